@@ -1,0 +1,21 @@
+add_library(augmill STATIC)
+add_library(augmill::augmill ALIAS augmill)
+augmill_configure(augmill)
+augmill_add_folders(augmill
+  src/ascend src/batch src/codec src/cpu src/device src/image src/labels src/ops src/plan src/preview src/recipe src/util)
+set_target_properties(augmill PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+target_include_directories(augmill PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_compile_definitions(augmill PRIVATE AUGMILL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(augmill
+  PUBLIC opencv_core
+  PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG PkgConfig::WebP PkgConfig::xxHash PkgConfig::Clipper hwy::hwy fmt::fmt
+          nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
+
+include(src/cpu/kernels/Kernels.cmake)
+
+# What the program and the tests need to reach past the public headers.
+add_library(augmill_internals INTERFACE)
+target_include_directories(augmill_internals INTERFACE src)
+target_compile_definitions(augmill_internals INTERFACE AUGMILL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(augmill_internals INTERFACE augmill fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

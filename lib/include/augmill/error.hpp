@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace augmill {
+
+/// The base of everything that the library throws on purpose. The message says where, what and what to do.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The call or the recipe is wrong, and nothing was written. The program exits with 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// One picture, or its labels, cannot be used; others may be fine. The program goes on, and exits with 1.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The machine stopped the work: a full disk, a missing or lost device. The program exits with 3.
+class EnvironmentError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace augmill

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace augmill {
+
+/// Red, green and blue, 0 to 255.
+using Color = std::array<std::uint8_t, 3>;
+
+/// How a picture continues past its edge. The row `a b c d` continues leftwards as shown.
+enum class FillMode : std::uint8_t {
+  constant,  ///< k k | a
+  nearest,   ///< a a | a
+  wrap,      ///< c d | a
+  mirror,    ///< c b | a
+  reflect,   ///< b a | a
+};
+
+/// The kernel of a resize.
+enum class Interpolation : std::uint8_t { bilinear, nearest, bicubic, lanczos3, lanczos5 };
+
+/// How a warp reads between pixels. `nearest` rounds half to even.
+enum class Sampling : std::uint8_t { bilinear, nearest };
+
+/// With `unchanged`, gray stays gray and all else becomes RGB.
+enum class ReadMode : std::uint8_t { unchanged, rgb, gray };
+
+struct ReadOptions {
+  ReadMode mode = ReadMode::unchanged;
+  bool exif_orientation = true;  ///< Turn the picture upright first.
+  bool operator==(const ReadOptions&) const = default;
+};
+
+/// With `same`, the extension of the input picks the encoder.
+enum class OutputFormat : std::uint8_t { same, jpeg, png, webp, npy };
+enum class Subsampling : std::uint8_t { s420, s422, s444 };
+enum class ArrayLayout : std::uint8_t { channels_last, channels_first };
+enum class ArrayType : std::uint8_t { uint8, float32 };
+
+struct WriteOptions {
+  OutputFormat format = OutputFormat::same;
+  int quality = 75;  ///< 1 to 100, for JPEG and WebP.
+  Subsampling subsampling = Subsampling::s420;
+  ArrayLayout layout = ArrayLayout::channels_last;
+  ArrayType dtype = ArrayType::uint8;
+  bool operator==(const WriteOptions&) const = default;
+};
+
+/// The most pixels that a picture may have, read or made, unless the caller allows more.
+inline constexpr std::int64_t default_max_pixels = 256'000'000;
+
+}  // namespace augmill

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "device/renderer.hpp"
+
+namespace augmill {
+
+std::unique_ptr<Renderer> make_cpu_renderer();
+
+}  // namespace augmill

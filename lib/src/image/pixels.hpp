@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <opencv2/core/mat.hpp>
+
+#include "plan/geometry.hpp"
+
+// Inside the library every picture is RGBX: four bytes a pixel, of which the last means nothing. Gray is three equal
+// channels, and its Shape says so. One layout means one set of kernels, and a pixel is one vector lane.
+
+namespace augmill {
+
+// A view of RGBX pixels that something else owns.
+struct Pixels {
+  std::uint8_t* data = nullptr;
+  Size size;
+  std::ptrdiff_t stride = 0;  // In bytes; a multiple of 4.
+
+  [[nodiscard]] std::uint8_t* row(int y) const { return data + y * stride; }
+  [[nodiscard]] std::uint8_t* at(int x, int y) const { return row(y) + std::ptrdiff_t{4} * x; }
+  [[nodiscard]] Pixels crop(Rect rect) const { return {at(rect.x, rect.y), rect.size(), stride}; }
+  [[nodiscard]] cv::Mat mat() const {
+    return {size.height, size.width, CV_8UC4, data, static_cast<std::size_t>(stride)};
+  }
+};
+
+// Memory for one picture at a time, kept between pictures.
+class PixelBuffer {
+ public:
+  // Kernels may read, though not write, this many bytes past the end of any row of any view.
+  static constexpr std::size_t slack = 128;
+
+  // The contents are unspecified, and earlier views end.
+  Pixels reshape(Size size);
+
+  // Frees the memory if there is more of it than ordinary pictures need.
+  void trim();
+
+ private:
+  std::unique_ptr<std::uint8_t[]> memory_;  // NOLINT(*-avoid-c-arrays): a vector would zero it.
+  std::size_t capacity_ = 0;
+};
+
+// From an 8-bit picture of 1 or 3 channels, and back.
+Pixels to_pixels(const cv::Mat& picture, PixelBuffer& buffer);
+cv::Mat to_mat(Pixels pixels, int channels);
+
+}  // namespace augmill

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <variant>
+
+// Pointwise colour maps. A gray picture counts as three equal channels, and a map must leave it so unless it is a
+// ChannelMix to 3 channels. Each map rounds to 8 bits.
+
+namespace augmill {
+
+// On the hexcone: S' = S * saturation + saturation_shift, and V likewise, both clipped to [0, 1]. Gray stays gray.
+struct HsvShift {
+  double hue_degrees = 0, saturation = 1, value = 1;
+  double saturation_shift = 0, value_shift = 0;  // -1 to 1.
+  bool operator==(const HsvShift&) const = default;
+};
+
+struct Lookup {
+  using Table = std::array<std::uint8_t, 256>;
+  std::array<Table, 3> tables{};  // Red, green, blue.
+  bool operator==(const Lookup&) const = default;
+};
+
+// Output channel i is the dot product of `rows[i]` and the pixel, clipped. With one channel, all rows are equal.
+struct ChannelMix {
+  std::array<std::array<double, 3>, 3> rows{};
+  int channels = 3;
+  bool operator==(const ChannelMix&) const = default;
+};
+
+using ColorMap = std::variant<HsvShift, Lookup, ChannelMix>;
+
+inline constexpr std::array<double, 3> gray_weights{0.2989, 0.587, 0.114};
+
+}  // namespace augmill

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace augmill {
+
+// Makes one visitor of several lambdas.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+}  // namespace augmill

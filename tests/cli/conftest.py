@@ -1,0 +1,41 @@
+"""Fixtures for the tests that drive the built program. AUGMILL names it."""
+
+import itertools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+os.environ.update(NO_ALBUMENTATIONS_UPDATE="1", YOLO_OFFLINE="true")
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def program():
+    return Path(os.environ.get("AUGMILL", ROOT / "build" / "augmill")).resolve()
+
+
+@pytest.fixture
+def augmill(program, tmp_path):
+    """Call the program and require an exit code. A dict among the arguments is a recipe, and is saved first."""
+    numbers = itertools.count()
+
+    def as_argument(value):
+        if not isinstance(value, dict):
+            return os.fspath(value) if isinstance(value, (Path, bytes)) else str(value)
+        file = tmp_path / f"recipe{next(numbers)}.json"
+        file.write_text(json.dumps(value))
+        return str(file)
+
+    def call(*arguments, code=0, **options):
+        command = [program, *map(as_argument, arguments)]
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=300, check=False, **options
+        )
+        assert code is None or done.returncode == code, done.stderr
+        return done
+
+    return call
