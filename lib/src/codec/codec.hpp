@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 
 #include "augmill/options.hpp"
 #include "image/pixels.hpp"
@@ -12,6 +11,9 @@
 namespace augmill {
 
 enum class Format : std::uint8_t { jpeg, png, webp };
+
+// Encoders write about ten. Each costs a pass over the picture, so a small file with thousands would take minutes.
+inline constexpr int max_jpeg_scans = 256;
 
 // An encoded picture whose header has been read, but none of its pixels.
 struct Source {
@@ -36,32 +38,20 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
-// One for each thread: it keeps its memory and codec state between pictures.
 class Decoder {
  public:
-  Decoder();
-  ~Decoder();
-
   // Gives exactly the window, not yet turned upright, as a view that lasts until `buffer` is reshaped.
   Pixels decode(const Source& source, const Window& window, PixelBuffer& buffer);
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
 };
 
-// One for each thread.
+// One for each thread: it keeps its memory between pictures.
 class Encoder {
  public:
-  Encoder();
-  ~Encoder();
-
   // The bytes last until the next call. `options.format` is not `same`.
   ByteView encode(Pixels pixels, int channels, const WriteOptions& options);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  Bytes memory_;
 };
 
 }  // namespace augmill

@@ -1,0 +1,104 @@
+#include "codec/codec.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string_view>
+
+#include "augmill/error.hpp"
+#include "codec/convert.hpp"
+#include "codec/fields.hpp"
+#include "codec/formats.hpp"
+
+namespace augmill {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view jpeg_signature = "\xFF\xD8\xFF";
+constexpr std::string_view png_signature = "\x89PNG\r\n\x1A\n";
+
+struct ForeignFormat {
+  std::string_view name, signature;
+  std::size_t offset = 0;
+};
+
+constexpr std::array foreign_formats{
+    ForeignFormat{"GIF", "GIF8"},
+    ForeignFormat{"BMP", "BM"},
+    ForeignFormat{"TIFF", "II*\0"sv},
+    ForeignFormat{"TIFF", "MM\0*"sv},
+    ForeignFormat{"AVIF", "ftypavi", 4},
+    ForeignFormat{"HEIC", "ftyphei", 4},
+    ForeignFormat{"HEIF", "ftypmif1", 4},
+    ForeignFormat{"JPEG XL", "\xFF\x0A"},
+    ForeignFormat{"JPEG XL", "JXL \r\n", 4},
+    ForeignFormat{"JPEG 2000", "jP  \r\n", 4},
+    ForeignFormat{"JPEG 2000", "\xFF\x4F\xFF\x51"},
+    ForeignFormat{"Photoshop", "8BPS"},
+};
+
+// Says what a file is instead, as far as that helps its owner to mend it.
+std::string why_unreadable(ByteView file) {
+  if (file.empty()) return "empty: the file has no bytes";
+  for (const std::string_view signature : {jpeg_signature, png_signature}) {
+    if (has_text(file, signature.substr(0, file.size()))) return "truncated: the file ends inside its signature";
+  }
+  for (const auto& [name, signature, offset] : foreign_formats) {
+    if (has_text(file, signature, offset)) return fmt::format("unsupported: {}; convert it to JPEG, PNG or WebP", name);
+  }
+  if (has_text(file, "version https://git-lfs")) return "not an image: a Git LFS pointer; run \"git lfs pull\"";
+  if (has_text(file, "<")) return "not an image: HTML or XML text";
+  return "not an image: it does not start as a JPEG, PNG or WebP does";
+}
+
+Source inspect(ByteView file) {
+  if (has_text(file, jpeg_signature)) return inspect_jpeg(file);
+  if (has_text(file, png_signature)) return inspect_png(file);
+  if (has_text(file, "RIFF") && has_text(file, "WEBP", 8)) return inspect_webp(file);
+  throw InputError(why_unreadable(file));
+}
+
+}  // namespace
+
+void require_sides_within(int limit, Size size, const char* format) {
+  if (std::max(size.width, size.height) <= limit) return;
+  throw InputError(fmt::format("unsupported: {}x{} is too large for {}, whose sides end at {}", size.width, size.height,
+                               format, limit));
+}
+
+Source read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels) {
+  Source source = inspect(bytes);
+  if (source.stored.area() > max_pixels) {
+    throw InputError(fmt::format("too large: {}x{} is over the limit of {} pixels (--max-pixels)", source.stored.width,
+                                 source.stored.height, max_pixels));
+  }
+  if (options.mode != ReadMode::unchanged) source.channels = options.mode == ReadMode::gray ? 1 : 3;
+  if (!options.exif_orientation) source.orientation = 1;
+  return source;
+}
+
+Pixels Decoder::decode(const Source& source, const Window& window, PixelBuffer& buffer) {
+  if (source.format == Format::jpeg) return decode_jpeg_window(source, window, buffer);
+  const Pixels picture = source.format == Format::png ? decode_png(source, buffer) : decode_webp(source, buffer);
+  const Pixels pixels = picture.crop(window.region);
+  if (source.channels == 1) reduce_to_luma(pixels);
+  return pixels;
+}
+
+ByteView Encoder::encode(Pixels pixels, int channels, const WriteOptions& options) {
+  constexpr std::size_t ordinary = std::size_t{64} << 20;
+  if (memory_.capacity() > ordinary) memory_ = Bytes();
+  switch (options.format) {
+    case OutputFormat::jpeg: return write_jpeg(pixels, channels, options, memory_);
+    case OutputFormat::png: return write_png(pixels, channels, memory_);
+    case OutputFormat::webp: return write_webp(pixels, options.quality, memory_);
+    case OutputFormat::npy: return write_npy(pixels, channels, options, memory_);
+    case OutputFormat::same: break;
+  }
+  throw std::logic_error("the output format was not resolved before encoding");
+}
+
+}  // namespace augmill

@@ -1,0 +1,203 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "codec/convert.hpp"
+#include "codec/escape.hpp"
+#include "codec/formats.hpp"
+#include "codec/jpeg_markers.hpp"
+#include "codec/libjpeg.hpp"
+
+namespace augmill {
+namespace {
+
+constexpr std::string_view jpeg_cut_short = "truncated: the JPEG's data ends before its last pixel";
+
+// The bytes to give libjpeg, and what their markers say about how to read them.
+struct JpegStream {
+  ByteView bytes;
+  bool maybe_cut = false;  // It has no EOI, so only decoding the last row shows that all the pixels are there.
+  bool smoothed = false;   // The encoder left out scans, and libjpeg estimates them from the surrounding blocks.
+};
+
+// A download into a preallocated file leaves zeros, which would decode as a made-up lower half.
+ByteView without_zero_tail(ByteView file) {
+  constexpr std::size_t plausible = 64;  // Real data may end in a few.
+  std::size_t end = file.size();
+  while (end > 0 && file[end - 1] == 0) --end;
+  return file.first(std::min(file.size(), end + plausible));
+}
+
+JpegStream check_scans(ByteView file, const JpegHeader& header) {
+  if (header.single_scan() && ends_in_eoi(file)) return {.bytes = file};
+
+  const JpegScans scans = survey_jpeg_scans(file, header);
+  if (scans.count > max_jpeg_scans && !header.single_scan()) {
+    throw InputError(fmt::format("unsupported: JPEG with {} scans; the limit is {}", scans.count, max_jpeg_scans));
+  }
+  if (!header.single_scan() && !(scans.end ? scans.cover_all_components : scans.finished)) {
+    throw InputError("truncated: the JPEG ends before its last scan");
+  }
+  if (scans.end) return {.bytes = file.first(*scans.end), .smoothed = header.progressive() && !scans.finished};
+  // An arithmetic decoder reads on past the end of its data by design, so it would never notice a cut.
+  if (header.arithmetic()) throw InputError("truncated: the arithmetic-coded JPEG has no end marker");
+  return {.bytes = without_zero_tail(file), .maybe_cut = true};
+}
+
+// libjpeg wants the height in the frame header.
+Bytes with_height_in_frame(ByteView file, const JpegHeader& header) {
+  Bytes copy(file.begin(), file.end());
+  copy[header.frame_offset + 5] = static_cast<std::uint8_t>(header.size.height >> 8);
+  copy[header.frame_offset + 6] = static_cast<std::uint8_t>(header.size.height);
+  return copy;
+}
+
+// Decodes one picture. libjpeg's state is made afresh, which takes a microsecond: a reused one would lend its tables to
+// a file that lacks its own.
+class JpegReader {
+ public:
+  JpegReader() {
+    info_.err = jpeg_std_error(&errors_);
+    errors_.error_exit = on_error;
+    errors_.emit_message = on_message;
+    info_.client_data = this;
+  }
+  JpegReader(const JpegReader&) = delete;
+  JpegReader& operator=(const JpegReader&) = delete;
+  ~JpegReader() { jpeg_destroy_decompress(&info_); }
+
+  Pixels read(const JpegStream& stream, J_COLOR_SPACE colors, const Window& window, PixelBuffer& buffer) {
+    Pixels pixels;
+    Rect area;
+    escape_.guard([&] {
+      start(stream.bytes, colors, window.eighths);
+      area = stream.smoothed ? whole(output_size()) : seek(window.region);
+      pixels = buffer.reshape(area.size());
+      read_rows(pixels);
+      if (stream.maybe_cut || misnumbered_) read_last_row();
+    });
+    if (colors == JCS_GRAYSCALE) spread_gray(pixels);
+    return pixels.crop({window.region.x - area.x, window.region.y - area.y, window.region.width, window.region.height});
+  }
+
+ private:
+  [[nodiscard]] Size output_size() const {
+    return {static_cast<int>(info_.output_width), static_cast<int>(info_.output_height)};
+  }
+
+  // The defaults are the accurate ones: the integer DCT and fancy upsampling.
+  void start(ByteView bytes, J_COLOR_SPACE colors, int eighths) {
+    jpeg_create_decompress(&info_);
+    // All the data at once: the fast Huffman decoder runs only while several kilobytes lie ahead of it.
+    jpeg_mem_src(&info_, bytes.data(), bytes.size());
+    info_.src->resync_to_restart = on_unexpected_marker;
+    jpeg_read_header(&info_, TRUE);
+    info_.out_color_space = colors;
+    info_.scale_num = eighths;
+    info_.scale_denom = 8;
+    jpeg_start_decompress(&info_);
+  }
+
+  // Leaves out what lies above and beside the region, and returns the area that the next rows will cover.
+  // Upsampling treats the edge of that area as the edge of the picture, so it has a margin, and starts on an MCU.
+  Rect seek(Rect region) {
+    const int mcu_height = info_.max_v_samp_factor * static_cast<int>(info_.scale_num);
+    const int top = std::max(region.y - 1, 0) / mcu_height * mcu_height;
+    const int margin =
+        2 * info_.max_h_samp_factor;  // Two chroma samples: libjpeg does not interpolate fewer than three.
+    auto left = static_cast<JDIMENSION>(std::max(region.x - margin, 0));
+    auto width = static_cast<JDIMENSION>(std::min(region.right() + margin, output_size().width)) - left;
+    jpeg_crop_scanline(&info_, &left, &width);
+    if (top > 0) jpeg_skip_scanlines(&info_, top);
+    return {static_cast<int>(left), top, static_cast<int>(width), region.bottom() - top};
+  }
+
+  void read_rows(Pixels pixels) {
+    for (int y = 0; y < pixels.size.height;) {
+      RowBatch batch(pixels, y);
+      const JDIMENSION done = jpeg_read_scanlines(&info_, batch.rows.data(), batch.count);
+      if (done == 0) escape_.fail("the region to decode lies outside the JPEG");
+      y += static_cast<int>(done);
+    }
+  }
+
+  // Skipping to the very end would decode nothing, so this skips to the row before it.
+  void read_last_row() {
+    const JDIMENSION remaining = info_.output_height - info_.output_scanline;
+    if (remaining == 0) return;
+    JSAMPARRAY row =
+        info_.mem->alloc_sarray(reinterpret_cast<j_common_ptr>(&info_), JPOOL_IMAGE, 4 * info_.output_width, 1);
+    jpeg_skip_scanlines(&info_, remaining - 1);
+    jpeg_read_scanlines(&info_, row, 1);
+  }
+
+  [[noreturn]] static void on_error(j_common_ptr info) {
+    Escape& escape = static_cast<JpegReader*>(info->client_data)->escape_;
+    switch (info->err->msg_code) {
+      case JWRN_HIT_MARKER: escape.fail(jpeg_cut_short);
+      case JWRN_HUFF_BAD_CODE: escape.fail("corrupt JPEG: bad Huffman code");
+      case JERR_OUT_OF_MEMORY: escape.fail("not enough memory to decode the JPEG");
+      case JERR_FRACT_SAMPLE_NOTIMPL: escape.fail("unsupported: JPEG with fractional sampling");
+      default: escape.fail("corrupt JPEG: ", jpeg_message(info).data());
+    }
+  }
+
+  // libjpeg only warns when it makes up pixels. These are the warnings that leave every pixel as it was written.
+  static void on_message(j_common_ptr info, int level) {
+    constexpr std::array harmless{JWRN_ADOBE_XFORM, JWRN_BOGUS_PROGRESSION, JWRN_EXTRANEOUS_DATA,
+                                  JWRN_JFIF_MAJOR,  JWRN_JPEG_EOF,          JWRN_NOT_SEQUENTIAL};
+    if (level < 0 && std::ranges::find(harmless, info->err->msg_code) == harmless.end()) on_error(info);
+  }
+
+  // A restart marker with the wrong number is harmless, unless intervals were lost; then the data runs out early.
+  static boolean on_unexpected_marker(j_decompress_ptr info, int /*expected*/) {
+    auto& reader = *static_cast<JpegReader*>(info->client_data);
+    if (info->unread_marker < marker::rst0 || info->unread_marker > marker::rst7) reader.escape_.fail(jpeg_cut_short);
+    reader.misnumbered_ = true;
+    info->unread_marker = 0;
+    return TRUE;
+  }
+
+  jpeg_decompress_struct info_{};
+  jpeg_error_mgr errors_{};
+  Escape escape_;
+  bool misnumbered_ = false;
+};
+
+void require_supported(const JpegHeader& header) {
+  constexpr std::array decodable{marker::sof0, marker::sof1, marker::sof2, marker::sof9, marker::sof10};
+  if (std::ranges::find(decodable, header.frame_marker) == decodable.end()) {
+    throw InputError((header.frame_marker & 3) == 3 ? "unsupported: lossless JPEG" : "unsupported: hierarchical JPEG");
+  }
+  if (header.precision != 8) throw InputError(fmt::format("unsupported: {}-bit JPEG", header.precision));
+  if (header.colors == JpegColors::unknown) {
+    throw InputError(fmt::format("unsupported: JPEG with {} components", header.component_count));
+  }
+  require_sides_within(JPEG_MAX_DIMENSION, header.size, "JPEG");
+}
+
+}  // namespace
+
+Source inspect_jpeg(ByteView file) {
+  const JpegHeader header = read_jpeg_header(file);
+  require_supported(header);
+  return {file, Format::jpeg, header.size, header.colors == JpegColors::gray ? 1 : 3, header.orientation};
+}
+
+Pixels decode_jpeg_window(const Source& source, const Window& window, PixelBuffer& buffer) {
+  const JpegHeader header = read_jpeg_header(source.bytes);
+  const Bytes mended = header.height_from_dnl ? with_height_in_frame(source.bytes, header) : Bytes{};
+  const JpegStream stream = check_scans(mended.empty() ? source.bytes : mended, header);
+
+  const bool has_luma = header.colors == JpegColors::gray || header.colors == JpegColors::ycbcr;
+  if (header.colors == JpegColors::gray || (has_luma && source.channels == 1)) {
+    return JpegReader().read(stream, JCS_GRAYSCALE, window, buffer);
+  }
+  const bool inks = header.component_count == 4;
+  const Pixels pixels = JpegReader().read(stream, inks ? JCS_CMYK : JCS_EXT_RGBX, window, buffer);
+  if (inks) inks_to_rgb(pixels);
+  if (source.channels == 1) reduce_to_luma(pixels);
+  return pixels;
+}
+
+}  // namespace augmill

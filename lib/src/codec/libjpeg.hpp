@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdio>  // jpeglib.h needs FILE, but does not include it.
+
+// clang-format off: jerror.h lists some messages only if jpeglib.h came first.
+#include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
+
+#include "image/pixels.hpp"
+
+#ifndef JCS_EXTENSIONS
+#error "augmill needs libjpeg-turbo: other libjpegs have no RGBX pixels"
+#endif
+
+namespace augmill {
+
+// The text of the error or warning that libjpeg is reporting.
+inline std::array<char, JMSG_LENGTH_MAX> jpeg_message(j_common_ptr info) {
+  std::array<char, JMSG_LENGTH_MAX> text{};
+  info->err->format_message(info, text.data());
+  return text;
+}
+
+// libjpeg takes rows as an array of pointers, and works through at most one MCU row in a call.
+struct RowBatch {
+  std::array<JSAMPROW, 32> rows{};
+  JDIMENSION count = 0;
+
+  RowBatch(Pixels pixels, int first) {
+    for (int y = first; y < pixels.size.height && count < rows.size(); ++y) rows[count++] = pixels.row(y);
+  }
+};
+
+}  // namespace augmill
