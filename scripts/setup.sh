@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# The set-up that the other scripts share. Sourcing it moves to the top of the project, and installs nothing yet.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Debian's names. "a | b" is whichever of the two this release has.
+build_packages=(
+  g++ cmake ninja-build "pkgconf | pkg-config"
+  libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
+  nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libcli11-dev libspdlog-dev
+)
+test_packages=("libcatch2-dev | catch2" ccache python3-venv libjpeg-turbo-progs)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+fuzz_packages=(clang-19 libclang-rt-19-dev)
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf '%s: %s\n' "$0" "$*" >&2
+  exit 2
+}
+
+is_installed() {
+  local alternatives
+  IFS=' |' read -ra alternatives <<<"$1"
+  [[ $(dpkg-query --show --showformat='<${db:Status-Status}>' "${alternatives[@]}" 2>/dev/null) == *'<installed>'* ]]
+}
+
+# install_packages PACKAGE...: installs those that are missing. Without apt it can only list them.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "This is not Debian. If the next step fails, install your system's equivalents of:"
+    printf '      %s\n' "$@" >&2
+    return
+  fi
+
+  local package missing=() sudo=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get satisfy ${missing[*]@Q}"
+    sudo=(sudo)
+  fi
+  say "Installing with ${sudo[*]/%/ }apt-get: ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get satisfy -qq --no-install-recommends "${missing[@]}"
+}
+
+# Puts the Python tools on PATH. AUGMILL_VENV names a virtual environment to use as it is.
+activate_python() {
+  local venv=${AUGMILL_VENV:-$PWD/build-venv}
+  if [[ -z ${AUGMILL_VENV:-} ]] && ! cmp -s tests/requirements.txt "$venv/requirements.txt"; then
+    say "Installing tests/requirements.txt into $venv"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/requirements.txt
+    cp tests/requirements.txt "$venv/"
+  fi
+  export PATH=$venv/bin:$PATH
+}
+
+set_up_build() { install_packages "${build_packages[@]}"; }
+set_up_fuzzing() { install_packages "${build_packages[@]}" "${test_packages[@]}" "${fuzz_packages[@]}"; }
+
+set_up_tests() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}"
+  activate_python
+}
+
+set_up_lint() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+  activate_python
+}
+
+# configure PRESET [CMAKE_ARGUMENT...]
+configure() {
+  local launcher
+  launcher=$(command -v ccache || true)
+  cmake --preset "$@" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" --log-level=WARNING
+}
+
+# A compiler may take a gigabyte, so Ninja's default of more jobs than processors is too many.
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS nproc 2>/dev/null || echo 2)}

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Builds augmill and runs its tests. Installs the Debian and Python packages that they lack.
+#
+#   scripts/test.sh         the release build, build/augmill
+#   scripts/test.sh asan    under AddressSanitizer and UndefinedBehaviorSanitizer
+#   scripts/test.sh tsan    under ThreadSanitizer
+#
+# AUGMILL_WARNINGS_AS_ERRORS=ON fails the build on a compiler warning.
+
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+preset=${1:-release}
+case $preset in
+  release) folder=build ;;
+  asan | tsan) folder=build-$preset ;;
+  *) die "usage: scripts/test.sh [asan|tsan]" ;;
+esac
+set_up_tests
+
+say "Building $folder/augmill and its tests"
+configure "$preset" -DAUGMILL_BUILD_TESTS=ON -DAUGMILL_WARNINGS_AS_ERRORS="${AUGMILL_WARNINGS_AS_ERRORS:-OFF}"
+cmake --build --preset "$preset"
+
+export AUGMILL=$PWD/$folder/augmill
+if [[ $preset != release ]]; then
+  # Tests that cap the address space skip themselves: a sanitizer reserves terabytes of it.
+  export AUGMILL_SANITIZER=$preset
+  # The default exit code, 1, would pass for "some inputs failed".
+  common=exitcode=99:halt_on_error=1:allocator_may_return_null=1
+  export ASAN_OPTIONS=$common:verify_asan_link_order=0 UBSAN_OPTIONS=$common:print_stacktrace=1 TSAN_OPTIONS=$common
+fi
+
+say "Testing the library"
+ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
+say "Testing the program"
+pytest --quiet
