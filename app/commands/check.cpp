@@ -1,8 +1,21 @@
+#include <iostream>
+#include <memory>
+
+#include "augmill/recipe.hpp"
 #include "commands.hpp"
 
 namespace augmill::app {
 
-// Not built yet, so the program refuses it.
-void add_check(CLI::App& /*program*/, Action& /*chosen*/) {}
+void add_check(CLI::App& program, Action& chosen) {
+  CLI::App* command = program.add_subcommand("check", "Validate a recipe, and print it with its defaults filled in");
+  const auto file = std::make_shared<std::string>();
+  command->add_option("RECIPE", *file, "A JSON file")->required();
+  command->callback([&chosen, file] {
+    chosen = [file] {
+      std::cout << to_json(load_recipe(*file));
+      return Exit::done;
+    };
+  });
+}
 
 }  // namespace augmill::app

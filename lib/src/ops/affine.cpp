@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ops/angles.hpp"
+#include "ops/common.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct AffineOp final : Operator {
+  Range scale{1}, scale_x{1}, scale_y{1}, shear_x{0}, shear_y{0}, rotate{0};
+  Range translate_x{0}, translate_y{0}, shift_x{0}, shift_y{0};
+  bool expand = false;
+  std::vector<double> matrix;
+  WarpOptions options;
+
+  Declaration declare() override {
+    constexpr Limits factor{0.001, 1000}, shear{-89, 89}, fraction{-100, 100}, pixels = Limits::whole(-1e6, 1e6);
+    return {.summary = "Scales, shears, rotates and moves the picture, in that order, about its centre.",
+            .example = R"("rotate": [15, 25], "scale": [0.8, 0.9])",
+            .parameters = options.after({
+                {"scale", &scale, "A factor for both axes: above 1 enlarges.", factor},
+                {"scale_x", &scale_x, "A factor for the width.", factor},
+                {"scale_y", &scale_y, "A factor for the height.", factor},
+                {"shear_x", &shear_x, "In degrees: positive moves the bottom to the right.", shear},
+                {"shear_y", &shear_y, "In degrees: positive moves the right side down.", shear},
+                {"rotate", &rotate, "In degrees, counter-clockwise.", {-3600, 3600}},
+                {"translate_x", &translate_x, "To the right, as a fraction of the width.", fraction},
+                {"translate_y", &translate_y, "Down, as a fraction of the height.", fraction},
+                {"shift_x", &shift_x, "To the right, in pixels.", pixels},
+                {"shift_y", &shift_y, "Down, in pixels.", pixels},
+                {"expand", &expand, "Give the output the size that holds the whole picture before it is moved."},
+                {"matrix",
+                 NumberList{&matrix, 8},
+                 "[a0, a1, a2, b0, b1, b2, c0, c1]: output pixel (x, y) shows ((a0 x + a1 y + a2) / k, "
+                 "(b0 x + b1 y + b2) / k), where k = c0 x + c1 y + 1.",
+                 {-1e9, 1e9}},
+            }),
+            .alternatives = {{{{"scale"}, {"scale_x", "scale_y"}}},
+                             {{{"translate_x", "translate_y"}, {"shift_x", "shift_y"}}},
+                             {{{"scale", "scale_x", "scale_y", "shear_x", "shear_y", "rotate", "translate_x",
+                                "translate_y", "shift_x", "shift_y", "expand"},
+                               {"matrix"}}}}};
+  }
+
+  [[nodiscard]] std::optional<Objection> objection() const override {
+    if (matrix.empty() || !is_flat(given_map())) return std::nullopt;
+    return Objection{"matrix", "the matrix is singular: it would show one line or one point of the picture"};
+  }
+
+  void lower(Draft& draft) const override {
+    if (matrix.empty())
+      compose(draft);
+    else
+      options.warp(draft, from_index_grid(given_map()), draft.size());
+  }
+
+  [[nodiscard]] Homography given_map() const {
+    Homography map;
+    std::ranges::copy(matrix, map.m.begin());
+    return map;
+  }
+
+  // Decimal entries seldom cancel exactly, so the determinant is judged against its own terms.
+  static bool is_flat(const Homography& map) {
+    const auto& m = map.m;
+    double determinant = 0, terms = 0;
+    for (const double term : {m[0] * m[4] * m[8], m[1] * m[5] * m[6], m[2] * m[3] * m[7], -m[2] * m[4] * m[6],
+                              -m[1] * m[3] * m[8], -m[0] * m[5] * m[7]}) {
+      determinant += term;
+      terms += std::abs(term);
+    }
+    return std::abs(determinant) <= 1e-12 * std::max(1.0, terms) || !from_index_grid(map).inverse();
+  }
+
+  void compose(Draft& draft) const {
+    const Point zoom = draft.draw_axes(scale, scale_x, scale_y);
+    const Point slant{std::tan(radians(draft.draw(shear_x))), std::tan(radians(draft.draw(shear_y)))};
+    const auto [cos, sin] = unit_vector(draft.draw(rotate));
+    const Homography forward = Homography{{cos, sin, 0, -sin, cos, 0, 0, 0, 1}} *
+                               Homography{{1, 0, 0, slant.y, 1, 0, 0, 0, 1}} *
+                               Homography{{1, slant.x, 0, 0, 1, 0, 0, 0, 1}} * Homography::scaling(zoom.x, zoom.y);
+    const auto backward = forward.inverse();
+    if (!backward) draft.fail("the map is singular");
+
+    const double w = draft.size().width, h = draft.size().height;
+    const Point move = shift_x ? Point{draft.draw(shift_x), draft.draw(shift_y)}
+                               : Point{draft.draw(translate_x) * w, draft.draw(translate_y) * h};
+    const auto& m = forward.m;
+    const Size size =
+        expand ? draft.checked_size(std::abs(m[0]) * w + std::abs(m[1]) * h, std::abs(m[3]) * w + std::abs(m[4]) * h)
+               : draft.size();
+    options.warp(draft,
+                 Homography::translation(w / 2, h / 2) * *backward *
+                     Homography::translation(-size.width / 2.0 - move.x, -size.height / 2.0 - move.y),
+                 size);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_affine() { return std::make_unique<AffineOp>(); }
+
+}  // namespace augmill::ops

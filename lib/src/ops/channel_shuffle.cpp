@@ -1,0 +1,38 @@
+#include <algorithm>
+
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct ChannelShuffleOp final : Operator {
+  std::vector<double> order;
+
+  Declaration declare() override {
+    return {.summary = "Puts red, green and blue in another order.",
+            .example = R"("order": [2, 0, 1])",
+            .parameters = {{"order", NumberList{.values = &order, .length = 3, .distinct = true},
+                            "Output channel i is input channel order[i]. Without it, any of the six orders.",
+                            Limits::whole(0, 2)}}};
+  }
+
+  void lower(Draft& draft) const override {
+    std::vector<double> sources = order;
+    if (sources.empty()) {
+      for (const int source : pick_order(draft.key("order"), 3)) sources.push_back(source);
+      draft.record("order", sources);
+    }
+    if (draft.gray() || std::ranges::is_sorted(sources)) return;
+    ChannelMix mix;
+    for (std::size_t channel = 0; channel < 3; ++channel)
+      mix.rows[channel][static_cast<std::size_t>(sources[channel])] = 1;
+    draft.recolor(mix);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_channel_shuffle() { return std::make_unique<ChannelShuffleOp>(); }
+
+}  // namespace augmill::ops

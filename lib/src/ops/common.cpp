@@ -1,0 +1,52 @@
+#include "ops/common.hpp"
+
+#include <utility>
+
+namespace augmill::ops {
+
+Parameter fill_mode_parameter(FillMode& mode) {
+  return {"fill_mode", Choice{&mode, fill_mode_names}, "How the picture continues past its edge."};
+}
+
+Parameter fill_value_parameter(Color& color) { return {"fill_value", &color, "The colour of a constant fill."}; }
+
+std::vector<Parameter> ResizeOptions::after(std::vector<Parameter> own) {
+  static constexpr std::array<std::string_view, 5> names{"bilinear", "nearest", "bicubic", "lanczos3", "lanczos5"};
+  own.push_back({"interpolation", Choice{&interpolation, names}, "The resampling kernel."});
+  own.push_back({"antialias", &antialias, "Widen the kernel when shrinking, so that fine detail does not alias."});
+  return own;
+}
+
+void ResizeOptions::resize(Draft& draft, Size size) const {
+  if (size != draft.size()) draft.add(Resample{to_box(whole(draft.size())), size, interpolation, antialias});
+}
+
+std::vector<Parameter> WarpOptions::after(std::vector<Parameter> own) {
+  static constexpr std::array<std::string_view, 2> names{"bilinear", "nearest"};
+  own.push_back({"interpolation", Choice{&interpolation, names}, "How to read between pixels."});
+  own.push_back(fill_mode_parameter(fill_mode));
+  own.push_back(fill_value_parameter(fill_value));
+  return own;
+}
+
+void WarpOptions::warp(Draft& draft, Map output_to_input, Size size) const {
+  if (size == draft.size() && output_to_input == Map{Homography{}}) return;
+  draft.add(Warp{std::move(output_to_input), size, interpolation, {fill_mode, draft.paint(fill_value)}});
+}
+
+void crop_to(Draft& draft, Rect rect) {
+  if (rect != whole(draft.size())) draft.add(Crop{rect});
+}
+
+void pad_to(Draft& draft, Size size, int left, int top, Border border) {
+  const Size before = draft.size();
+  if (size == before) return;
+  border.value = draft.paint(border.value);
+  draft.add(Pad{left, top, size.width - before.width - left, size.height - before.height - top, border});
+}
+
+Rect centred(Size inner, Size outer) {
+  return {(outer.width - inner.width) / 2, (outer.height - inner.height) / 2, inner.width, inner.height};
+}
+
+}  // namespace augmill::ops

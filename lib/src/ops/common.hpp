@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "ops/draft.hpp"
+
+// Parameters that several operators share, and their lowering.
+
+namespace augmill::ops {
+
+inline constexpr std::array<std::string_view, 5> fill_mode_names{"constant", "nearest", "wrap", "mirror", "reflect"};
+
+Parameter fill_mode_parameter(FillMode& mode);
+Parameter fill_value_parameter(Color& color);
+
+struct ResizeOptions {
+  Interpolation interpolation = Interpolation::bilinear;
+  bool antialias = true;
+
+  // `own`, followed by these options.
+  std::vector<Parameter> after(std::vector<Parameter> own);
+  // Stretches the whole picture.
+  void resize(Draft& draft, Size size) const;
+};
+
+struct WarpOptions {
+  Sampling interpolation = Sampling::bilinear;
+  FillMode fill_mode = FillMode::constant;
+  Color fill_value{};
+
+  // `own`, followed by these options.
+  std::vector<Parameter> after(std::vector<Parameter> own);
+  void warp(Draft& draft, Map output_to_input, Size size) const;
+};
+
+// Neither adds a stage that would change nothing.
+void crop_to(Draft& draft, Rect rect);
+void pad_to(Draft& draft, Size size, int left, int top, Border border);
+
+// A part of `outer`, with the smaller half of the excess on the left and top.
+Rect centred(Size inner, Size outer);
+
+}  // namespace augmill::ops

@@ -1,0 +1,26 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct GrayscaleOp final : Operator {
+  int channels = 1;
+
+  Declaration declare() override {
+    return {
+        .summary = "Makes the picture gray: 0.2989 red + 0.587 green + 0.114 blue, rounded.",
+        .parameters = {{"channels", &channels, "With 3, the result is RGB with equal channels.", Limits::odd(1, 3)}}};
+  }
+
+  void lower(Draft& draft) const override {
+    if (draft.gray() && channels == 1) return;
+    draft.recolor(ChannelMix{{gray_weights, gray_weights, gray_weights}, channels});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_grayscale() { return std::make_unique<GrayscaleOp>(); }
+
+}  // namespace augmill::ops

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct OneOfOp final : Operator {
+  std::vector<Step> steps;
+  std::vector<double> weights;
+
+  Declaration declare() override {
+    return {.summary = "Picks one of its steps.",
+            .example = R"("steps": [{"op": "flip"}, {"op": "grayscale"}], "weights": [3, 1])",
+            .parameters =
+                {{"steps", StepList{&steps, 1}, "The one picked still obeys its own `p`."},
+                 {"weights", NumberList{&weights}, "The odds of each step. Without them, all are equal.", {0, 1e9}}},
+            .required = {{"steps"}}};
+  }
+
+  [[nodiscard]] const std::vector<Step>* children() const override { return &steps; }
+
+  [[nodiscard]] std::optional<Objection> objection() const override {
+    if (weights.empty()) return std::nullopt;
+    if (weights.size() != steps.size())
+      return Objection{
+          "weights", fmt::format("expected {} weights, one for each step, but found {}", steps.size(), weights.size())};
+    if (std::ranges::max(weights) == 0) return Objection{"weights", "at least one weight must be above 0"};
+    return std::nullopt;
+  }
+
+  void lower(Draft& draft) const override {
+    const RandomKey key = draft.key("pick");
+    draft.run(steps[weights.empty() ? pick_whole(key, 0, static_cast<int>(steps.size()) - 1) : pick_weighted(key)]);
+  }
+
+  [[nodiscard]] std::size_t pick_weighted(RandomKey key) const {
+    double rest = key.uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
+    std::size_t picked = 0;
+    for (std::size_t index = 0; index < weights.size() && rest >= 0; ++index) {
+      if (weights[index] > 0) picked = index;
+      rest -= weights[index];
+    }
+    return picked;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_one_of() { return std::make_unique<OneOfOp>(); }
+
+}  // namespace augmill::ops

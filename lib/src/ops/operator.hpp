@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ops/parameter.hpp"
+
+namespace augmill {
+
+class Draft;
+
+// What is wrong with values that are each within their limits.
+struct Objection {
+  std::string_view key;
+  std::string message;
+};
+
+// An operator declares its parameters, and lowers them to primitives. It never sees a pixel.
+class Operator {
+ public:
+  Operator() = default;
+  Operator(const Operator&) = delete;
+  Operator& operator=(const Operator&) = delete;
+  virtual ~Operator() = default;
+
+  // The result points into this object.
+  virtual Declaration declare() = 0;
+  [[nodiscard]] virtual std::optional<Objection> objection() const { return std::nullopt; }
+  virtual void lower(Draft& draft) const = 0;
+
+  // Only the combinators have steps of their own.
+  [[nodiscard]] virtual const std::vector<Step>* children() const { return nullptr; }
+};
+
+// What every step takes, whatever its operator.
+struct StepOptions {
+  double p = 1;
+  std::string id;  // Empty unless the recipe gives one.
+};
+
+// An operator with its parameters filled in, at its place in a recipe.
+struct Step {
+  std::string_view name;
+  std::unique_ptr<Operator> op;
+  Declaration declaration;
+  StepOptions options;
+  std::string id;          // Unique in the recipe: the given one, or one like "one_of#0/flip#1".
+  std::uint64_t salt = 0;  // A hash of the id.
+  std::string pointer;     // Like "/pipeline/2".
+};
+
+struct Pipeline {
+  std::vector<Step> steps;
+};
+
+}  // namespace augmill

@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ops/common.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct RandomResizedCropOp final : Operator {
+  Range width, height, area{0.08, 1}, aspect{0.75, 1.3333};
+  ResizeOptions options;
+
+  Declaration declare() override {
+    return {.summary = "Crops a random rectangle and resizes it. If ten tries do not fit, it crops the centre.",
+            .example = R"("width": 96, "height": 96, "area": [0.2, 0.4])",
+            .parameters = options.after({
+                {"width", &width, "Of the result, in pixels.", side_limits},
+                {"height", &height, "Of the result, in pixels.", side_limits},
+                {"area", &area, "The rectangle's share of the picture.", {0, 1}},
+                {"aspect", &aspect, "Its width over its height, drawn log-uniformly.", {0.001, 1000}},
+            }),
+            .required = {{"width"}, {"height"}}};
+  }
+
+  void lower(Draft& draft) const override {
+    const Point target{draft.draw(width), draft.draw(height)};
+    const Rect rect = pick_rect(draft);
+    draft.record("crop", std::vector{1.0 * rect.x, 1.0 * rect.y, 1.0 * rect.width, 1.0 * rect.height});
+    crop_to(draft, rect);
+    options.resize(draft, draft.checked_size(target.x, target.y));
+  }
+
+  static double side(double length) { return std::max(1.0, std::floor(length + 0.5)); }
+
+  [[nodiscard]] Rect pick_rect(const Draft& draft) const {
+    const Size picture = draft.size();
+    const double w = picture.width, h = picture.height;
+    for (int attempt = 0; attempt < 10; ++attempt) {
+      const double pixels = w * h * pick(draft.key("area").with(attempt), area);
+      const double ratio =
+          rounded(aspect.low * std::pow(aspect.high / aspect.low, draft.key("aspect").with(attempt).uniform()));
+      const double across = side(std::sqrt(pixels * ratio)), down = side(std::sqrt(pixels / ratio));
+      if (across > w || down > h) continue;
+      return {pick_whole(draft.key("x"), 0, static_cast<int>(w - across)),
+              pick_whole(draft.key("y"), 0, static_cast<int>(h - down)), static_cast<int>(across),
+              static_cast<int>(down)};
+    }
+    // As much of the centre as has an aspect in the range.
+    return centred(
+        {static_cast<int>(std::min(w, side(h * aspect.high))), static_cast<int>(std::min(h, side(w / aspect.low)))},
+        picture);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_random_resized_crop() { return std::make_unique<RandomResizedCropOp>(); }
+
+}  // namespace augmill::ops

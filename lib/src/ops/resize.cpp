@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ops/common.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct ResizeOp final : Operator {
+  enum class Fit : std::uint8_t { stretch, crop, pad, inside, outside };
+  static constexpr std::array<std::string_view, 5> fit_names{"stretch", "crop", "pad", "inside", "outside"};
+
+  Range width, height, shorter, longer, scale;
+  Fit fit = Fit::stretch;
+  Color fill_value{};
+  ResizeOptions options;
+
+  Declaration declare() override {
+    return {.summary = "Changes the size.",
+            .example = R"("width": 96, "height": 96, "fit": "pad", "fill_value": 114)",
+            .parameters = options.after({
+                {"width", &width, "In pixels. Alone, it keeps the aspect.", side_limits},
+                {"height", &height, "In pixels. Alone, it keeps the aspect.", side_limits},
+                {"shorter", &shorter, "The length of the shorter side; the aspect is kept.", side_limits},
+                {"longer", &longer, "The length of the longer side; the aspect is kept.", side_limits},
+                {"scale", &scale, "A factor for both sides.", {0.001, 1000}},
+                {"fit", Choice{&fit, fit_names},
+                 "How to meet both width and height: stretch, crop the middle, or pad. `inside` and `outside` keep "
+                 "the aspect and the whole picture, at a size that fits in the two or covers them."},
+                {"fill_value", &fill_value, "The colour of the padding."},
+            }),
+            .required = {{"width", "height", "shorter", "longer", "scale"}},
+            .alternatives = {{{{"width", "height"}, {"shorter"}, {"longer"}, {"scale"}}}},
+            .dependencies = {{"fit", {"width", "height"}}}};
+  }
+
+  void lower(Draft& draft) const override {
+    if (width && height) {
+      const Point target{draft.draw(width), draft.draw(height)};
+      fit_to(draft, draft.checked_size(target.x, target.y));
+      return;
+    }
+    const auto [w, h] = draft.size();
+    const Size size = width     ? scaled(draft, draft.draw(width), w)
+                      : height  ? scaled(draft, draft.draw(height), h)
+                      : shorter ? scaled(draft, draft.draw(shorter), std::min(w, h))
+                      : longer  ? scaled(draft, draft.draw(longer), std::max(w, h))
+                                : scaled(draft, draft.draw(scale), 1);
+    options.resize(draft, size);
+  }
+
+  // Divides last, so that an exact half rounds up.
+  static Size scaled(const Draft& draft, double times, int over) {
+    return draft.checked_size(draft.size().width * times / over, draft.size().height * times / over);
+  }
+
+  void fit_to(Draft& draft, Size target) const {
+    const auto [w, h] = draft.size();
+    const std::int64_t across = std::int64_t{w} * target.height, down = std::int64_t{h} * target.width;
+    const bool too_wide = across > down;
+    Size size = target;
+    if (fit == Fit::crop) {
+      const Size kept = too_wide ? Size{std::max(1, static_cast<int>(down / target.height)), h}
+                                 : Size{w, std::max(1, static_cast<int>(across / target.width))};
+      crop_to(draft, centred(kept, draft.size()));
+    } else if (fit != Fit::stretch) {
+      const bool width_decides = too_wide != (fit == Fit::outside);
+      size = width_decides ? scaled(draft, target.width, w) : scaled(draft, target.height, h);
+    }
+    options.resize(draft, size);
+    if (fit == Fit::pad) {
+      const Rect place = centred(size, target);
+      pad_to(draft, target, place.x, place.y, {.value = fill_value});
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_resize() { return std::make_unique<ResizeOp>(); }
+
+}  // namespace augmill::ops

@@ -1,0 +1,28 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct SequenceOp final : Operator {
+  std::vector<Step> steps;
+
+  Declaration declare() override {
+    return {.summary = "Runs its steps in order, under one `p`.",
+            .example = R"("steps": [{"op": "flip"}, {"op": "grayscale"}])",
+            .parameters = {{"steps", StepList{&steps}, "Each still obeys its own `p`."}},
+            .required = {{"steps"}}};
+  }
+
+  [[nodiscard]] const std::vector<Step>* children() const override { return &steps; }
+
+  void lower(Draft& draft) const override {
+    for (const Step& step : steps) draft.run(step);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_sequence() { return std::make_unique<SequenceOp>(); }
+
+}  // namespace augmill::ops
