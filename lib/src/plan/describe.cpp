@@ -68,6 +68,12 @@ std::string words(const Effect& effect) {
 
 }  // namespace
 
+const char* kind_of(const Stage& stage) {
+  constexpr std::array kinds{"crop", "pad", "orient", "resample", "warp", "warp", "recolor", "filter", "effect"};
+  static_assert(kinds.size() == std::variant_size_v<Stage>);
+  return kinds.at(stage.index());
+}
+
 std::string describe(const Plan& plan) {
   std::string text = fmt::format("{}x{}", words(plan.input.size), plan.input.channels);
   for (const Stage& stage : plan.stages) text += " > " + std::visit([](const auto& one) { return words(one); }, stage);

@@ -102,6 +102,9 @@ Orient from_exif(int orientation);
 // The pixel of a row of `length` that stands at `index`; -1 where a constant fill does.
 int fill_index(std::int64_t index, int length, FillMode mode);
 
+// One word, to group stages by: "resample", "warp".
+const char* kind_of(const Stage& stage);
+
 // One line, for logs: "500x375x3 > crop 300x300+12+40 > resample 224x224 bilinear".
 std::string describe(const Plan& plan);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "augmill/options.hpp"
@@ -20,6 +21,10 @@ struct ResizeWeights {
   int taps = 0;
   std::vector<int> first;
   std::vector<double> weights;
+
+  [[nodiscard]] std::span<const double> of(std::size_t pixel) const {
+    return std::span{weights}.subspan(pixel * taps, taps);
+  }
 };
 
 ResizeWeights resize_weights(const ResizeAxis& axis, Interpolation kernel, bool antialias);
