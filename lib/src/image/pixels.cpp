@@ -1,6 +1,6 @@
 #include "image/pixels.hpp"
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 namespace augmill {
 
@@ -19,21 +19,22 @@ void PixelBuffer::trim() {
   if (capacity_ > ordinary) *this = {};
 }
 
-// cv::mixChannels rather than cv::cvtColor, which would start OpenCV's threads.
 Pixels to_pixels(const cv::Mat& picture, PixelBuffer& buffer) {
   const Pixels pixels = buffer.reshape({picture.cols, picture.rows});
-  const int step = picture.channels() == 3 ? 1 : 0;
-  const std::array from_to{0, 0, step, 1, 2 * step, 2, -1, 3};
-  cv::Mat target = pixels.mat();
-  cv::mixChannels(&picture, 1, &target, 1, from_to.data(), 4);
+  copy_to_pixels(picture, pixels);
   return pixels;
 }
 
+void copy_to_pixels(const cv::Mat& picture, Pixels pixels) {
+  cv::cvtColor(picture, pixels.mat(), picture.channels() == 3 ? cv::COLOR_RGB2RGBA : cv::COLOR_GRAY2RGBA);
+}
+
 cv::Mat to_mat(Pixels pixels, int channels) {
-  const std::array from_to{0, 0, 1, 1, 2, 2};
-  const cv::Mat source = pixels.mat();
-  cv::Mat picture(source.size(), CV_8UC(channels));
-  cv::mixChannels(&source, 1, &picture, 1, from_to.data(), channels);
+  cv::Mat picture;
+  if (channels == 3)
+    cv::cvtColor(pixels.mat(), picture, cv::COLOR_RGBA2RGB);
+  else
+    cv::extractChannel(pixels.mat(), picture, 0);
   return picture;
 }
 

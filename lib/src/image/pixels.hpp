@@ -28,7 +28,8 @@ struct Pixels {
 // Memory for one picture at a time, kept between pictures.
 class PixelBuffer {
  public:
-  // Kernels may read, though not write, this many bytes past the end of any row of any view.
+  // Kernels work in whole vectors, so they run past the end of a row by less than this many bytes. What they write
+  // there lands on the next row, which they make later, or in the slack after the last.
   static constexpr std::size_t slack = 128;
 
   // The contents are unspecified, and earlier views end.
@@ -44,6 +45,7 @@ class PixelBuffer {
 
 // From an 8-bit picture of 1 or 3 channels, and back.
 Pixels to_pixels(const cv::Mat& picture, PixelBuffer& buffer);
+void copy_to_pixels(const cv::Mat& picture, Pixels pixels);
 cv::Mat to_mat(Pixels pixels, int channels);
 
 }  // namespace augmill

@@ -1,0 +1,29 @@
+#include "cpu/execute.hpp"
+
+#include "cpu/effects.hpp"
+#include "cpu/stages.hpp"
+#include "util/overloaded.hpp"
+
+namespace augmill {
+
+Pixels execute(const Stage& stage, Pixels input, int channels, PixelBuffer& output) {
+  Pixels result;
+  const auto fresh = [&] { return result = output.reshape(shape_after(stage, {input.size, channels}).size); };
+  std::visit(Overloaded{
+                 [&](const Crop& crop) { result = input.crop(crop.rect); },
+                 [&](const Pad& pad) { cpu::pad(pad, input, fresh()); },
+                 [&](const Orient& orient) { cpu::orient(orient, input, fresh()); },
+                 [&](const Resample& resample) { cpu::resample(resample, input, fresh()); },
+                 [&](const Warp& warp) { cpu::warp({&warp, 1}, input, fresh()); },
+                 [&](const WarpChain& chain) { cpu::warp(chain.warps, input, fresh()); },
+                 [&](const Recolor& recolor) { cpu::recolor(recolor.maps, input, fresh()); },
+                 [&](const Filter& filter) { cpu::filter(filter, input, fresh()); },
+                 [&](const Effect& effect) {
+                   std::visit([&](const auto& one) { cpu::paint(one, {input, fresh(), channels}); }, effect);
+                 },
+             },
+             stage);
+  return result;
+}
+
+}  // namespace augmill

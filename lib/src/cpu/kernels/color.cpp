@@ -1,0 +1,126 @@
+#include "cpu/kernels/color.hpp"
+
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels/color.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/kernels/pixel-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace augmill::kernels::HWY_NAMESPACE {
+namespace {
+
+// An HsvShift in the kernel's units: hue in sixths of a turn, from 1 to 7, and value in levels.
+struct HsvFactors {
+  float hue, saturation, saturation_shift, value, value_shift;
+};
+
+HWY_INLINE Ints shifted(Ints pixels, const HsvFactors& by) {
+  const auto [r, g, b] = unpack(pixels);
+  const Floats value = hn::Max(r, hn::Max(g, b)), chroma = hn::Sub(value, hn::Min(r, hn::Min(g, b)));
+  // One division serves both the hue, which is over the chroma, and the saturation, which is over the value.
+  const Floats reciprocal = hn::Div(all(1), hn::Max(hn::Mul(chroma, value), all(1)));
+
+  const auto is_red = hn::Eq(value, r), is_green = hn::Eq(value, g);
+  const Floats lean = hn::IfThenElse(is_red, hn::Sub(g, b), hn::IfThenElse(is_green, hn::Sub(b, r), hn::Sub(r, g)));
+  const Floats sector = hn::IfThenElse(is_red, all(by.hue), hn::IfThenElse(is_green, all(by.hue + 2), all(by.hue + 4)));
+  Floats hue = hn::Add(sector, hn::Mul(hn::Mul(lean, value), reciprocal));
+  hue = hn::Sub(hue, hn::IfThenElseZero(hn::Ge(hue, all(6)), all(6)));
+
+  const Floats saturation = hn::Add(hn::Mul(hn::Mul(hn::Mul(chroma, chroma), all(by.saturation)), reciprocal),
+                                    hn::IfThenElseZero(hn::Gt(chroma, all(0)), all(by.saturation_shift)));
+  const Floats top = clamp(hn::Add(hn::Mul(value, all(by.value)), all(by.value_shift)), 0, 255);
+  const Floats depth = hn::Mul(top, clamp(saturation, 0, 1));
+  // A channel is at the top within a sixth of its own hue, and sinks by the whole depth over the next sixth.
+  const auto sunk = [&](Floats share) HWY_ATTR { return hn::Sub(top, hn::Mul(depth, clamp(share, 0, 1))); };
+  return pack({sunk(hn::Sub(all(2), hn::AbsDiff(hue, all(3)))), sunk(hn::Sub(hn::AbsDiff(hue, all(2)), all(1))),
+               sunk(hn::Sub(hn::AbsDiff(hue, all(4)), all(1)))});
+}
+
+void shift_hsv(const HsvShift& shift, const std::uint8_t* in, int width, std::uint8_t* out) {
+  const double sixths = shift.hue_degrees / 60;
+  const HsvFactors by{static_cast<float>(sixths - 6 * std::floor((sixths - 1) / 6)),
+                      static_cast<float>(shift.saturation), static_cast<float>(shift.saturation_shift),
+                      static_cast<float>(shift.value), static_cast<float>(255 * shift.value_shift)};
+  // Letterboxes and warps leave long runs of one colour, so a vector that repeats the last is not worked out again.
+  Ints before = hn::Not(load_pixels(in, 0)), after = before;
+  for (std::ptrdiff_t x = 0; x < width; x += lanes) {
+    const Ints pixels = load_pixels(in, x);
+    if (!hn::AllTrue(d32, hn::Eq(pixels, before))) after = shifted(pixels, by);
+    before = pixels;
+    store_pixels(after, out, x);
+  }
+}
+
+void mix_channels(const ChannelMix& mix, const std::uint8_t* in, int width, std::uint8_t* out) {
+  const auto row = [&](std::size_t i) HWY_ATTR {
+    const auto& [r, g, b] = mix.rows[i];
+    return Rgb{all(static_cast<float>(r)), all(static_cast<float>(g)), all(static_cast<float>(b))};
+  };
+  const Rgb red = row(0), green = row(1), blue = row(2);
+  for (std::ptrdiff_t x = 0; x < width; x += lanes) {
+    const Rgb color = unpack(load_pixels(in, x));
+    const auto dot = [&](const Rgb& weights) HWY_ATTR {
+      return hn::Add(hn::Add(hn::Mul(color.r, weights.r), hn::Mul(color.g, weights.g)), hn::Mul(color.b, weights.b));
+    };
+    store_pixels(clip_and_pack({dot(red), dot(green), dot(blue)}), out, x);
+  }
+}
+
+void mask_bytes(std::uint8_t keep, std::uint8_t flip, const std::uint8_t* in, int width, std::uint8_t* out) {
+  const Ints kept = hn::BitCast(d32, hn::Set(d8, keep)), flipped = hn::BitCast(d32, hn::Set(d8, flip));
+  for (std::ptrdiff_t x = 0; x < width; x += lanes)
+    store_pixels(hn::Xor(hn::And(load_pixels(in, x), kept), flipped), out, x);
+}
+
+void convolve_row(const std::vector<TapGroup>& groups, const std::uint8_t* in, int width, std::uint8_t* out) {
+  for (std::ptrdiff_t x = 0; x < width; x += lanes) {
+    Rgb sum{all(0), all(0), all(0)};
+    for (const TapGroup& group : groups) {
+      Shorts red_blue = hn::Zero(d16), green = red_blue;
+      for (const std::ptrdiff_t offset : group.offsets) {
+        const Ints pixels = load_pixels(in + offset, x);
+        red_blue = hn::Add(red_blue, even_bytes(pixels));
+        green = hn::Add(green, odd_bytes(pixels));
+      }
+      const auto plus = [&](Floats total, Ints part) HWY_ATTR {
+        return hn::Add(total, hn::Mul(hn::ConvertTo(df, hn::And(part, hn::Set(d32, 0xffff))), all(group.weight)));
+      };
+      sum = {plus(sum.r, hn::BitCast(d32, red_blue)), plus(sum.g, hn::BitCast(d32, green)),
+             plus(sum.b, hn::ShiftRight<16>(hn::BitCast(d32, red_blue)))};
+    }
+    store_pixels(clip_and_pack(sum), out, x);
+  }
+}
+
+}  // namespace
+}  // namespace augmill::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace augmill::kernels {
+
+HWY_EXPORT(shift_hsv);
+void shift_hsv(const HsvShift& shift, const std::uint8_t* in, int width, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(shift_hsv)(shift, in, width, out);
+}
+
+HWY_EXPORT(mix_channels);
+void mix_channels(const ChannelMix& mix, const std::uint8_t* in, int width, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(mix_channels)(mix, in, width, out);
+}
+
+HWY_EXPORT(mask_bytes);
+void mask_bytes(std::uint8_t keep, std::uint8_t flip, const std::uint8_t* in, int width, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(mask_bytes)(keep, flip, in, width, out);
+}
+
+HWY_EXPORT(convolve_row);
+void convolve_row(const std::vector<TapGroup>& groups, const std::uint8_t* in, int width, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(convolve_row)(groups, in, width, out);
+}
+
+}  // namespace augmill::kernels
+#endif

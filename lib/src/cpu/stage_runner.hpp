@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+
+#include "device/renderer.hpp"
+#include "image/pixels.hpp"
+#include "plan/plan.hpp"
+
+namespace augmill {
+
+struct Picture {
+  Pixels pixels;
+  int channels = 3;
+};
+
+// Adds its own lifetime to one of a Tally's times.
+class Stopwatch {
+ public:
+  Stopwatch(Tally& tally, const char* kind) : total_(tally.time[kind]) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { total_ += std::chrono::steady_clock::now() - start_; }
+
+ private:
+  std::chrono::nanoseconds& total_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// Runs stages back and forth between two buffers.
+class StageRunner {
+ public:
+  // The input is left as it is. The result lasts until the next call, and no longer than the input.
+  Picture run(std::span<const Stage> stages, Picture input, Tally& tally);
+
+  // Makes the last result last until the next call of `keep`.
+  void keep() { std::swap(current_, kept_); }
+
+  void trim();
+
+ private:
+  PixelBuffer current_, spare_, kept_;
+};
+
+}  // namespace augmill
