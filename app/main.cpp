@@ -1,29 +1,75 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
 #include <iostream>
+#include <opencv2/core/utility.hpp>
 
 #include "augmill/error.hpp"
 #include "commands.hpp"
+#include "log.hpp"
 
-int main(int argc, char** argv) {
-  using namespace augmill::app;
+namespace augmill::app {
+namespace {
+
+constexpr const char* overview = R"(Examples:
+  augmill run recipe.json photos out --copies 4      four augmented copies of each picture
+  augmill preview recipe.json photos -o sheet.png    see what a recipe does first
+  augmill ops affine                                 the parameters of one operator
+
+Each command has its own --help.)";
+
+std::string explain_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
+  const auto called = program.get_subcommands();
+  if (!called.empty()) return error.what() + ("\n  see: augmill " + called.front()->get_name() + " --help");
+  const auto unknown = program.remaining();
+  return (unknown.empty() ? "a command is required" : '"' + unknown.front() + "\" is not a command") +
+         "\n  see: augmill --help";
+}
+
+Exit parse_and_run(int argc, const char* const* argv) {
+  CLI::App program{"Augments image datasets in batch.", "augmill"};
+  program.set_version_flag("--version", "augmill " AUGMILL_VERSION);
+  program.require_subcommand(1);
+  Action chosen;
+  for (const auto add :
+       {add_run, add_preview, add_check, add_ops, add_schema, add_import, add_replay, add_merge, add_devices})
+    add(program, chosen);
+  program.footer(overview);  // Last, or the commands would inherit it.
+
   try {
-    CLI::App program{"Augments image datasets in batch.", "augmill"};
-    program.set_version_flag("--version", "augmill " AUGMILL_VERSION);
-    program.require_subcommand(1);
-    Action chosen;
-    for (const auto add :
-         {add_run, add_preview, add_check, add_ops, add_schema, add_import, add_replay, add_merge, add_devices})
-      add(program, chosen);
-    try {
-      program.parse(argc, argv);
-    } catch (const CLI::ParseError& error) {
-      return static_cast<int>(program.exit(error) == 0 ? Exit::done : Exit::usage);
-    }
-    return static_cast<int>(chosen());
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+    return Exit::done;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError{explain_wrong_call(program, error)};
+  }
+  return chosen();
+}
+
+Exit reported(const std::exception& error, Exit code) {
+  log_error(error.what());
+  return code;
+}
+
+Exit outcome(int argc, const char* const* argv) {
+  try {
+    cv::setNumThreads(0);           // The jobs are the parallelism.
+    std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then an error like a full disk.
+    const Exit code = parse_and_run(argc, argv);
+    if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw EnvironmentError{"stdout: cannot be written"};
+    return code;
+  } catch (const UsageError& error) {
+    return reported(error, Exit::usage);
+  } catch (const InputError& error) {
+    return reported(error, Exit::inputs_failed);
   } catch (const std::exception& error) {
-    std::cerr << "augmill: " << error.what() << '\n';
-    if (dynamic_cast<const augmill::UsageError*>(&error) != nullptr) return static_cast<int>(Exit::usage);
-    return static_cast<int>(dynamic_cast<const augmill::InputError*>(&error) != nullptr ? Exit::inputs_failed
-                                                                                        : Exit::environment);
+    return reported(error, Exit::environment);
   }
 }
+
+}  // namespace
+}  // namespace augmill::app
+
+int main(int argc, char** argv) { return static_cast<int>(augmill::app::outcome(argc, argv)); }

@@ -2,6 +2,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
+#include <stop_token>
+#include <string>
 
 #include "augmill/device.hpp"
 #include "augmill/recipe.hpp"
@@ -24,6 +28,62 @@ struct Input {
 /// Part `index` of `count`, from 0.
 struct Shard {
   int index = 0, count = 1;
+  bool operator==(const Shard&) const = default;
 };
+
+/// An input that could not be done.
+struct Failure {
+  std::string input;  ///< Relative to the input folder.
+  std::string cause;
+};
+
+/// Counts of output pictures.
+struct Progress {
+  std::int64_t total = 0;
+  std::int64_t written = 0;  ///< In a dry run, those that would be.
+  std::int64_t skipped = 0;  ///< Already up to date.
+  std::int64_t failed = 0;
+};
+
+/// The highest `max_pixels` that a run accepts.
+inline constexpr std::int64_t highest_max_pixels = 2'000'000'000;
+
+struct RunOptions {
+  int jobs = 0;  ///< 0 is one for each CPU that this process may use.
+  Device device;
+  Shard shard;
+  bool overwrite = false;  ///< Allow another recipe than last time, and replace files that augmill did not write.
+  bool prune = false;      ///< Delete earlier outputs that this run no longer makes.
+  bool dry_run = false;    ///< Read headers and labels, and count, but write nothing.
+  bool fail_fast = false;  ///< Stop at the first input that fails.
+  std::int64_t max_pixels = default_max_pixels;
+  std::int64_t max_memory = 0;  ///< Bytes for the pictures in progress. 0 is half of what this process may use.
+  std::stop_token stop;         ///< Ends the run early and cleanly. Running again finishes it.
+
+  /// The callbacks are optional, and may be called from any thread, but never two at once.
+  std::function<void(const Progress&)> on_progress;  ///< About ten times a second.
+  std::function<void(const Failure&)> on_failure;
+  std::function<void(const std::string&)> on_warning;
+  std::function<void(const std::string&)> on_detail;  ///< What becomes of each output, with its Plan.
+};
+
+struct Summary {
+  bool finished = false;  ///< False if `stop` or `fail_fast` ended the run early.
+  int jobs = 0;
+  std::int64_t inputs = 0, failed_inputs = 0;
+  Progress outputs;
+  std::int64_t stale = 0;   ///< Files of earlier runs that this one no longer makes, and left in place.
+  std::int64_t pruned = 0;  ///< Such files that it deleted.
+  double seconds = 0;
+  std::map<std::string, double> stage_seconds;    ///< Summed over the jobs: "read", "decode", "warp", ...
+  std::map<std::string, std::int64_t> on_device;  ///< Stages that a device ran, by kind.
+  std::map<std::string, std::int64_t> on_cpu;     ///< Stages that it left to the CPU, by reason.
+  std::map<std::string, std::int64_t> objects;    ///< Labelled objects, by what became of them.
+};
+
+/// Brings the folder `output` up to date with what `recipe` makes of `input`. An input that fails is reported, and
+/// the others go on. Throws UsageError before anything is written, or EnvironmentError, which leaves only whole files.
+Summary run(const Recipe& recipe, const Input& input, const std::filesystem::path& output,
+            const RunOptions& options = {});
 
 }  // namespace augmill

@@ -86,10 +86,14 @@ class Dataset {
   // The label files that go with an output picture, known before anything is written, to find clashes.
   [[nodiscard]] virtual std::vector<std::string> label_paths(std::size_t item, const std::string& output) const = 0;
 
+  // The files that `labels` reads for an item, which the run must never replace.
+  [[nodiscard]] virtual std::vector<std::filesystem::path> label_sources(std::size_t /*item*/) const { return {}; }
+
   // Null if there are none to carry. Throws InputError, naming the file and line.
   [[nodiscard]] virtual std::unique_ptr<Labels> labels(std::size_t item, const Source& source) const = 0;
 
-  // The files that describe the whole output, such as data.yaml, which `finish` will write.
+  // The files that describe the whole output, such as data.yaml, which `finish` will write. One that holds a
+  // shard's part has ".K-of-N" before its extension; every shard may write the others, with the same bytes.
   [[nodiscard]] virtual std::vector<std::string> index_paths() const = 0;
 
   // Writes those files for this shard's outputs, which are sorted by item and copy. Returns warnings.

@@ -1,0 +1,112 @@
+#include "arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/Validators.hpp>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <system_error>
+
+#include "augmill/error.hpp"
+#include "files.hpp"
+
+namespace augmill::app {
+namespace {
+
+// Beside the program: where it is installed, or else in the checkout that it was built in.
+std::filesystem::path preset_folder() {
+  std::error_code error;
+  const auto prefix = std::filesystem::read_symlink("/proc/self/exe", error).parent_path().parent_path();
+  const auto installed = prefix / "share/augmill/configs";
+  return std::filesystem::is_directory(installed, error) ? installed : prefix / "configs";
+}
+
+std::filesystem::path recipe_file(const std::string& source) {
+  std::error_code error;
+  const bool is_a_name = source.find_first_of("./") == std::string::npos;
+  if (!is_a_name || std::filesystem::is_regular_file(source, error)) return source;
+
+  std::set<std::string> presets;
+  for (const auto& entry : std::filesystem::directory_iterator{preset_folder(), error}) {
+    const std::string name = entry.path().stem();
+    if (entry.path().extension() != ".json" || name.ends_with("schema")) continue;
+    if (name == source) return entry.path();
+    presets.insert(name);
+  }
+  std::string hint;
+  for (const std::string& name : presets) hint += (hint.empty() ? "\n  the presets are: " : ", ") + name;
+  throw UsageError{fmt::format("{}: is neither a recipe file nor a preset{}", source, hint)};
+}
+
+}  // namespace
+
+Recipe RecipeArguments::load() const {
+  std::vector<std::string> all = overrides;
+  if (seed) all.push_back("/seed=" + *seed);
+  if (copies) all.push_back("/copies=" + *copies);
+  if (exact) all.emplace_back("/exact=true");
+  return source == "-" ? parse_recipe(read_stdin(), "stdin", all) : load_recipe(recipe_file(source), all);
+}
+
+void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments) {
+  constexpr const char* group = "Recipe";
+  command.add_option("RECIPE", arguments.source, "A JSON file, the name of a preset, or - for stdin")
+      ->required()
+      ->type_name("");
+  command.add_option("--seed", arguments.seed, "Override the recipe's seed")->type_name("N")->group(group);
+  command.add_option("--copies", arguments.copies, "Override the outputs for each input")->type_name("N")->group(group);
+  command.add_flag("--exact", arguments.exact, "Run each step alone, on the whole picture")->group(group);
+  command.add_option("--set", arguments.overrides, "Override by JSON pointer, as in /pipeline/0/width=320")
+      ->type_name("POINTER=VALUE")
+      ->allow_extra_args(false)
+      ->group(group);
+}
+
+void add_input_arguments(CLI::App& command, Input& input) {
+  constexpr const char* group = "Labels";
+  const std::map<std::string, LabelFormat> formats{{"yolo", LabelFormat::yolo},
+                                                   {"yolo-obb", LabelFormat::yolo_obb},
+                                                   {"coco", LabelFormat::coco},
+                                                   {"voc", LabelFormat::voc},
+                                                   {"none", LabelFormat::none}};
+  add_path(command, "INPUT", input.path, "A folder, one picture, or a YOLO data.yaml")->required();
+  command
+      .add_option_function<std::string>(
+          "--labels", [&input, formats](const std::string& name) { input.labels = formats.at(name); },
+          "yolo, yolo-obb, coco, voc or none")
+      ->check(CLI::IsMember(formats).description(""))
+      ->type_name("FORMAT")
+      ->group(group);
+  add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset")
+      ->type_name("FILE")
+      ->group(group);
+  add_path(command, "--masks", input.masks, "PNG masks, named as the pictures are")->type_name("DIR")->group(group);
+  command.add_flag("--labels-in-stored-frame", input.labels_in_stored_frame, "The labels ignore EXIF orientation")
+      ->group(group);
+  command.add_flag("--voc-zero-based", input.voc_zero_based, "VOC boxes count from 0, not 1")->group(group);
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path,
+                      const std::string& help) {
+  const auto take = [&path, name](const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError{name, "the path is empty"};
+    path = text;
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name("");
+}
+
+void add_max_pixels(CLI::App& command, std::int64_t& max_pixels) {
+  command
+      .add_option("--max-pixels", max_pixels,
+                  fmt::format("The most pixels in a picture, read or made (default {})", default_max_pixels))
+      ->check(CLI::Range(std::int64_t{1}, highest_max_pixels).description(""))
+      ->type_name("N");
+}
+
+void add_device(CLI::App& command, std::string& name) {
+  name = "cpu";
+  command.add_option("--device", name, "cpu (default), ascend, or ascend:0,1")->type_name("NAME");
+}
+
+}  // namespace augmill::app

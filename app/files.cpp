@@ -1,0 +1,41 @@
+#include "files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "augmill/error.hpp"
+
+namespace augmill::app {
+
+std::string read_stdin() {
+  constexpr std::size_t most = std::size_t{64} << 20;
+  std::string text;
+  std::array<char, 4096> block{};
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), stdin)) {
+    text.append(block.data(), count);
+    if (text.size() > most) throw UsageError{fmt::format("stdin: is too large: more than {} bytes", most)};
+  }
+  return text;
+}
+
+void write_whole(const std::filesystem::path& file, ByteView bytes) {
+  // A rename would replace a device or a pipe, such as /dev/stdout, instead of writing to it.
+  std::error_code ignored;
+  const bool is_stream = std::filesystem::is_other(file, ignored) || file.parent_path() == "/dev";
+  const auto first = is_stream ? file : file.parent_path() / fmt::format(".augmill-{}.tmp", ::getpid());
+  std::FILE* stream = std::fopen(first.c_str(), is_stream ? "wb" : "wbx");
+  const bool written = stream != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size();
+  const bool closed = stream != nullptr && std::fclose(stream) == 0;
+  if (written && closed && (is_stream || std::rename(first.c_str(), file.c_str()) == 0)) return;
+
+  const std::string cause = std::generic_category().message(errno);
+  if (!is_stream) std::filesystem::remove(first, ignored);
+  throw EnvironmentError{fmt::format("{}: cannot be written: {}", file.native(), cause)};
+}
+
+}  // namespace augmill::app

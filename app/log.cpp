@@ -1,0 +1,49 @@
+#include "log.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/ansicolor_sink.h>
+
+#include <cstdlib>
+#include <memory>
+#include <string>
+
+#include "util/escape.hpp"
+
+namespace augmill::app {
+namespace {
+
+spdlog::logger& logger() {
+  static spdlog::logger instance = [] {
+    const bool plain = std::getenv("NO_COLOR") != nullptr;  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+    const auto sink = std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(plain ? spdlog::color_mode::never
+                                                                                      : spdlog::color_mode::automatic);
+    sink->set_color(spdlog::level::info, "");
+    sink->set_pattern("%^%v%$");
+    return spdlog::logger{"augmill", sink};
+  }();
+  return instance;
+}
+
+void log_at(spdlog::level::level_enum level, std::string text, std::string_view message) {
+  for (std::size_t end = 0; (end = message.find("\n  ")) != std::string_view::npos; message.remove_prefix(end + 1))
+    text += printable(message.substr(0, end)) + '\n';
+  text += printable(message);
+  logger().log(level, spdlog::string_view_t{text});
+}
+
+}  // namespace
+
+void set_verbosity(Verbosity verbosity) {
+  switch (verbosity) {
+    case Verbosity::quiet: logger().set_level(spdlog::level::err); break;
+    case Verbosity::normal: logger().set_level(spdlog::level::info); break;
+    case Verbosity::verbose: logger().set_level(spdlog::level::debug); break;
+  }
+}
+
+void log_error(std::string_view message) { log_at(spdlog::level::err, "augmill: ", message); }
+void log_warning(std::string_view message) { log_at(spdlog::level::warn, "augmill: warning: ", message); }
+void log_info(std::string_view message) { log_at(spdlog::level::info, "", message); }
+void log_detail(std::string_view message) { log_at(spdlog::level::debug, "", message); }
+
+}  // namespace augmill::app

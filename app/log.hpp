@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// Everything that the program says on stderr. Control characters are escaped here, but for the line break before
+// an indented line, which is how a message carries a hint.
+
+namespace augmill::app {
+
+enum class Verbosity : std::uint8_t { quiet, normal, verbose };
+
+void set_verbosity(Verbosity verbosity);
+
+void log_error(std::string_view message);    // Always shown.
+void log_warning(std::string_view message);  // Not when quiet.
+void log_info(std::string_view message);     // Not when quiet.
+void log_detail(std::string_view message);   // Only when verbose.
+
+}  // namespace augmill::app

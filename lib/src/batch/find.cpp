@@ -1,0 +1,125 @@
+#include "batch/find.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+#include "augmill/error.hpp"
+#include "batch/paths.hpp"
+#include "util/escape.hpp"
+
+namespace augmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string lower_extension(std::string_view name) {
+  std::string extension{extension_of(name)};
+  for (char& letter : extension)
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  return extension;
+}
+
+bool is_unread_format(std::string_view name) {
+  constexpr std::array<std::string_view, 14> extensions{".avif", ".bmp", ".dcm", ".dng", ".gif", ".heic", ".heif",
+                                                        ".jp2",  ".jxl", ".pbm", ".pgm", ".ppm", ".tif",  ".tiff"};
+  return std::ranges::find(extensions, lower_extension(name)) != extensions.end();
+}
+
+// Entries of one kind that the search left out.
+struct LeftOut {
+  std::size_t count = 0;
+  std::string first;
+
+  void add(const std::string& name) {
+    if (count++ == 0 || name < first) first = name;
+  }
+  void warn(std::string_view what, std::vector<std::string>& warnings) const {
+    if (count > 0) warnings.push_back(fmt::format("left out {} {}, such as {}", count, what, printable(first)));
+  }
+};
+
+class PictureSearch {
+ public:
+  PictureSearch(const fs::path& root, const fs::path& output, std::size_t enough) : enough_(enough) {
+    // Where the input itself lies in the output folder, so does every folder that is to be searched.
+    if (!output.empty()) output_ = resolved(output);
+    if (!output.empty() && !is_within(resolved(root), output_)) avoid_within_output_ = true;
+    if (const auto error = enter(root, ""))
+      throw UsageError{fmt::format("{}: cannot be read: {}", printable(root.native()), error.message())};
+  }
+
+  FoundPictures result() && {
+    FoundPictures found{.names = std::move(names_)};
+    std::ranges::sort(found.names);
+    unread_.warn("in formats that augmill does not read (it reads JPEG, PNG and WebP)", found.warnings);
+    dangling_.warn("symbolic links that lead nowhere", found.warnings);
+    return found;
+  }
+
+ private:
+  std::error_code enter(const fs::path& folder, const std::string& prefix) {
+    const fs::path real = resolved(folder);
+    const bool is_output = avoid_within_output_ ? is_within(real, output_) : real == output_;
+    if (is_output || std::ranges::find(ancestors_, real) != ancestors_.end()) return {};
+
+    std::error_code error;
+    std::vector<std::string> folders;
+    for (fs::directory_iterator entry{real, error}; !error && entry != fs::directory_iterator{}; entry.increment(error))
+      sort_out(*entry, prefix, folders);
+
+    std::ranges::sort(folders);
+    ancestors_.push_back(real);
+    for (const std::string& name : folders)
+      // A folder that cannot be listed counts as an input, so that it fails by name.
+      if (names_.size() < enough_ && enter(real / name, prefix + name + '/')) names_.push_back(prefix + name);
+    ancestors_.pop_back();
+    return error;
+  }
+
+  void sort_out(const fs::directory_entry& entry, const std::string& prefix, std::vector<std::string>& folders) {
+    const std::string name = entry.path().filename();
+    std::error_code error;
+    if (name.starts_with("._")) return;
+    if (entry.is_directory(error)) {
+      if (!name.starts_with('.')) folders.push_back(name);
+    } else if (format_by_name(name)) {
+      names_.push_back(prefix + name);
+    } else if (is_unread_format(name)) {
+      unread_.add(prefix + name);
+    } else if (error && !name.starts_with('.')) {
+      dangling_.add(prefix + name);
+    }
+  }
+
+  std::size_t enough_;
+  fs::path output_;
+  bool avoid_within_output_ = false;
+  std::vector<fs::path> ancestors_;
+  std::vector<std::string> names_;
+  LeftOut unread_, dangling_;
+};
+
+}  // namespace
+
+FoundPictures find_pictures(const fs::path& folder, const fs::path& output, std::size_t enough) {
+  return PictureSearch{folder, output, enough}.result();
+}
+
+std::string_view extension_of(std::string_view name) {
+  const std::size_t dot = name.find_last_of("./");
+  return dot == std::string_view::npos || name[dot] == '/' ? std::string_view{} : name.substr(dot);
+}
+
+std::optional<OutputFormat> format_by_name(std::string_view name) {
+  const std::string extension = lower_extension(name);
+  for (const std::string_view jpeg : {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
+    if (extension == jpeg) return OutputFormat::jpeg;
+  if (extension == ".png") return OutputFormat::png;
+  if (extension == ".webp") return OutputFormat::webp;
+  return std::nullopt;
+}
+
+}  // namespace augmill

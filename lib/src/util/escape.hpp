@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// File names are any bytes at all. These make them safe to show and to store.
+
+namespace augmill {
+
+// For a terminal: control characters and invalid UTF-8 become "\n" or "\x1b". Applying it again changes nothing.
+std::string printable(std::string_view text);
+
+// A JSON string, with its quotes. A byte that is not UTF-8 becomes "\udcXX", which Python's os.fsencode undoes.
+std::string json_string(std::string_view text);
+
+}  // namespace augmill
