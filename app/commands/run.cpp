@@ -1,8 +1,142 @@
+#include "augmill/run.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/Validators.hpp>
+#include <charconv>
+#include <memory>
+
+#include "arguments.hpp"
 #include "commands.hpp"
+#include "log.hpp"
+#include "progress.hpp"
+#include "signals.hpp"
+#include "summary.hpp"
+#include "util/escape.hpp"
 
 namespace augmill::app {
+namespace {
 
-// Not built yet, so the program refuses it.
-void add_run(CLI::App& /*program*/, Action& /*chosen*/) {}
+constexpr const char* run_examples = R"(Examples:
+  augmill run recipe.json photos out --copies 4 --seed 7
+  augmill run detection data.yaml out                      a preset, on a YOLO dataset
+  augmill run recipe.json images out --labels coco --annotations train.json
+  augmill run recipe.json photos out --set /output/quality=95 --overwrite
+
+Running again brings OUTPUT up to date, and finishes a run that was stopped.
+
+Exit codes:
+  0  every input was done
+  1  some inputs failed, and are named; the others were done
+  2  the call or the recipe is wrong; nothing was written
+  3  the machine stopped the run, as with a full disk; what was written is whole
+  130, 143  interrupted; what was written is whole)";
+
+struct RunArguments {
+  RecipeArguments recipe;
+  Input input;
+  std::filesystem::path output;
+  RunOptions options;
+  std::string device;
+  bool quiet = false, verbose = false, json = false;
+};
+
+Shard parse_shard(const std::string& text) {
+  const auto read = [](std::string_view digits, int& number) {
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return error == std::errc{} && end == digits.data() + digits.size();
+  };
+  Shard shard;
+  const std::size_t slash = text.find('/');
+  if (slash == std::string::npos || !read(text.substr(0, slash), shard.index) ||
+      !read(text.substr(slash + 1), shard.count))
+    throw CLI::ValidationError{"--shard", "expected K/N, such as 0/4, but got " + text};
+  return shard;
+}
+
+Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std::stop_token& stop) {
+  Report report{.dry_run = arguments.options.dry_run};
+  RunOptions options = arguments.options;
+  options.device = Device{arguments.device};
+  options.stop = stop;
+
+  ProgressDisplay display;
+  if (!arguments.quiet) options.on_progress = [&](const Progress& progress) { display.show(progress); };
+  options.on_failure = [&](const Failure& failure) {
+    display.clear();
+    log_error(printable(failure.input) + ": " + failure.cause);
+    report.failures.push_back(failure);
+  };
+  options.on_warning = [&](const std::string& warning) {
+    display.clear();
+    log_warning(warning);
+    report.warnings.push_back(warning);
+  };
+  if (arguments.verbose)
+    options.on_detail = [&](const std::string& detail) {
+      display.clear();
+      log_detail(detail);
+    };
+  report.summary = run(recipe, arguments.input, arguments.output, options);
+  return report;
+}
+
+Exit run_command(const RunArguments& arguments) {
+  if (arguments.quiet) set_verbosity(Verbosity::quiet);
+  if (arguments.verbose) set_verbosity(Verbosity::verbose);
+  const Recipe recipe = arguments.recipe.load();
+  const StopSignals signals;
+  const Report report = run_aloud(recipe, arguments, signals.token());
+  log_summary(report);
+  if (arguments.json) fmt::print("{}\n", summary_json(report));
+  return signals.received().value_or(report.summary.failed_inputs > 0 ? Exit::inputs_failed : Exit::done);
+}
+
+void add_run_resources(CLI::App& command, RunArguments& arguments) {
+  RunOptions& options = arguments.options;
+  command.add_option("-j,--jobs", options.jobs, "Pictures at a time (default: the CPUs that it may use)")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
+  add_device(command, arguments.device);
+  command
+      .add_option_function<std::string>(
+          "--shard", [&options](const std::string& text) { options.shard = parse_shard(text); },
+          "Do part K of N, from 0; `augmill merge` joins the parts")
+      ->type_name("K/N");
+  add_max_pixels(command, options.max_pixels);
+  command.add_option("--max-memory", options.max_memory, "For the pictures in progress, as in 4GB (default: half)")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+}
+
+void add_run_flags(CLI::App& command, RunArguments& arguments) {
+  RunOptions& options = arguments.options;
+  for (CLI::Option* flag :
+       {command.add_flag("--overwrite", options.overwrite, "Allow a new recipe, and replace others' files"),
+        command.add_flag("--prune", options.prune, "Delete earlier outputs that are no longer made"),
+        command.add_flag("--dry-run", options.dry_run, "Say what would be done, and write nothing"),
+        command.add_flag("--fail-fast", options.fail_fast, "Stop at the first input that fails")})
+    flag->group("Output");
+  auto* quiet = command.add_flag("-q,--quiet", arguments.quiet, "Print only errors");
+  for (CLI::Option* flag :
+       {quiet,
+        command.add_flag("-v,--verbose", arguments.verbose, "Print each Plan, and the time by stage")->excludes(quiet),
+        command.add_flag("--json", arguments.json, "Print the summary on stdout, as JSON")})
+    flag->group("Messages");
+}
+
+}  // namespace
+
+void add_run(CLI::App& program, Action& chosen) {
+  const auto arguments = std::make_shared<RunArguments>();
+  CLI::App& command = *program.add_subcommand("run", "Augment a folder of pictures, with their labels");
+  add_recipe_arguments(command, arguments->recipe);
+  add_input_arguments(command, arguments->input);
+  add_path(command, "OUTPUT", arguments->output, "The folder to write, which mirrors INPUT")->required();
+  add_run_resources(command, *arguments);
+  add_run_flags(command, *arguments);
+  command.footer(run_examples);
+  command.callback([&chosen, arguments] { chosen = [arguments] { return run_command(*arguments); }; });
+}
 
 }  // namespace augmill::app

@@ -1,0 +1,45 @@
+#include "signals.hpp"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <cstdlib>
+
+namespace augmill::app {
+
+StopSignals::StopSignals() {
+  std::signal(SIGPIPE, SIG_IGN);  // The work matters more than a reader of its log who has left.
+  sigemptyset(&signals_);
+  sigaddset(&signals_, SIGINT);
+  sigaddset(&signals_, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  watcher_ = std::thread{[this] { watch(); }};
+}
+
+StopSignals::~StopSignals() {
+  closing_ = true;
+  pthread_kill(watcher_.native_handle(), SIGINT);
+  watcher_.join();
+}
+
+// A thread, since a signal handler may not request a stop.
+void StopSignals::watch() {
+  std::chrono::steady_clock::time_point first;
+  for (int signal = 0; sigwait(&signals_, &signal) == 0 && !closing_;) {
+    const Exit code = signal == SIGINT ? Exit::interrupted : Exit::terminated;
+    const auto now = std::chrono::steady_clock::now();
+    if (!stop_.stop_requested()) {
+      first = now;
+      received_ = code;
+      stop_.request_stop();
+    } else if (now - first > std::chrono::milliseconds{200}) {  // timeout(1) and its like send each signal twice.
+      std::_Exit(static_cast<int>(code));
+    }
+  }
+}
+
+std::optional<Exit> StopSignals::received() const {
+  return stop_.stop_requested() ? std::optional{received_.load()} : std::nullopt;
+}
+
+}  // namespace augmill::app

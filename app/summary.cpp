@@ -1,0 +1,91 @@
+#include "summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "log.hpp"
+#include "progress.hpp"
+#include "util/escape.hpp"
+
+namespace augmill::app {
+namespace {
+
+template <class Range, class Format>
+std::string listed(const Range& range, const Format& format) {
+  std::string text;
+  for (const auto& element : range) text += (text.empty() ? "" : ", ") + format(element);
+  return text;
+}
+
+template <class Number>
+std::string json_object(const std::map<std::string, Number>& numbers) {
+  const auto member = [](const auto& entry) { return fmt::format("{}: {}", json_string(entry.first), entry.second); };
+  return '{' + listed(numbers, member) + '}';
+}
+
+void log_counts(std::string_view title, const std::map<std::string, std::int64_t>& counts) {
+  const auto words = [](const auto& entry) { return fmt::format("{} {}", entry.second, entry.first); };
+  if (!counts.empty()) log_info(fmt::format("{}: {}", title, listed(counts, words)));
+}
+
+void log_stage_times(const Summary& summary) {
+  std::vector<std::pair<std::string, double>> stages{summary.stage_seconds.begin(), summary.stage_seconds.end()};
+  std::ranges::sort(stages, std::greater{}, &std::pair<std::string, double>::second);
+  double total = 0;
+  for (const auto& stage : stages) total += stage.second;
+  if (total <= 0) return;
+  log_detail(fmt::format("time by stage, summed over {} {}:", summary.jobs, summary.jobs == 1 ? "job" : "jobs"));
+  for (const auto& [stage, seconds] : stages)
+    log_detail(fmt::format("  {:<12}{:9.3f} s{:5.0f}%", stage, seconds, 100 * seconds / total));
+}
+
+std::string headline(const Summary& summary, bool dry_run) {
+  const auto [total, written, skipped, failed] = summary.outputs;
+  std::string line = dry_run ? fmt::format("dry run: {} to write", written) : fmt::format("{} written", written);
+  if (skipped > 0) line += fmt::format(", {} up to date", skipped);
+  line += fmt::format(", {} failed", failed);
+  if (failed != summary.failed_inputs)
+    line += fmt::format(" (from {} {})", summary.failed_inputs, summary.failed_inputs == 1 ? "input" : "inputs");
+  if (summary.stale > 0) line += fmt::format(", {} stale", summary.stale);
+  if (summary.pruned > 0) line += fmt::format(", {} {}", summary.pruned, dry_run ? "to delete" : "deleted");
+  line += " in " + duration_words(summary.seconds);
+  if (written > 0 && !dry_run) {
+    const double rate = static_cast<double>(written) / summary.seconds;
+    line += fmt::format(" ({:.{}f} pictures/s)", rate, rate < 10 ? 1 : 0);
+  }
+  if (!summary.finished)
+    line +=
+        fmt::format("\n  stopped with {} to go; the same command finishes the run", total - written - skipped - failed);
+  return line;
+}
+
+}  // namespace
+
+void log_summary(const Report& report) {
+  log_stage_times(report.summary);
+  log_counts("objects", report.summary.objects);
+  log_counts("stages on the device", report.summary.on_device);
+  log_counts("stages on the CPU", report.summary.on_cpu);
+  log_info(headline(report.summary, report.dry_run));
+}
+
+std::string summary_json(Report report) {
+  const Summary& summary = report.summary;
+  std::ranges::sort(report.failures, {}, &Failure::input);
+  const auto failure = [](const Failure& one) {
+    return fmt::format(R"({{"input": {}, "error": {}}})", json_string(one.input), json_string(one.cause));
+  };
+  return fmt::format(
+      R"({{"finished": {}, "dry_run": {}, "inputs": {}, "failed_inputs": {}, "outputs": {}, "written": {}, )"
+      R"("skipped": {}, "failed": {}, "stale": {}, "pruned": {}, "jobs": {}, "seconds": {}, "stage_seconds": {}, )"
+      R"("on_device": {}, "on_cpu": {}, "objects": {}, "failures": [{}], "warnings": [{}]}})",
+      summary.finished, report.dry_run, summary.inputs, summary.failed_inputs, summary.outputs.total,
+      summary.outputs.written, summary.outputs.skipped, summary.outputs.failed, summary.stale, summary.pruned,
+      summary.jobs, summary.seconds, json_object(summary.stage_seconds), json_object(summary.on_device),
+      json_object(summary.on_cpu), json_object(summary.objects), listed(report.failures, failure),
+      listed(report.warnings, json_string));
+}
+
+}  // namespace augmill::app

@@ -1,0 +1,75 @@
+#include "batch/guard.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "batch/paths.hpp"
+#include "util/escape.hpp"
+
+namespace augmill {
+namespace {
+
+// As `resolved`, but with one system call for a file that is in the same folder as the last, and no link.
+class NeighbourResolver {
+ public:
+  std::string operator()(const std::string& file) {
+    if (std::error_code ignored; std::filesystem::is_symlink(file, ignored)) return resolved(file);
+    const std::string_view folder = std::string_view{file}.substr(0, file.rfind('/') + 1);
+    if (real_.empty() || folder != folder_) {
+      folder_ = folder;
+      real_ = resolved(folder_) / "";
+    }
+    return real_ + file.substr(folder.size());
+  }
+
+ private:
+  std::string folder_, real_;
+};
+
+}  // namespace
+
+InputsInOutput::InputsInOutput(const Input& input, const Dataset& dataset, const std::filesystem::path& output) {
+  if (std::error_code ignored; !std::filesystem::exists(output, ignored)) return;
+  const std::string prefix = resolved(output) / "";
+  const auto note = [&](const std::string& real) {
+    if (real.starts_with(prefix)) paths_.insert(real.substr(prefix.size()));
+  };
+  for (const auto& path : {input.path, input.annotations, input.masks})
+    if (!path.empty()) note(resolved(path));
+
+  NeighbourResolver resolve;
+  for (const Item& item : dataset.items()) note(resolve(item.file));
+  for (std::size_t item = 0; item < dataset.items().size(); ++item)
+    for (const auto& file : dataset.label_sources(item)) note(resolve(file));
+}
+
+bool InputsInOutput::contains(std::string_view path) const {
+  for (; !path.empty(); path = folder_of(path))
+    if (paths_.contains(path)) return true;
+  return false;
+}
+
+void refuse_same_folder(const Input& input, const std::filesystem::path& output) {
+  for (const auto& folder : {input.path, input.masks})
+    if (std::error_code ignored; std::filesystem::equivalent(folder, output, ignored))
+      throw UsageError{
+          fmt::format("{}: is both the input and the output\n  inputs are never written to: use another folder",
+                      printable(output.native()))};
+}
+
+void Guard::check(const std::string& path, OutputFolder::Entry entry) const {
+  const auto refusal = [&](std::string_view why) { return UsageError{fmt::format("{}: {}", output.shown(path), why)}; };
+  if (inputs.contains(path)) throw refusal("is among the inputs, which are never written to\n  use another folder");
+  switch (entry) {
+    case OutputFolder::Entry::none: return;
+    case OutputFolder::Entry::folder: throw refusal("is a folder, and stands where an output goes\n  move it away");
+    case OutputFolder::Entry::blocked:
+      throw refusal("has a link or a file where one of its folders goes\n  links in the output are never followed");
+    case OutputFolder::Entry::file:
+      if (overwrite || history.owns(path)) return;
+      throw refusal("is there already, and augmill did not write it\n  give --overwrite to replace such files");
+  }
+}
+
+}  // namespace augmill

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "batch/dataset.hpp"
+#include "batch/history.hpp"
+#include "batch/output_folder.hpp"
+
+namespace augmill {
+
+// The inputs that lie in OUTPUT, be it through a link. No flag allows writing or deleting those.
+class InputsInOutput {
+ public:
+  InputsInOutput(const Input& input, const Dataset& dataset, const std::filesystem::path& output);
+
+  // Whether this path of OUTPUT is an input, or in a folder of inputs.
+  [[nodiscard]] bool contains(std::string_view path) const;
+
+ private:
+  std::set<std::string, std::less<>> paths_;
+};
+
+// Throws UsageError if OUTPUT is the very folder of the pictures or the masks.
+void refuse_same_folder(const Input& input, const std::filesystem::path& output);
+
+// Decides, before anything is written, whether a file may be.
+struct Guard {
+  OutputFolder& output;
+  const InputsInOutput& inputs;
+  const History& history;
+  bool overwrite = false;
+
+  // Throws UsageError unless `path`, which now holds `entry`, may be written.
+  void check(const std::string& path, OutputFolder::Entry entry) const;
+};
+
+}  // namespace augmill

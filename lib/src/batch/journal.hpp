@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "batch/manifest.hpp"
+#include "batch/workspace.hpp"
+
+namespace augmill {
+
+// Where a line is in a Journal. A run keeps these, not the lines, so that its memory stays small.
+struct Place {
+  std::int64_t offset = 0, size = 0;
+};
+
+// The manifest while a run is writing it: in no order, and perhaps with several records for one output.
+// Its members may be called from many threads at once, but for `publish` and `finish`.
+class Journal {
+ public:
+  // Without a workspace, as in a dry run, it is kept in memory and can be neither published nor finished.
+  Journal(const Workspace* workspace, OutputFolder& output, Header header);
+
+  // The line reaches the file by the next `flush`, and can be read only then.
+  Place add(std::string_view line);
+  void flush();
+
+  [[nodiscard]] std::string line(Place place) const;
+
+  // Replaces the manifest, and goes on growing there.
+  void publish();
+
+  // Replaces the manifest with a finished one of just these lines.
+  void finish(std::span<const Place> lines);
+
+ private:
+  void write_pending();
+
+  const Workspace* workspace_;
+  OutputFolder& output_;
+  Header header_;
+  std::string name_;
+  std::optional<StagedFile> staged_;
+  Descriptor file_;
+
+  std::mutex mutex_;
+  std::int64_t written_ = 0;
+  Bytes pending_;
+};
+
+}  // namespace augmill

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "batch/dataset.hpp"
+
+// The text of a manifest, as docs/manifest.md gives it: a Header, then a Record on each line. No files here.
+// The parsers take any bytes, and throw only InputError. Every path that they return stays inside OUTPUT.
+
+namespace augmill {
+
+inline constexpr int manifest_version = 1;
+
+struct Header {
+  std::string program = AUGMILL_VERSION;
+  std::string recipe;  // JSON on one line.
+  std::string device = "cpu";
+  Shard shard;
+  std::uint64_t listing_hash = 0;  // Of the names of all inputs, in every shard.
+  std::vector<std::string> indexes;
+  std::optional<std::int64_t> records;  // Only a finished manifest knows how many follow.
+};
+
+enum class Status : std::uint8_t { ok, failed, stale };
+
+struct StoredFile {
+  std::string path;
+  std::uint64_t hash = 0;
+};
+
+struct Record {
+  std::string input, output;
+  int copy = -1;
+  Status status = Status::ok;
+  std::string error;
+
+  // The rest is for `ok` alone.
+  Size size;
+  Shape input_shape;
+  std::uint64_t input_hash = 0;
+  std::uint64_t settings_hash = 0;  // Of all else that decides the output: the recipe, the labels, the device.
+  std::uint64_t output_hash = 0;
+  std::vector<StoredFile> label_files;
+  ObjectCounts objects;
+};
+
+// Lines end in "\n", coming and going.
+std::string format_header(const Header& header);
+std::string format_record(const Record& record, std::span<const DrawnStep> steps = {});
+Header parse_header(std::string_view line);
+Record parse_record(std::string_view line);
+
+// The files that a record says augmill wrote.
+std::vector<std::string> claimed_paths(const Record& record);
+
+// A recipe as a Header holds it, and whether two such mean the same, though different releases wrote them.
+std::string recipe_line(const Recipe& recipe);
+bool same_recipe(const std::string& one, const std::string& other);
+
+// "manifest.jsonl" or "manifest.2-of-8.jsonl", and back.
+std::string manifest_name(Shard shard);
+std::optional<Shard> manifest_shard(std::string_view name);
+
+// ".2-of-8", which marks a file as one shard's; empty for a whole run.
+std::string shard_tag(Shard shard);
+
+// Holds a run's lock and its unfinished files, in OUTPUT.
+inline constexpr const char* work_folder = ".augmill-work";
+
+// Whether an output may have this path: it is inside OUTPUT, and not one of the run's own files.
+bool is_output_path(std::string_view path);
+
+}  // namespace augmill

@@ -1,0 +1,108 @@
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "batch/manifest.hpp"
+#include "batch/paths.hpp"
+#include "util/escape.hpp"
+#include "util/overloaded.hpp"
+
+// Lines are written by hand: a JSON tree for each would cost several times as much, and refuse names that are not
+// UTF-8.
+
+namespace augmill {
+namespace {
+
+template <class Range, class Format>
+std::string comma_separated(const Range& range, const Format& format) {
+  std::string text;
+  for (const auto& element : range) {
+    if (!text.empty()) text += ',';
+    text += format(element);
+  }
+  return text;
+}
+
+std::string json_value(const DrawnValue& value) {
+  return std::visit(Overloaded{[](std::int64_t whole) { return fmt::to_string(whole); },
+                               [](double number) { return fmt::to_string(number); },
+                               [](const std::vector<double>& list) {
+                                 return '[' + comma_separated(list, [](double x) { return fmt::to_string(x); }) + ']';
+                               }},
+                    value);
+}
+
+std::string json_step(const DrawnStep& step) {
+  std::string text = fmt::format(R"({{"op":"{}","id":{})", step.op, json_string(step.id));
+  for (const auto& [name, value] : step.values) text += fmt::format(R"(,"{}":{})", name, json_value(value));
+  return text += '}';
+}
+
+std::string json_labels(const Record& record) {
+  if (record.label_files.empty() && record.objects.empty()) return {};
+  const auto file = [](const StoredFile& stored) {
+    return fmt::format(R"({{"path":{},"hash":"{:016x}"}})", json_string(stored.path), stored.hash);
+  };
+  const auto count = [](const auto& entry) { return fmt::format("{}:{}", json_string(entry.first), entry.second); };
+  return fmt::format(R"(,"label_files":[{}],"objects":{{{}}})", comma_separated(record.label_files, file),
+                     comma_separated(record.objects, count));
+}
+
+}  // namespace
+
+std::string format_header(const Header& header) {
+  return fmt::format(R"({{"version":{},"augmill":{},"finished":{},"records":{},"shard":[{},{}],"device":{},)"
+                     R"("listing_hash":"{:016x}","indexes":[{}],"recipe":{}}})"
+                     "\n",
+                     manifest_version, json_string(header.program), header.records.has_value(),
+                     header.records ? fmt::to_string(*header.records) : "null", header.shard.index, header.shard.count,
+                     json_string(header.device), header.listing_hash, comma_separated(header.indexes, json_string),
+                     header.recipe);
+}
+
+std::string format_record(const Record& record, std::span<const DrawnStep> steps) {
+  const std::string start = fmt::format(R"({{"input":{},"output":{},"copy":{})", json_string(record.input),
+                                        json_string(record.output), record.copy);
+  if (record.status == Status::stale) return start + ",\"status\":\"stale\"}\n";
+  if (record.status == Status::failed)
+    return start + R"(,"status":"failed","error":)" + json_string(record.error) + "}\n";
+  const auto [size, channels] = record.input_shape;
+  return fmt::format(R"({},"status":"ok","width":{},"height":{},"input_shape":[{},{},{}],"input_hash":"{:016x}",)"
+                     R"("settings_hash":"{:016x}","output_hash":"{:016x}"{},"steps":[{}]}})"
+                     "\n",
+                     start, record.size.width, record.size.height, size.height, size.width, channels, record.input_hash,
+                     record.settings_hash, record.output_hash, json_labels(record), comma_separated(steps, json_step));
+}
+
+std::vector<std::string> claimed_paths(const Record& record) {
+  if (record.status == Status::failed) return {};
+  std::vector<std::string> paths{record.output};
+  for (const StoredFile& file : record.label_files) paths.push_back(file.path);
+  return paths;
+}
+
+std::string shard_tag(Shard shard) {
+  return shard.count == 1 ? std::string{} : fmt::format(".{}-of-{}", shard.index, shard.count);
+}
+
+std::string manifest_name(Shard shard) { return "manifest" + shard_tag(shard) + ".jsonl"; }
+
+std::optional<Shard> manifest_shard(std::string_view name) {
+  constexpr std::string_view stem = "manifest.";
+  constexpr std::string_view of = "-of-";
+  if (!name.starts_with(stem)) return std::nullopt;
+  Shard shard;
+  if (const std::size_t middle = name.find(of); middle != std::string_view::npos) {
+    std::from_chars(name.data() + stem.size(), name.data() + middle, shard.index);
+    std::from_chars(name.data() + middle + of.size(), name.data() + name.size(), shard.count);
+  }
+  if (shard.index < 0 || shard.index >= shard.count || name != manifest_name(shard)) return std::nullopt;
+  return shard;
+}
+
+bool is_output_path(std::string_view path) {
+  const std::string_view top = path.substr(0, path.find('/'));
+  return stays_inside(path) && top != work_folder && !manifest_shard(top);
+}
+
+}  // namespace augmill

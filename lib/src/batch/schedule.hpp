@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <span>
+
+#include "batch/layout.hpp"
+
+namespace augmill {
+
+// Deals tasks to the workers. The copies of a picture stay together, to share its decoding, unless they are so many
+// that other workers would stand idle.
+class Schedule {
+ public:
+  Schedule(std::span<const Task> tasks, std::size_t slots, int jobs)
+      : tasks_(tasks), left_(static_cast<std::int64_t>(slots)), jobs_(jobs), least_(std::min(fair_share(), few)) {}
+
+  std::optional<Task> next() {
+    const std::scoped_lock lock{mutex_};
+    if (tasks_.empty()) return std::nullopt;
+    Task task = tasks_.front();
+    task.first_slot += static_cast<std::size_t>(dealt_);
+    task.first_copy += dealt_;
+    const auto most = static_cast<int>(std::clamp(fair_share(), least_, many));
+    if (task.size() > most) {
+      task.end_copy = task.first_copy + most;
+      dealt_ += most;
+    } else {
+      tasks_ = tasks_.subspan(1);
+      dealt_ = 0;
+    }
+    left_ -= task.size();
+    return task;
+  }
+
+ private:
+  static constexpr std::int64_t few = 8;    // For fewer copies, a second decoding costs more than the idle time.
+  static constexpr std::int64_t many = 64;  // For more, it costs next to nothing, and their Plans take memory.
+
+  [[nodiscard]] std::int64_t fair_share() const { return (left_ + jobs_ - 1) / jobs_; }
+
+  std::mutex mutex_;
+  std::span<const Task> tasks_;
+  int dealt_ = 0;  // Copies of the first task.
+  std::int64_t left_, jobs_, least_;
+};
+
+}  // namespace augmill

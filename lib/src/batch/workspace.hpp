@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "augmill/run.hpp"
+#include "batch/dataset.hpp"
+#include "batch/output_folder.hpp"
+
+namespace augmill {
+
+// The right to write one shard of OUTPUT, and a hidden folder there for files that are not yet whole. The kernel ends
+// the lock with the process, and the last run to leave removes the folder, with whatever killed runs left in it.
+class Workspace {
+ public:
+  // Makes OUTPUT if need be. Throws UsageError if a live run is writing any of the same outputs.
+  Workspace(const std::filesystem::path& output, Shard shard);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
+
+  // False on a file system that has no locks.
+  [[nodiscard]] bool is_locked() const { return locked_; }
+
+ private:
+  friend class StagedFile;
+
+  bool enter();
+
+  OutputFolder output_;
+  Shard shard_;
+  Descriptor folder_, lock_;
+  bool locked_ = false;
+};
+
+// A file that appears in OUTPUT whole, by `publish`, or not at all.
+class StagedFile {
+ public:
+  // No two that are staged at the same time share an `owner`.
+  StagedFile(const Workspace& workspace, std::string_view owner, std::string path);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile();
+
+  void append(ByteView bytes);
+  void publish(OutputFolder& output);
+
+  // A second handle on the file, which stays open after `publish`.
+  [[nodiscard]] Descriptor duplicate() const;
+
+ private:
+  const Workspace& workspace_;
+  std::string name_, path_;
+  Descriptor file_;
+  std::int64_t size_ = 0;
+};
+
+// Writes all of `bytes` at `offset`. Returns 0, or the errno.
+int write_at(int descriptor, std::int64_t offset, ByteView bytes);
+
+// Writes a file whose pieces may be many and small.
+void write_pieces(const Workspace& workspace, OutputFolder& output, const std::string& path,
+                  const std::function<void(const Append&)>& produce);
+
+}  // namespace augmill
