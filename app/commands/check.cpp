@@ -1,21 +1,37 @@
 #include <iostream>
 #include <memory>
 
-#include "augmill/recipe.hpp"
+#include "arguments.hpp"
 #include "commands.hpp"
+#include "log.hpp"
+#include "recipe/warnings.hpp"
 
 namespace augmill::app {
+namespace {
+
+constexpr const char* check_examples =
+    R"(It exits with 2 if the recipe is wrong, and warns of steps that do nothing visible.
+
+Examples:
+  augmill check recipe.json
+  augmill check classification --set /pipeline/0/width=320 > mine.json    start from a preset)";
+
+Exit check_command(const RecipeArguments& arguments) {
+  const Recipe recipe = arguments.load();
+  std::cout << to_json(recipe) << std::flush;
+  const std::string origin = arguments.source == "-" ? "stdin: " : arguments.source + ": ";
+  for (const std::string& warning : recipe_warnings(recipe)) log_warning(origin + warning);
+  return Exit::done;
+}
+
+}  // namespace
 
 void add_check(CLI::App& program, Action& chosen) {
-  CLI::App* command = program.add_subcommand("check", "Validate a recipe, and print it with its defaults filled in");
-  const auto file = std::make_shared<std::string>();
-  command->add_option("RECIPE", *file, "A JSON file")->required();
-  command->callback([&chosen, file] {
-    chosen = [file] {
-      std::cout << to_json(load_recipe(*file));
-      return Exit::done;
-    };
-  });
+  const auto arguments = std::make_shared<RecipeArguments>();
+  CLI::App& command = *program.add_subcommand("check", "Validate a recipe, and print it with its defaults filled in");
+  add_recipe_arguments(command, *arguments);
+  command.footer(check_examples);
+  command.callback([&chosen, arguments] { chosen = [arguments] { return check_command(*arguments); }; });
 }
 
 }  // namespace augmill::app

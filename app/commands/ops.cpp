@@ -1,8 +1,39 @@
+#include <iostream>
+#include <memory>
+#include <optional>
+
 #include "commands.hpp"
+#include "recipe/reference.hpp"
 
 namespace augmill::app {
+namespace {
 
-// Not built yet, so the program refuses it.
-void add_ops(CLI::App& /*program*/, Action& /*chosen*/) {}
+constexpr const char* ops_examples = R"(Examples:
+  augmill ops           every operator, in a line
+  augmill ops affine    its parameters, their defaults, and an example)";
+
+struct OpsArguments {
+  std::optional<std::string> name;
+  bool markdown = false;
+};
+
+Exit ops_command(const OpsArguments& arguments) {
+  if (arguments.name)
+    std::cout << describe_operator(*arguments.name);
+  else
+    std::cout << (arguments.markdown ? operator_reference() : list_operators());
+  return Exit::done;
+}
+
+}  // namespace
+
+void add_ops(CLI::App& program, Action& chosen) {
+  const auto arguments = std::make_shared<OpsArguments>();
+  CLI::App& command = *program.add_subcommand("ops", "List the operators, or the parameters of one");
+  CLI::Option* name = command.add_option("NAME", arguments->name, "An operator")->type_name("");
+  command.add_flag("--markdown", arguments->markdown, "Print the whole reference page")->excludes(name);
+  command.footer(ops_examples);
+  command.callback([&chosen, arguments] { chosen = [arguments] { return ops_command(*arguments); }; });
+}
 
 }  // namespace augmill::app

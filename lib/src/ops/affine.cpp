@@ -11,7 +11,7 @@ namespace {
 struct AffineOp final : Operator {
   Range scale{1}, scale_x{1}, scale_y{1}, shear_x{0}, shear_y{0}, rotate{0};
   Range translate_x{0}, translate_y{0}, shift_x{0}, shift_y{0};
-  bool expand = false;
+  bool expand = false, trim = false, contain = false;
   std::vector<double> matrix;
   WarpOptions options;
 
@@ -31,6 +31,8 @@ struct AffineOp final : Operator {
                 {"shift_x", &shift_x, "To the right, in pixels.", pixels},
                 {"shift_y", &shift_y, "Down, in pixels.", pixels},
                 {"expand", &expand, "Give the output the size that holds the whole picture before it is moved."},
+                {"trim", &trim, "Give it the largest size that shows no fill before the picture is moved."},
+                {"contain", &contain, "As `expand`, and then squeeze the result into the size that the picture had."},
                 {"matrix",
                  NumberList{&matrix, 8},
                  "[a0, a1, a2, b0, b1, b2, c0, c1]: output pixel (x, y) shows ((a0 x + a1 y + a2) / k, "
@@ -39,8 +41,9 @@ struct AffineOp final : Operator {
             }),
             .alternatives = {{{{"scale"}, {"scale_x", "scale_y"}}},
                              {{{"translate_x", "translate_y"}, {"shift_x", "shift_y"}}},
+                             {{{"expand"}, {"trim"}, {"contain"}}},
                              {{{"scale", "scale_x", "scale_y", "shear_x", "shear_y", "rotate", "translate_x",
-                                "translate_y", "shift_x", "shift_y", "expand"},
+                                "translate_y", "shift_x", "shift_y", "expand", "trim", "contain"},
                                {"matrix"}}}}};
   }
 
@@ -88,13 +91,27 @@ struct AffineOp final : Operator {
     const Point move = shift_x ? Point{draft.draw(shift_x), draft.draw(shift_y)}
                                : Point{draft.draw(translate_x) * w, draft.draw(translate_y) * h};
     const auto& m = forward.m;
-    const Size size =
-        expand ? draft.checked_size(std::abs(m[0]) * w + std::abs(m[1]) * h, std::abs(m[3]) * w + std::abs(m[4]) * h)
-               : draft.size();
+    const Point outer{std::abs(m[0]) * w + std::abs(m[1]) * h, std::abs(m[3]) * w + std::abs(m[4]) * h};
+    const Point sides = expand ? outer : trim ? inner_sides(*backward, w, h) : Point{w, h};
+    const Size size = expand || trim ? draft.checked_size(sides.x, sides.y) : draft.size();
+    const Homography unsqueeze = contain ? Homography::scaling(outer.x / w, outer.y / h) : Homography{};
     options.warp(draft,
-                 Homography::translation(w / 2, h / 2) * *backward *
+                 Homography::translation(w / 2, h / 2) * *backward * unsqueeze *
                      Homography::translation(-size.width / 2.0 - move.x, -size.height / 2.0 - move.y),
                  size);
+  }
+
+  // The x by y of most area whose corners come from inside the picture: a x + b y <= w, and c x + d y <= h. It is the
+  // best for one of the two bounds, if that meets the other, or else where they cross. Rounded down.
+  static Point inner_sides(const Homography& backward, double w, double h) {
+    const double a = std::abs(backward.m[0]), b = std::abs(backward.m[1]);
+    const double c = std::abs(backward.m[3]), d = std::abs(backward.m[4]);
+    const double slack = 1 + 1e-9, mixed = a * d + b * c;
+    const Point best = w * mixed <= 2 * h * a * b * slack ? Point{w / (2 * a), w / (2 * b)}
+                       : h * mixed <= 2 * w * c * d * slack
+                           ? Point{h / (2 * c), h / (2 * d)}
+                           : Point{(w * d - h * b) / (a * d - b * c), (h * a - w * c) / (a * d - b * c)};
+    return {std::floor(best.x * slack), std::floor(best.y * slack)};
   }
 };
 

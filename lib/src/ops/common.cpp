@@ -5,7 +5,14 @@
 namespace augmill::ops {
 
 Parameter fill_mode_parameter(FillMode& mode) {
-  return {"fill_mode", Choice{&mode, fill_mode_names}, "How the picture continues past its edge."};
+  static constexpr std::array<std::string_view, 5> names{"constant", "nearest", "wrap", "mirror", "reflect"};
+  return {"fill_mode", Choice{&mode, names}, "How the picture continues past its edge."};
+}
+
+Parameter blur_fill_parameter(FillMode& mode) {
+  Parameter parameter = fill_mode_parameter(mode);
+  parameter.help = "How the picture continues past its edge; `constant` is black.";
+  return parameter;
 }
 
 Parameter fill_value_parameter(Color& color) { return {"fill_value", &color, "The colour of a constant fill."}; }

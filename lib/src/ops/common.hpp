@@ -10,9 +10,8 @@
 
 namespace augmill::ops {
 
-inline constexpr std::array<std::string_view, 5> fill_mode_names{"constant", "nearest", "wrap", "mirror", "reflect"};
-
 Parameter fill_mode_parameter(FillMode& mode);
+Parameter blur_fill_parameter(FillMode& mode);
 Parameter fill_value_parameter(Color& color);
 
 struct ResizeOptions {

@@ -22,8 +22,7 @@ struct GaussianBlurOp final : Operator {
                      kernel_limits},
                     {"kernel_width", &kernel_width, "The kernel's width alone.", kernel_limits},
                     {"kernel_height", &kernel_height, "The kernel's height alone.", kernel_limits},
-                    {"fill_mode", Choice{&fill_mode, fill_mode_names},
-                     "How the picture continues past its edge; `constant` is black."},
+                    blur_fill_parameter(fill_mode),
                 },
             .alternatives = {{{{"sigma"}, {"sigma_x", "sigma_y"}}},
                              {{{"kernel_size"}, {"kernel_width", "kernel_height"}}}}};

@@ -14,15 +14,40 @@ namespace augmill::ops {
 std::unique_ptr<Operator> make_resize();
 std::unique_ptr<Operator> make_crop();
 std::unique_ptr<Operator> make_pad();
+std::unique_ptr<Operator> make_crop_and_pad();
 std::unique_ptr<Operator> make_random_resized_crop();
 std::unique_ptr<Operator> make_flip();
+std::unique_ptr<Operator> make_rotate90();
+std::unique_ptr<Operator> make_transpose();
 std::unique_ptr<Operator> make_affine();
 std::unique_ptr<Operator> make_perspective();
 std::unique_ptr<Operator> make_elastic();
+std::unique_ptr<Operator> make_grid_distortion();
+std::unique_ptr<Operator> make_lens_distortion();
 std::unique_ptr<Operator> make_hsv();
+std::unique_ptr<Operator> make_brightness_contrast();
+std::unique_ptr<Operator> make_color_jitter();
+std::unique_ptr<Operator> make_gamma();
+std::unique_ptr<Operator> make_rgb_shift();
 std::unique_ptr<Operator> make_grayscale();
 std::unique_ptr<Operator> make_channel_shuffle();
+std::unique_ptr<Operator> make_channel_mix();
+std::unique_ptr<Operator> make_posterize();
+std::unique_ptr<Operator> make_solarize();
+std::unique_ptr<Operator> make_invert();
+std::unique_ptr<Operator> make_equalize();
+std::unique_ptr<Operator> make_autocontrast();
+std::unique_ptr<Operator> make_clahe();
 std::unique_ptr<Operator> make_gaussian_blur();
+std::unique_ptr<Operator> make_box_blur();
+std::unique_ptr<Operator> make_motion_blur();
+std::unique_ptr<Operator> make_median_blur();
+std::unique_ptr<Operator> make_sharpen();
+std::unique_ptr<Operator> make_emboss();
+std::unique_ptr<Operator> make_gaussian_noise();
+std::unique_ptr<Operator> make_salt_and_pepper();
+std::unique_ptr<Operator> make_cutout();
+std::unique_ptr<Operator> make_jpeg_compression();
 std::unique_ptr<Operator> make_one_of();
 std::unique_ptr<Operator> make_some_of();
 std::unique_ptr<Operator> make_sequence();
@@ -39,15 +64,40 @@ inline constexpr std::array registry{
     Entry{"resize", Family::geometry, make_resize},
     Entry{"crop", Family::geometry, make_crop},
     Entry{"pad", Family::geometry, make_pad},
+    Entry{"crop_and_pad", Family::geometry, make_crop_and_pad},
     Entry{"random_resized_crop", Family::geometry, make_random_resized_crop},
     Entry{"flip", Family::geometry, make_flip},
+    Entry{"rotate90", Family::geometry, make_rotate90},
+    Entry{"transpose", Family::geometry, make_transpose},
     Entry{"affine", Family::geometry, make_affine},
     Entry{"perspective", Family::geometry, make_perspective},
     Entry{"elastic", Family::geometry, make_elastic},
+    Entry{"grid_distortion", Family::geometry, make_grid_distortion},
+    Entry{"lens_distortion", Family::geometry, make_lens_distortion},
     Entry{"hsv", Family::color, make_hsv},
+    Entry{"brightness_contrast", Family::color, make_brightness_contrast},
+    Entry{"color_jitter", Family::color, make_color_jitter},
+    Entry{"gamma", Family::color, make_gamma},
+    Entry{"rgb_shift", Family::color, make_rgb_shift},
     Entry{"grayscale", Family::color, make_grayscale},
     Entry{"channel_shuffle", Family::color, make_channel_shuffle},
+    Entry{"channel_mix", Family::color, make_channel_mix},
+    Entry{"posterize", Family::color, make_posterize},
+    Entry{"solarize", Family::color, make_solarize},
+    Entry{"invert", Family::color, make_invert},
+    Entry{"equalize", Family::color, make_equalize},
+    Entry{"autocontrast", Family::color, make_autocontrast},
+    Entry{"clahe", Family::color, make_clahe},
     Entry{"gaussian_blur", Family::blur, make_gaussian_blur},
+    Entry{"box_blur", Family::blur, make_box_blur},
+    Entry{"motion_blur", Family::blur, make_motion_blur},
+    Entry{"median_blur", Family::blur, make_median_blur},
+    Entry{"sharpen", Family::blur, make_sharpen},
+    Entry{"emboss", Family::blur, make_emboss},
+    Entry{"gaussian_noise", Family::noise, make_gaussian_noise},
+    Entry{"salt_and_pepper", Family::noise, make_salt_and_pepper},
+    Entry{"cutout", Family::noise, make_cutout},
+    Entry{"jpeg_compression", Family::noise, make_jpeg_compression},
     Entry{"one_of", Family::combinator, make_one_of},
     Entry{"some_of", Family::combinator, make_some_of},
     Entry{"sequence", Family::combinator, make_sequence},

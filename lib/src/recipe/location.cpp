@@ -7,17 +7,10 @@
 #include <utility>
 #include <vector>
 
+#include "util/escape.hpp"
+
 namespace augmill {
 namespace {
-
-std::string without_controls(std::string_view text) {
-  std::string shown;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    shown += code < 0x20 || code == 0x7f ? fmt::format("\\u{:04x}", code) : std::string{letter};
-  }
-  return shown;
-}
 
 // So that "GaussianBlur" and "gaussian-blur" are the same as "gaussian_blur".
 std::string folded(std::string_view name) {
@@ -60,7 +53,7 @@ Location Location::operator/(std::string_view key) const {
 }
 
 std::string Location::say(std::string_view message) const {
-  return without_controls(fmt::format("{}: {}{}{}", origin, pointer, pointer.empty() ? "" : ": ", message));
+  return printable(fmt::format("{}: {}{}{}", origin, pointer, pointer.empty() ? "" : ": ", message));
 }
 
 UsageError Location::error(std::string_view message, std::string_view hint) const {
@@ -70,7 +63,7 @@ UsageError Location::error(std::string_view message, std::string_view hint) cons
 std::string in_quotes(std::string_view text) {
   std::size_t end = std::min(text.size(), longest_quote);
   while (end > 0 && end < text.size() && (text[end] & 0xc0) == 0x80) --end;  // Not inside a UTF-8 character.
-  return fmt::format("\"{}{}\"", without_controls(text.substr(0, end)), end < text.size() ? "..." : "");
+  return fmt::format("\"{}{}\"", printable(text.substr(0, end)), end < text.size() ? "..." : "");
 }
 
 std::string listed(std::span<const std::string_view> names, std::string_view last) {

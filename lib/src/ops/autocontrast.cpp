@@ -1,0 +1,23 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct AutoContrastOp final : Operator {
+  Range cutoff{0};
+
+  Declaration declare() override {
+    return {.summary = "Stretches each channel to run from 0 to 255.",
+            .example = R"("cutoff": 0.1)",
+            .parameters = {{"cutoff", &cutoff, "The share of the pixels, at each end, that is ignored.", {0, 0.5}}}};
+  }
+
+  void lower(Draft& draft) const override { draft.add(AutoContrast{draft.draw(cutoff)}); }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_autocontrast() { return std::make_unique<AutoContrastOp>(); }
+
+}  // namespace augmill::ops

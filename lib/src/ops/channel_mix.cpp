@@ -1,0 +1,32 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct ChannelMixOp final : Operator {
+  std::vector<double> matrix;
+
+  Declaration declare() override {
+    return {.summary = "Makes each channel a weighted sum of the three. A gray picture is left as it is.",
+            .example = R"("matrix": [0.39, 0.77, 0.19, 0.35, 0.69, 0.17, 0.27, 0.53, 0.13])",
+            .parameters = {{"matrix",
+                            NumberList{&matrix, 9},
+                            "The three weights for red, then for green, then for blue.",
+                            {-100, 100}}},
+            .required = {{"matrix"}}};
+  }
+
+  void lower(Draft& draft) const override {
+    if (draft.gray()) return;
+    ChannelMix mix;
+    for (std::size_t index = 0; index < matrix.size(); ++index) mix.rows[index / 3][index % 3] = matrix[index];
+    draft.recolor(mix);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_channel_mix() { return std::make_unique<ChannelMixOp>(); }
+
+}  // namespace augmill::ops

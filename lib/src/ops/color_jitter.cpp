@@ -1,0 +1,52 @@
+#include "ops/lookup.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct ColorJitterOp final : Operator {
+  Range brightness{1}, contrast{1}, saturation{1}, hue{0};
+  bool random_order = true;
+
+  Declaration declare() override {
+    return {
+        .summary =
+            "The four adjustments of torchvision's ColorJitter. Its `brightness=0.4` is [0.6, 1.4] here, and "
+            "its `hue=0.1` is [-36, 36].",
+        .example = R"("brightness": [1.1, 1.4], "contrast": [0.6, 1.4], "saturation": [0.4, 0.8], "hue": [-36, 36])",
+        .parameters = {
+            {"brightness", &brightness, "A factor: 0 gives black.", {0, 100}},
+            {"contrast", &contrast, "A factor: 0 gives the picture's mean gray.", {0, 100}},
+            {"saturation", &saturation, "A factor: 0 gives each pixel's gray.", {0, 100}},
+            {"hue", &hue, "The turn, in degrees.", {-360, 360}},
+            {"random_order", &random_order, "Apply the four in a random order, not as listed."},
+        }};
+  }
+
+  void lower(Draft& draft) const override {
+    const double gain = draft.draw(brightness), spread = draft.draw(contrast);
+    const double richness = draft.draw(saturation), turn = draft.draw(hue);
+    const std::vector<int> order = random_order ? pick_order(draft.key("order"), 4) : std::vector{0, 1, 2, 3};
+    if (random_order) draft.record("order", std::vector<double>(order.begin(), order.end()));
+    for (const int part : order) {
+      if (part == 0 && gain != 1) apply_curve(draft, [&](int level) { return level * gain; });
+      if (part == 1 && spread != 1) draft.add(ContrastAboutMean{spread});
+      if (part == 2 && richness != 1 && !draft.gray()) draft.recolor(away_from_gray(richness));
+      if (part == 3 && turn != 0 && !draft.gray()) draft.recolor(HsvShift{.hue_degrees = turn});
+    }
+  }
+
+  static ChannelMix away_from_gray(double factor) {
+    ChannelMix mix;
+    for (std::size_t row = 0; row < 3; ++row)
+      for (std::size_t column = 0; column < 3; ++column)
+        mix.rows[row][column] = (1 - factor) * gray_weights[column] + (row == column ? factor : 0);
+    return mix;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_color_jitter() { return std::make_unique<ColorJitterOp>(); }
+
+}  // namespace augmill::ops

@@ -1,0 +1,23 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct JpegCompressionOp final : Operator {
+  Range quality{50, 90};
+
+  Declaration declare() override {
+    return {.summary = "Adds the artefacts of a JPEG with 4:2:0 colour.",
+            .example = R"("quality": [5, 15])",
+            .parameters = {{"quality", &quality, "Lower is worse.", Limits::whole(1, 100)}}};
+  }
+
+  void lower(Draft& draft) const override { draft.add(JpegLoss{draft.draw_whole(quality)}); }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_jpeg_compression() { return std::make_unique<JpegCompressionOp>(); }
+
+}  // namespace augmill::ops

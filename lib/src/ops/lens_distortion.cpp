@@ -1,0 +1,44 @@
+#include <cmath>
+
+#include "ops/common.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct LensDistortionOp final : Operator {
+  enum class Model : std::uint8_t { radial, camera };
+  static constexpr std::array<std::string_view, 2> model_names{"radial", "camera"};
+
+  Range distortion{-0.1, 0.1};
+  Model model = Model::radial;
+  WarpOptions options;
+
+  Declaration declare() override {
+    return {
+        .summary = "Bends straight lines about the centre, as a lens does.",
+        .example = R"("distortion": 0.4)",
+        .parameters = options.after({
+            {"distortion", &distortion, "The coefficient k: above 0 is a barrel, and below 0 a pincushion.", {-10, 10}},
+            {"model", Choice{&model, model_names},
+             "A pixel shows the point that is f times as far from the centre. `radial`: f = 1 + k r^2, where r is 1 at "
+             "the corners. `camera`: f = 1 + k r^2 + k r^4, where r is 0.5 at the middle of each side."},
+        })};
+  }
+
+  void lower(Draft& draft) const override {
+    const double k = draft.draw(distortion), w = draft.size().width, h = draft.size().height;
+    if (k == 0) return;
+    const Point centre{w / 2, h / 2};
+    const double corner = std::sqrt(w * w + h * h) / 2;
+    options.warp(draft,
+                 model == Model::radial ? LensMap{centre, {corner, corner}, k, 0} : LensMap{centre, {w, h}, k, k},
+                 draft.size());
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_lens_distortion() { return std::make_unique<LensDistortionOp>(); }
+
+}  // namespace augmill::ops

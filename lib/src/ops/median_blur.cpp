@@ -1,0 +1,25 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct MedianBlurOp final : Operator {
+  Range kernel_size{3};
+
+  Declaration declare() override {
+    return {.summary = "Takes each channel's median in a square about each pixel.",
+            .example = R"("kernel_size": [5, 7])",
+            .parameters = {{"kernel_size", &kernel_size, "The side of the square.", Limits::odd(1, 255)}}};
+  }
+
+  void lower(Draft& draft) const override {
+    if (const int side = draft.draw_whole(kernel_size); side > 1) draft.add(Median{side});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_median_blur() { return std::make_unique<MedianBlurOp>(); }
+
+}  // namespace augmill::ops

@@ -1,0 +1,26 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct Rotate90Op final : Operator {
+  Range turns{0, 3};
+
+  Declaration declare() override {
+    return {.summary = "Rotates by quarter turns, without resampling. An odd number swaps width and height.",
+            .example = R"("turns": 1)",
+            .parameters = {{"turns", &turns, "Quarter turns, counter-clockwise.", Limits::whole(-4, 4)}}};
+  }
+
+  void lower(Draft& draft) const override {
+    const int count = (draft.draw_whole(turns) + 4) % 4;
+    if (count != 0) draft.add(Orient{.transpose = count != 2, .flip_x = count != 1, .flip_y = count != 3});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_rotate90() { return std::make_unique<Rotate90Op>(); }
+
+}  // namespace augmill::ops

@@ -1,0 +1,29 @@
+#include "ops/draft.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct SaltAndPepperOp final : Operator {
+  Range amount{0.02}, salt{0.5};
+
+  Declaration declare() override {
+    return {.summary = "Turns random pixels white or black.",
+            .example = R"("amount": [0.03, 0.06])",
+            .parameters = {
+                {"amount", &amount, "The chance that a pixel is hit.", {0, 1}},
+                {"salt", &salt, "The chance that a hit turns it white.", {0, 1}},
+            }};
+  }
+
+  void lower(Draft& draft) const override {
+    const SaltAndPepper noise{draft.key("noise"), draft.draw(amount), draft.draw(salt)};
+    if (noise.amount > 0) draft.add(noise);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_salt_and_pepper() { return std::make_unique<SaltAndPepperOp>(); }
+
+}  // namespace augmill::ops

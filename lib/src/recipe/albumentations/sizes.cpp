@@ -1,0 +1,153 @@
+// Resizing, cropping and padding.
+
+#include <algorithm>
+
+#include "recipe/albumentations/transform.hpp"
+
+namespace augmill::albumentations {
+namespace {
+
+// `size` is [height, width], and older files have those two keys.
+Json sized_step(std::string_view op, Transform& t) {
+  const auto [height, width] = t.has("size") ? t.pair("size") : std::array{t.number("height"), t.number("width")};
+  t.context().side = std::min(width, height);
+  return {{"op", op}, {"width", json_number(width)}, {"height", json_number(height)}};
+}
+
+Json resize(Transform& t) { return with_kernel(sized_step("resize", t), t); }
+
+Json max_size(Transform& t, const char* side, const char* fit) {
+  Json step = plain_step("resize");
+  if (const Json& bounds = t.value("max_size_hw"); !t.has("max_size") && !bounds.is_null()) {
+    if (!bounds.is_array() || bounds.size() != 2) t.refuse_value("max_size_hw", "a height and a width");
+    if (!bounds[1].is_null()) step["width"] = bounds[1];
+    if (!bounds[0].is_null()) step["height"] = bounds[0];
+    if (step.size() == 3) step["fit"] = fit;
+    return with_kernel(step, t);
+  }
+  // A list holds choices, and is not a range.
+  const Json sizes = t.value("max_size").is_array() ? t.value("max_size") : Json::array({t.whole("max_size", 1024)});
+  if (sizes.empty()) t.refuse_value("max_size", "one size or more");
+  step[side] = nullptr;
+  step = with_kernel(step, t);
+  Json steps;
+  for (const Json& size : sizes) {
+    step[side] = size;
+    steps.push_back(step);
+  }
+  return one_of(steps);
+}
+
+Json random_scale(Transform& t) {
+  return with_kernel({{"op", "resize"}, {"scale", t.span("scale_limit", {{-0.1, 0.1}}, Lone::either_sign) + 1}}, t);
+}
+
+Json random_resized_crop(Transform& t) {
+  Json step = sized_step("random_resized_crop", t);
+  step["area"] = t.span("scale", {{0.08, 1}});
+  step["aspect"] = t.span("ratio", {{0.75, 4.0 / 3}});
+  return with_kernel(step, t);
+}
+
+Json random_sized_crop(Transform& t) {
+  const Json crop{{"op", "crop"},
+                  {"height", t.span("min_max_height")},
+                  {"aspect", t.span("w2h_ratio", {{1, 1}})},
+                  {"position", "random"}};
+  return sequence(Json::array({crop, resize(t)}));
+}
+
+Json after_padding(const Json& crop, Transform& t, const Json& width, const Json& height) {
+  if (!t.flag("pad_if_needed", false)) {
+    t.ignore({"pad_position", "border_mode", "fill", "fill_mask", "pad_mode", "pad_cval", "pad_cval_mask"});
+    return crop;
+  }
+  const Json pad{{"op", "pad"}, {"width", width}, {"height", height}, {"position", t.text("pad_position", "center")}};
+  return sequence(Json::array({with_border(pad, t), crop}));
+}
+
+Json placed_crop(Transform& t, const char* position) {
+  Json step = sized_step("crop", t);
+  step["position"] = position;
+  return after_padding(step, t, step["width"], step["height"]);
+}
+
+Json fixed_crop(Transform& t) {
+  const int x = t.whole("x_min", 0), y = t.whole("y_min", 0), right = t.whole("x_max", 1024),
+            bottom = t.whole("y_max", 1024);
+  if (t.flag("pad_if_needed", false)) t.notice("a small picture is padded until it holds the whole rectangle");
+  return after_padding({{"op", "crop"}, {"width", right - x}, {"height", bottom - y}, {"x", x}, {"y", y}}, t, right,
+                       bottom);
+}
+
+Json pad_if_needed(Transform& t) {
+  t.ignore({"padding"});
+  Json step = plain_step("pad");
+  for (const std::string side : {"width", "height"}) {
+    const int least = t.whole("min_" + side, 1024);
+    if (t.has("pad_" + side + "_divisor"))
+      step[side + "_multiple"] = t.whole("pad_" + side + "_divisor");
+    else
+      step[side] = least;
+  }
+  step["position"] = t.text("position", "center");
+  return with_border(step, t, t.saved_before({2, 0, 0}) ? 4 : 0);
+}
+
+// One number, or x and y, or left, top, right and bottom.
+Json fixed_pad(Transform& t) {
+  const Json widths = t.value("padding").is_array() ? t.value("padding") : Json::array({t.whole("padding", 0)});
+  if (widths.empty() || 4 % widths.size() != 0) t.refuse_value("padding", "1, 2 or 4 widths");
+  Json step = plain_step("pad");
+  for (std::size_t index = 0; const char* edge : {"left", "top", "right", "bottom"})
+    step[edge] = widths[index++ % widths.size()];
+  return with_border(step, t);
+}
+
+Json crop_and_pad(Transform& t) {
+  const std::string_view key = t.whichever({"px", "percent"});
+  const Json& given = t.value(key);
+  const bool per_edge = given.is_array() && given.size() == 4;
+  Json step = plain_step("crop_and_pad");
+  for (std::size_t index = 0; const char* edge : {"top", "right", "bottom", "left"}) {
+    Span move = t.as_span(per_edge ? given[index++] : given, key);
+    if (key == "px" && move.high > move.low) move.high -= 1;  // It is drawn with randrange.
+    step[edge] = move;
+  }
+  if (!t.flag("sample_independently", true) && step["top"].is_array())
+    t.notice("the four edges are drawn one by one, not together");
+  step["unit"] = key == "px" ? "pixels" : "fraction";
+  step["keep_size"] = t.flag("keep_size", true);
+  return with_border(with_kernel(step, t), t);
+}
+
+Json crop_from_borders(Transform& t) {
+  Json step = plain_step("crop_and_pad");
+  for (const std::string edge : {"left", "top", "right", "bottom"})
+    step[edge] = Span{-t.number("crop_" + edge, 0.1), 0};
+  step["unit"] = "fraction";
+  return step;
+}
+
+}  // namespace
+
+std::span<const Conversion> size_conversions() {
+  static constexpr std::array table{
+      Conversion{"Resize", resize},
+      Conversion{"LongestMaxSize", [](Transform& t) { return max_size(t, "longer", "inside"); }},
+      Conversion{"SmallestMaxSize", [](Transform& t) { return max_size(t, "shorter", "outside"); }},
+      Conversion{"RandomScale", random_scale},
+      Conversion{"RandomResizedCrop", random_resized_crop},
+      Conversion{"RandomSizedCrop", random_sized_crop},
+      Conversion{"RandomCrop", [](Transform& t) { return placed_crop(t, "random"); }},
+      Conversion{"CenterCrop", [](Transform& t) { return placed_crop(t, "center"); }},
+      Conversion{"Crop", fixed_crop},
+      Conversion{"RandomCropFromBorders", crop_from_borders},
+      Conversion{"CropAndPad", crop_and_pad},
+      Conversion{"PadIfNeeded", pad_if_needed},
+      Conversion{"Pad", fixed_pad},
+  };
+  return table;
+}
+
+}  // namespace augmill::albumentations

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recipe/json.hpp"
+
+namespace augmill::albumentations {
+
+using Version = std::array<int, 3>;
+
+// What the transforms of one pipeline share.
+struct Context {
+  Version version{2, 0, 8};
+  bool has_boxes = false;
+  double side = 512;  // A guess at the picture's shorter side, which the last fixed size improves.
+  std::vector<std::string> notices;
+  std::vector<int> mask_fills;
+  Json settings = Json::object();  // The recipe's keys besides the pipeline.
+};
+
+// A range to draw from.
+struct Span {
+  double low = 0, high = 0;
+
+  [[nodiscard]] Span operator*(double factor) const;
+  [[nodiscard]] Span operator+(double offset) const { return {low + offset, high + offset}; }
+  [[nodiscard]] Span clamped(double least, double most) const;
+  [[nodiscard]] double middle() const { return (low + high) / 2; }
+  [[nodiscard]] bool is(double value) const { return low == value && high == value; }
+};
+
+// A number or a pair, without the noise of Python's arithmetic.
+void to_json(Json& json, const Span& span);
+
+// What a lone number x means where a pair is expected.
+enum class Lone : std::uint8_t { fixed, either_sign, from_zero, from_one, from_three };
+
+// One node of a saved pipeline. It knows which keys were read, so that none is ignored in silence.
+// A key that is null counts as missing. Each reader throws UsageError for a value of the wrong kind.
+class Transform {
+ public:
+  Transform(const Json& node, Location at, Context& context);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Location& at() const { return at_; }
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] bool saved_before(Version version) const { return context_->version < version; }
+
+  bool has(std::string_view key) { return !value(key).is_null(); }
+  // The first of a key's names that is there, or else the first.
+  std::string_view whichever(std::initializer_list<std::string_view> names);
+  void ignore(std::initializer_list<std::string_view> keys) { whichever(keys); }
+
+  const Json& value(std::string_view key);
+  // Without a default, the key must be there.
+  double number(std::string_view key, std::optional<double> usual = {});
+  int whole(std::string_view key, std::optional<int> usual = {});
+  bool flag(std::string_view key, bool usual);
+  std::string text(std::string_view key, std::string_view usual);
+  Span span(std::string_view key, std::optional<Span> usual = {}, Lone lone = Lone::fixed);
+  // In the order given.
+  std::array<double, 2> pair(std::string_view key, std::optional<std::array<double, 2>> usual = {});
+  // Of a value inside `key`.
+  [[nodiscard]] Span as_span(const Json& part, std::string_view key, Lone lone = Lone::fixed) const;
+  // A level, or red, green and blue; black if it is missing.
+  Json color(std::string_view key);
+
+  void notice(std::string_view words) const;
+  [[noreturn]] void refuse(std::string_view words) const;
+  [[noreturn]] void refuse_value(std::string_view key, std::string_view expected) const;
+  void report_unread_keys() const;
+
+ private:
+  const Json* node_;
+  Location at_;
+  Context* context_;
+  std::string name_;
+  std::set<std::string, std::less<>> read_;
+};
+
+// Makes a step that always runs.
+struct Conversion {
+  std::string_view name;
+  Json (*convert)(Transform&);
+};
+
+std::span<const Conversion> size_conversions();  // These always run, unless told otherwise.
+std::span<const Conversion> warp_conversions();
+std::span<const Conversion> color_conversions();
+std::span<const Conversion> filter_conversions();
+
+Json plain_step(std::string_view op);
+// Each is just the step if there is only one.
+Json sequence(Json steps);
+Json one_of(Json steps, const std::vector<double>& weights = {});
+
+// Each adds the keys for how `step` continues the picture past its edge, or samples it.
+Json with_border(Json step, Transform& transform, int usual_mode = 0);
+Json with_kernel(Json step, Transform& transform);
+
+}  // namespace augmill::albumentations

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "augmill/recipe.hpp"
+
+namespace augmill {
+
+// A line for each step that never runs, does nothing visible, or fails every picture. Each starts with the step's
+// JSON pointer. They are found by drawing the steps for pictures of several shapes.
+std::vector<std::string> recipe_warnings(const Recipe& recipe);
+
+}  // namespace augmill
