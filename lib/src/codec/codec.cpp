@@ -11,6 +11,7 @@
 #include "codec/convert.hpp"
 #include "codec/fields.hpp"
 #include "codec/formats.hpp"
+#include "codec/scan_hook.hpp"
 
 namespace augmill {
 namespace {
@@ -80,8 +81,11 @@ Source read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_
   return source;
 }
 
+Decoder::Decoder() : hook_(std::make_unique<ScanHook>()) {}
+Decoder::~Decoder() = default;
+
 Pixels Decoder::decode(const Source& source, const Window& window, PixelBuffer& buffer) {
-  if (source.format == Format::jpeg) return decode_jpeg_window(source, window, buffer);
+  if (source.format == Format::jpeg) return decode_jpeg_window(source, window, *hook_, buffer);
   const Pixels picture = source.format == Format::png ? decode_png(source, buffer) : decode_webp(source, buffer);
   const Pixels pixels = picture.crop(window.region);
   if (source.channels == 1) reduce_to_luma(pixels);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "augmill/options.hpp"
 #include "image/pixels.hpp"
@@ -38,10 +39,19 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
+class ScanHook;
+
+// One for each thread: it keeps its memory between pictures.
 class Decoder {
  public:
+  Decoder();
+  ~Decoder();
+
   // Gives exactly the window, not yet turned upright, as a view that lasts until `buffer` is reshaped.
   Pixels decode(const Source& source, const Window& window, PixelBuffer& buffer);
+
+ private:
+  std::unique_ptr<ScanHook> hook_;
 };
 
 // One for each thread: it keeps its memory between pictures.

@@ -9,8 +9,10 @@
 
 namespace augmill {
 
+class ScanHook;
+
 Source inspect_jpeg(ByteView file);
-Pixels decode_jpeg_window(const Source& source, const Window& window, PixelBuffer& buffer);
+Pixels decode_jpeg_window(const Source& source, const Window& window, ScanHook& hook, PixelBuffer& buffer);
 ByteView write_jpeg(Pixels pixels, int channels, const WriteOptions& options, Bytes& memory);
 
 Source inspect_png(ByteView file);

@@ -7,11 +7,13 @@
 #include "codec/formats.hpp"
 #include "codec/jpeg_markers.hpp"
 #include "codec/libjpeg.hpp"
+#include "codec/scan_hook.hpp"
 
 namespace augmill {
 namespace {
 
 constexpr std::string_view jpeg_cut_short = "truncated: the JPEG's data ends before its last pixel";
+constexpr std::string_view jpeg_bad_code = "corrupt JPEG: its coded pixels are damaged";
 
 // The bytes to give libjpeg, and what their markers say about how to read them.
 struct JpegStream {
@@ -56,7 +58,7 @@ Bytes with_height_in_frame(ByteView file, const JpegHeader& header) {
 // a file that lacks its own.
 class JpegReader {
  public:
-  JpegReader() {
+  explicit JpegReader(ScanHook& hook) : hook_(hook) {
     info_.err = jpeg_std_error(&errors_);
     errors_.error_exit = on_error;
     errors_.emit_message = on_message;
@@ -71,10 +73,12 @@ class JpegReader {
     Rect area;
     escape_.guard([&] {
       start(stream.bytes, colors, window.eighths);
-      area = stream.smoothed ? whole(output_size()) : seek(window.region);
+      area = crop(stream.smoothed ? whole(output_size()) : window.region);
+      hook_.install(info_, on_mcu, area.x, area.right());
+      if (area.y > 0) jpeg_skip_scanlines(&info_, area.y);
       pixels = buffer.reshape(area.size());
       read_rows(pixels);
-      if (stream.maybe_cut || misnumbered_) read_last_row();
+      if (stream.maybe_cut || misnumbered_ || hook_.misnumbered()) read_last_row();
     });
     if (colors == JCS_GRAYSCALE) spread_gray(pixels);
     return pixels.crop({window.region.x - area.x, window.region.y - area.y, window.region.width, window.region.height});
@@ -88,7 +92,6 @@ class JpegReader {
   // The defaults are the accurate ones: the integer DCT and fancy upsampling.
   void start(ByteView bytes, J_COLOR_SPACE colors, int eighths) {
     jpeg_create_decompress(&info_);
-    // All the data at once: the fast Huffman decoder runs only while several kilobytes lie ahead of it.
     jpeg_mem_src(&info_, bytes.data(), bytes.size());
     info_.src->resync_to_restart = on_unexpected_marker;
     jpeg_read_header(&info_, TRUE);
@@ -98,9 +101,9 @@ class JpegReader {
     jpeg_start_decompress(&info_);
   }
 
-  // Leaves out what lies above and beside the region, and returns the area that the next rows will cover.
+  // Leaves out the columns beside the region, and returns the area to decode.
   // Upsampling treats the edge of that area as the edge of the picture, so it has a margin, and starts on an MCU.
-  Rect seek(Rect region) {
+  Rect crop(Rect region) {
     const int mcu_height = info_.max_v_samp_factor * static_cast<int>(info_.scale_num);
     const int top = std::max(region.y - 1, 0) / mcu_height * mcu_height;
     const int margin =
@@ -108,7 +111,6 @@ class JpegReader {
     auto left = static_cast<JDIMENSION>(std::max(region.x - margin, 0));
     auto width = static_cast<JDIMENSION>(std::min(region.right() + margin, output_size().width)) - left;
     jpeg_crop_scanline(&info_, &left, &width);
-    if (top > 0) jpeg_skip_scanlines(&info_, top);
     return {static_cast<int>(left), top, static_cast<int>(width), region.bottom() - top};
   }
 
@@ -131,11 +133,18 @@ class JpegReader {
     jpeg_read_scanlines(&info_, row, 1);
   }
 
+  static boolean on_mcu(j_decompress_ptr info, JBLOCKROW* blocks) {
+    auto& reader = *static_cast<JpegReader*>(info->client_data);
+    const ScanDecoder::Status status = reader.hook_.next_mcu(blocks);
+    if (status == ScanDecoder::Status::ok) return TRUE;
+    reader.escape_.fail(status == ScanDecoder::Status::truncated ? jpeg_cut_short : jpeg_bad_code);
+  }
+
   [[noreturn]] static void on_error(j_common_ptr info) {
     Escape& escape = static_cast<JpegReader*>(info->client_data)->escape_;
     switch (info->err->msg_code) {
       case JWRN_HIT_MARKER: escape.fail(jpeg_cut_short);
-      case JWRN_HUFF_BAD_CODE: escape.fail("corrupt JPEG: bad Huffman code");
+      case JWRN_HUFF_BAD_CODE: escape.fail(jpeg_bad_code);
       case JERR_OUT_OF_MEMORY: escape.fail("not enough memory to decode the JPEG");
       case JERR_FRACT_SAMPLE_NOTIMPL: escape.fail("unsupported: JPEG with fractional sampling");
       default: escape.fail("corrupt JPEG: ", jpeg_message(info).data());
@@ -158,6 +167,7 @@ class JpegReader {
     return TRUE;
   }
 
+  ScanHook& hook_;
   jpeg_decompress_struct info_{};
   jpeg_error_mgr errors_{};
   Escape escape_;
@@ -184,17 +194,17 @@ Source inspect_jpeg(ByteView file) {
   return {file, Format::jpeg, header.size, header.colors == JpegColors::gray ? 1 : 3, header.orientation};
 }
 
-Pixels decode_jpeg_window(const Source& source, const Window& window, PixelBuffer& buffer) {
+Pixels decode_jpeg_window(const Source& source, const Window& window, ScanHook& hook, PixelBuffer& buffer) {
   const JpegHeader header = read_jpeg_header(source.bytes);
   const Bytes mended = header.height_from_dnl ? with_height_in_frame(source.bytes, header) : Bytes{};
   const JpegStream stream = check_scans(mended.empty() ? source.bytes : mended, header);
 
   const bool has_luma = header.colors == JpegColors::gray || header.colors == JpegColors::ycbcr;
   if (header.colors == JpegColors::gray || (has_luma && source.channels == 1)) {
-    return JpegReader().read(stream, JCS_GRAYSCALE, window, buffer);
+    return JpegReader(hook).read(stream, JCS_GRAYSCALE, window, buffer);
   }
   const bool inks = header.component_count == 4;
-  const Pixels pixels = JpegReader().read(stream, inks ? JCS_CMYK : JCS_EXT_RGBX, window, buffer);
+  const Pixels pixels = JpegReader(hook).read(stream, inks ? JCS_CMYK : JCS_EXT_RGBX, window, buffer);
   if (inks) inks_to_rgb(pixels);
   if (source.channels == 1) reduce_to_luma(pixels);
   return pixels;

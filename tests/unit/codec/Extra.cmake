@@ -1,0 +1,1 @@
+target_link_libraries(codec_tests PRIVATE JPEG::JPEG)
