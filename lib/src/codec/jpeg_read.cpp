@@ -78,7 +78,7 @@ class JpegReader {
       if (area.y > 0) jpeg_skip_scanlines(&info_, area.y);
       pixels = buffer.reshape(area.size());
       read_rows(pixels);
-      if (stream.maybe_cut || misnumbered_ || hook_.misnumbered()) read_last_row();
+      if (stream.maybe_cut || misnumbered_ || hook_.misnumbered()) read_to_end();
     });
     if (colors == JCS_GRAYSCALE) spread_gray(pixels);
     return pixels.crop({window.region.x - area.x, window.region.y - area.y, window.region.width, window.region.height});
@@ -106,8 +106,10 @@ class JpegReader {
   Rect crop(Rect region) {
     const int mcu_height = info_.max_v_samp_factor * static_cast<int>(info_.scale_num);
     const int top = std::max(region.y - 1, 0) / mcu_height * mcu_height;
-    const int margin =
-        2 * info_.max_h_samp_factor;  // Two chroma samples: libjpeg does not interpolate fewer than three.
+    // With a factor of 4, a scaled IDCT may enlarge the chroma, and libjpeg 2.1 then gets its cropped width wrong.
+    const bool croppable = std::max(info_.max_h_samp_factor, info_.max_v_samp_factor) < 4;
+    // Two chroma samples, since libjpeg does not interpolate fewer than three.
+    const int margin = croppable ? 2 * info_.max_h_samp_factor : output_size().width;
     auto left = static_cast<JDIMENSION>(std::max(region.x - margin, 0));
     auto width = static_cast<JDIMENSION>(std::min(region.right() + margin, output_size().width)) - left;
     jpeg_crop_scanline(&info_, &left, &width);
@@ -123,14 +125,15 @@ class JpegReader {
     }
   }
 
-  // Skipping to the very end would decode nothing, so this skips to the row before it.
-  void read_last_row() {
-    const JDIMENSION remaining = info_.output_height - info_.output_scanline;
-    if (remaining == 0) return;
-    JSAMPARRAY row =
-        info_.mem->alloc_sarray(reinterpret_cast<j_common_ptr>(&info_), JPOOL_IMAGE, 4 * info_.output_width, 1);
-    jpeg_skip_scanlines(&info_, remaining - 1);
-    jpeg_read_scanlines(&info_, row, 1);
+  // Not with jpeg_skip_scanlines: once rows have been read, libjpeg 2.1 can lose its place there, and loop for ever.
+  void read_to_end() {
+    if (hook_.installed()) {
+      while (!hook_.at_end()) on_mcu(&info_, nullptr);
+    } else if (jpeg_input_complete(&info_) == 0) {
+      auto* const common = reinterpret_cast<j_common_ptr>(&info_);
+      JSAMPARRAY row = info_.mem->alloc_sarray(common, JPOOL_IMAGE, 4 * info_.output_width, 1);
+      while (info_.output_scanline < info_.output_height) jpeg_read_scanlines(&info_, row, 1);
+    }
   }
 
   static boolean on_mcu(j_decompress_ptr info, JBLOCKROW* blocks) {

@@ -48,6 +48,7 @@ void ScanHook::install(jpeg_decompress_struct& info, DecodeMcu callback, int lef
   first_column_ = left / mcu_width;
   end_column_ = (right + mcu_width - 1) / mcu_width;
   columns_ = static_cast<int>(info.MCUs_per_row);
+  mcus_left_ = columns_ * static_cast<int>(info.MCU_rows_in_scan);
   info.entropy->decode_mcu = callback;
 }
 

@@ -21,16 +21,20 @@ class ScanHook {
   ScanDecoder::Status next_mcu(JBLOCKROW* blocks) {
     const bool wanted = column_ >= first_column_ && column_ < end_column_;
     if (++column_ == columns_) column_ = 0;
+    --mcus_left_;
     return scan_.next_mcu(wanted ? blocks : nullptr);
   }
 
-  [[nodiscard]] bool misnumbered() const { return columns_ > 0 && scan_.misnumbered(); }
+  [[nodiscard]] bool installed() const { return columns_ > 0; }
+  [[nodiscard]] bool at_end() const { return mcus_left_ <= 0; }
+  [[nodiscard]] bool misnumbered() const { return installed() && scan_.misnumbered(); }
 
  private:
   std::array<HuffmanTable, NUM_HUFF_TBLS> dc_tables_, ac_tables_;
   std::array<McuBlock, ScanDecoder::max_blocks> layout_;
   ScanDecoder scan_;
-  int column_ = 0, first_column_ = 0, end_column_ = 0, columns_ = 0;  // In MCUs. No columns if not installed.
+  int column_ = 0, first_column_ = 0, end_column_ = 0, columns_ = 0;  // In MCUs.
+  int mcus_left_ = 0;
 };
 
 }  // namespace augmill

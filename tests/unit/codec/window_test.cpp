@@ -1,5 +1,6 @@
 #include <opencv2/core.hpp>
 
+#include "augmill/error.hpp"
 #include "catch.hpp"
 #include "codec/codec.hpp"
 #include "plain_libjpeg.hpp"
@@ -31,6 +32,10 @@ void check_windows(const Bytes& file, int channels, cv::RNG& random, bool with_e
       CAPTURE(channels, eighths, region.x, region.y, region.width, region.height);
       const cv::Mat decoded = to_mat(decoder.decode(source, {eighths, region}, buffer), channels);
       REQUIRE(plain::same(decoded, expected(rows, columns)));
+
+      Source cut = source;
+      cut.bytes = ByteView(file).first(file.size() - 4);
+      REQUIRE_THROWS_AS(decoder.decode(cut, {eighths, region}, buffer), InputError);
     }
   }
 }
