@@ -48,8 +48,9 @@ HWY_INLINE Rgb unpack(Ints pixels) {
           hn::ConvertTo(df, hn::And(hn::ShiftRight<16>(pixels), byte))};
 }
 
-// Rounds half to even. Adding 1.5 * 2^23 leaves the whole number in the low bits, in one step on every target.
-HWY_INLINE Ints rounded_bits(Floats value) { return hn::BitCast(d32, hn::Add(value, all(0x1.8p23F))); }
+// Rounds a value that is not negative, half to even. Adding 2^23 leaves the whole number in the low bits, in one step
+// on every target.
+HWY_INLINE Ints rounded_bits(Floats value) { return hn::BitCast(d32, hn::Add(value, all(0x1p23F))); }
 
 // The channels must round to 0..255.
 HWY_INLINE Ints pack(const Rgb& color) {
