@@ -13,6 +13,12 @@ target_link_libraries(augmill
           nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
 
 include(src/cpu/kernels/Kernels.cmake)
+# GCC vectorises plain loops of unknown length only at -O3.
+set_source_files_properties(src/image/plain.cpp PROPERTIES COMPILE_OPTIONS -O3)
+if(CMAKE_BUILD_TYPE STREQUAL "Dev")
+  file(GLOB pixel_loops src/cpu/*.cpp src/codec/huffman*.cpp src/plan/elastic.cpp src/plan/maps.cpp src/plan/weights.cpp)
+  set_source_files_properties(${pixel_loops} PROPERTIES COMPILE_OPTIONS -O2)
+endif()
 
 # What the program and the tests need to reach past the public headers.
 add_library(augmill_internals INTERFACE)

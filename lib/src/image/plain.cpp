@@ -112,11 +112,14 @@ void sample(const cv::Mat& in, const LocateRow& locate, Sampling sampling, const
   (in.depth() == CV_8U ? sample_as<std::uint8_t> : sample_as<float>)(in, locate, sampling, fill, out);
 }
 
+LocateRow locate_on_index_grid(const Homography& map) {
+  return [map](int row, std::span<Point> points) {
+    for (double x = 0; Point & point : points) point = map({x++, 1.0 * row});
+  };
+}
+
 LocateRow locate_by(const Map& map) {
-  if (const auto* homography = std::get_if<Homography>(&map))
-    return [on_index_grid = to_index_grid(*homography)](int row, std::span<Point> points) {
-      for (double x = 0; Point & point : points) point = on_index_grid({x++, 1.0 * row});
-    };
+  if (const auto* homography = std::get_if<Homography>(&map)) return locate_on_index_grid(to_index_grid(*homography));
   return [map](int row, std::span<Point> points) {
     row_to_input(map, row, points);
     for (Point& point : points) point = {point.x - 0.5, point.y - 0.5};

@@ -27,6 +27,7 @@ void filter(const cv::Mat& in, std::span<const double> across, std::span<const d
 // Says where the pixels of one row read, with pixel centres on whole numbers.
 using LocateRow = std::function<void(int row, std::span<Point> points)>;
 LocateRow locate_by(const Map& map);
+LocateRow locate_on_index_grid(const Homography& map);
 
 void sample(const cv::Mat& in, const LocateRow& locate, Sampling sampling, const Fill& fill, cv::Mat& out);
 

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <cmath>
+
+#include "augmill/image.hpp"
+#include "image/arguments.hpp"
+#include "image/plain.hpp"
+
+namespace augmill {
+namespace {
+
+cv::Mat sampled(const cv::Mat& picture, cv::Size size, const plain::LocateRow& locate, const WarpOptions& options) {
+  require_picture(picture);
+  cv::Mat result(size, picture.type());
+  plain::sample(picture, locate, options.sampling, {options.fill_mode, options.fill_value}, result);
+  return result;
+}
+
+std::array<Point, 4> to_points(const Quad& quad) {
+  std::array<Point, 4> points{};
+  std::ranges::transform(quad, points.begin(), [](cv::Point2d p) { return Point{p.x, p.y}; });
+  return points;
+}
+
+std::vector<double> blur_taps(double sigma, int count) {
+  require_argument(sigma >= 0 && sigma <= 1e5, "sigma must be from 0 to 100000");
+  require_argument(count == 0 || count % 2 == 1, "a side of the kernel must be odd, or 0");
+  return gaussian_taps(sigma, count);
+}
+
+}  // namespace
+
+cv::Mat resize(const cv::Mat& picture, cv::Size size, Interpolation interpolation, bool antialias) {
+  require_picture(picture);
+  require_argument(size.width > 0 && size.height > 0, "the size must be at least 1x1");
+  const auto axis = [&](int from, int to) {
+    return resize_weights({0, 1.0 * from, from, to}, interpolation, antialias);
+  };
+  cv::Mat result(size, picture.type());
+  plain::resample(picture, axis(picture.cols, size.width), axis(picture.rows, size.height), result);
+  return result;
+}
+
+cv::Mat affine_transform(const cv::Mat& picture, const Transform& output_to_input, const WarpOptions& options) {
+  require_argument(std::ranges::all_of(output_to_input, [](double entry) { return std::isfinite(entry); }),
+                   "the transform must be finite");
+  Homography map;
+  std::ranges::copy(output_to_input, map.m.begin());
+  return sampled(picture, picture.size(), plain::locate_on_index_grid(map), options);
+}
+
+Transform compute_homography(const Quad& start, const Quad& end) {
+  const auto map = Homography::between(to_points(end), to_points(start));
+  require_argument(map && map->m[8] == 1, "no transform takes those points to those: three may lie on a line");
+  Transform transform{};
+  std::copy_n(map->m.begin(), transform.size(), transform.begin());
+  return transform;
+}
+
+cv::Mat perspective_transform(const cv::Mat& picture, const Quad& start, const Quad& end, const WarpOptions& options) {
+  return affine_transform(picture, compute_homography(start, end), options);
+}
+
+cv::Mat map_coordinates(const cv::Mat& picture, const cv::Mat& x, const cv::Mat& y, const WarpOptions& options) {
+  require_argument(!x.empty() && x.dims == 2 && x.size == y.size && x.type() == y.type() &&
+                       (x.type() == CV_32FC1 || x.type() == CV_64FC1),
+                   "x and y must be alike in size and type, and float32 or float64");
+  const auto locate = [&](int row, std::span<Point> points) {
+    const cv::Mat1d xs = x.row(row), ys = y.row(row);
+    for (int column = 0; column < x.cols; ++column) points[column] = {xs(column), ys(column)};
+  };
+  return sampled(picture, x.size(), locate, options);
+}
+
+cv::Mat gaussian_blur(const cv::Mat& picture, double sigma_x, double sigma_y, cv::Size kernel_size,
+                      FillMode fill_mode) {
+  require_picture(picture);
+  cv::Mat result(picture.size(), picture.type());
+  plain::filter(picture, blur_taps(sigma_x, kernel_size.width), blur_taps(sigma_y, kernel_size.height), {fill_mode},
+                result);
+  return result;
+}
+
+cv::Mat elastic_transform(const cv::Mat& picture, double alpha, double sigma, std::uint64_t seed,
+                          const WarpOptions& options) {
+  require_argument(std::isfinite(alpha) && std::isfinite(sigma) && sigma >= 0.5,
+                   "alpha must be finite, and sigma at least 0.5");
+  return sampled(picture, picture.size(), plain::locate_by(ElasticMap{RandomKey{seed}, alpha, sigma}), options);
+}
+
+}  // namespace augmill
