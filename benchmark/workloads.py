@@ -1,0 +1,57 @@
+"""The benchmark's workloads: what each does, as an augmill recipe, and who else can do it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+QUALITY = 90
+HUE_DEGREES = 18
+LETTERBOX_GRAY = 114
+ELASTIC_ALPHA, ELASTIC_SIGMA = 8, 5
+
+Step = dict[str, Any]
+
+HSV: Step = {"op": "hsv", "hue": [-HUE_DEGREES, HUE_DEGREES], "saturation": [0.7, 1.3], "value": [0.7, 1.3]}
+FLIP: Step = {"op": "flip", "p": 0.5}
+
+
+@dataclass(frozen=True)
+class Workload:
+    kind: str  # Workloads of one kind have the same steps.
+    side: int
+    copies: int
+    outputs: int  # About how many a run makes.
+    peers: tuple[str, ...]
+
+    def steps(self) -> list[Step]:
+        square = {"width": self.side, "height": self.side}
+        if self.kind == "resize":
+            return [{"op": "resize", **square}]
+        if self.kind == "classify":
+            return [{"op": "random_resized_crop", **square}, FLIP, HSV]
+        if self.kind == "detect":
+            fill = {"fill_value": LETTERBOX_GRAY}
+            shift = {"translate_x": [-0.1, 0.1], "translate_y": [-0.1, 0.1]}
+            jitter = {"op": "affine", "rotate": [-10, 10], "scale": [0.5, 1.5], **shift, **fill}
+            return [{"op": "resize", **square, "fit": "pad", **fill}, jitter, FLIP, HSV]
+        return [
+            {"op": "resize", **square},
+            HSV,
+            {"op": "affine", "rotate": [-15, 15], "scale": [0.9, 1.1], "fill_mode": "reflect"},
+            {"op": "gaussian_blur", "sigma": [0.5, 1.5], "kernel_size": 5},
+            {"op": "elastic", "alpha": ELASTIC_ALPHA, "sigma": ELASTIC_SIGMA},
+        ]
+
+    def recipe(self) -> dict[str, Any]:
+        output = {"format": "jpeg", "quality": QUALITY}
+        return {"seed": 1, "copies": self.copies, "input": {"mode": "rgb"}, "output": output, "pipeline": self.steps()}
+
+
+USUAL_PEERS = ("albumentations", "dali", "torchvision")
+WORKLOADS = {
+    "full": Workload("five", 224, 1, 1000, (*USUAL_PEERS, "keras")),
+    "classify": Workload("classify", 224, 1, 1000, USUAL_PEERS),
+    "detect": Workload("detect", 640, 4, 1000, USUAL_PEERS),
+    "camera": Workload("five", 512, 1, 40, (*USUAL_PEERS, "albumentations-quarter", "keras")),
+    "resize": Workload("resize", 224, 1, 1000, ("libvips",)),
+    "camera-resize": Workload("resize", 512, 1, 40, ("libvips",)),
+}
