@@ -1,0 +1,1 @@
+target_link_libraries(cpu_tests PRIVATE hwy::hwy)
