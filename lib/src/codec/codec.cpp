@@ -66,8 +66,8 @@ Source inspect(ByteView file) {
 
 void require_sides_within(int limit, Size size, const char* format) {
   if (std::max(size.width, size.height) <= limit) return;
-  throw InputError(fmt::format("unsupported: {}x{} is too large for {}, whose sides end at {}", size.width, size.height,
-                               format, limit));
+  throw InputError(fmt::format("unsupported: {}x{} is too large for {}, where a side is at most {}", size.width,
+                               size.height, format, limit));
 }
 
 Source read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels) {

@@ -18,7 +18,7 @@ constexpr std::string_view jpeg_bad_code = "corrupt JPEG: its coded pixels are d
 // The bytes to give libjpeg, and what their markers say about how to read them.
 struct JpegStream {
   ByteView bytes;
-  bool maybe_cut = false;  // It has no EOI, so only decoding the last row shows that all the pixels are there.
+  bool maybe_cut = false;  // It does not end in EOI, so only decoding the last row shows that all the pixels are there.
   bool smoothed = false;   // The encoder left out scans, and libjpeg estimates them from the surrounding blocks.
 };
 
@@ -40,7 +40,8 @@ JpegStream check_scans(ByteView file, const JpegHeader& header) {
   if (!header.single_scan() && !(scans.end ? scans.cover_all_components : scans.finished)) {
     throw InputError("truncated: the JPEG ends before its last scan");
   }
-  if (scans.end) return {.bytes = file.first(*scans.end), .smoothed = header.progressive() && !scans.finished};
+  if (scans.end)
+    return {.bytes = file, .maybe_cut = !ends_in_eoi(file), .smoothed = header.progressive() && !scans.finished};
   // An arithmetic decoder reads on past the end of its data by design, so it would never notice a cut.
   if (header.arithmetic()) throw InputError("truncated: the arithmetic-coded JPEG has no end marker");
   return {.bytes = without_zero_tail(file), .maybe_cut = true};

@@ -65,6 +65,13 @@ TEST_CASE("a cut is not hidden by what follows it") {
   CHECK(verdict(file) == "truncated");
 }
 
+TEST_CASE("a JPEG with a trailer is read to its end too") {
+  Bytes file = small_jpeg();
+  file.erase(file.end() - 50, file.end() - 2);
+  file.push_back(1);
+  CHECK(verdict(file, 1) == "truncated");
+}
+
 TEST_CASE("a JPEG that lacks the scan of a component is truncated") {
   Bytes file = small_jpeg({.scans = plain::Scans::one_per_component});
   file.erase(std::ranges::find_end(file, std::array<std::uint8_t, 2>{0xFF, 0xDA}).begin(), file.end() - 2);
