@@ -10,9 +10,9 @@ build_packages=(
   libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
   nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libcli11-dev libspdlog-dev
 )
-test_packages=("libcatch2-dev | catch2" ccache python3-venv libjpeg-turbo-progs)
+test_packages=("libcatch2-dev | catch2" ccache python3-venv)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
-fuzz_packages=(clang-19 libclang-rt-19-dev)
+fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

@@ -22,3 +22,5 @@ foreach(folder ${entries})
     include("${folder}/Extra.cmake" OPTIONAL)
   endif()
 endforeach()
+
+add_subdirectory(fuzz)
