@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 // Everything that the program says on stderr. Control characters are escaped here, but for the line break before
@@ -16,5 +17,8 @@ void log_error(std::string_view message);    // Always shown.
 void log_warning(std::string_view message);  // Not when quiet.
 void log_info(std::string_view message);     // Not when quiet.
 void log_detail(std::string_view message);   // Only when verbose.
+
+// "1 input", "2 inputs".
+std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace augmill::app

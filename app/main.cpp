@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <iostream>
 #include <opencv2/core/utility.hpp>
+#include <sstream>
 
 #include "augmill/error.hpp"
 #include "commands.hpp"
@@ -39,7 +40,10 @@ Exit parse_and_run(int argc, const char* const* argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    program.exit(request);
+    std::ostringstream text;
+    program.exit(request, text, text);
+    std::cout << text.view().substr(0, text.view().find_last_not_of('\n') + 1)
+              << '\n';  // CLI11 leaves a footer unended.
     return Exit::done;
   } catch (const CLI::ParseError& error) {
     throw UsageError{explain_wrong_call(program, error)};

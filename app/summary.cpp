@@ -36,7 +36,7 @@ void log_stage_times(const Summary& summary) {
   double total = 0;
   for (const auto& stage : stages) total += stage.second;
   if (total <= 0) return;
-  log_detail(fmt::format("time by stage, summed over {} {}:", summary.jobs, summary.jobs == 1 ? "job" : "jobs"));
+  log_detail(fmt::format("time by stage, summed over {}:", counted(summary.jobs, "job")));
   for (const auto& [stage, seconds] : stages)
     log_detail(fmt::format("  {:<12}{:9.3f} s{:5.0f}%", stage, seconds, 100 * seconds / total));
 }
@@ -46,8 +46,7 @@ std::string headline(const Summary& summary, bool dry_run) {
   std::string line = dry_run ? fmt::format("dry run: {} to write", written) : fmt::format("{} written", written);
   if (skipped > 0) line += fmt::format(", {} up to date", skipped);
   line += fmt::format(", {} failed", failed);
-  if (failed != summary.failed_inputs)
-    line += fmt::format(" (from {} {})", summary.failed_inputs, summary.failed_inputs == 1 ? "input" : "inputs");
+  if (failed != summary.failed_inputs) line += fmt::format(" (from {})", counted(summary.failed_inputs, "input"));
   if (summary.stale > 0) line += fmt::format(", {} stale", summary.stale);
   if (summary.pruned > 0) line += fmt::format(", {} {}", summary.pruned, dry_run ? "to delete" : "deleted");
   line += " in " + duration_words(summary.seconds);

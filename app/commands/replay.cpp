@@ -1,8 +1,67 @@
+#include "batch/replay.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <system_error>
+
+#include "arguments.hpp"
+#include "augmill/error.hpp"
 #include "commands.hpp"
+#include "files.hpp"
+#include "util/escape.hpp"
 
 namespace augmill::app {
+namespace {
 
-// Not built yet, so the program refuses it.
-void add_replay(CLI::App& /*program*/, Action& /*chosen*/) {}
+constexpr const char* replay_examples = R"(Examples:
+  augmill replay out cats/1_aug2.jpg --input photos -o again.jpg
+  augmill replay out cats/1_aug2.jpg --input photos -o steps.png --steps)";
+
+struct ReplayArguments {
+  std::filesystem::path output, input, file;
+  std::string name, device;
+  bool steps = false;
+};
+
+void print_steps(const Replay& replay) {
+  const Drawing& drawing = replay.drawing();
+  const auto size_after = [&](std::size_t stages) {
+    Shape shape = drawing.plan.input;
+    for (std::size_t index = 0; index < stages; ++index) shape = shape_after(drawing.plan.stages[index], shape);
+    return fmt::format("{}x{}", shape.size.width, shape.size.height);
+  };
+  fmt::print("{:>11}  {}\n", size_after(0), printable(replay.record().input));
+  for (const DrawnStep& step : drawing.steps) {
+    std::string line = step.id.starts_with(step.op) ? step.id : fmt::format("{} ({})", step.id, step.op);
+    for (const auto& [name, value] : step.values) line += fmt::format(" {}={}", name, format_value(value));
+    fmt::print("{:>11}  {}\n", size_after(step.stages_end), printable(line));
+  }
+}
+
+Exit replay_command(const ReplayArguments& arguments) {
+  const Replay replay{arguments.output, arguments.name, arguments.input};
+  for (const auto& input : {replay.input_file(), arguments.input})
+    if (std::error_code ignored; std::filesystem::equivalent(arguments.file, input, ignored))
+      throw UsageError{printable(arguments.file.native()) + ": is the input, which is never written to"};
+  write_whole(arguments.file, replay.make(Device{arguments.device}));
+  if (arguments.steps) print_steps(replay);
+  return Exit::done;
+}
+
+}  // namespace
+
+void add_replay(CLI::App& program, Action& chosen) {
+  const auto arguments = std::make_shared<ReplayArguments>();
+  CLI::App& command = *program.add_subcommand("replay", "Make one output of a run again, from its manifest");
+  add_path(command, "OUTPUT", arguments->output, "The folder that the run wrote")->required();
+  command.add_option("NAME", arguments->name, "The picture's path in that folder")->required()->type_name("");
+  add_path(command, "--input", arguments->input, "The INPUT of the run")->required()->type_name("PATH");
+  add_path(command, "-o,--output", arguments->file, "The file to write")->required()->type_name("FILE");
+  command.add_flag("--steps", arguments->steps, "Show each step, with the values drawn");
+  add_device(command, arguments->device);
+  command.footer(replay_examples);
+  command.callback([&chosen, arguments] { chosen = [arguments] { return replay_command(*arguments); }; });
+}
 
 }  // namespace augmill::app

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "arguments.hpp"
+#include "augmill/error.hpp"
 #include "commands.hpp"
 #include "log.hpp"
 #include "progress.hpp"
@@ -82,6 +83,7 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
 }
 
 Exit run_command(const RunArguments& arguments) {
+  if (arguments.quiet && arguments.verbose) throw UsageError{"--quiet and --verbose exclude each other"};
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
   if (arguments.verbose) set_verbosity(Verbosity::verbose);
   const Recipe recipe = arguments.recipe.load();
@@ -104,7 +106,8 @@ void add_run_resources(CLI::App& command, RunArguments& arguments) {
           "Do part K of N, from 0; `augmill merge` joins the parts")
       ->type_name("K/N");
   add_max_pixels(command, options.max_pixels);
-  command.add_option("--max-memory", options.max_memory, "For the pictures in progress, as in 4GB (default: half)")
+  command
+      .add_option("--max-memory", options.max_memory, "For the pictures in progress, as in 4GB (default: half of all)")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
 }
@@ -117,10 +120,9 @@ void add_run_flags(CLI::App& command, RunArguments& arguments) {
         command.add_flag("--dry-run", options.dry_run, "Say what would be done, and write nothing"),
         command.add_flag("--fail-fast", options.fail_fast, "Stop at the first input that fails")})
     flag->group("Output");
-  auto* quiet = command.add_flag("-q,--quiet", arguments.quiet, "Print only errors");
   for (CLI::Option* flag :
-       {quiet,
-        command.add_flag("-v,--verbose", arguments.verbose, "Print each Plan, and the time by stage")->excludes(quiet),
+       {command.add_flag("-q,--quiet", arguments.quiet, "Print only errors"),
+        command.add_flag("-v,--verbose", arguments.verbose, "Print each Plan, and the time by stage"),
         command.add_flag("--json", arguments.json, "Print the summary on stdout, as JSON")})
     flag->group("Messages");
 }

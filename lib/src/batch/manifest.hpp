@@ -55,6 +55,9 @@ std::string format_record(const Record& record, std::span<const DrawnStep> steps
 Header parse_header(std::string_view line);
 Record parse_record(std::string_view line);
 
+// As JSON: a number, or a list of them.
+std::string format_value(const DrawnValue& value);
+
 // The files that a record says augmill wrote.
 std::vector<std::string> claimed_paths(const Record& record);
 

@@ -23,18 +23,9 @@ std::string comma_separated(const Range& range, const Format& format) {
   return text;
 }
 
-std::string json_value(const DrawnValue& value) {
-  return std::visit(Overloaded{[](std::int64_t whole) { return fmt::to_string(whole); },
-                               [](double number) { return fmt::to_string(number); },
-                               [](const std::vector<double>& list) {
-                                 return '[' + comma_separated(list, [](double x) { return fmt::to_string(x); }) + ']';
-                               }},
-                    value);
-}
-
 std::string json_step(const DrawnStep& step) {
   std::string text = fmt::format(R"({{"op":"{}","id":{})", step.op, json_string(step.id));
-  for (const auto& [name, value] : step.values) text += fmt::format(R"(,"{}":{})", name, json_value(value));
+  for (const auto& [name, value] : step.values) text += fmt::format(R"(,"{}":{})", name, format_value(value));
   return text += '}';
 }
 
@@ -49,6 +40,15 @@ std::string json_labels(const Record& record) {
 }
 
 }  // namespace
+
+std::string format_value(const DrawnValue& value) {
+  return std::visit(Overloaded{[](std::int64_t whole) { return fmt::to_string(whole); },
+                               [](double number) { return fmt::to_string(number); },
+                               [](const std::vector<double>& list) {
+                                 return '[' + comma_separated(list, [](double x) { return fmt::to_string(x); }) + ']';
+                               }},
+                    value);
+}
 
 std::string format_header(const Header& header) {
   return fmt::format(R"({{"version":{},"augmill":{},"finished":{},"records":{},"shard":[{},{}],"device":{},)"

@@ -1,0 +1,143 @@
+#include "batch/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "batch/journal.hpp"
+#include "batch/manifest_reader.hpp"
+#include "labels/open.hpp"
+#include "util/escape.hpp"
+
+namespace augmill {
+namespace {
+
+// The shards to join, in order: all of one split, or else the whole run that is there already.
+std::vector<Shard> complete_split(const OutputFolder& output) {
+  std::vector<Shard> shards = manifests_in(output);
+  if (shards.empty()) throw UsageError{output.shown("") + ": has no manifest, so there is nothing to merge"};
+  if (shards.size() > 1) std::erase(shards, Shard{});
+
+  std::ranges::sort(shards, {}, &Shard::index);
+  const int count = shards.front().count;
+  for (const Shard shard : shards)
+    if (shard.count != count)
+      throw UsageError{
+          fmt::format("{}: has shards of {} and of {}\n  when one split is finished, delete the manifests of the other",
+                      output.shown(""), count, shard.count)};
+  if (std::ssize(shards) == count) return shards;
+
+  int missing = 0;
+  while (missing < std::ssize(shards) && shards[static_cast<std::size_t>(missing)].index == missing) ++missing;
+  throw UsageError{fmt::format("{}: shard {}/{} is missing ({} of {} are there)\n  run it, or finish without --shard",
+                               output.shown(""), missing, count, shards.size(), count)};
+}
+
+UsageError refusal_of(const OutputFolder& output, Shard shard, std::string_view why) {
+  const std::string what = shard.count == 1 ? "the run" : fmt::format("shard {}/{}", shard.index, shard.count);
+  return UsageError{fmt::format("{}: {} {}", output.shown(""), what, why)};
+}
+
+// The index files of all the shards.
+struct Indexes {
+  std::set<std::string> parts;   // One shard's each, and gone after the merge.
+  std::set<std::string> joined;  // Made of the parts.
+  std::set<std::string> common;  // Written whole by the shards.
+
+  void add(const Header& header) {
+    const std::string tag = shard_tag(header.shard);
+    for (std::string path : header.indexes) {
+      const std::size_t at = tag.empty() ? std::string::npos : path.rfind(tag + '.');
+      (at == std::string::npos ? common : parts).insert(path);
+      if (at != std::string::npos) joined.insert(path.erase(at, tag.size()));
+    }
+  }
+};
+
+// The header of the whole run, if the shards agree on one.
+Header joint_header(OutputFolder& output, std::span<const Shard> shards, Indexes& indexes) {
+  Header whole = ManifestReader{output, shards.front()}.header();
+  for (const Shard shard : shards) {
+    const Header header = ManifestReader{output, shard}.header();
+    const auto require = [&](bool holds, std::string_view why) {
+      if (!holds) throw refusal_of(output, shard, why);
+    };
+    require(header.records.has_value(), "is unfinished\n  run it again");
+    require(same_recipe(header.recipe, whole.recipe), "has a different recipe, seed or number of copies than shard 0");
+    require(header.listing_hash == whole.listing_hash, "saw different inputs than shard 0\n  run all of them again");
+    require(header.program == whole.program, "was made by a different version of augmill than shard 0");
+    require(header.device == whole.device, "was made on a different kind of device than shard 0");
+    indexes.add(header);
+  }
+  std::set<std::string> all = indexes.common;
+  all.insert(indexes.joined.begin(), indexes.joined.end());
+  whole.indexes = {all.begin(), all.end()};
+  whole.shard = {};
+  return whole;
+}
+
+void refuse_foreign_indexes(OutputFolder& output, const Indexes& indexes) {
+  const bool was_whole = output.inspect(manifest_name({})) != OutputFolder::Entry::none;
+  const auto owned = was_whole ? ManifestReader{output, {}}.header().indexes : std::vector<std::string>{};
+  for (const std::string& path : indexes.joined)
+    if (output.inspect(path) != OutputFolder::Entry::none && std::ranges::find(owned, path) == owned.end())
+      throw UsageError{output.shown(path) +
+                       ": is there already, and augmill did not write it\n  give --overwrite to replace it"};
+}
+
+struct InputLine {
+  std::string input;
+  Place place;
+};
+
+void take_records(OutputFolder& output, Shard shard, Journal& journal, std::vector<InputLine>& lines, Merged& merged) {
+  ManifestReader reader{output, shard};
+  std::int64_t records = 0;
+  for (; const auto record = reader.next(); ++records) {
+    lines.push_back({record->input, journal.add(reader.line())});
+    const bool is_new_failure =
+        record->status == Status::failed && (merged.failures.empty() || merged.failures.back().input != record->input);
+    if (is_new_failure) merged.failures.push_back({record->input, record->error});
+    if (record->status != Status::ok) continue;
+    ++merged.outputs;
+    for (const std::string& path : claimed_paths(*record))
+      if (output.inspect(path) != OutputFolder::Entry::file)
+        throw refusal_of(output, shard, fmt::format("has lost {}\n  run it again", printable(path)));
+  }
+  if (records != reader.header().records) throw refusal_of(output, shard, "has a damaged manifest\n  run it again");
+}
+
+}  // namespace
+
+Merged merge_shards(const std::filesystem::path& folder, bool overwrite) {
+  OutputFolder output{folder};
+  if (output.descriptor() < 0) throw UsageError{output.shown("") + ": there is no such folder"};
+  const Workspace workspace{folder, Shard{}};
+  const std::vector<Shard> shards = complete_split(output);
+  Indexes indexes;
+  Journal journal{&workspace, output, joint_header(output, shards, indexes)};
+  if (!overwrite) refuse_foreign_indexes(output, indexes);
+
+  Merged merged;
+  std::vector<InputLine> lines;
+  for (const Shard shard : shards) take_records(output, shard, journal, lines, merged);
+  std::ranges::sort(merged.failures, {}, &Failure::input);
+  if (shards.size() == 1) return merged;
+  merged.shards = shards.front().count;
+
+  journal.publish();  // It claims the joined indexes before they are there, as a run does.
+  merge_indexes(folder, std::vector<std::string>{indexes.parts.begin(), indexes.parts.end()}, merged.shards,
+                [&](const std::string& path, const auto& produce) { write_pieces(workspace, output, path, produce); });
+
+  // An input's lines are all in one shard, and in order there.
+  std::ranges::stable_sort(lines, {}, &InputLine::input);
+  std::vector<Place> places(lines.size());
+  std::ranges::transform(lines, places.begin(), &InputLine::place);
+  journal.finish(places);
+  for (const std::string& part : indexes.parts) output.remove(part);
+  for (const Shard shard : shards) output.remove(manifest_name(shard));
+  return merged;
+}
+
+}  // namespace augmill

@@ -1,0 +1,94 @@
+#include "batch/replay.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "batch/layout.hpp"
+#include "batch/manifest_reader.hpp"
+#include "batch/open_dataset.hpp"
+#include "batch/paths.hpp"
+#include "device/renderer.hpp"
+#include "util/escape.hpp"
+#include "util/files.hpp"
+#include "util/hash.hpp"
+
+namespace augmill {
+namespace {
+
+std::filesystem::path file_of_input(const std::filesystem::path& input, const std::string& name, const Recipe& recipe) {
+  if (std::filesystem::is_directory(input)) return input / name;
+  const auto dataset = open_dataset({.path = input}, recipe, {});
+  const auto items = dataset->items();
+  const auto found = std::ranges::find(items, name, &Item::name);
+  if (found != items.end()) return found->file;
+  if (items.size() == 1) return items.front().file;  // Perhaps renamed: its hash will tell.
+  throw InputError{fmt::format("{}: no longer lists {}", printable(input.native()), printable(name))};
+}
+
+}  // namespace
+
+Replay::Replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input) {
+  find_record(output, name);
+  recipe_ = parse_recipe(header_.recipe, "the manifest's recipe");
+  input_file_ = file_of_input(input, record_.input, recipe_);
+  try {
+    read_file(input_file_, input_bytes_);
+    if (hash_of(input_bytes_) != record_.input_hash)
+      throw InputError{fmt::format("has changed since {} was made of it", printable(record_.output))};
+    // The run has already held this very picture to its own limit.
+    source_ = read_header(input_bytes_, recipe_.input, highest_max_pixels);
+    drawing_ = record_.copy < 0 ? Drawing{.plan = {.input = source_.upright()}}
+                                : draw(recipe_, record_.input, record_.copy, source_.upright(), highest_max_pixels);
+  } catch (const InputError& error) {
+    throw InputError{fmt::format("{}: {}", printable(input_file_.native()), error.what())};
+  }
+}
+
+void Replay::find_record(const std::filesystem::path& output, const std::string& name) {
+  OutputFolder folder{output};
+  std::vector<Shard> shards = manifests_in(folder);
+  if (shards.empty()) throw UsageError{folder.shown("") + ": has no manifest"};
+
+  // A shell completes the name with the folder before it.
+  const std::string in_folder = resolved(name).lexically_relative(resolved(output));
+  // Later records win, and shards are later than a whole run, which would have taken them in.
+  std::ranges::sort(shards, {}, &Shard::count);
+  for (const Shard shard : shards) {
+    ManifestReader reader{folder, shard};
+    while (auto record = reader.next()) {
+      if (record->output != name && (record->output != in_folder || record_.output == name)) continue;
+      header_ = reader.header();
+      record_ = std::move(*record);
+    }
+  }
+
+  const std::string shown = printable(name);
+  if (record_.output.empty())
+    throw UsageError{fmt::format("{}: is not among the pictures in the manifest of {}", shown, folder.shown(""))};
+  if (record_.status == Status::failed) throw UsageError{fmt::format("{}: was never made: {}", shown, record_.error)};
+  if (record_.status == Status::stale)
+    throw UsageError{shown + ": is stale, and how it was made is no longer recorded"};
+}
+
+Bytes Replay::make(const Device& device) const {
+  if (record_.copy < 0 && record_.output_hash == record_.input_hash) return input_bytes_;
+
+  Bytes bytes;
+  const Order order{.source = source_,
+                    .plans = {&drawing_.plan, 1},
+                    .output = write_options_for(recipe_, record_.output, source_),
+                    .exact = recipe_.exact};
+  make_renderer(device, 0)->render(order, [&](const Rendered& rendered) {
+    if (!rendered.error.empty()) throw InputError{printable(input_file_.native()) + ": " + rendered.error};
+    bytes.assign(rendered.bytes.begin(), rendered.bytes.end());
+  });
+  if (hash_of(bytes) != record_.output_hash)
+    throw EnvironmentError{
+        fmt::format("{}: does not come out as the manifest records it\n  it was made by augmill {} with --device {}; "
+                    "another build or device may give other bytes",
+                    printable(record_.output), header_.program, header_.device)};
+  return bytes;
+}
+
+}  // namespace augmill

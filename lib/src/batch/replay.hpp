@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "batch/manifest.hpp"
+
+namespace augmill {
+
+// One output of an earlier run, with all that it takes to make it again.
+class Replay {
+ public:
+  // `name` is the output's path in the folder `output`; `input` is what the run was given.
+  // Throws UsageError if the manifest has no such output, and InputError if its input is gone or has changed.
+  Replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input);
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
+  ~Replay() = default;
+
+  [[nodiscard]] const Header& header() const { return header_; }
+  [[nodiscard]] const Record& record() const { return record_; }
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+  [[nodiscard]] const std::filesystem::path& input_file() const { return input_file_; }
+  [[nodiscard]] const Source& source() const { return source_; }
+  [[nodiscard]] const Drawing& drawing() const { return drawing_; }
+
+  // The output's file. Throws EnvironmentError if the bytes are not those that the manifest records.
+  [[nodiscard]] Bytes make(const Device& device) const;
+
+ private:
+  void find_record(const std::filesystem::path& output, const std::string& name);
+
+  Header header_;
+  Record record_;
+  Recipe recipe_;
+  std::filesystem::path input_file_;
+  Bytes input_bytes_;
+  Source source_;  // Views input_bytes_.
+  Drawing drawing_;
+};
+
+}  // namespace augmill
