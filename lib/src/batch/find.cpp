@@ -36,8 +36,9 @@ struct LeftOut {
   void add(const std::string& name) {
     if (count++ == 0 || name < first) first = name;
   }
-  void warn(std::string_view what, std::vector<std::string>& warnings) const {
-    if (count > 0) warnings.push_back(fmt::format("left out {} {}, such as {}", count, what, printable(first)));
+  void warn(std::string_view one, std::string_view many, std::vector<std::string>& warnings) const {
+    if (count == 1) warnings.push_back(fmt::format("left out {}: {}", one, printable(first)));
+    if (count > 1) warnings.push_back(fmt::format("left out {} {}, such as {}", count, many, printable(first)));
   }
 };
 
@@ -54,8 +55,9 @@ class PictureSearch {
   FoundPictures result() && {
     FoundPictures found{.names = std::move(names_)};
     std::ranges::sort(found.names);
-    unread_.warn("in formats that augmill does not read (it reads JPEG, PNG and WebP)", found.warnings);
-    dangling_.warn("symbolic links that lead nowhere", found.warnings);
+    unread_.warn("1 file in a format that augmill does not read", "files in formats that augmill does not read",
+                 found.warnings);
+    dangling_.warn("1 link that leads nowhere", "links that lead nowhere", found.warnings);
     return found;
   }
 

@@ -29,22 +29,27 @@ class NeighbourResolver {
 
 }  // namespace
 
-InputsInOutput::InputsInOutput(const Input& input, const Dataset& dataset, const std::filesystem::path& output) {
-  if (std::error_code ignored; !std::filesystem::exists(output, ignored)) return;
-  const std::string prefix = resolved(output) / "";
-  const auto note = [&](const std::string& real) {
-    if (real.starts_with(prefix)) paths_.insert(real.substr(prefix.size()));
-  };
+InputsInOutput::InputsInOutput(const Input& input, const Dataset& dataset, const std::filesystem::path& output)
+    : dataset_(dataset), prefix_(resolved(output) / "") {
   for (const auto& path : {input.path, input.annotations, input.masks})
     if (!path.empty()) note(resolved(path));
-
-  NeighbourResolver resolve;
-  for (const Item& item : dataset.items()) note(resolve(item.file));
-  for (std::size_t item = 0; item < dataset.items().size(); ++item)
-    for (const auto& file : dataset.label_sources(item)) note(resolve(file));
 }
 
-bool InputsInOutput::contains(std::string_view path) const {
+void InputsInOutput::note(const std::string& real_path) {
+  if (real_path.starts_with(prefix_)) paths_.insert(real_path.substr(prefix_.size()));
+}
+
+void InputsInOutput::note_every_file() {
+  NeighbourResolver resolve;
+  for (const Item& item : dataset_.items()) note(resolve(item.file));
+  for (std::size_t item = 0; item < dataset_.items().size(); ++item)
+    for (const auto& file : dataset_.label_sources(item)) note(resolve(file));
+  has_every_file_ = true;
+}
+
+bool InputsInOutput::contains(std::string_view path, OutputFolder::Entry entry) {
+  // Looking at every input is slow on a network, and a first run, which replaces nothing, need not.
+  if (entry == OutputFolder::Entry::file && !has_every_file_) note_every_file();
   for (; !path.empty(); path = folder_of(path))
     if (paths_.contains(path)) return true;
   return false;
@@ -52,7 +57,7 @@ bool InputsInOutput::contains(std::string_view path) const {
 
 void refuse_same_folder(const Input& input, const std::filesystem::path& output) {
   for (const auto& folder : {input.path, input.masks})
-    if (std::error_code ignored; std::filesystem::equivalent(folder, output, ignored))
+    if (std::error_code ignored; std::filesystem::equivalent(folder, resolved(output), ignored))
       throw UsageError{
           fmt::format("{}: is both the input and the output\n  inputs are never written to: use another folder",
                       printable(output.native()))};
@@ -60,7 +65,8 @@ void refuse_same_folder(const Input& input, const std::filesystem::path& output)
 
 void Guard::check(const std::string& path, OutputFolder::Entry entry) const {
   const auto refusal = [&](std::string_view why) { return UsageError{fmt::format("{}: {}", output.shown(path), why)}; };
-  if (inputs.contains(path)) throw refusal("is among the inputs, which are never written to\n  use another folder");
+  if (inputs.contains(path, entry))
+    throw refusal("is among the inputs, which are never written to\n  use another folder");
   switch (entry) {
     case OutputFolder::Entry::none: return;
     case OutputFolder::Entry::folder: throw refusal("is a folder, and stands where an output goes\n  move it away");

@@ -15,11 +15,17 @@ class InputsInOutput {
  public:
   InputsInOutput(const Input& input, const Dataset& dataset, const std::filesystem::path& output);
 
-  // Whether this path of OUTPUT is an input, or in a folder of inputs.
-  [[nodiscard]] bool contains(std::string_view path) const;
+  // Whether this path of OUTPUT, which now holds `entry`, is an input or in a folder of inputs.
+  bool contains(std::string_view path, OutputFolder::Entry entry);
 
  private:
+  void note(const std::string& real_path);
+  void note_every_file();
+
+  const Dataset& dataset_;
+  std::string prefix_;
   std::set<std::string, std::less<>> paths_;
+  bool has_every_file_ = false;
 };
 
 // Throws UsageError if OUTPUT is the very folder of the pictures or the masks.
@@ -28,7 +34,7 @@ void refuse_same_folder(const Input& input, const std::filesystem::path& output)
 // Decides, before anything is written, whether a file may be.
 struct Guard {
   OutputFolder& output;
-  const InputsInOutput& inputs;
+  InputsInOutput& inputs;
   const History& history;
   bool overwrite = false;
 

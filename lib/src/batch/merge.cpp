@@ -108,12 +108,25 @@ void take_records(OutputFolder& output, Shard shard, Journal& journal, std::vect
   if (records != reader.header().records) throw refusal_of(output, shard, "has a damaged manifest\n  run it again");
 }
 
+// For when the whole run's manifest is finished.
+void delete_shards(const Workspace& workspace, OutputFolder& output) {
+  const StagedFile mark{workspace, Workspace::merge_mark, work_folder};
+  for (const Shard shard : manifests_in(output)) {
+    if (shard.count == 1) continue;
+    Indexes indexes;
+    indexes.add(ManifestReader{output, shard}.header());
+    for (const std::string& part : indexes.parts) output.remove(part);
+    output.remove(manifest_name(shard));
+  }
+}
+
 }  // namespace
 
 Merged merge_shards(const std::filesystem::path& folder, bool overwrite) {
   OutputFolder output{folder};
   if (output.descriptor() < 0) throw UsageError{output.shown("") + ": there is no such folder"};
   const Workspace workspace{folder, Shard{}};
+  if (workspace.follows_killed_merge()) delete_shards(workspace, output);
   const std::vector<Shard> shards = complete_split(output);
   Indexes indexes;
   Journal journal{&workspace, output, joint_header(output, shards, indexes)};
@@ -135,8 +148,7 @@ Merged merge_shards(const std::filesystem::path& folder, bool overwrite) {
   std::vector<Place> places(lines.size());
   std::ranges::transform(lines, places.begin(), &InputLine::place);
   journal.finish(places);
-  for (const std::string& part : indexes.parts) output.remove(part);
-  for (const Shard shard : shards) output.remove(manifest_name(shard));
+  delete_shards(workspace, output);
   return merged;
 }
 

@@ -170,8 +170,8 @@ class FolderRun {
       if (!stale.empty() && hash_of(stale.back().output) == claim.path_hash) continue;
       const Record record = parse_record(journal_.line(claim.line));
       for (const std::string& path : claimed_paths(record))
-        if (hash_of(path) == claim.path_hash && !inputs_.contains(path) &&
-            output_.inspect(path) == OutputFolder::Entry::file)
+        if (hash_of(path) == claim.path_hash && output_.inspect(path) == OutputFolder::Entry::file &&
+            !inputs_.contains(path, OutputFolder::Entry::file))
           stale.push_back({.input = record.input, .output = path, .copy = record.copy, .status = Status::stale});
     }
     std::ranges::sort(stale, {},

@@ -48,6 +48,10 @@ bool is_still_named(const Descriptor& file, const Descriptor& folder) {
          opened.st_ino == named.st_ino;
 }
 
+std::string staged_name(std::string_view owner, Shard shard) {
+  return fmt::format("{}{}.tmp", owner, shard_tag(shard));
+}
+
 OutputFolder created(const std::filesystem::path& output) {
   std::error_code error;
   std::filesystem::create_directories(output, error);
@@ -61,11 +65,11 @@ OutputFolder created(const std::filesystem::path& output) {
 Workspace::Workspace(const std::filesystem::path& output, Shard shard) : output_(created(output)), shard_(shard) {
   for (int tries = 100; !enter(); --tries)
     if (tries == 1) throw output_.unwritable(work_folder, ENOENT);
-  if (!locked_) return;
-  if (!set_lock(lock_, F_OFD_SETLK, F_WRLCK, range_of(shard)))
+  if (locked_ && !set_lock(lock_, F_OFD_SETLK, F_WRLCK, range_of(shard)))
     throw UsageError{fmt::format("{}: another run is writing the same outputs\n  wait for it to end, or stop it",
                                  output_.shown(""))};
   set_lock(lock_, F_OFD_SETLK, F_UNLCK, gate);
+  follows_killed_merge_ = ::unlinkat(folder_.get(), staged_name(merge_mark, Shard{}).c_str(), 0) == 0;
 }
 
 // Takes the gate. False if the last run to leave removed the folder meanwhile.
@@ -93,9 +97,7 @@ Workspace::~Workspace() {
 }
 
 StagedFile::StagedFile(const Workspace& workspace, std::string_view owner, std::string path)
-    : workspace_(workspace),
-      name_(fmt::format("{}{}.tmp", owner, shard_tag(workspace.shard_))),
-      path_(std::move(path)) {
+    : workspace_(workspace), name_(staged_name(owner, workspace.shard_)), path_(std::move(path)) {
   const int folder = workspace_.folder_.get();
   const auto create = [&] { return ::openat(folder, name_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); };
   file_ = Descriptor{create()};

@@ -23,6 +23,10 @@ class Workspace {
   // False on a file system that has no locks.
   [[nodiscard]] bool is_locked() const { return locked_; }
 
+  // A merge keeps a StagedFile of this owner while it deletes the shards. If it is killed, the next to come finds it.
+  static constexpr const char* merge_mark = "merged";
+  [[nodiscard]] bool follows_killed_merge() const { return follows_killed_merge_; }
+
  private:
   friend class StagedFile;
 
@@ -31,7 +35,7 @@ class Workspace {
   OutputFolder output_;
   Shard shard_;
   Descriptor folder_, lock_;
-  bool locked_ = false;
+  bool locked_ = false, follows_killed_merge_ = false;
 };
 
 // A file that appears in OUTPUT whole, by `publish`, or not at all.

@@ -7,6 +7,8 @@
 
 namespace augmill {
 
+bool is_utf8(std::string_view text);
+
 // For a terminal: control characters and invalid UTF-8 become "\n" or "\x1b". Applying it again changes nothing.
 std::string printable(std::string_view text);
 

@@ -1,0 +1,58 @@
+"""What the tests of `augmill run` share: small inputs, and ways to look at an output folder."""
+
+import json
+import subprocess
+import time
+
+import numpy as np
+from PIL import Image
+
+ROTATE = {"pipeline": [{"op": "affine", "rotate": [-30, 30]}]}
+
+
+def save_noise(file, seed=0, size=(24, 16), **options):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    pixels = np.random.default_rng(seed).integers(0, 256, (size[1], size[0], 3), dtype=np.uint8)
+    Image.fromarray(pixels).save(file, **options)
+    return file
+
+
+def make_pictures(folder, count=6, size=(24, 16)):
+    """Different pictures, called a/0.jpg, b/1.jpg, c/2.jpg, a/3.jpg and so on."""
+    for number in range(count):
+        save_noise(folder / "abc"[number % 3] / f"{number}.jpg", number, size)
+    return folder
+
+
+def tree(folder):
+    """Everything in a folder, hidden or not, as `diff -r` sees it. A folder's content is None."""
+    return {str(path.relative_to(folder)): None if path.is_dir() else path.read_bytes() for path in folder.rglob("*")}
+
+
+def pictures(folder):
+    return {name: data for name, data in tree(folder).items() if name.endswith((".jpg", ".png"))}
+
+
+def manifest(folder, name="manifest.jsonl"):
+    header, *records = map(json.loads, (folder / name).read_text(encoding="utf-8").splitlines())
+    return header, records
+
+
+def save_manifest(folder, header, records, name="manifest.jsonl"):
+    (folder / name).write_text("".join(json.dumps(line) + "\n" for line in [header, *records]))
+
+
+def counts(done, *keys):
+    summary = json.loads(done.stdout)
+    return tuple(summary[key] for key in keys)
+
+
+def start(program, *arguments, **options):
+    command = [program, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, "the run ended first"
+        time.sleep(0.001)

@@ -1,0 +1,226 @@
+"""Running again: what is skipped, made again, refused and pruned, and what is never touched."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from runs import ROTATE, counts, make_pictures, manifest, pictures, save_manifest, save_noise, tree
+
+
+@pytest.fixture
+def photos(tmp_path):
+    return make_pictures(tmp_path / "photos")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def run(augmill, photos, out):
+    return lambda *flags, code=0: augmill("run", ROTATE, photos, out, "--json", *flags, code=code)
+
+
+@pytest.fixture
+def fresh(augmill, photos, tmp_path):
+    """What a first run leaves, for the inputs as they are now."""
+
+    def make(*flags, code=0):
+        augmill("run", ROTATE, photos, tmp_path / "fresh", *flags, code=code)
+        return tree(tmp_path / "fresh")
+
+    return make
+
+
+def test_time_stamps_and_places_do_not_matter(augmill, run, photos, out, tmp_path):
+    run()
+    before = tree(out)
+    for folder in photos, out:
+        shutil.copytree(folder, tmp_path / "moved" / folder.name, copy_function=shutil.copyfile)
+    done = augmill("run", ROTATE, tmp_path / "moved/photos", tmp_path / "moved/out", "--json")
+    assert counts(done, "written", "skipped") == (0, 6)
+    assert tree(tmp_path / "moved/out") == before
+
+
+def test_a_change_is_found_though_size_and_time_stay(run, fresh, photos, out):
+    changed = save_noise(photos / "d.png", 1, compress_level=0)
+    run()
+    before = changed.stat()
+    save_noise(changed, 2, compress_level=0)
+    os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert changed.stat().st_size == before.st_size
+    save_noise(photos / "new.jpg")
+    assert counts(run(), "written", "skipped") == (2, 6)
+    assert tree(out) == fresh()
+
+
+def test_missing_shortened_and_zeroed_outputs_are_made_again(run, out):
+    run()
+    before = tree(out)
+    (out / "a/0.jpg").unlink()
+    os.truncate(out / "b/1.jpg", 100)
+    (out / "c/2.jpg").write_bytes(bytes(len(before["c/2.jpg"])))
+    assert counts(run(), "written", "skipped") == (3, 3)
+    assert tree(out) == before
+
+
+@pytest.mark.parametrize("change", ["--seed=1", "--exact", "--set=/output/quality=90", "--set=/pipeline/0/rotate=3"])
+def test_another_recipe_needs_overwrite(run, fresh, out, change):
+    run()
+    before = tree(out)
+    assert "--overwrite" in run(change, code=2).stderr
+    assert tree(out) == before
+    assert counts(run(change, "--overwrite"), "written") == (6,)
+    assert tree(out) == fresh(change)
+
+
+def test_more_copies_keep_those_that_are_made(run, fresh, out):
+    run("--copies", 2)
+    assert counts(run("--copies", 3, "--overwrite"), "written", "skipped") == (6, 12)
+    assert tree(out) == fresh("--copies", 3)
+
+
+@pytest.mark.parametrize("name", ["c/5.jpg", "manifest.jsonl"])
+def test_a_file_of_someone_else_needs_overwrite(run, fresh, out, name):
+    (out / name).parent.mkdir(parents=True)
+    (out / name).write_text("mine\n")
+    before = tree(out)
+    assert name in run(code=2).stderr
+    assert tree(out) == before
+    run("--overwrite")
+    assert tree(out) == fresh()
+
+
+def test_stale_outputs_are_reported_until_they_are_pruned(run, fresh, photos, out):
+    run()
+    shutil.rmtree(photos / "b")
+    mine = save_noise(out / "a/mine.jpg")
+    for _ in range(2):
+        done = run()
+        assert counts(done, "stale", "pruned") == (2, 0)
+        assert "b/1.jpg" in done.stderr
+    assert counts(run("--prune"), "stale", "pruned") == (0, 2)
+    mine.unlink()
+    assert tree(out) == fresh()
+
+
+def test_the_output_of_an_input_that_now_fails_is_stale_and_still_ours(run, photos, out):
+    run()
+    before = tree(out)
+    good = (photos / "a/0.jpg").read_bytes()
+    (photos / "a/0.jpg").write_bytes(b"")
+    assert counts(run(code=1), "failed", "stale") == (1, 1)
+    (photos / "a/0.jpg").write_bytes(good)
+    run()
+    assert tree(out) == before
+
+
+def test_an_output_that_passes_to_another_input_is_not_pruned(run, fresh, photos, out):
+    as_png = "--set=/output/format=png"
+    run(as_png)
+    (photos / "a/0.jpg").rename(photos / "a/0.jpeg")
+    assert counts(run(as_png, "--prune"), "written", "pruned") == (1, 0)
+    assert tree(out) == fresh(as_png)
+
+
+def test_a_dry_run_counts_and_changes_nothing(run, photos, out):
+    assert counts(run("--dry-run"), "dry_run", "written") == (True, 6)
+    assert not out.exists()
+    run()
+    (photos / "a/0.jpg").rename(photos / "a/9.jpg")
+    before = tree(out)
+    assert counts(run("--dry-run", "--prune"), "written", "skipped", "pruned") == (1, 5, 1)
+    run("--dry-run", "--seed", 1, code=2)
+    assert tree(out) == before
+
+
+def test_a_manifest_cannot_lead_prune_outside(run, out, tmp_path):
+    run()
+    victim = save_noise(tmp_path / "elsewhere/victim.jpg")
+    (out / "link").symlink_to(victim.parent)
+    (out / "file_link.jpg").symlink_to(victim)
+    header, records = manifest(out)
+    paths = [str(victim), "../elsewhere/victim.jpg", "a/../../elsewhere/victim.jpg", "link/victim.jpg", "file_link.jpg"]
+    paths += ["", ".", "a", "manifest.jsonl", "..\0/elsewhere/victim.jpg", "\udc2e\udc2e/elsewhere/victim.jpg"]
+    for path in paths:
+        records.append(records[0] | {"input": "gone.jpg", "output": path})
+        records.append(records[0] | {"label_files": [{"path": path, "hash": 16 * "0"}], "objects": {}})
+    save_manifest(out, header, records)
+    done = run("--prune")
+    assert "no place for an output" in done.stderr
+    assert counts(done, "skipped", "pruned") == (6, 1)  # The link to the file.
+    assert victim.exists()
+
+
+def test_links_in_the_output_are_replaced_or_refused_but_never_followed(run, out, tmp_path):
+    victim = save_noise(tmp_path / "elsewhere/0.jpg", 99)
+    before = tree(victim.parent)
+    (out / "b").mkdir(parents=True)
+    (out / "b/1.jpg").symlink_to(victim)
+    (out / "b/4.jpg").hardlink_to(victim)
+    (out / "manifest.jsonl").symlink_to(victim)
+    for name, code in ("a", 2), (".augmill-work", 3):
+        (out / name).symlink_to(victim.parent)
+        run("--overwrite", code=code)
+        (out / name).unlink()
+    run("--overwrite")
+    assert tree(victim.parent) == before
+    assert not (out / "b/1.jpg").is_symlink()
+
+
+def test_an_input_is_never_written_to(augmill, photos, tmp_path):
+    save_noise(photos / "photos/a/0.jpg", 99)
+    (tmp_path / "alias").symlink_to(photos)
+    (tmp_path / "links/a").mkdir(parents=True)
+    (tmp_path / "links/a/0.jpg").symlink_to(photos / "a/0.jpg")
+    before = tree(photos)
+    for source, output in [
+        (photos, photos),
+        (photos, tmp_path / "alias"),
+        (photos, photos / "a/.."),
+        (photos, photos / "not-there/.."),
+        (photos, tmp_path),
+        (photos / "a/0.jpg", photos / "a"),
+        (tmp_path / "links", photos),
+    ]:
+        assert "never written to" in augmill("run", ROTATE, source, output, "--overwrite", code=2).stderr
+        assert tree(photos) == before
+
+
+def test_prune_spares_earlier_outputs_that_are_now_inputs(augmill, run, out):
+    run()
+    augmill("run", ROTATE, out / "a", out, "--prune")
+    assert set(pictures(out)) == {"a/0.jpg", "a/3.jpg", "0.jpg", "3.jpg"}
+
+
+def test_a_manifest_of_a_later_release_is_refused(run, out):
+    run()
+    header, records = manifest(out)
+    save_manifest(out, header | {"version": 2}, records)
+    assert "newer augmill" in run(code=2).stderr
+
+
+def test_fields_that_later_releases_add_are_ignored(run, out):
+    run()
+    header, records = manifest(out)
+    save_manifest(out, header | {"new": 1}, [record | {"new": [1]} for record in records])
+    assert counts(run(), "skipped") == (6,)
+
+
+def test_the_stored_manifest_of_version_1_still_opens(augmill, tmp_path):
+    """Never change the stored file: it stands for the folders that users have."""
+    out = tmp_path / "out"
+    out.mkdir()
+    shutil.copy(Path(__file__).parent / "stored/manifest-v1.jsonl", out / "manifest.jsonl")
+    header, records = manifest(out)
+    listed = [record["output"] for record in records if record["status"] != "failed"]
+    listed += [file["path"] for record in records for file in record.get("label_files", [])] + header["indexes"]
+    for name in listed:
+        save_noise(out / name, format="PNG")
+    save_noise(tmp_path / "in" / records[0]["output"])
+
+    recipe = {"seed": 7, "keep_original": True, "pipeline": [{"op": "affine", "rotate": [-30, 30]}]}
+    done = augmill("run", recipe, tmp_path / "in", out, "--prune", "--json")
+    assert counts(done, "written", "pruned", "warnings") == (2, len(listed) - 2, [])

@@ -1,0 +1,133 @@
+"""`--shard`, `augmill merge` and `augmill replay`."""
+
+import json
+import os
+import shutil
+
+import pytest
+from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, start, tree
+
+
+@pytest.fixture
+def photos(tmp_path):
+    return make_pictures(tmp_path / "photos", 12)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def run(augmill, photos, out):
+    return lambda *flags, to=out, code=0: augmill("run", ROTATE, photos, to, "--json", *flags, code=code)
+
+
+@pytest.mark.parametrize("count", [1, 3, 16])
+def test_shards_at_once_and_a_merge_equal_one_run(augmill, program, photos, out, tmp_path, count):
+    recipe = tmp_path / "shared.json"
+    recipe.write_text(json.dumps(ROTATE | {"copies": 2}))
+    shards = [start(program, "run", recipe, photos, out, "--json", "--shard", f"{k}/{count}") for k in range(count)]
+    results = [shard.communicate() for shard in shards]
+    assert [shard.returncode for shard in shards] == [0] * count, results
+    assert sum(json.loads(summary)["written"] for summary, _ in results) == 24
+    augmill("run", recipe, photos, tmp_path / "single")
+    for _ in range(2):
+        augmill("merge", out)
+        assert tree(out) == tree(tmp_path / "single")
+
+
+def test_the_split_is_frozen(run, out):
+    """These are the names whose XXH3 hash is below 2**63."""
+    run("--shard", "0/2")
+    assert sorted(pictures(out)) == ["a/0.jpg", "a/9.jpg", "b/1.jpg", "b/4.jpg", "b/7.jpg", "c/8.jpg"]
+
+
+def test_merge_names_the_inputs_that_failed(augmill, run, photos, out, tmp_path):
+    (photos / "bad.jpg").touch()
+    assert sorted(run("--shard", shard, code=None).returncode for shard in ("0/2", "1/2")) == [0, 1]
+    assert "bad.jpg: " in augmill("merge", out, code=1).stderr
+    run(to=tmp_path / "single", code=1)
+    assert tree(out) == tree(tmp_path / "single")
+
+
+@pytest.mark.parametrize("fault", ["missing", "unfinished", "recipe", "inputs", "damaged", "lost", "shards of"])
+def test_merge_refuses_shards_that_are_not_one_whole_run(augmill, run, photos, out, fault):
+    run("--shard", "0/2")
+    if fault == "inputs":
+        save_noise(photos / "late.jpg")
+    if fault == "unfinished":
+        for photo in list(photos.rglob("*.jpg")):
+            photo.write_bytes(b"")
+        run("--shard", "1/2", "--fail-fast", code=1)
+    elif fault != "missing":
+        run("--shard", "1/2", "--seed", int(fault == "recipe"))
+    if fault == "damaged":
+        os.truncate(out / "manifest.1-of-2.jsonl", (out / "manifest.1-of-2.jsonl").stat().st_size - 9)
+    if fault == "lost":
+        (out / "a/0.jpg").unlink()
+    if fault == "shards of":
+        run("--shard", "0/3")
+    before = tree(out)
+    assert fault in augmill("merge", out, code=2).stderr.replace(str(out), "")
+    assert tree(out) == before
+
+
+def test_work_carries_over_however_the_run_is_split(augmill, run, photos, out, tmp_path):
+    first = counts(run("--shard", "0/3"), "written")[0]
+    assert counts(run(), "written", "skipped") == (12 - first, first)
+    shutil.rmtree(photos / "c")
+    done = [counts(run("--shard", shard), "written", "stale") for shard in ("0/2", "1/2")]
+    assert list(map(sum, zip(*done, strict=True))) == [0, 4]
+    augmill("merge", out)
+    merged = tree(out)
+    run()
+    assert tree(out) == merged
+
+    for shard in "0/2", "1/2":
+        run("--shard", shard, "--prune")
+    augmill("merge", out)
+    run(to=tmp_path / "single")
+    assert tree(out) == tree(tmp_path / "single")
+
+
+@pytest.mark.parametrize("settings", [{}, {"exact": True}, {"output": {"format": "npy"}}, {"keep_original": True}])
+def test_replay_gives_the_same_bytes(augmill, out, tmp_path, settings):
+    photos = make_pictures(tmp_path / "photos", 2, size=(160, 120))
+    steps = [{"op": "random_resized_crop", "width": 24, "height": 24}, {"op": "elastic", "p": 0.5}, *ROTATE["pipeline"]]
+    augmill("run", {"seed": 2**63 + 1, "copies": 2, "pipeline": steps} | settings, photos, out)
+    for record in manifest(out)[1]:
+        made = (out / record["output"]).read_bytes()
+        (out / record["output"]).unlink()
+        augmill("replay", out, record["output"], "--input", photos, "-o", tmp_path / "again")
+        assert (tmp_path / "again").read_bytes() == made
+
+
+def test_replay_takes_a_shard_one_picture_and_a_completed_name(augmill, run, photos, out, tmp_path):
+    run("--shard", "0/2")
+    name = manifest(out, "manifest.0-of-2.jsonl")[1][0]["output"]
+    augmill("replay", "out", f"out/{name}", "--input", photos / name, "-o", "again.jpg", cwd=tmp_path)
+    assert (tmp_path / "again.jpg").read_bytes() == (out / name).read_bytes()
+
+
+def test_replay_shows_the_values_drawn(augmill, run, photos, out, tmp_path):
+    run()
+    record = manifest(out)[1][0]
+    done = augmill("replay", out, record["output"], "--input", photos, "-o", tmp_path / "steps.png", "--steps")
+    assert f"rotate={record['steps'][0]['rotate']}" in done.stdout
+
+
+def test_replay_refuses_what_it_cannot_make_again(augmill, run, photos, out, tmp_path):
+    run()
+
+    def refusal(name, code, file=tmp_path / "again.jpg"):
+        return augmill("replay", out, name, "--input", photos, "-o", file, code=code).stderr
+
+    assert "not among" in refusal("a/7.jpg", 2)
+    assert "never written to" in refusal("a/0.jpg", 2, photos / "a/0.jpg")
+    save_noise(photos / "a/0.jpg", 99)
+    assert "has changed" in refusal("a/0.jpg", 1)
+    text = (out / "manifest.jsonl").read_text()
+    (out / "manifest.jsonl").write_text(text.replace('"seed":0', '"seed":1'))
+    assert "does not come out" in refusal("b/1.jpg", 3)
+    assert not (tmp_path / "again.jpg").exists()

@@ -1,0 +1,105 @@
+#include <unistd.h>
+
+#include <fstream>
+
+#include "augmill/error.hpp"
+#include "batch/machine.hpp"
+#include "batch/manifest.hpp"
+#include "batch/schedule.hpp"
+#include "catch.hpp"
+#include "plan/random.hpp"
+
+namespace augmill {
+namespace {
+
+struct Scratch {
+  std::filesystem::path path = std::filesystem::temp_directory_path() / ("augmill-test-" + std::to_string(::getpid()));
+  ~Scratch() { std::filesystem::remove_all(path); }
+
+  void write(const std::string& name, const std::string& text) const {
+    std::filesystem::create_directories((path / name).parent_path());
+    std::ofstream{path / name} << text;
+  }
+};
+
+// The sizes of the tasks dealt, after checking that they fill every slot once, in order.
+std::vector<int> dealt_sizes(std::size_t pictures, int copies, int jobs) {
+  const auto each = static_cast<std::size_t>(copies);
+  std::vector<Task> tasks(pictures);
+  for (std::size_t item = 0; item < pictures; ++item) tasks[item] = {item, item * each, 0, copies};
+  Schedule schedule{tasks, pictures * each, jobs};
+  std::vector<int> sizes;
+  std::size_t slot = 0;
+  while (const auto task = schedule.next()) {
+    REQUIRE(task->first_slot == slot);
+    REQUIRE(task->item * each + static_cast<std::size_t>(task->first_copy) == slot);
+    slot = task->slot(task->end_copy);
+    sizes.push_back(task->size());
+  }
+  REQUIRE(slot == pictures * each);
+  return sizes;
+}
+
+}  // namespace
+
+TEST_CASE("copies stay together unless jobs would be idle") {
+  CHECK(dealt_sizes(8, 5, 2) == std::vector<int>(8, 5));
+  CHECK(dealt_sizes(1, 8, 4) == std::vector<int>(4, 2));
+  CHECK(dealt_sizes(1, 200, 2) == std::vector{64, 64, 36, 18, 9, 8, 1});
+  CHECK(dealt_sizes(0, 1, 1).empty());
+}
+
+TEST_CASE("the tightest limit of a control group and those above it counts") {
+  const Scratch root;
+  SECTION("version 2") {
+    root.write("member", "0::/jobs/ours\n");
+    root.write("cpu.max", "max 100000\n");
+    root.write("jobs/cpu.max", "250000 100000\n");
+    root.write("jobs/memory.max", "max\n");
+    root.write("jobs/ours/cpu.max", "800000 100000\n");
+    root.write("jobs/ours/memory.max", "4096\n");
+  }
+  SECTION("version 1, in a container that sees only its own group") {
+    root.write("member", "5:memory:/docker/1f\n4:pids:/\n3:cpu,cpuacct:/docker/1f\n");
+    root.write("cpu,cpuacct/cpu.cfs_quota_us", "150000\n");
+    root.write("cpu,cpuacct/cpu.cfs_period_us", "50000\n");
+    root.write("memory/memory.limit_in_bytes", "4096\n");
+  }
+  const GroupLimits limits = group_limits(root.path / "member", root.path);
+  CHECK(limits.cpus == 3);
+  CHECK(usable_memory(limits) == 4096);
+  CHECK(usable_cpus({.cpus = 1}) == 1);
+}
+
+TEST_CASE("a name of any bytes comes back from a record") {
+  const std::string alphabet = "\\\"udc08a\n\x01\x7f\x80\x90\xa0\xc2\xe2\xed\xf0\xff";
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+    std::string name;
+    for (std::uint64_t at = 0; at < 8; ++at) name += alphabet[RandomKey{seed}.with(at).bits() % alphabet.size()];
+    const Record record = parse_record(format_record({.input = name, .output = name, .status = Status::stale}));
+    REQUIRE(record.input == name);
+    REQUIRE(record.output == name);
+  }
+}
+
+TEST_CASE("the library runs a folder, and a stop leaves the rest to the next run") {
+  const Scratch output;
+  const Recipe recipe = parse_recipe(R"({"pipeline": [{"op": "resize", "width": 16}]})");
+  const Input input{.path = AUGMILL_SOURCE_DIR "/samples/photos"};
+  std::stop_source stop;
+  RunOptions options{.jobs = 1, .stop = stop.get_token()};
+  options.on_detail = [&](const std::string& /*detail*/) {
+    CHECK_THROWS_AS(run(recipe, input, output.path), UsageError);  // The lock holds within a process too.
+    stop.request_stop();
+  };
+  const Summary first = run(recipe, input, output.path, options);
+  CHECK_FALSE(first.finished);
+  CHECK(first.outputs.written == 1);
+
+  const Summary second = run(recipe, input, output.path);
+  CHECK(second.finished);
+  CHECK(second.outputs.skipped == 1);
+  CHECK(second.outputs.written == second.inputs - 1);
+}
+
+}  // namespace augmill
