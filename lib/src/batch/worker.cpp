@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
+#include <list>
 #include <system_error>
 
 #include "util/escape.hpp"
@@ -186,18 +187,22 @@ void Worker::store(const Picture& picture, const Variant& variant, ByteView byte
   for (const OutputFile& file : labels.files) record.label_files.push_back({file.path, hash_of(file.bytes)});
 
   // The record goes first. A run killed after it finds the files missing or old, and makes them; a file without a
-  // record would pass for someone else's. The picture goes last, so that none is ever there without its labels.
+  // record would pass for someone else's.
   const Place line = shop_.journal.add(format_record(record, variant.drawing.steps));
   shop_.journal.flush();
-  for (const OutputFile& file : labels.files) write(file.path, file.bytes);
-  write(variant.output, bytes);
+  write(labels.files, variant.output, bytes);
   settle(variant.copy, {Outcome::written, line}, record.objects);
 }
 
-void Worker::write(const std::string& path, ByteView bytes) {
-  StagedFile file{*shop_.workspace, std::to_string(number_), path};
-  file.append(bytes);
-  file.publish(output_);
+// All are whole before any is renamed, so that a full disk cannot part a picture from its labels.
+void Worker::write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes) {
+  std::list<StagedFile> staged;
+  const auto stage = [&](const std::string& target, ByteView content) {
+    staged.emplace_back(*shop_.workspace, fmt::format("{}.{}", number_, staged.size()), target).append(content);
+  };
+  for (const OutputFile& file : label_files) stage(file.path, file.bytes);
+  stage(path, bytes);
+  for (StagedFile& file : staged) file.publish(output_);
 }
 
 void Worker::fail(int copy, const std::string& cause) {

@@ -65,7 +65,7 @@ class Worker {
   [[nodiscard]] Variant drawn(const Picture& picture, int copy) const;
   void render(const Picture& picture, std::span<const Variant> variants);
   void store(const Picture& picture, const Variant& variant, ByteView bytes);
-  void write(const std::string& path, ByteView bytes);
+  void write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes);
   void fail(int copy, const std::string& cause);
   void fail_rest(const std::string& cause);
   void settle(int copy, Slot slot, const ObjectCounts& objects = {});
