@@ -97,7 +97,7 @@ class Dataset {
   [[nodiscard]] virtual std::vector<std::string> index_paths() const = 0;
 
   // Writes those files for this shard's outputs, which are sorted by item and copy. Returns warnings.
-  [[nodiscard]] virtual std::vector<std::string> finish(std::span<const Finished> outputs,
+  [[nodiscard]] virtual std::vector<std::string> finish(std::span<const Finished> outputs, int jobs,
                                                         const WriteFile& write) const = 0;
 };
 

@@ -36,7 +36,7 @@ class PlainDataset final : public Dataset {
     return nullptr;
   }
   [[nodiscard]] std::vector<std::string> index_paths() const override { return {}; }
-  [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> /*outputs*/,
+  [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> /*outputs*/, int /*jobs*/,
                                                 const WriteFile& /*write*/) const override {
     return {};
   }

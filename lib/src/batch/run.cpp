@@ -77,7 +77,7 @@ class FolderRun {
     reporter_.report_gathered();
     if (!summary.finished) return summary;
 
-    if (!options_.dry_run) write_indexes();
+    if (!options_.dry_run) write_indexes(summary.jobs);
     std::vector<Record> stale = find_stale();
     (options_.prune ? summary.pruned : summary.stale) = std::ssize(stale);
     if (options_.prune)
@@ -140,7 +140,7 @@ class FolderRun {
     return summary;
   }
 
-  void write_indexes() {
+  void write_indexes(int jobs) {
     if (header_.indexes.empty()) return;
     std::vector<Finished> outputs;
     outputs.reserve(slots_.size());
@@ -153,7 +153,7 @@ class FolderRun {
     const auto write = [&](const std::string& path, const auto& produce) {
       write_pieces(*workspace_, output_, path, produce);
     };
-    for (const std::string& warning : dataset_.finish(outputs, write)) reporter_.warn(warning);
+    for (const std::string& warning : dataset_.finish(outputs, jobs, write)) reporter_.warn(warning);
   }
 
   // The files of earlier runs that are still there, though their input is gone or fails now. Sorted by input.

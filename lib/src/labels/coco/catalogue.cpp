@@ -1,0 +1,94 @@
+#include "labels/coco/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "augmill/error.hpp"
+#include "labels/coco/sides.hpp"
+#include "labels/scene.hpp"
+
+namespace augmill::labels {
+namespace {
+
+InputError wrong_record(const CocoCatalogue& catalogue, JsonView record, std::string_view kind, std::string_view why) {
+  return InputError{fmt::format("{}: {}", catalogue.place_of(record, kind), why)};
+}
+
+void read_category(JsonView json, CocoCatalogue& catalogue) {
+  const JsonMembers members = json.members();
+  CocoCategory category{std::ssize(catalogue.categories), member(members, "name").string()};
+  std::vector<std::string> names;
+  for (const JsonView name : member(members, "keypoints").elements()) names.push_back(name.string());
+  for (const JsonView slot : member(members, "flip_idx").elements())
+    category.flip_index.push_back(static_cast<int>(std::clamp(slot.number().value_or(-1), -1.0, 1e9)));
+  category.keypoints = names.empty() ? category.flip_index.size() : names.size();
+
+  if (category.flip_index.empty()) {
+    category.flip_index = pair_sides(names);
+    if (has_initialled_sides(names))
+      catalogue.warnings.push_back(fmt::format(
+          "keypoints of \"{}\" seem to be marked L and R, but a mirror swaps only left and right; add a flip_idx",
+          category.name));
+  } else if (!is_flip_index(category.flip_index, category.keypoints)) {
+    throw wrong_record(catalogue, json, "category", "flip_idx must list each keypoint once, and swap them in pairs");
+  }
+  catalogue.categories.emplace(coco_id(member(members, "id")), std::move(category));
+}
+
+void read_pictures(JsonView images, JsonView annotations, CocoCatalogue& catalogue) {
+  std::unordered_map<std::string, std::size_t> places;
+  for (const JsonView json : images.elements()) {
+    const JsonMembers members = json.members();
+    const JsonView id = member(members, "id"), file_name = member(members, "file_name");
+    if (id.is_null() || !file_name.is_string())
+      throw wrong_record(catalogue, json, "image", "needs an id and a file_name");
+    if (!places.emplace(coco_id(id), catalogue.images.size()).second)
+      throw wrong_record(catalogue, json, "image", "the id is a duplicate: another image has it too");
+    catalogue.images.push_back({json, coco_id(id), file_name.string()});
+  }
+  for (const JsonView json : annotations.elements()) {
+    const JsonMembers members = json.members();
+    if (!member(members, "segments_info").is_null())
+      throw wrong_record(catalogue, json, "annotation", "panoptic JSON is not read; give its PNG files with --masks");
+    const std::string id = coco_id(member(members, "image_id"));
+    const auto place = places.find(id);
+    if (place == places.end())
+      throw wrong_record(catalogue, json, "annotation", fmt::format("its image_id is {}, which no image has", id));
+    catalogue.images[place->second].annotations.push_back(json);
+  }
+}
+
+}  // namespace
+
+std::string CocoCatalogue::place_of(JsonView record, std::string_view kind) const {
+  const JsonView id = member(record.members(), "id");
+  return fmt::format("{}:{}: {}{}", origin, 1 + std::count(text.data(), record.text().data(), '\n'), kind,
+                     id.is_null() ? "" : " " + coco_id(id));
+}
+
+CocoCatalogue parse_coco(std::string_view text, std::string_view origin) {
+  CocoCatalogue catalogue{.text = text, .origin = std::string{origin}};
+  try {
+    catalogue.rest = JsonView::parse(text).members();
+  } catch (const InputError& error) {
+    throw InputError{fmt::format("{}: {}", origin, error.what())};
+  }
+  const JsonView images = member(catalogue.rest, "images"), annotations = member(catalogue.rest, "annotations");
+  if (!images.is_array() || !(annotations.is_array() || annotations.is_null()))
+    throw InputError{fmt::format("{}: is not COCO JSON, which has a list of images and one of annotations", origin)};
+  std::erase_if(catalogue.rest, [](const auto& one) { return one.key == "images" || one.key == "annotations"; });
+
+  for (const JsonView category : member(catalogue.rest, "categories").elements()) read_category(category, catalogue);
+  read_pictures(images, annotations, catalogue);
+  return catalogue;
+}
+
+std::string coco_id(JsonView json) {
+  std::string id = json.string();
+  if (!json.is_string() && id.ends_with(".0")) id.resize(id.size() - 2);
+  return id;
+}
+
+}  // namespace augmill::labels

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "labels/picture_labels.hpp"
+
+namespace augmill::labels {
+
+// What a run was asked for.
+struct Request {
+  Input input;
+  Recipe recipe;
+  std::filesystem::path output;  // Empty for a preview.
+  Shard shard;
+};
+
+// What all formats share: their pictures, the masks beside them, and the copying of pictures that are held out.
+// On its own, it is a folder of pictures with masks.
+class LabelledDataset : public Dataset {
+ public:
+  explicit LabelledDataset(Request request) : request_(std::move(request)) {}
+
+  [[nodiscard]] std::span<const Item> items() const final { return items_; }
+  [[nodiscard]] std::vector<std::string> warnings() const override { return warnings_; }
+  [[nodiscard]] std::vector<std::string> label_paths(std::size_t item, const std::string& output) const final;
+  [[nodiscard]] std::vector<std::filesystem::path> label_sources(std::size_t item) const override;
+  [[nodiscard]] std::unique_ptr<Labels> labels(std::size_t item, const Source& source) const final;
+  [[nodiscard]] std::vector<std::string> index_paths() const override { return {}; }
+  [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> outputs, int jobs,
+                                                const WriteFile& write) const override;
+
+  // As `labels`, for a caller that wants to show them.
+  [[nodiscard]] std::unique_ptr<PictureLabels> picture_labels(std::size_t item, const Source& source) const;
+
+  // Takes as items the pictures in INPUT but for masks, each with `prefix` before its name in OUTPUT.
+  void find_items(std::string_view prefix);
+
+ protected:
+  // The file with a picture's objects, in formats that have one.
+  [[nodiscard]] virtual std::optional<Sidecar> object_file(const Item& /*item*/) const { return std::nullopt; }
+
+  // Null if there are none.
+  [[nodiscard]] virtual std::unique_ptr<PictureLabels> objects(std::size_t /*item*/, const Source& /*source*/) const {
+    return nullptr;
+  }
+
+  [[nodiscard]] virtual std::vector<Sidecar> mask_files(const Item& item) const;
+
+  // The pictures in a folder, but for those that are masks.
+  std::vector<std::string> pictures_in(const std::filesystem::path& folder);
+
+  // Of object files that are missing, and of those that have no picture.
+  struct Pairing {
+    std::size_t missing = 0;
+    std::optional<std::string> orphans;  // A warning.
+  };
+  [[nodiscard]] Pairing pairing() const;
+
+  Request request_;
+  std::vector<Item> items_;
+  std::vector<std::string> warnings_;
+
+ private:
+  [[nodiscard]] std::vector<Sidecar> sidecars(const Item& item) const;
+};
+
+}  // namespace augmill::labels

@@ -1,0 +1,125 @@
+#include "labels/masks/mask_labels.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <mutex>
+
+#include "augmill/error.hpp"
+#include "batch/find.hpp"
+#include "batch/paths.hpp"
+#include "labels/names.hpp"
+#include "labels/text.hpp"
+#include "util/hash.hpp"
+
+namespace augmill::labels {
+namespace {
+
+Mask decode_as_picture(const Source& source) {
+  PixelBuffer buffer;
+  const cv::Mat picture = to_mat(Decoder{}.decode(source, {.region = whole(source.stored)}, buffer), source.channels);
+  return {.size = source.stored, .channels = source.channels, .samples = {picture.datastart, picture.dataend}};
+}
+
+class MaskLabels final : public PictureLabels {
+ public:
+  MaskLabels(Sidecar sidecar, const Source& picture, bool stored_frame, int fill)
+      : sidecar_(std::move(sidecar)), bytes_(read_named(sidecar_.file, sidecar_.name)), fill_(fill) {
+    source_ = named(
+        [&] { return read_header(bytes_, {.exif_orientation = false}, std::numeric_limits<std::int32_t>::max()); });
+    const auto frame = frame_of(picture, stored_frame, source_.stored);
+    if (const Size size = picture.upright().size; !frame)
+      throw InputError{fmt::format("{}: the mask is {}x{}, but its picture is {}x{}", sidecar_.name,
+                                   source_.stored.width, source_.stored.height, size.width, size.height)};
+    frame_ = *frame;
+  }
+
+  [[nodiscard]] std::uint64_t hash() const override { return hash_frame(frame_, hash_of(bytes_)); }
+
+  [[nodiscard]] LabelOutput follow(const Variant& variant) const override {
+    const Route route = route_of(frame_, variant.drawing);
+    decode();
+    const bool as_it_is = route.moves.empty() && source_.format == Format::png;
+    Bytes file = as_it_is ? bytes_ : named([&] { return encode_mask(moved(route)); });
+    return {.files = {{sidecar_.output_for(variant.output), std::move(file)}}, .warnings = warnings_};
+  }
+
+  void show(const Drawing& drawing, Overlay& overlay) const override {
+    decode();
+    overlay.masks.push_back(named([&] { return moved(route_of(frame_, drawing)); }));
+    overlay.warnings.insert(overlay.warnings.end(), warnings_.begin(), warnings_.end());
+  }
+
+ private:
+  template <class Work>
+  std::invoke_result_t<Work> named(Work work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      throw InputError{fmt::format("{}: {}", sidecar_.name, error.what())};
+    }
+  }
+
+  // Not before it is needed: a run with nothing to do asks only for the hash.
+  void decode() const {
+    const std::scoped_lock lock{mutex_};
+    if (!mask_.samples.empty()) return;
+    mask_ = named([&] { return source_.format == Format::png ? decode_mask(bytes_) : decode_as_picture(source_); });
+    if (source_.format != Format::png)
+      warnings_.emplace_back("a mask is not a PNG but a JPEG or WebP, whose noise is carried along as labels");
+    else if (looks_anti_aliased(mask_))
+      warnings_.emplace_back("a mask looks anti-aliased; the blended values at its edges are carried along as labels");
+  }
+
+  [[nodiscard]] Mask moved(const Route& route) const {
+    return mapped(mask_, pixel_map(route, Borders::as_the_picture), fill_);
+  }
+
+  Sidecar sidecar_;
+  Bytes bytes_;
+  int fill_;
+  Source source_;
+  Frame frame_;
+  mutable std::mutex mutex_;
+  mutable Mask mask_;
+  mutable std::vector<std::string> warnings_;
+};
+
+std::string without_pictures_folder(const std::string& name) {
+  return with_folder(name, "images", "").value_or(with_folder(name, "JPEGImages", "").value_or(name));
+}
+
+}  // namespace
+
+Sidecar find_mask(const std::filesystem::path& masks, const Item& item) {
+  // Where the run has put "images/" before the name, "masks/" takes its place.
+  const std::string place = item.output == "images/" + item.name ? item.name : without_pictures_folder(item.output);
+  const auto sidecar = [&](const std::string& name) {
+    return Sidecar{masks / name, "mask " + name, "masks/" + folder_prefix(place), ".png"};
+  };
+  for (const std::string& name : {item.name, without_pictures_folder(item.name)}) {
+    const std::string stem{without_extension(name)};
+    for (const std::string& mask : {stem + ".png", stem + ".PNG", name + ".png", stem + ".jpg", stem + ".jpeg", name})
+      if (std::error_code error; is_there(masks / mask) && !std::filesystem::equivalent(masks / mask, item.file, error))
+        return sidecar(mask);
+  }
+  return sidecar(fmt::format("{}.png", without_extension(item.name)));
+}
+
+void leave_out_masks(const std::filesystem::path& folder, const std::filesystem::path& masks,
+                     std::vector<std::string>& names) {
+  if (resolved(folder) == resolved(masks)) {  // Side by side: a.jpg and a.png.
+    std::erase_if(names, [](const std::string& name) { return format_by_name(name) == OutputFormat::png; });
+    return;
+  }
+  for (const auto& within : {resolved(masks).lexically_relative(resolved(folder)),
+                             spelled_out(masks).lexically_relative(spelled_out(folder))})
+    std::erase_if(names,
+                  [prefix = within.native() + '/'](const std::string& name) { return name.starts_with(prefix); });
+}
+
+std::unique_ptr<PictureLabels> read_mask_labels(Sidecar sidecar, const Source& picture, bool stored_frame, int fill) {
+  return std::make_unique<MaskLabels>(std::move(sidecar), picture, stored_frame, fill);
+}
+
+}  // namespace augmill::labels

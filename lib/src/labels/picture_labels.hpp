@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "batch/dataset.hpp"
+#include "labels/masks/mask.hpp"
+#include "labels/scene.hpp"
+
+namespace augmill::labels {
+
+// A file of labels that belongs to one picture.
+struct Sidecar {
+  std::filesystem::path file;  // It may be missing.
+  std::string name;            // For messages, which hold no absolute path.
+  std::string output_folder;   // Empty, or with a "/" at its end.
+  std::string output_extension;
+
+  // Where it goes for an output picture.
+  [[nodiscard]] std::string output_for(std::string_view picture) const;
+};
+
+// The labels of one output, to be drawn on it.
+struct Overlay {
+  std::vector<Object> objects;
+  std::vector<Mask> masks;
+  std::vector<std::string> warnings;
+};
+
+// Labels that can be shown as well as written. They last no longer than their Dataset.
+class PictureLabels : public Labels {
+ public:
+  // Adds to `overlay` what `follow` would write. Throws InputError.
+  virtual void show(const Drawing& drawing, Overlay& overlay) const = 0;
+};
+
+// Labels in the form of objects, which only the writing tells apart.
+class ObjectLabels : public PictureLabels {
+ public:
+  [[nodiscard]] std::uint64_t hash() const final;
+  [[nodiscard]] LabelOutput follow(const Variant& variant) const final;
+  void show(const Drawing& drawing, Overlay& overlay) const final;
+
+ protected:
+  // `hash` covers the source and the settings that it was read with.
+  ObjectLabels(Scene scene, const LabelRules& rules, std::uint64_t hash);
+
+  // Adds the format's files to the followed's report.
+  virtual void write(const Variant& variant, Followed& followed) const = 0;
+
+ private:
+  Scene scene_;
+  LabelRules rules_;
+  std::uint64_t hash_;
+};
+
+// Gives the file as it is.
+std::unique_ptr<PictureLabels> copied(Sidecar sidecar);
+
+// Null if there are no parts.
+std::unique_ptr<PictureLabels> combined(std::vector<std::unique_ptr<PictureLabels>> parts);
+
+std::uint64_t hash_frame(const Frame& frame, std::uint64_t seed);
+
+}  // namespace augmill::labels
