@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "augmill/error.hpp"
-#include "recipe/text.hpp"
 #include "util/files.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {
@@ -26,13 +26,7 @@ Bytes read_named(const std::filesystem::path& file, std::string_view name) {
   }
 }
 
-std::string as_text(ByteView bytes) {
-  std::string text{bytes.begin(), bytes.end()};
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    return text.size() == 2 ? "" : decode_document(text, "a label file");
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
-}
+std::string as_text(ByteView bytes) { return to_utf8({bytes.begin(), bytes.end()}); }
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
