@@ -1,8 +1,83 @@
+#include "preview/preview.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/Validators.hpp>
+#include <algorithm>
+#include <memory>
+
+#include "arguments.hpp"
+#include "augmill/error.hpp"
 #include "commands.hpp"
+#include "files.hpp"
+#include "log.hpp"
+#include "util/escape.hpp"
 
 namespace augmill::app {
+namespace {
 
-// Not built yet, so the program refuses it.
-void add_preview(CLI::App& /*program*/, Action& /*chosen*/) {}
+constexpr const char* preview_examples = R"(Examples:
+  augmill preview recipe.json photos -o sheet.jpg
+  augmill preview detection data.yaml -o sheet.jpg --size 320     with the labels drawn on
+  augmill preview recipe.json photos -o steps.png --steps --picture cats/1.jpg --copy 2)";
+
+struct PreviewArguments {
+  RecipeArguments recipe;
+  Input input;
+  preview::Options options;
+  std::string device;
+  bool steps = false;
+  int copy = 0;
+};
+
+Exit preview_command(const PreviewArguments& arguments) {
+  const Recipe recipe = arguments.recipe.load();
+  preview::Options options = arguments.options;
+  options.device = Device{arguments.device};
+  options.copies = arguments.recipe.copies ? recipe.copies : std::clamp(recipe.copies, 4, 8);
+  if (options.copies > preview::most_copies)
+    throw UsageError{fmt::format("--copies: a sheet has room for {}", preview::most_copies)};
+  if (arguments.steps) options.steps_of_copy = arguments.copy;
+
+  const preview::Sheet sheet = preview::make_sheet(recipe, arguments.input, options);
+  for (const std::string& warning : sheet.warnings) log_warning(warning);
+  for (const Failure& failure : sheet.failures) log_error(printable(failure.input) + ": " + failure.cause);
+  if (!sheet.file.empty()) {
+    write_whole(options.file, sheet.file);
+    log_info("wrote " + printable(options.file.native()));
+  }
+  return sheet.failures.empty() ? Exit::done : Exit::inputs_failed;
+}
+
+}  // namespace
+
+void add_preview(CLI::App& program, Action& chosen) {
+  const auto arguments = std::make_shared<PreviewArguments>();
+  preview::Options& options = arguments->options;
+  CLI::App& command = *program.add_subcommand("preview", "Show on one sheet what a recipe makes of a few pictures");
+  add_recipe_arguments(command, arguments->recipe);
+  add_input_arguments(command, arguments->input);
+  add_path(command, "-o,--output", options.file, "The sheet to write: .jpg, .png or .webp")
+      ->type_name("FILE")
+      ->required();
+
+  const auto add_number = [&](const char* name, int& number, int least, int most, const char* help) {
+    return command.add_option(name, number, help)->check(CLI::Range(least, most).description(""))->type_name("N");
+  };
+  auto* rows = add_number("--rows", options.rows, 1, 50, "Pictures to show (default: 5)");
+  command.add_option("--picture", options.pictures, "Show this picture of INPUT; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->excludes(rows);
+  add_number("--size", options.tile_size, 32, 1024, "The longer side of each tile (default: 224)");
+  auto* steps =
+      command.add_flag("--steps", arguments->steps, "Show one picture after each step, with the values drawn");
+  steps->excludes(rows);
+  add_number("--copy", arguments->copy, 0, 1'000'000, "The copy that --steps shows (default: 0)")->needs(steps);
+  add_device(command, arguments->device);
+  add_max_pixels(command, options.max_pixels);
+  command.footer(preview_examples);
+  command.callback([&chosen, arguments] { chosen = [arguments] { return preview_command(*arguments); }; });
+}
 
 }  // namespace augmill::app

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace augmill::preview {
+
+struct Tile {
+  cv::Mat3b picture;               // At the size that it is shown.
+  std::string title;               // Above it.
+  std::vector<std::string> notes;  // Below it, a line each.
+};
+
+using TileRow = std::vector<Tile>;
+
+// Lays the tiles out as a table, with columns of at least `least_width`.
+cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width);
+
+}  // namespace augmill::preview
