@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace augmill {
 
@@ -13,9 +15,13 @@ class Device {
   /// The CPU.
   Device() = default;
 
-  /// Opens "cpu", "ascend" or "ascend:0,1". Throws UsageError for another name, and EnvironmentError if the device is
-  /// not there: work never moves to the CPU unasked.
+  /// Opens "cpu", "ascend" (the first card), "ascend:0,1" or "ascend:all", and tests it. Throws UsageError for another
+  /// name, and EnvironmentError if the device is not there: a missing device never becomes the CPU.
+  /// CANN starts once in a process and must stop before main returns, so keep one Device, and not in a static variable.
   explicit Device(std::string_view name);
+
+  /// The routes that failed that test. Their work goes to other routes, or to the CPU.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
   /// Null for the CPU. For the library's own use.
   [[nodiscard]] Backend* backend() const { return backend_.get(); }

@@ -1,0 +1,157 @@
+#include "ascend/ascend.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "ascend/dvpp.hpp"
+#include "ascend/routes.hpp"
+
+namespace augmill::ascend {
+namespace {
+
+class AscendLane final : public Lane {
+ public:
+  AscendLane(std::shared_ptr<const Cann> cann, int device) : stream_(std::move(cann), device) {}
+
+  Resident upload(const cv::Mat& picture) override {
+    return resident(send(picture, dims_of({{picture.cols, picture.rows}, picture.channels()})));
+  }
+
+  Resident decode(const Source& source) override {
+    stream_.enter();
+    return resident(dvpp::decode(stream_, source));
+  }
+
+  Resident run(const DeviceRoute& route, const Stage& stage, const Resident& picture) override {
+    return resident(run_route(route, stage, enter_with(picture)));
+  }
+
+  cv::Mat download(const Resident& picture) override {
+    const auto [size, channels] = picture.shape;
+    return {size.height, size.width, CV_8UC(channels), fetch(enter_with(picture))};
+  }
+
+  ByteView encode(const Resident& picture, const WriteOptions& options) override {
+    return dvpp::encode(enter_with(picture), options.quality);
+  }
+
+  cv::Mat reorder(const cv::Mat& tensor, std::span<const int> order) override {
+    const Tensor table = send(tensor, {static_cast<std::int64_t>(tensor.total()), tensor.channels()});
+    return {tensor.dims, tensor.size.p, tensor.type(), fetch(select(table, 1, order))};
+  }
+
+ private:
+  static Resident resident(const Tensor& picture) { return {shape_of(picture), picture.memory}; }
+
+  Tensor enter_with(const Resident& picture) {
+    stream_.enter();
+    return {&stream_, picture.memory, dims_of(picture.shape), acl::uint8};
+  }
+
+  Tensor send(const cv::Mat& values, Dims dims) {
+    stream_.enter();
+    return stream_.upload(std::move(dims), values.depth() == CV_8U ? acl::uint8 : acl::float32, [&](void* pinned) {
+      values.copyTo(cv::Mat{values.dims, values.size.p, values.type(), pinned});
+    });
+  }
+
+  // cv::Mat has no constant view.
+  void* fetch(const Tensor& tensor) { return const_cast<std::uint8_t*>(stream_.download(tensor).data()); }
+
+  Stream stream_;
+};
+
+// Keeps a card open.
+class Claim {
+ public:
+  Claim(const Cann& cann, int device) : cann_(cann), device_(device) { cann.call(cann.set_device, device); }
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim() { cann_.reset_device(device_); }
+
+  [[nodiscard]] int device() const { return device_; }
+
+ private:
+  const Cann& cann_;
+  int device_;
+};
+
+// Atlas A2 and A3 have the DVPP operators. "Ascend910B" with no digit is an older chip.
+bool is_supported(std::string_view chip) {
+  constexpr std::string_view a2 = "Ascend910B", a3 = "Ascend910_93";
+  return chip.starts_with(a3) || (chip.starts_with(a2) && chip.find_first_of("0123456789", a2.size()) == a2.size());
+}
+
+int count_cards(const Cann& cann) {
+  std::uint32_t count = 0;
+  const int status = cann.device_count(&count);
+  if (status == 0 && count > 0) return static_cast<int>(count);
+  throw EnvironmentError(fmt::format(
+      "ascend: CANN finds no device{}\n  check `npu-smi info` and ASCEND_RT_VISIBLE_DEVICES; a container needs the "
+      "devices mapped into it",
+      status == 0 ? "" : fmt::format(" ({})", cann.explain(cann.device_count.symbol, status))));
+}
+
+class Ascend final : public Accelerator {
+ public:
+  explicit Ascend(std::vector<int> numbers) {
+    const int count = count_cards(*cann_);
+    if (numbers.empty()) {
+      numbers.resize(count);
+      std::iota(numbers.begin(), numbers.end(), 0);
+    }
+    for (const int number : numbers) {
+      const std::string name = fmt::format("ascend:{}", number);
+      if (number >= count) {
+        throw EnvironmentError(
+            fmt::format("there is no {}: CANN finds {}, numbered from 0\n  `augmill devices` lists them", name, count));
+      }
+      try {
+        claims_.push_back(std::make_unique<Claim>(*cann_, number));
+        cards_.push_back({name, describe_current_card(name)});
+      } catch (const Fault& fault) {
+        throw EnvironmentError(
+            fmt::format("{} does not open: {}\n  `npu-smi info` shows its health", name, fault.what()));
+      }
+    }
+  }
+
+  [[nodiscard]] const std::vector<Card>& cards() const override { return cards_; }
+  [[nodiscard]] std::span<const DeviceRoute* const> routes() const override { return all_routes(); }
+
+  [[nodiscard]] std::vector<Offer> offers(const Work& work, Shape shape) const override {
+    return offers_for(work, shape);
+  }
+
+  [[nodiscard]] std::unique_ptr<Lane> open_lane(std::size_t card) const override {
+    return std::make_unique<AscendLane>(cann_, claims_.at(card)->device());
+  }
+
+ private:
+  [[nodiscard]] std::string describe_current_card(const std::string& name) const {
+    const char* reported = cann_->soc_name();
+    const std::string_view chip = reported != nullptr ? reported : "a chip with no name";
+    if (!is_supported(chip)) {
+      throw EnvironmentError(fmt::format(
+          "{} is {}, which is not supported\n  augmill needs Atlas A2 (Ascend910B1 to B4) or A3 (Ascend910_93xx); use "
+          "--device cpu",
+          name, chip));
+    }
+    std::size_t free = 0, total = 0;
+    cann_->call(cann_->memory_info, acl::high_bandwidth_memory, &free, &total);
+    int major = 0, minor = 0, patch = 0;
+    cann_->call(cann_->version, &major, &minor, &patch);
+    return fmt::format("{}, {} of {} MiB free, ACL {}.{}.{}", chip, free >> 20, total >> 20, major, minor, patch);
+  }
+
+  std::shared_ptr<const Cann> cann_ = Cann::connect();
+  std::vector<std::unique_ptr<Claim>> claims_;
+  std::vector<Card> cards_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accelerator> open(std::vector<int> numbers) { return std::make_unique<Ascend>(std::move(numbers)); }
+
+}  // namespace augmill::ascend

@@ -1,0 +1,68 @@
+#include "ascend/cann.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "device/accelerator.hpp"
+
+namespace augmill::ascend {
+namespace {
+
+constexpr int already_started = 100002;
+constexpr int out_of_host_memory = 200000, out_of_device_memory = 207001;
+
+}  // namespace
+
+// Counted under a lock, so that one thread's start never overlaps another's stop.
+std::shared_ptr<const Cann> Cann::connect() {
+  static std::mutex mutex;
+  static const Cann* running = nullptr;  // Not a smart pointer: CANN must not be stopped by a static destructor.
+  static int users = 0;
+
+  std::unique_lock lock{mutex};
+  if (users == 0) running = new Cann;
+  ++users;
+  lock.unlock();
+  return {running, [](const Cann* cann) {
+            const std::scoped_lock last{mutex};
+            if (--users == 0) delete cann;
+          }};
+}
+
+Cann::Cann() {
+  const int status = init(nullptr);
+  if (status != 0 && status != already_started) {
+    throw EnvironmentError(fmt::format(
+        "ascend: CANN does not start: {}\n  check the driver with `npu-smi info`, and source CANN's set_env.sh",
+        explain(init.symbol, status)));
+  }
+  started_ = status == 0;
+  // If DVPP does not start, its operators say so in the start-up test, and the others may still work.
+  started_dvpp_ = init_dvpp && finalize_dvpp && init_dvpp(nullptr) == 0;
+}
+
+Cann::~Cann() {
+  if (!started_) return;
+  if (started_dvpp_) finalize_dvpp();
+  finalize();
+}
+
+void Cann::check(const Symbol& function, int status) const {
+  if (status == 0) return;
+  if (status == out_of_host_memory || status == out_of_device_memory) {
+    throw Declined("the device is out of memory", explain(function, status));
+  }
+  throw Fault(explain(function, status));
+}
+
+std::string Cann::explain(const Symbol& function, int status) const {
+  const char* recent = recent_error();
+  std::string account = recent != nullptr ? recent : "";
+  std::ranges::replace(account, '\n', ' ');
+  account.erase(account.find_last_not_of(' ') + 1);
+  return fmt::format("{} returned {}{}{}", function.name, status, account.empty() ? "" : ": ", account);
+}
+
+}  // namespace augmill::ascend

@@ -1,0 +1,151 @@
+#include "ascend/routes.hpp"
+
+#include <algorithm>
+
+#include "ascend/aclnn.hpp"
+#include "ascend/dvpp.hpp"
+#include "util/overloaded.hpp"
+
+namespace augmill::ascend {
+namespace {
+
+namespace route {
+
+constexpr bool approximate = true;
+
+constexpr DeviceRoute decode{"DVPP decode", "DecodeJpeg", 1};
+constexpr DeviceRoute encode{"DVPP encode", "EncodeJpeg", 1};
+constexpr DeviceRoute crop{"DVPP crop", "Crop"};
+constexpr DeviceRoute pad{"DVPP pad", "Pad"};
+constexpr DeviceRoute flip{"DVPP flip", "HorizontalFlip, VerticalFlip"};
+constexpr DeviceRoute resize{"DVPP resize", "Resize", 2, approximate};
+constexpr DeviceRoute affine{"DVPP affine", "WarpAffine", 2, approximate};
+constexpr DeviceRoute blur{"DVPP blur", "GaussianBlur", 2, approximate};
+constexpr DeviceRoute hue{"DVPP hue", "AdjustHue", 2, approximate};
+constexpr DeviceRoute value{"DVPP value", "AdjustBrightness", 2, approximate};
+constexpr DeviceRoute grayscale{"DVPP grayscale", "RgbToGrayscale", 2, approximate};
+
+constexpr DeviceRoute select{"select", "IndexSelect, Permute"};
+constexpr DeviceRoute taps_resize{"resize", "IndexSelect, Mul, ReduceSum", 2};
+constexpr DeviceRoute taps_filter{"filter", "IndexSelect, Mul, ReduceSum", 1};
+constexpr DeviceRoute device_grid{"warp, device grid", "Add, Div, GridSampler2D", 1};
+constexpr DeviceRoute host_grid{"warp, host grid", "GridSampler2D", 1};
+constexpr DeviceRoute hsv{"hsv", "Amax, Amin, Abs, Div, Clamp", 1};
+constexpr DeviceRoute lookup{"lookup", "Cast, IndexSelect"};
+constexpr DeviceRoute mix{"mix", "Mul, ReduceSum", 1};
+constexpr DeviceRoute reorder{"grouped shuffle", "IndexSelect"};
+
+constexpr std::array all{&decode,      &encode,    &crop,  &pad,       &flip,   &resize,      &affine,
+                         &blur,        &hue,       &value, &grayscale, &select, &taps_resize, &taps_filter,
+                         &device_grid, &host_grid, &hsv,   &lookup,    &mix,    &reorder};
+
+}  // namespace route
+
+// An Offer, and what carries it out. It refers to the primitive that it was made for.
+struct Way {
+  Offer offer;
+  std::function<Tensor(const Tensor&)> run;
+};
+using Ways = std::vector<Way>;
+
+template <class Primitive>
+Way way(const DeviceRoute& route, Tensor (*run)(const Tensor&, const Primitive&), const Primitive& primitive,
+        Obstacle obstacle = "") {
+  return {{&route, obstacle}, [run, &primitive](const Tensor& picture) { return run(picture, primitive); }};
+}
+
+Ways ways(const Crop& crop, Shape shape) {
+  return {way(route::crop, dvpp::crop, crop, dvpp::against(crop, shape)), way(route::select, aclnn::crop, crop)};
+}
+
+Ways ways(const Pad& pad, Shape shape) {
+  return {way(route::pad, dvpp::pad, pad, dvpp::against(pad, shape)), way(route::select, aclnn::pad, pad)};
+}
+
+Ways ways(const Orient& orient, Shape shape) {
+  return {way(route::flip, dvpp::flip, orient, dvpp::against(orient, shape)),
+          way(route::select, aclnn::orient, orient)};
+}
+
+Ways ways(const Resample& resample, Shape shape) {
+  if (resample.kernel == Interpolation::nearest) return {way(route::select, aclnn::resize_nearest, resample)};
+  return {way(route::resize, dvpp::resize, resample, dvpp::against(resample, shape)),
+          way(route::taps_resize, aclnn::resize, resample)};
+}
+
+Ways ways(const Warp& warp, Shape shape) {
+  if (warp.sampling == Sampling::nearest) return {way(route::select, aclnn::warp_nearest, warp)};
+  return {way(route::affine, dvpp::warp_affine, warp, dvpp::against(warp, shape)),
+          way(route::device_grid, aclnn::warp_by_device_grid, warp, aclnn::against_device_grid(warp, shape)),
+          way(route::host_grid, aclnn::warp_by_host_grid, warp, aclnn::against_host_grid(shape))};
+}
+
+Ways ways(const Filter& filter, Shape shape) {
+  return {way(route::blur, dvpp::blur, filter, dvpp::against(filter, shape)),
+          way(route::taps_filter, aclnn::blur, filter)};
+}
+
+Ways ways(const HsvShift& shift, Shape shape) {
+  return {way(route::hue, dvpp::turn_hue, shift, dvpp::against_hue(shift, shape)),
+          way(route::value, dvpp::darken, shift, dvpp::against_value(shift, shape)),
+          way(route::hsv, aclnn::shift_hsv, shift)};
+}
+
+Ways ways(const ChannelMix& mix, Shape shape) {
+  return {way(route::grayscale, dvpp::grayscale, mix, dvpp::against(mix, shape)),
+          way(route::select, aclnn::pick_channels, mix, aclnn::against_picking(mix)),
+          way(route::mix, aclnn::mix_channels, mix)};
+}
+
+Ways ways(const Lookup& lookup, Shape /*shape*/) { return {way(route::lookup, aclnn::look_up, lookup)}; }
+Ways ways(const Convolve& kernel, Shape /*shape*/) { return {way(route::taps_filter, aclnn::convolve, kernel)}; }
+Ways ways(const ContrastAboutMean& contrast, Shape /*shape*/) { return {way(route::mix, aclnn::contrast, contrast)}; }
+Ways ways(const Erase& erase, Shape /*shape*/) { return {way(route::select, aclnn::erase, erase)}; }
+
+template <class Primitive, class... Those>
+concept OneOf = (std::same_as<Primitive, Those> || ...);
+
+// These have no route. A WarpChain never comes: only the CPU's optimiser makes one.
+template <OneOf<WarpChain, Median, Equalize, AutoContrast, Clahe, GaussianNoise, SaltAndPepper, JpegLoss> Primitive>
+Ways ways(const Primitive& /*primitive*/, Shape /*shape*/) {
+  return {};
+}
+
+Ways ways_of_stage(const Stage& stage, Shape shape) {
+  const auto of_primitive = [&](const auto& primitive) { return ways(primitive, shape); };
+  return std::visit(Overloaded{[&](const Recolor& recolor) { return std::visit(of_primitive, recolor.maps.at(0)); },
+                               [&](const Effect& effect) { return std::visit(of_primitive, effect); }, of_primitive},
+                    stage);
+}
+
+std::vector<Offer> offers_for_stage(const Stage& stage, Shape shape) {
+  // So that the values of a picture can be numbered in 32 bits.
+  const bool huge = std::max(shape.size.area(), shape_after(stage, shape).size.area()) > std::int64_t{1} << 28;
+  std::vector<Offer> offers;
+  for (const Way& one : ways_of_stage(stage, shape)) {
+    offers.push_back({one.offer.route, huge ? "over 268 megapixels" : one.offer.obstacle});
+  }
+  return offers;
+}
+
+}  // namespace
+
+std::span<const DeviceRoute* const> all_routes() { return route::all; }
+
+std::vector<Offer> offers_for(const Work& work, Shape shape) {
+  using Offers = std::vector<Offer>;
+  return std::visit(
+      Overloaded{
+          [](const Decoding& decoding) { return Offers{{&route::decode, dvpp::against(decoding.source)}}; },
+          [&](const Stage& stage) { return offers_for_stage(stage, shape); },
+          [&](const Encoding& encoding) { return Offers{{&route::encode, dvpp::against(encoding.options, shape)}}; },
+          [](const Reordering&) { return Offers{{&route::reorder, ""}}; }},
+      work);
+}
+
+Tensor run_route(const DeviceRoute& route, const Stage& stage, const Tensor& picture) {
+  const Ways all = ways_of_stage(stage, shape_of(picture));
+  return std::ranges::find(all, &route, [](const Way& one) { return one.offer.route; })->run(picture);
+}
+
+}  // namespace augmill::ascend

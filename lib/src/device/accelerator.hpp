@@ -1,0 +1,110 @@
+#pragma once
+
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "augmill/error.hpp"
+#include "codec/codec.hpp"
+#include "plan/plan.hpp"
+
+// What a device other than the CPU provides. It knows nothing of the fallback, which is the Driver's.
+
+namespace augmill {
+
+// A call to the device failed. The Lane, and all that was queued on it, can no longer be trusted.
+class Fault : public EnvironmentError {
+ public:
+  using EnvironmentError::EnvironmentError;
+};
+
+// The device turned one piece of work down. The Lane and its pictures are unharmed.
+class Declined : public Fault {
+ public:
+  Declined(const char* reason, const std::string& message) : Fault(message), reason_(reason) {}
+  [[nodiscard]] std::string_view reason() const { return reason_; }  // A few words, for the summary.
+
+ private:
+  const char* reason_;
+};
+
+struct Decoding {
+  Source source;
+};
+
+struct Encoding {
+  WriteOptions options;
+};
+
+// Output channel i is input channel `order[i]`, of a tensor that need not be a picture.
+struct Reordering {
+  std::vector<int> order;
+};
+
+// A Recolor among these holds one map.
+using Work = std::variant<Decoding, Stage, Encoding, Reordering>;
+
+// One way in which a device does some kind of Work. Each is a constant, and is known by its address.
+struct DeviceRoute {
+  std::string_view name;
+  std::string_view calls;    // The vendor's operators that matter.
+  int tolerance = 0;         // The most levels by which it may differ from the CPU.
+  bool approximate = false;  // Its arithmetic is not documented, so an exact run does without it.
+};
+
+// Why a route cannot take some Work; empty if it can.
+using Obstacle = std::string_view;
+
+struct Offer {
+  const DeviceRoute* route;
+  Obstacle obstacle;
+};
+
+// A picture in the memory of a Lane, which must outlive it. Its pixels never change.
+struct Resident {
+  Shape shape;
+  std::shared_ptr<void> memory;
+};
+
+// A queue of work on one card, for one thread at a time. Only the calls that give the host something wait for the
+// queue, and what they give lasts until the next call. Any call may throw Fault.
+class Lane {
+ public:
+  virtual ~Lane() = default;
+
+  virtual Resident upload(const cv::Mat& picture) = 0;
+  virtual Resident decode(const Source& source) = 0;  // Not turned upright. Damage may go unreported.
+  virtual Resident run(const DeviceRoute& route, const Stage& stage, const Resident& picture) = 0;
+
+  virtual cv::Mat download(const Resident& picture) = 0;
+  virtual ByteView encode(const Resident& picture, const WriteOptions& options) = 0;
+  virtual cv::Mat reorder(const cv::Mat& tensor, std::span<const int> order) = 0;  // 8-bit or float32.
+};
+
+struct Card {
+  std::string name;  // As --device takes it.
+  std::string description;
+};
+
+// The cards that the user chose. Safe to share between threads.
+class Accelerator {
+ public:
+  virtual ~Accelerator() = default;
+
+  [[nodiscard]] virtual const std::vector<Card>& cards() const = 0;
+  [[nodiscard]] virtual std::span<const DeviceRoute* const> routes() const = 0;
+
+  // The routes for this kind of Work, on a picture of `shape`: the quickest first, the most general last.
+  [[nodiscard]] virtual std::vector<Offer> offers(const Work& work, Shape shape) const = 0;
+
+  [[nodiscard]] virtual std::unique_ptr<Lane> open_lane(std::size_t card) const = 0;
+};
+
+// Takes the names that Device does, and throws as it does, but tests no route. Null for "cpu".
+std::unique_ptr<Accelerator> open_accelerator(std::string_view name);
+
+}  // namespace augmill

@@ -1,0 +1,61 @@
+#include "device/backend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "device/self_test.hpp"
+
+namespace augmill {
+
+Backend::Backend(std::unique_ptr<Accelerator> accelerator) : accelerator_(std::move(accelerator)) {
+  // A route is off on all cards or none, so that no output depends on the worker that made it.
+  for (std::size_t card = 0; card < cards().size(); ++card) {
+    const std::string& name = cards()[card].name;
+    const std::vector<Verdict> verdicts = test_routes(*accelerator_, card, Depth::quick);
+    if (std::ranges::none_of(verdicts, &Verdict::passed)) {
+      throw EnvironmentError(fmt::format("{}: no route works ({})\n  `augmill devices --test` shows them all", name,
+                                         verdicts.front().failure));
+    }
+    for (const Verdict& verdict : verdicts) {
+      if (verdict.passed() || !off_.insert(verdict.route).second) continue;
+      warnings_.push_back(fmt::format("{}: the route \"{}\" is off, and its work goes to another or to the CPU: {}",
+                                      name, verdict.route->name, verdict.failure));
+    }
+  }
+}
+
+Placement Backend::place(const Work& work, Shape shape, bool exact) const {
+  std::string_view reason = "no route on the device";
+  for (const auto& [route, obstacle] : accelerator_->offers(work, shape)) {
+    if (exact && route->approximate) continue;
+    if (obstacle.empty() && !off_.contains(route)) return {.route = route};
+    reason = obstacle.empty() ? "its route failed the start-up test" : obstacle;
+  }
+  return {.reason = reason};
+}
+
+std::unique_ptr<Lane> Backend::lend_lane(std::size_t card) {
+  if (const std::scoped_lock lock{mutex_}; auto node = idle_.extract(card)) return std::move(node.mapped());
+  return accelerator_->open_lane(card);
+}
+
+void Backend::take_back(std::size_t card, std::unique_ptr<Lane> lane) {
+  const std::scoped_lock lock{mutex_};
+  idle_.emplace(card, std::move(lane));
+}
+
+std::unique_ptr<Lane> Backend::replace_lane(std::size_t card, const Fault& fault) const {
+  try {
+    return open_working_lane(*accelerator_, card);
+  } catch (const Fault&) {
+    throw lost(card, fault);  // The first failure says more than the one that follows from it.
+  }
+}
+
+EnvironmentError Backend::lost(std::size_t card, const Fault& fault) const {
+  return EnvironmentError{
+      fmt::format("{} was lost: {}\n  `npu-smi info` shows its health", cards()[card].name, fault.what())};
+}
+
+}  // namespace augmill
