@@ -49,12 +49,12 @@ class JsonInspector final : public Json::json_sax_t {
   bool end_array() override { return close(); }
 
   bool key(string_t& name) override {
-    constexpr std::size_t most_keys = 1000;  // Keys are looked up one by one.
     std::vector<std::string>& keys = levels_.back().keys;
     const bool repeated = std::ranges::find(keys, name) != keys.end();
     keys.push_back(name);
     if (repeated) throw here().error(fmt::format("the key {} is repeated", in_quotes(name)), "Keep one of the two.");
-    if (keys.size() > most_keys) throw here().error(fmt::format("an object may have {} keys at most", most_keys));
+    if (keys.size() > max_json_keys)
+      throw here().error(fmt::format("an object may have {} keys at most", max_json_keys));
     return true;
   }
 

@@ -11,6 +11,7 @@ namespace augmill {
 using Json = nlohmann::ordered_json;
 
 inline constexpr std::size_t max_json_depth = 64;
+inline constexpr std::size_t max_json_keys = 1000;  // In one object, where they are looked up one by one.
 
 // JSON with comments, in UTF-8. Throws UsageError for bad syntax, a repeated key or deep nesting.
 Json parse_json(std::string_view text, std::string_view origin);

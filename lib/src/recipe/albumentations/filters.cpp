@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/parameter.hpp"
 #include "recipe/albumentations/transform.hpp"
 
 namespace augmill::albumentations {
@@ -110,6 +111,27 @@ Json gauss_noise(Transform& t) {
   return {{"op", "gaussian_noise"}, {"sigma", sigma}, {"mean", mean}, {"per_channel", t.flag("per_channel", true)}};
 }
 
+// Only the kinds that GaussNoise and RGBShift are made of. Their values are shares of 255.
+Json additive_noise(Transform& t) {
+  const std::string type = t.text("noise_type", "uniform"), mode = t.text("spatial_mode", "constant");
+  const Json& given = t.value("noise_params");
+  const auto part = [&](const char* key) { return given.is_object() ? given.value(key, Json()) : Json(); };
+  const auto levels = [&](const Json& share) { return t.as_span(share, "noise_params") * 255; };
+  if (t.number("approximation", 1) != 1) t.notice("each pixel gets its own noise, although approximation is set");
+  if (type == "gaussian" && mode != "constant")
+    return {{"op", "gaussian_noise"},
+            {"sigma", levels(part("std_range"))},
+            {"mean", levels(part("mean_range"))},
+            {"per_channel", mode == "per_pixel"}};
+  const Json ranges = part("ranges");
+  if (type != "uniform" || mode != "constant" || !ranges.is_array() || ranges.empty())
+    t.refuse("only normal noise for each pixel, and a uniform shift of each channel, have twins");
+  Json step = plain_step("rgb_shift");
+  for (std::size_t index = 0; const char* channel : {"red", "green", "blue"})
+    step[channel] = levels(ranges[index++ % ranges.size()]);
+  return step;
+}
+
 Json imgaug_noise(Transform& t) {
   return {{"op", "gaussian_noise"},
           {"sigma", t.span("scale", {{2.55, 12.75}}, Lone::from_zero)},
@@ -180,9 +202,25 @@ Json old_cutout(Transform& t) {
 }
 
 Json erasing(Transform& t) {
-  t.notice("a hole that would not fit is cut to the picture, not drawn smaller");
+  t.notice("the area is not capped so that every aspect fits: a hole that does not is cut to the picture");
   return with_hole_fill(
       {{"op", "cutout"}, {"area", t.span("scale", {{0.02, 0.33}})}, {"aspect", t.span("ratio", {{0.3, 3.3}})}}, t);
+}
+
+// A hole is cut to the picture, so the largest side makes a stripe.
+Json xy_masking(Transform& t) {
+  Json steps;
+  for (const std::string axis : {"x", "y"}) {
+    const Span count = t.span("num_masks_" + axis, {{0, 0}}), length = t.span("mask_" + axis + "_length", {{0, 0}});
+    const Span across{side_limits.high, side_limits.high};
+    const Json step = with_hole_fill({{"op", "cutout"},
+                                      {"count", count},
+                                      {"width", axis == "x" ? length : across},
+                                      {"height", axis == "x" ? across : length}},
+                                     t);
+    if (count.high > 0 && length.high > 0) steps.push_back(step);
+  }
+  return sequence(steps);
 }
 
 Json image_compression(Transform& t) {
@@ -210,11 +248,13 @@ std::span<const Conversion> filter_conversions() {
       Conversion{"IAAEmboss", emboss},
       Conversion{"GaussNoise", gauss_noise},
       Conversion{"IAAAdditiveGaussianNoise", imgaug_noise},
+      Conversion{"AdditiveNoise", additive_noise},
       Conversion{"SaltAndPepper", salt_and_pepper},
       Conversion{"PixelDropout", pixel_dropout},
       Conversion{"CoarseDropout", coarse_dropout},
       Conversion{"Cutout", old_cutout},
       Conversion{"Erasing", erasing},
+      Conversion{"XYMasking", xy_masking},
       Conversion{"ImageCompression", image_compression},
       Conversion{"JpegCompression", image_compression},
   };

@@ -92,6 +92,8 @@ Json shift_scale_rotate(Transform& t) {
 }
 
 Json rotation(Transform& t, const char* option, bool value) {
+  // SafeRotate saves the keys of the Affine that it derives from, and uses none of them.
+  t.ignore({"rotate", "scale", "shear", "translate_px", "fit_output", "keep_ratio", "balanced_scale"});
   return as_warp({{"op", "affine"}, {"rotate", t.span("limit", {{-90, 90}}, Lone::either_sign)}, {option, value}}, t);
 }
 
@@ -99,7 +101,10 @@ Json rotation(Transform& t, const char* option, bool value) {
 Json perspective(Transform& t) {
   const Span distortion = t.span("scale", {{0.05, 0.1}}, Lone::from_zero) * (4 * std::sqrt(2 / std::numbers::pi));
   t.notice("the corners move uniformly, not normally, by the same mean distance");
-  if (!t.flag("keep_size", true)) t.notice("the picture keeps its size, although keep_size is off");
+  if (!t.flag("keep_size", true))
+    t.notice("the picture keeps its size, although keep_size is off");
+  else if (!t.saved_before({2, 0, 0}))
+    t.notice("the further zoom of 2.0.8 into the upper left is not copied");
   const bool fit = t.flag("fit_output", false);
   if (fit) t.notice("fit_output is approximated by moving the corners inward");
   return as_warp({{"op", "perspective"}, {"distortion", distortion.clamped(0, 0.64)}, {"zoom", !fit}}, t, false);

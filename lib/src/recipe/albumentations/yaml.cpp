@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "recipe/text.hpp"
+
 namespace augmill::albumentations {
 namespace {
 
@@ -23,9 +25,8 @@ Json scalar_value(const YAML::Node& node) {
 class YamlConverter {
  public:
   Json convert(const YAML::Node& node, const Location& at, std::size_t depth) {
-    constexpr std::size_t most_values = 100'000, most_keys = 1000, longest_text = 10'000;
-    if (depth > max_json_depth || ++values_ > most_values || (node.IsMap() && node.size() > most_keys) ||
-        node.Scalar().size() > longest_text)
+    bytes_ += at.pointer.size() + node.Scalar().size();
+    if (depth > max_json_depth || bytes_ > 4 * max_recipe_bytes || (node.IsMap() && node.size() > max_json_keys))
       throw Location{at.origin}.error("is too large, or nested too deeply, to be a pipeline");
     if (node.IsScalar()) return scalar_value(node);
     Json value = node.IsMap() ? Json::object() : node.IsSequence() ? Json::array() : Json();
@@ -42,7 +43,7 @@ class YamlConverter {
   }
 
  private:
-  std::size_t values_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace
