@@ -1,0 +1,47 @@
+#!/usr/bin/env python3
+"""Make the files that come from the operators' declarations: the schema, the reference page and its pictures."""
+
+import argparse
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[1]
+PHOTO = ROOT / "samples/photos/food/coffee.jpg"
+THUMBNAIL = {"op": "resize", "width": 144}
+
+
+def output_of(*command: str | Path, text: str = "") -> str:
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def draw(augmill: Path, steps: list[dict[str, Any]], picture: Path) -> None:
+    recipe = {"exact": True, "output": {"quality": 80}, "pipeline": [THUMBNAIL, *steps]}
+    with tempfile.TemporaryDirectory() as folder:
+        output_of(augmill, "run", "-", PHOTO, folder, "--quiet", text=json.dumps(recipe))
+        shutil.copyfile(Path(folder, PHOTO.name), picture)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("augmill", nargs="?", type=Path, default=ROOT / "build/augmill", help="the built program")
+    augmill = parser.parse_args().augmill.resolve()
+
+    schema = output_of(augmill, "schema")
+    (ROOT / "configs/recipe.schema.json").write_text(schema)
+    (ROOT / "docs/operators.md").write_text(output_of(augmill, "ops", "--markdown"))
+
+    pictures = ROOT / "docs/operators"
+    for old in pictures.glob("*.jpg"):
+        old.unlink()
+    draw(augmill, [], pictures / "original.jpg")
+    for name, definition in json.loads(schema)["definitions"].items():
+        if "examples" in definition:
+            draw(augmill, definition["examples"], pictures / f"{name}.jpg")
+
+
+if __name__ == "__main__":
+    main()

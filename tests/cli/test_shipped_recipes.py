@@ -1,0 +1,34 @@
+"""Every recipe in configs/, and every recipe or step in the README and docs/, is valid and runs."""
+
+import json
+import re
+
+import jsonschema
+import pytest
+from operator_tools import ROOT
+
+VALIDATOR = jsonschema.Draft7Validator(json.loads((ROOT / "configs/recipe.schema.json").read_text()))
+
+
+def without_comments(text):
+    return re.sub(r'("(?:\\.|[^"\\])*")|//.*', lambda match: match[1] or "", text)
+
+
+def shipped():
+    for file in sorted((ROOT / "configs").glob("*.json")):
+        if not file.name.endswith(".schema.json"):
+            yield pytest.param(file.read_text(), id=file.name)
+    for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")]):
+        for number, block in enumerate(re.findall(r"```jsonc?\n(.*?)```", page.read_text(), re.DOTALL)):
+            if block.startswith('{"op"'):
+                yield pytest.param(f'{{"pipeline": [{block}]}}', id=f"{page.name}-{number}")
+            elif '"pipeline"' in block and '"recipe"' not in block:  # A manifest's header holds a recipe.
+                yield pytest.param(block, id=f"{page.name}-{number}")
+
+
+@pytest.mark.parametrize("text", shipped())
+def test_recipe_is_valid_and_runs(augmill, tmp_path, text):
+    VALIDATOR.validate(json.loads(without_comments(text)))
+    assert augmill("check", "-", input=text).stderr == ""
+    done = augmill("run", "-", ROOT / "samples/photos/people", tmp_path / "out", "--copies", 2, "--json", input=text)
+    assert json.loads(done.stdout)["written"] >= 4
