@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/error_gain.hpp"
 #include "plan/optimise.hpp"
 #include "plan/weights.hpp"
 
@@ -62,7 +63,7 @@ Route decode_reduced(Route route) {
   const Rect crop = leading_crop(route.plan).rect;
   auto& stages = route.plan.stages;
   auto* resample = stages.size() > 1 ? std::get_if<Resample>(&stages[1]) : nullptr;
-  if (resample == nullptr || amplifies_errors(std::span{stages}.subspan(2))) return route;
+  if (resample == nullptr || error_gain(std::span{stages}.subspan(2)) > most_gain_after_shrinking) return route;
 
   // Only these three scales have vector code in libjpeg-turbo; the others are slower than decoding whole.
   for (const int by : {8, 4, 2}) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
+#include "plan/error_gain.hpp"
 #include "plan/rules.hpp"
 #include "util/overloaded.hpp"
 
@@ -56,64 +58,13 @@ bool is_idle(const Stage& stage, Shape input) {
                     stage);
 }
 
-// A gain is about the factor by which something enlarges a small error in its input.
-constexpr double unbounded_gain = 1e3;
-
-double gain(const ColorMap& map) {
-  return std::visit(Overloaded{
-                        [](const HsvShift& shift) {
-                          // Added saturation gives nearly gray pixels a hue, which a small error turns; but only
-                          // faintly.
-                          return std::max(1.0, shift.value) * std::sqrt(std::max(1.0, shift.saturation)) *
-                                 (1 + 4 * std::max(0.0, shift.saturation_shift));
-                        },
-                        [](const Lookup& lookup) {
-                          double squares = 0, steepest = 1;
-                          for (const Lookup::Table& table : lookup.tables)
-                            for (std::size_t level = 1; level < 256; ++level) {
-                              const double step = table[level] - table[level - 1];
-                              squares += step * step;
-                              steepest = std::max(steepest, std::abs(step));
-                            }
-                          // A picture may have all its levels on the steep part of a curve.
-                          return std::max(std::sqrt(squares / (3 * 255)), std::sqrt(steepest));
-                        },
-                        [](const ChannelMix& mix) {
-                          double most = 1;
-                          for (const auto& [r, g, b] : mix.rows)
-                            most = std::max(most, std::sqrt(r * r + g * g + b * b));
-                          return most;
-                        },
-                    },
-                    map);
-}
-
-double gain(const Effect& effect) {
-  return std::visit(Overloaded{
-                        [](const Convolve& convolve) {
-                          const auto& w = convolve.weights;
-                          return std::max(1.0, std::sqrt(std::inner_product(w.begin(), w.end(), w.begin(), 0.0)));
-                        },
-                        [](const Median&) { return 1.0; },
-                        [](const ContrastAboutMean& contrast) { return std::max(1.0, contrast.factor); },
-                        [](const Equalize&) { return unbounded_gain; },
-                        [](const AutoContrast&) { return unbounded_gain; },
-                        [](const Clahe&) { return unbounded_gain; },
-                        [](const GaussianNoise&) { return 1.0; },
-                        [](const SaltAndPepper&) { return 1.0; },
-                        [](const Erase&) { return 1.0; },
-                        [](const JpegLoss&) { return unbounded_gain; },
-                    },
-                    effect);
-}
-
-// Applies the first rule that fits anywhere.
-bool rewrite(Plan& plan, std::span<const rules::Rule> candidates, bool approximate) {
+// Applies the first rule that fits anywhere, unless the later stages would enlarge its error too much.
+bool rewrite(Plan& plan, std::span<const rules::Rule> candidates, double most_gain) {
   Shape shape = plan.input;
   for (auto at = plan.stages.begin(); plan.stages.end() - at >= 2; shape = shape_after(*at++, shape))
     for (const rules::Rule rule : candidates) {
       const rules::Replacement replacement = rule({shape, at[0], at[1]});
-      if (!replacement || (approximate && amplifies_errors({at + 2, plan.stages.end()}))) continue;
+      if (!replacement || error_gain({at + 2, plan.stages.end()}) > most_gain) continue;
       plan.stages.insert(plan.stages.erase(at, at + 2), replacement->begin(), replacement->end());
       return true;
     }
@@ -138,23 +89,14 @@ Plan optimise(Plan plan) {
   constexpr std::array lossless{join_crops,         join_orients,           join_recolors,
                                 crop_before_orient, resample_before_orient, rearrange_before_recolor,
                                 crop_into_resample, warp_absorbs_earlier,   warp_absorbs_later};
-  constexpr std::array shrinking{join_resamples, shrink_before_recolor, shrink_before_warp};
+  constexpr std::array shrinking{join_resamples, shrink_before_warp};
   constexpr std::array chaining{chain_warps};  // Last, because no shrink moves past a chain.
+  constexpr double any_gain = std::numeric_limits<double>::infinity();
   for (bool changed = true; changed;) {
     plan = without_idle_stages(std::move(plan));
-    changed = rewrite(plan, lossless, false) || rewrite(plan, shrinking, true) || rewrite(plan, chaining, true);
+    changed = rewrite(plan, lossless, any_gain) || rewrite(plan, shrinking, most_gain_after_shrinking) || rewrite(plan, chaining, most_gain_after_chaining);
   }
   return plan;
-}
-
-bool amplifies_errors(std::span<const Stage> stages) {
-  double total = 1;
-  for (const Stage& stage : stages) {
-    if (const auto* effect = std::get_if<Effect>(&stage)) total *= gain(*effect);
-    if (const auto* recolor = std::get_if<Recolor>(&stage))
-      for (const ColorMap& map : recolor->maps) total *= gain(map);
-  }
-  return total > 2.5;
 }
 
 double smooth_shrink(const Resample& resample) {

@@ -177,13 +177,6 @@ Replacement join_resamples(const Pair& pair) {
   return replace_with(joined);
 }
 
-// A gentle colour map is nearly linear across the few pixels that are averaged, and a resample has no fill.
-Replacement shrink_before_recolor(const Pair& pair) {
-  const auto [recolor, resample] = match<Recolor, Resample>(pair);
-  if (recolor == nullptr || smooth_shrink(*resample) <= 1 || amplifies_errors({&pair.first, 1})) return std::nullopt;
-  return replace_with(*resample, *recolor);
-}
-
 // A warp or pad ahead of a strong shrink needs no more than twice the final resolution, so most of the shrinking goes
 // first. A mirror turns about pixel centres, which would move.
 Replacement shrink_before_warp(const Pair& pair) {
@@ -230,6 +223,8 @@ Replacement chain_warps(const Pair& pair) {
   // Each resampling that is left out makes the result sharper than exact. Two are too many, and one is where it
   // shrinks.
   if (warps.size() + later.size() > 2 || stretch_of(warps.back()).most > 1.15) return std::nullopt;
+  // A small picture may be all fine texture, where that shows most, and it is quick to make anyway.
+  if (later.back().size.area() < std::int64_t{160} * 160) return std::nullopt;
   warps.insert(warps.end(), later.begin(), later.end());
   return replace_with_warps(std::move(warps), pair.input.size);
 }

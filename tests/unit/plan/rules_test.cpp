@@ -123,12 +123,6 @@ TEST_CASE("join_resamples") {
   CHECK_FALSE(fits(join_resamples, Resample{{9, 9, 99, 99}, {160, 160}}, Resample{{0, 0, 160, 160}, {60, 40}}));
 }
 
-TEST_CASE("shrink_before_recolor") {
-  const Resample shrink{everything, {80, 60}};
-  CHECK(error_on_slopes(shrink_before_recolor, tint, shrink, "resample 80x60 bilinear > recolor") <= 2);
-  CHECK_FALSE(fits(shrink_before_recolor, curve([](int level) { return level < 128 ? 0 : 255; }), shrink));
-}
-
 TEST_CASE("shrink_before_warp") {
   const Resample shrink{everything, {40, 30}};
   const Border border{GENERATE(FillMode::nearest, FillMode::reflect)};

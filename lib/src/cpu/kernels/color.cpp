@@ -1,6 +1,9 @@
 #include "cpu/kernels/color.hpp"
 
+#include <array>
 #include <cmath>
+
+#include "image/pixels.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/color.cpp"
@@ -17,7 +20,12 @@ struct HsvFactors {
   float hue, saturation, saturation_shift, value, value_shift;
 };
 
-HWY_INLINE Ints shifted(Ints pixels, const HsvFactors& by) {
+// A colour as its hue in sixths of a turn, its highest level, and the depth from there to its lowest.
+struct Hexcone {
+  Floats hue, top, depth;
+};
+
+HWY_INLINE Hexcone shifted(Ints pixels, const HsvFactors& by) {
   const auto [r, g, b] = unpack(pixels);
   const Floats value = hn::Max(r, hn::Max(g, b)), chroma = hn::Sub(value, hn::Min(r, hn::Min(g, b)));
   // One division serves both the hue, which is over the chroma, and the saturation, which is over the value.
@@ -32,9 +40,13 @@ HWY_INLINE Ints shifted(Ints pixels, const HsvFactors& by) {
   const Floats saturation = hn::Add(hn::Mul(hn::Mul(hn::Mul(chroma, chroma), all(by.saturation)), reciprocal),
                                     hn::IfThenElseZero(hn::Gt(chroma, all(0)), all(by.saturation_shift)));
   const Floats top = clamp(hn::Add(hn::Mul(value, all(by.value)), all(by.value_shift)), 0, 255);
-  const Floats depth = hn::Mul(top, clamp(saturation, 0, 1));
+  return {hue, top, hn::Mul(top, clamp(saturation, 0, 1))};
+}
+
+HWY_INLINE Ints to_rgb(const Hexcone& color) {
+  const Floats hue = color.hue;
   // A channel is at the top within a sixth of its own hue, and sinks by the whole depth over the next sixth.
-  const auto sunk = [&](Floats share) HWY_ATTR { return hn::Sub(top, hn::Mul(depth, clamp(share, 0, 1))); };
+  const auto sunk = [&](Floats share) HWY_ATTR { return hn::Sub(color.top, hn::Mul(color.depth, clamp(share, 0, 1))); };
   return pack({sunk(hn::Sub(all(2), hn::AbsDiff(hue, all(3)))), sunk(hn::Sub(hn::AbsDiff(hue, all(2)), all(1))),
                sunk(hn::Sub(hn::AbsDiff(hue, all(4)), all(1)))});
 }
@@ -44,13 +56,21 @@ void shift_hsv(const HsvShift& shift, const std::uint8_t* in, int width, std::ui
   const HsvFactors by{static_cast<float>(sixths - 6 * std::floor((sixths - 1) / 6)),
                       static_cast<float>(shift.saturation), static_cast<float>(shift.saturation_shift),
                       static_cast<float>(shift.value), static_cast<float>(255 * shift.value_shift)};
-  // Letterboxes and warps leave long runs of one colour, so a vector that repeats the last is not worked out again.
-  Ints before = hn::Not(load_pixels(in, 0)), after = before;
-  for (std::ptrdiff_t x = 0; x < width; x += lanes) {
-    const Ints pixels = load_pixels(in, x);
-    if (!hn::AllTrue(d32, hn::Eq(pixels, before))) after = shifted(pixels, by);
-    before = pixels;
-    store_pixels(after, out, x);
+  constexpr std::ptrdiff_t vectors = PixelBuffer::slack / 4 / lanes;
+  for (std::ptrdiff_t x = 0; x < width; x += vectors * lanes) {
+    // Letterboxes and warps leave long runs of one colour, for which one vector is enough.
+    const Ints first = load_pixels(in, x);
+    Ints differences = hn::Zero(d32);
+    for (std::ptrdiff_t i = 1; i < vectors; ++i) differences = hn::Or(differences, hn::Xor(first, load_pixels(in, x + i * lanes)));
+    if (hn::AllTrue(d32, hn::Eq(differences, hn::Zero(d32)))) {
+      const Ints same = to_rgb(shifted(first, by));
+      for (std::ptrdiff_t i = 0; i < vectors; ++i) store_pixels(same, out, x + i * lanes);
+      continue;
+    }
+    // In two loops, because one would be a chain of dependent steps too long for the processor to overlap.
+    std::array<Hexcone, vectors> colors;
+    for (std::ptrdiff_t i = 0; i < vectors; ++i) colors[i] = shifted(load_pixels(in, x + i * lanes), by);
+    for (std::ptrdiff_t i = 0; i < vectors; ++i) store_pixels(to_rgb(colors[i]), out, x + i * lanes);
   }
 }
 

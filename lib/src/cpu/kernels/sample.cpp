@@ -1,7 +1,6 @@
 #include "cpu/kernels/sample.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/sample.cpp"
@@ -53,6 +52,21 @@ HWY_INLINE Ints coarsen(const Fine& fine) {
                                  hn::ShiftLeft<8>(hn::MulFixedPoint15(fine.odd, one_128th))));
 }
 
+// For each 128 bits, the first two pixels of the next four indices, and then their right-hand neighbours. A pixel and its
+// neighbour are one 8-byte load, which beats gather instructions on AMD; Arm has none.
+template <class D>
+HWY_INLINE hn::Vec<D> load_neighbours(D d, const std::uint8_t* row, const std::int32_t* index) {
+  constexpr hn::Half<D> half;
+  if constexpr (hn::MaxLanes(D{}) > 4) {
+    return hn::Combine(d, load_neighbours(half, row, index + hn::MaxLanes(half)), load_neighbours(half, row, index));
+  } else {
+    const auto pair = [&](std::ptrdiff_t pixel) HWY_ATTR {
+      return hn::ZeroExtendVector(d, hn::BitCast(half, hn::LoadU(hn::Full64<std::uint8_t>{}, row + 4 * pixel)));
+    };
+    return hn::InterleaveLower(d, pair(index[0]), pair(index[1]));
+  }
+}
+
 // Reads at coordinates inside the picture.
 HWY_INLINE void sample_inside(const Pixels& source, const Span& span) {
   HWY_ALIGN SpanOf<std::int32_t> index, right, down;
@@ -68,23 +82,18 @@ HWY_INLINE void sample_inside(const Pixels& source, const Span& span) {
     hn::Store(to_weight(hn::Sub(y, top)), d32, &down[at]);
   }
 
-  // Two neighbours are one 8-byte copy. That beats gather instructions on AMD, and Arm has none.
-  HWY_ALIGN SpanOf<std::int32_t, 2> upper, lower;
   const std::uint8_t *above = source.data, *below = source.row(source.size.height > 1 ? 1 : 0);
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < span_pixels; ++i) {
-    const std::ptrdiff_t offset = std::ptrdiff_t{4} * index[i];
-    std::memcpy(&upper[2 * i], above + offset, 8);
-    std::memcpy(&lower[2 * i], below + offset, 8);
-  }
-
   for (std::ptrdiff_t at = 0; at < span_pixels; at += lanes) {
-    const auto across = [&](const std::int32_t* pairs) HWY_ATTR {
-      const Ints first = hn::Load(d32, pairs), second = hn::Load(d32, pairs + lanes);
-      return lerp(refine(hn::ConcatEven(d32, second, first)), refine(hn::ConcatOdd(d32, second, first)),
-                  hn::Load(d32, &right[at]));
+    // A slanted path enters new rows where the processor does not foresee it.
+    __builtin_prefetch(below + std::ptrdiff_t{4} * index[at] + 3 * source.stride);
+    const auto across = [&](const std::uint8_t* row) HWY_ATTR {
+      constexpr hn::Repartition<std::uint64_t, decltype(d32)> d64;
+      const auto first = hn::BitCast(d64, load_neighbours(d32, row, &index[at]));
+      const auto second = hn::BitCast(d64, load_neighbours(d32, row, &index[at + 2]));
+      return lerp(refine(hn::BitCast(d32, hn::InterleaveLower(d64, first, second))),
+                  refine(hn::BitCast(d32, hn::InterleaveUpper(d64, first, second))), hn::Load(d32, &right[at]));
     };
-    store_pixels(coarsen(lerp(across(&upper[2 * at]), across(&lower[2 * at]), hn::Load(d32, &down[at]))), span.out, at);
+    store_pixels(coarsen(lerp(across(above), across(below), hn::Load(d32, &down[at]))), span.out, at);
   }
 }
 

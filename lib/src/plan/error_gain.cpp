@@ -1,0 +1,75 @@
+#include "plan/error_gain.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "util/overloaded.hpp"
+
+namespace augmill {
+namespace {
+
+constexpr double unbounded_gain = 1e3;
+
+double gain(const ColorMap& map) {
+  return std::visit(Overloaded{
+                        [](const HsvShift& shift) {
+                          // Added saturation gives nearly gray pixels a hue, which a small error turns; but only
+                          // faintly.
+                          return std::max(1.0, shift.value) * std::sqrt(std::max(1.0, shift.saturation)) *
+                                 (1 + 4 * std::max(0.0, shift.saturation_shift));
+                        },
+                        [](const Lookup& lookup) {
+                          double squares = 0, steepest = 1;
+                          for (const Lookup::Table& table : lookup.tables)
+                            for (std::size_t level = 1; level < 256; ++level) {
+                              const double step = table[level] - table[level - 1];
+                              squares += step * step;
+                              steepest = std::max(steepest, std::abs(step));
+                            }
+                          // A picture may have all its levels on the steep part of a curve.
+                          return std::max(std::sqrt(squares / (3 * 255)), std::sqrt(steepest));
+                        },
+                        [](const ChannelMix& mix) {
+                          double most = 1;
+                          for (const auto& [r, g, b] : mix.rows)
+                            most = std::max(most, std::sqrt(r * r + g * g + b * b));
+                          return most;
+                        },
+                    },
+                    map);
+}
+
+double gain(const Effect& effect) {
+  return std::visit(Overloaded{
+                        [](const Convolve& convolve) {
+                          const auto& w = convolve.weights;
+                          return std::max(1.0, std::sqrt(std::inner_product(w.begin(), w.end(), w.begin(), 0.0)));
+                        },
+                        [](const Median&) { return 1.0; },
+                        [](const ContrastAboutMean& contrast) { return std::max(1.0, contrast.factor); },
+                        [](const Equalize&) { return unbounded_gain; },
+                        [](const AutoContrast&) { return unbounded_gain; },
+                        [](const Clahe&) { return unbounded_gain; },
+                        [](const GaussianNoise&) { return 1.0; },
+                        [](const SaltAndPepper&) { return 1.0; },
+                        [](const Erase&) { return 1.0; },
+                        [](const JpegLoss&) { return unbounded_gain; },
+                    },
+                    effect);
+}
+
+}  // namespace
+
+double error_gain(std::span<const Stage> stages) {
+  double total = 1;
+  for (const Stage& stage : stages) {
+    if (std::holds_alternative<Crop>(stage)) total *= 1.25;  // It may keep the worst part.
+    if (const auto* effect = std::get_if<Effect>(&stage)) total *= gain(*effect);
+    if (const auto* recolor = std::get_if<Recolor>(&stage))
+      for (const ColorMap& map : recolor->maps) total *= gain(map);
+  }
+  return total;
+}
+
+}  // namespace augmill
