@@ -3,7 +3,7 @@
 #
 #   scripts/test.sh         the release build, build/augmill
 #   scripts/test.sh asan    under AddressSanitizer and UndefinedBehaviorSanitizer
-#   scripts/test.sh tsan    under ThreadSanitizer
+#   scripts/test.sh tsan    those of the program's threads, under ThreadSanitizer
 #
 # AUGMILL_WARNINGS_AS_ERRORS=ON fails the build on a compiler warning.
 
@@ -31,7 +31,12 @@ if [[ $preset != release ]]; then
   export ASAN_OPTIONS=$common:verify_asan_link_order=0 UBSAN_OPTIONS=$common:print_stacktrace=1 TSAN_OPTIONS=$common
 fi
 
-say "Testing the library"
-ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
-say "Testing the program"
-pytest --quiet
+if [[ $preset == tsan ]]; then
+  say "Testing the program's threads"
+  pytest --quiet tests/cli/test_{run,rerun,faults,shards,labels_coco,preview,ascend}.py
+else
+  say "Testing the library"
+  ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
+  say "Testing the program"
+  pytest --quiet
+fi
