@@ -134,6 +134,9 @@ def main() -> None:
                     timings[who].append(contestant.run(Path(scratch) / "out"))
             print_rows(name, timings)
     print_setting(options)
+    print(flush=True)
+    picture = HERE.parent / "samples" / "photos" / "food" / "coffee.jpg"
+    subprocess.run([options.build / "benchmark" / "kernel_times", picture], check=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Builds augmill, installs its peers in build-peers/ (several gigabytes), and times them in turn.
+#
+#   scripts/benchmark.sh full=PHOTOS classify=PHOTOS detect=PHOTOS camera=LARGE_PHOTOS
+#   scripts/benchmark.sh --help
+#
+# AUGMILL_PEERS names a virtual environment to use as it is.
+
+called_from=$PWD
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+root=$PWD
+
+install_packages "${build_packages[@]}" python3-venv time
+peers=${AUGMILL_PEERS:-$root/build-peers}
+[[ -n ${AUGMILL_PEERS:-} ]] || make_venv "$peers" benchmark/requirements.txt
+
+configure release >&2
+cmake --build --preset release --target augmill_app codec_floor kernel_times >&2
+
+cd "$called_from"
+"$peers/bin/python" "$root/benchmark/compare.py" "$@"
