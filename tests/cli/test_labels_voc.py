@@ -164,6 +164,15 @@ def test_image_sets_and_masks_follow_and_val_is_not_augmented(augmill, tmp_path)
     assert tree(tmp_path / "parts") == tree(tmp_path / "out")
 
 
+def test_an_xml_file_that_is_gone_leaves_no_stale_labels(voc, tmp_path):
+    put(tmp_path / "in/JPEGImages/b.jpg", (100, 80))
+    gone = put(tmp_path / "in/Annotations/b.xml", f"<annotation>{HEAD}</annotation>")
+    voc("", recipe())
+    gone.unlink()
+    assert "no XML file" in voc("", recipe(), "--prune")[1].stderr
+    assert list(tree(tmp_path / "out/Annotations")) == ["a.xml"]
+
+
 def test_xml_beside_its_picture_in_folders_named_for_splits(augmill, tmp_path):
     for split in ("train", "valid"):
         put(tmp_path / f"in/{split}/a.jpg", (100, 80))

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "batch/find.hpp"
 #include "batch/manifest.hpp"
@@ -26,9 +25,8 @@ void write_list(const WriteFile& write, const std::string& path, std::vector<std
 
 void merge_parts(const std::filesystem::path& output, std::span<const std::string> parts, int count,
                  const WriteFile& write) {
-  if (count == 1) return;
   const std::string first_tag = shard_tag({0, count});
-  for (const std::string& first : std::set<std::string>{parts.begin(), parts.end()}) {
+  for (const std::string& first : parts) {
     const std::string_view stem = without_extension(first);
     if (!stem.ends_with(first_tag)) continue;
     const std::string whole = fmt::format("{}{}", without_extension(stem), extension_of(first));

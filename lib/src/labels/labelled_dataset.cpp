@@ -139,8 +139,9 @@ LabelledDataset::Pairing LabelledDataset::pairing() const {
 std::vector<Sidecar> LabelledDataset::sidecars(const Item& item) const {
   std::vector<Sidecar> all = mask_files(item);
   if (auto objects = object_file(item)) all.push_back(std::move(*objects));
+  std::erase_if(all,
+                [&](const Sidecar& sidecar) { return (sidecar.optional || !item.augment) && !is_there(sidecar.file); });
   if (item.augment) return all;
-  std::erase_if(all, [](const Sidecar& sidecar) { return !is_there(sidecar.file); });
   for (Sidecar& sidecar : all) sidecar.output_extension = sidecar.file.extension();
   return all;
 }

@@ -17,6 +17,7 @@ struct Sidecar {
   std::string name;            // For messages, which hold no absolute path.
   std::string output_folder;   // Empty, or with a "/" at its end.
   std::string output_extension;
+  bool optional = false;  // If it is missing, the output has none either.
 
   // Where it goes for an output picture.
   [[nodiscard]] std::string output_for(std::string_view picture) const;

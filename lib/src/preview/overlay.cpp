@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "preview/paint.hpp"
 #include "util/overloaded.hpp"
@@ -80,9 +81,10 @@ class OverlayPainter {
     }
   }
 
-  // Unless it would cover another name, or dwarf its object.
+  // Unless it would cover another name, dwarf its object, or say again what the colour already does.
   void draw_name(const Object& object) {
-    constexpr int capital = 7, height = 13, padding = 3;
+    constexpr int capital = 7, height = 13, padding = 3, most_of_a_class = 3;
+    if (named_[object.category] == most_of_a_class) return;
     const Box box = labels::bounds(scaled(labels::corners_of(labels::box_of(object.region))));
     const std::string name = shortened(object.name, capital, canvas_.cols / 2.0);
     const int width = cvCeil(text_width(name, capital)) + 2 * padding;
@@ -93,6 +95,7 @@ class OverlayPainter {
     const auto covers = [&](const cv::Rect& other) { return !(other & tag).empty(); };
     if (std::ranges::any_of(tags_, covers) || (std::max(box.width, box.height) < height && !tags_.empty())) return;
     tags_.push_back(tag);
+    ++named_[object.category];
     canvas_(tag & cv::Rect{{}, canvas_.size()}) = cv::Vec3b{color_of(object.category).data()};
     write_text(canvas_, name, {1.0 * tag.x + padding, tag.y + 9.5}, capital, ink_dark);
   }
@@ -128,6 +131,7 @@ class OverlayPainter {
   Point scale_;
   cv::Mat3b& canvas_;
   std::vector<cv::Rect> tags_;
+  std::map<std::int64_t, int> named_;  // By category.
 };
 
 }  // namespace

@@ -23,12 +23,12 @@ struct Hop {
   Size from;
   Reading reading;
   FillMode fill;
-  bool stays_inside;
+  bool meets_no_border;
 };
 
 bool snaps(Reading reading) { return reading == Reading::resize_nearest || reading == Reading::warp_nearest; }
 
-bool stays_inside(const Move& move) {
+bool meets_no_border(const Move& move) {
   if (move.reading == Reading::resize || move.reading == Reading::resize_nearest) return true;
   if (move.reading != Reading::copy) return false;
   const auto inside = [&](Point corner) {
@@ -43,11 +43,11 @@ std::vector<Hop> hops_of(std::span<const Move> moves, Borders borders) {
   std::vector<Hop> hops;
   for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
     Hop hop{move->output_to_input, move->from, move->reading,
-            borders == Borders::fill ? FillMode::constant : move->fill, stays_inside(*move)};
+            borders == Borders::fill ? FillMode::constant : move->fill, meets_no_border(*move)};
     if (auto* map = std::get_if<Homography>(&hop.map)) {
       if (hop.reading != Reading::copy && hop.reading != Reading::warp_nearest)
         *map = Homography::translation(tie_break, tie_break) * *map;
-      if (!hops.empty() && hops.back().stays_inside && !snaps(hops.back().reading)) {
+      if (!hops.empty() && hops.back().meets_no_border && !snaps(hops.back().reading)) {
         *map = *map * std::get<Homography>(hops.back().map);
         hops.pop_back();
       }

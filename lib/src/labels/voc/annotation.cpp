@@ -59,8 +59,7 @@ class VocReader {
     root_ = file.document.child("annotation");
     if (root_.empty()) throw error(0, "has no <annotation>, so it is not Pascal VOC");
     root_.remove_child("path");  // It names the input, often in a local encoding.
-    if (json_string(serialised(file.document)).find("\\udc") != std::string::npos)
-      throw error(0, "is not in UTF-8, nor in an encoding that it declares");
+    if (!is_utf8(serialised(file.document))) throw error(0, "is not in UTF-8, nor in an encoding that it declares");
   }
 
   Scene read(const Source& picture, bool stored_frame) {

@@ -49,6 +49,8 @@ class VocDataset final : public LabelledDataset {
         if (is_held_out(folder.native())) items_[item].augment = false;
     }
     for (const auto& [root, ids] : ids_by_root) read_sets(root + "ImageSets/", ids);
+    if (!items_.empty() && std::ranges::none_of(items_, &Item::augment))
+      warnings_.emplace_back("every picture is in a val or test split, so none is augmented");
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
@@ -149,7 +151,7 @@ class VocDataset final : public LabelledDataset {
 
   [[nodiscard]] Sidecar sidecar_at(const std::string& picture, const char* extension) const {
     const std::string name = fmt::format("{}{}", without_extension(picture), extension);
-    return {root_ / name, name, folder_prefix(name), extension};
+    return {root_ / name, name, folder_prefix(name), extension, true};
   }
 
   // In Annotations, or as the tools that only borrow VOC's XML lay it out.

@@ -140,6 +140,8 @@ YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
     read_names(root, config);
     read_keypoints(root, config);
     return config;
+  } catch (const YAML::ParserException& error) {
+    throw InputError{fmt::format("{}:{}: is not YAML: {}", origin, error.mark.line + 1, error.msg)};
   } catch (const YAML::Exception& error) {
     throw InputError{fmt::format("{}:{}: {}", origin, error.mark.line + 1, error.msg)};
   }

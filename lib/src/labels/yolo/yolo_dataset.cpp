@@ -91,6 +91,8 @@ class YoloDataset final : public LabelledDataset {
   void read_config(const std::filesystem::path& file) {
     yaml_ = as_text(read_named(file, file.native()));
     config_ = parse_yolo_config(yaml_, file.native());
+    if (!config_.names.empty() && config_.names.rbegin()->first >= std::ssize(config_.names))
+      warnings_.push_back(file.native() + ": the ids in names have gaps; they are kept, but Ultralytics refuses gaps");
   }
 
   // A folder's own data.yaml still says what its rows mean.
