@@ -8,26 +8,20 @@
 #include "log.hpp"
 #include "progress.hpp"
 #include "util/escape.hpp"
+#include "util/join.hpp"
 
 namespace augmill::app {
 namespace {
 
-template <class Range, class Format>
-std::string listed(const Range& range, const Format& format) {
-  std::string text;
-  for (const auto& element : range) text += (text.empty() ? "" : ", ") + format(element);
-  return text;
-}
-
 template <class Number>
 std::string json_object(const std::map<std::string, Number>& numbers) {
   const auto member = [](const auto& entry) { return fmt::format("{}: {}", json_string(entry.first), entry.second); };
-  return '{' + listed(numbers, member) + '}';
+  return '{' + join(numbers, ", ", member) + '}';
 }
 
 void log_counts(std::string_view title, const std::map<std::string, std::int64_t>& counts) {
   const auto words = [](const auto& entry) { return fmt::format("{} {}", entry.second, entry.first); };
-  if (!counts.empty()) log_info(fmt::format("{}: {}", title, listed(counts, words)));
+  if (!counts.empty()) log_info(fmt::format("{}: {}", title, join(counts, ", ", words)));
 }
 
 void log_stage_times(const Summary& summary) {
@@ -83,8 +77,8 @@ std::string summary_json(Report report) {
       summary.finished, report.dry_run, summary.inputs, summary.failed_inputs, summary.outputs.total,
       summary.outputs.written, summary.outputs.skipped, summary.outputs.failed, summary.stale, summary.pruned,
       summary.jobs, summary.seconds, json_object(summary.stage_seconds), json_object(summary.on_device),
-      json_object(summary.on_cpu), json_object(summary.objects), listed(report.failures, failure),
-      listed(report.warnings, json_string));
+      json_object(summary.on_cpu), json_object(summary.objects), join(report.failures, ", ", failure),
+      join(report.warnings, ", ", json_string));
 }
 
 }  // namespace augmill::app

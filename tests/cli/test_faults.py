@@ -35,7 +35,9 @@ def call(photos, out, tmp_path):
 def fault(program):
     library = program.parent / "tests/libaugmill_faults.so"
     assert library.exists()
-    return lambda kind, at: os.environ | {"LD_PRELOAD": str(library), "AUGMILL_FAULT": kind, "AUGMILL_FAULT_AT": str(at)}
+    return lambda kind, at: (
+        os.environ | {"LD_PRELOAD": str(library), "AUGMILL_FAULT": kind, "AUGMILL_FAULT_AT": str(at)}
+    )
 
 
 @pytest.fixture
@@ -90,6 +92,16 @@ def recover_from_each_fault(augmill, fault, kind, call, out):
 @pytest.mark.parametrize("kind", ["kill", "full"])
 def test_a_first_run_recovers_from_a_fault_at_any_call(augmill, fault, call, out, kind):
     assert recover_from_each_fault(augmill, fault, kind, call, out) > 15
+
+
+def test_an_update_with_labels_recovers_from_a_kill_at_any_call(augmill, fault, call, photos, out):
+    for name in "a/0", "b/1", "c/2":
+        (photos / f"{name}.txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    call += ["--labels", "yolo", "--prune"]
+    augmill(*call)
+    (photos / "a/0.txt").write_text("1 0.5 0.5 0.4 0.4\n")
+    shutil.rmtree(photos / "b")
+    assert recover_from_each_fault(augmill, fault, "kill", call, out) > 15
 
 
 def test_a_killed_merge_can_be_repeated(augmill, fault, call, out, tmp_path):

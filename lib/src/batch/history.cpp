@@ -50,7 +50,7 @@ History::History(OutputFolder& output, const Header& header, bool overwrite, Jou
     if (!reader->damage().empty()) reporter.warn(reader->damage() + ", and is ignored");
   }
   journal.flush();
-  std::ranges::stable_sort(claims_, {}, &Claim::path_hash);
+  std::ranges::sort(claims_, {}, [](const Claim& one) { return std::pair{one.path_hash, one.line.offset}; });
 }
 
 std::span<const Claim> History::claims(const std::string& path) const {

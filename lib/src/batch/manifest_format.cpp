@@ -5,6 +5,7 @@
 #include "batch/manifest.hpp"
 #include "batch/paths.hpp"
 #include "util/escape.hpp"
+#include "util/join.hpp"
 #include "util/overloaded.hpp"
 
 // Lines are written by hand: a JSON tree for each would cost several times as much, and refuse names that are not
@@ -12,16 +13,6 @@
 
 namespace augmill {
 namespace {
-
-template <class Range, class Format>
-std::string comma_separated(const Range& range, const Format& format) {
-  std::string text;
-  for (const auto& element : range) {
-    if (!text.empty()) text += ',';
-    text += format(element);
-  }
-  return text;
-}
 
 std::string json_step(const DrawnStep& step) {
   std::string text = fmt::format(R"({{"op":"{}","id":{})", step.op, json_string(step.id));
@@ -35,8 +26,8 @@ std::string json_labels(const Record& record) {
     return fmt::format(R"({{"path":{},"hash":"{:016x}"}})", json_string(stored.path), stored.hash);
   };
   const auto count = [](const auto& entry) { return fmt::format("{}:{}", json_string(entry.first), entry.second); };
-  return fmt::format(R"(,"label_files":[{}],"objects":{{{}}})", comma_separated(record.label_files, file),
-                     comma_separated(record.objects, count));
+  return fmt::format(R"(,"label_files":[{}],"objects":{{{}}})", join(record.label_files, ",", file),
+                     join(record.objects, ",", count));
 }
 
 }  // namespace
@@ -45,7 +36,7 @@ std::string format_value(const DrawnValue& value) {
   return std::visit(Overloaded{[](std::int64_t whole) { return fmt::to_string(whole); },
                                [](double number) { return fmt::to_string(number); },
                                [](const std::vector<double>& list) {
-                                 return '[' + comma_separated(list, [](double x) { return fmt::to_string(x); }) + ']';
+                                 return '[' + join(list, ",", [](double x) { return fmt::to_string(x); }) + ']';
                                }},
                     value);
 }
@@ -56,7 +47,7 @@ std::string format_header(const Header& header) {
                      "\n",
                      manifest_version, json_string(header.program), header.records.has_value(),
                      header.records ? fmt::to_string(*header.records) : "null", header.shard.index, header.shard.count,
-                     json_string(header.device), header.listing_hash, comma_separated(header.indexes, json_string),
+                     json_string(header.device), header.listing_hash, join(header.indexes, ",", json_string),
                      header.recipe);
 }
 
@@ -71,7 +62,7 @@ std::string format_record(const Record& record, std::span<const DrawnStep> steps
                      R"("settings_hash":"{:016x}","output_hash":"{:016x}"{},"steps":[{}]}})"
                      "\n",
                      start, record.size.width, record.size.height, size.height, size.width, channels, record.input_hash,
-                     record.settings_hash, record.output_hash, json_labels(record), comma_separated(steps, json_step));
+                     record.settings_hash, record.output_hash, json_labels(record), join(steps, ",", json_step));
 }
 
 std::vector<std::string> claimed_paths(const Record& record) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "batch/journal.hpp"
 #include "batch/manifest_reader.hpp"
@@ -144,7 +145,7 @@ Merged merge_shards(const std::filesystem::path& folder, bool overwrite) {
                 [&](const std::string& path, const auto& produce) { write_pieces(workspace, output, path, produce); });
 
   // An input's lines are all in one shard, and in order there.
-  std::ranges::stable_sort(lines, {}, &InputLine::input);
+  std::ranges::sort(lines, {}, [](const InputLine& line) { return std::tie(line.input, line.place.offset); });
   std::vector<Place> places(lines.size());
   std::ranges::transform(lines, places.begin(), &InputLine::place);
   journal.finish(places);

@@ -14,8 +14,8 @@ struct Merged {
   std::vector<Failure> failures;  // Those that the shards recorded.
 };
 
-// Turns the shards in `output` into what a single run would have left there. Throws UsageError if one is missing or
+// Turns the shards in `folder` into what a single run would have left there. Throws UsageError if one is missing or
 // unfinished, or they do not belong together. `overwrite` allows replacing an index that augmill did not write.
-Merged merge_shards(const std::filesystem::path& output, bool overwrite);
+Merged merge_shards(const std::filesystem::path& folder, bool overwrite);
 
 }  // namespace augmill

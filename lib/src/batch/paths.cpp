@@ -14,7 +14,7 @@ std::filesystem::path resolved(const std::filesystem::path& path) {
 }
 
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 bool stays_inside(std::string_view path) {

@@ -92,6 +92,7 @@ class FolderRun {
   // Another shard may write these at any moment, but only after its manifest: so look before the manifests are read.
   std::vector<OutputFolder::Entry> inspect_indexes() {
     std::vector<OutputFolder::Entry> entries;
+    entries.reserve(header_.indexes.size());
     for (const std::string& path : header_.indexes) entries.push_back(output_.inspect(path));
     return entries;
   }

@@ -87,9 +87,10 @@ void Worker::update() {
       fail(copy, error.what());
     }
   }
-  if (variants.empty()) return;
-  if (item().augment && !shop_.options.dry_run) return render(picture, variants);
-  for (const Variant& variant : variants) store(picture, variant, item().augment ? ByteView{} : file_);
+  if (!item().augment || shop_.options.dry_run)
+    for (const Variant& variant : variants) store(picture, variant, file_);
+  else if (!variants.empty())
+    render(picture, variants);
 }
 
 Worker::Picture Worker::load() {
@@ -146,7 +147,10 @@ void Worker::render(const Picture& picture, std::span<const Variant> variants) {
   renderer_->render(order, [&](const Rendered& rendered) {
     if (shop_.stop.stop_requested()) throw RunStopped{};
     const Variant& variant = variants[rendered.plan];
-    if (!rendered.error.empty()) return fail(variant.copy, rendered.error);
+    if (!rendered.error.empty()) {
+      fail(variant.copy, rendered.error);
+      return;
+    }
     store(picture, variant, rendered.bytes);
     if (order.explain)
       shop_.reporter.detail(fmt::format("{}\n  drawn: {}\n  ran:   {}", printable(variant.output),
@@ -164,14 +168,16 @@ void Worker::store(const Picture& picture, const Variant& variant, ByteView byte
     require_short_name(variant.output);
     for (const OutputFile& file : labels.files) require_short_name(file.path);
   } catch (const InputError& error) {
-    return fail(variant.copy, error.what());
+    fail(variant.copy, error.what());
+    return;
   }
   for (const std::string& warning : labels.warnings) shop_.reporter.gather(warning, item().name);
   if (shop_.options.dry_run) {
     if (shop_.reporter.wants_details())
       shop_.reporter.detail(
           fmt::format("{}: would be written\n  drawn: {}", printable(variant.output), describe(variant.drawing.plan)));
-    return settle(variant.copy, {Outcome::written}, labels.objects);
+    settle(variant.copy, {Outcome::written}, labels.objects);
+    return;
   }
 
   const StageTimer timer{tally_, "write"};

@@ -68,7 +68,7 @@ std::string json_string(std::string_view text) {
     if (valid && !is_control(code))
       json += text.substr(0, length);
     else
-      json += fmt::format("\\u{:04x}", static_cast<unsigned>(valid ? code : 0xdc00 + code));
+      json += fmt::format("\\u{:04x}", valid ? unsigned{code} : 0xdc00U + code);
     text.remove_prefix(length);
   }
   return json += '"';
