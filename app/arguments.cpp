@@ -106,7 +106,7 @@ void add_max_pixels(CLI::App& command, std::int64_t& max_pixels) {
 
 void add_device(CLI::App& command, std::string& name) {
   name = "cpu";
-  command.add_option("--device", name, "cpu (default), ascend, or ascend:0,1")->type_name("NAME");
+  command.add_option("--device", name, "cpu (default), ascend, ascend:0,1 or ascend:all")->type_name("NAME");
 }
 
 }  // namespace augmill::app

@@ -9,6 +9,7 @@
 #include "augmill/error.hpp"
 #include "commands.hpp"
 #include "files.hpp"
+#include "preview/preview.hpp"
 #include "util/escape.hpp"
 
 namespace augmill::app {
@@ -44,8 +45,14 @@ Exit replay_command(const ReplayArguments& arguments) {
   for (const auto& input : {replay.input_file(), arguments.input})
     if (std::error_code ignored; std::filesystem::equivalent(arguments.file, input, ignored))
       throw UsageError{printable(arguments.file.native()) + ": is the input, which is never written to"};
-  write_whole(arguments.file, replay.make(Device{arguments.device}));
-  if (arguments.steps) print_steps(replay);
+  const Device device{arguments.device};
+  Bytes bytes = replay.make(device);  // For a sheet too: it proves that these steps are the ones that ran.
+  if (arguments.steps) {
+    bytes = preview::make_steps_sheet(replay.source(), replay.record().input, replay.drawing(), replay.recipe().exact,
+                                      {.file = arguments.file, .device = device});
+    print_steps(replay);
+  }
+  write_whole(arguments.file, bytes);
   return Exit::done;
 }
 
@@ -58,7 +65,7 @@ void add_replay(CLI::App& program, Action& chosen) {
   command.add_option("NAME", arguments->name, "The picture's path in that folder")->required()->type_name("");
   add_path(command, "--input", arguments->input, "The INPUT of the run")->required()->type_name("PATH");
   add_path(command, "-o,--output", arguments->file, "The file to write")->required()->type_name("FILE");
-  command.add_flag("--steps", arguments->steps, "Show each step, with the values drawn");
+  command.add_flag("--steps", arguments->steps, "Write a sheet of the picture after each step, and list the values");
   add_device(command, arguments->device);
   command.footer(replay_examples);
   command.callback([&chosen, arguments] { chosen = [arguments] { return replay_command(*arguments); }; });

@@ -95,6 +95,7 @@ def test_a_first_run_recovers_from_a_fault_at_any_call(augmill, fault, call, out
 
 
 def test_an_update_with_labels_recovers_from_a_kill_at_any_call(augmill, fault, call, photos, out):
+    save_noise(photos / "b/deep/3.jpg")
     for name in "a/0", "b/1", "c/2":
         (photos / f"{name}.txt").write_text("0 0.5 0.5 0.4 0.4\n")
     call += ["--labels", "yolo", "--prune"]

@@ -195,6 +195,31 @@ def test_prune_spares_earlier_outputs_that_are_now_inputs(augmill, run, out):
     assert set(pictures(out)) == {"a/0.jpg", "a/3.jpg", "0.jpg", "3.jpg"}
 
 
+def test_label_files_are_checked_refused_and_pruned_as_pictures_are(run, fresh, photos, out):
+    for picture in photos.rglob("*.jpg"):
+        picture.with_suffix(".txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    (out / "a").mkdir(parents=True)
+    (out / "a/0.txt").write_text("mine")
+    assert "a/0.txt" in run("--labels=yolo", code=2).stderr
+    first = counts(run("--labels=yolo", "--overwrite"), "objects")
+
+    (out / "a/0.txt").write_text("")
+    (photos / "b/1.txt").write_text("1 0.5 0.5 0.4 0.4\n")
+    assert counts(run("--labels=yolo"), "written", "skipped", "objects") == (2, 4, *first)
+    (photos / "c/2.txt").write_text("not a label\n")
+    run("--labels=yolo", code=1)
+    assert str(photos) not in (out / "manifest.jsonl").read_text()
+    run("--labels=none", "--prune")
+    assert tree(out) == fresh("--labels=none")
+
+
+def test_a_label_file_that_is_an_input_is_never_written_to(run, photos, out):
+    (out / "a").mkdir(parents=True)
+    (out / "a/0.txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    (photos / "a/0.txt").symlink_to(out / "a/0.txt")
+    assert "never written to" in run("--labels=yolo", "--overwrite", code=2).stderr
+
+
 def test_a_manifest_of_a_later_release_is_refused(run, out):
     run()
     header, records = manifest(out)

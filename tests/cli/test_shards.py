@@ -5,6 +5,7 @@ import os
 import shutil
 
 import pytest
+from PIL import Image
 from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, start, tree
 
 
@@ -115,6 +116,20 @@ def test_replay_shows_the_values_drawn(augmill, run, photos, out, tmp_path):
     record = manifest(out)[1][0]
     done = augmill("replay", out, record["output"], "--input", photos, "-o", tmp_path / "steps.png", "--steps")
     assert f"rotate={record['steps'][0]['rotate']}" in done.stdout
+    assert Image.open(tmp_path / "steps.png").width > 2 * record["width"]
+
+
+def test_replay_finds_the_pictures_of_a_data_yaml(augmill, out, tmp_path):
+    for split in "train", "val":
+        save_noise(tmp_path / f"data/images/{split}/a.jpg", len(split))
+    (tmp_path / "data/labels/train").mkdir(parents=True)
+    (tmp_path / "data/labels/train/a.txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    data = tmp_path / "data/data.yaml"
+    data.write_text("train: images/train\nval: images/val\nnames: [thing]\n")
+    augmill("run", ROTATE, data, out)
+    for name in "images/train/a.jpg", "images/val/a.jpg":
+        augmill("replay", out, name, "--input", data, "-o", tmp_path / "again.jpg")
+        assert (tmp_path / "again.jpg").read_bytes() == (out / name).read_bytes()
 
 
 def test_replay_refuses_what_it_cannot_make_again(augmill, run, photos, out, tmp_path):

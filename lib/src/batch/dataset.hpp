@@ -20,10 +20,10 @@
 namespace augmill {
 
 struct Item {
-  std::string name;            // Relative to INPUT. It keys the draws and the shards.
-  std::filesystem::path file;  // Where to read it.
-  std::string output;          // Its place in OUTPUT, before "_augK" and any change of extension.
-  bool augment = true;         // Otherwise it is copied byte for byte, as a validation picture is.
+  std::string name;     // Relative to INPUT. It keys the draws and the shards.
+  std::string file;     // Where to read it. A std::filesystem::path would double the memory of a large run.
+  std::string output;   // Its place in OUTPUT, before "_augK" and any change of extension.
+  bool augment = true;  // Otherwise it is copied byte for byte, as a validation picture is.
 };
 
 struct OutputFile {

@@ -98,11 +98,13 @@ void OutputFolder::move_in(int from, const std::string& name, const std::string&
 
 void OutputFolder::remove(const std::string& path) {
   const int folder = parent(path);
-  if ((folder < 0 || ::unlinkat(folder, last_part(path), 0) != 0) && errno != ENOENT)
+  if ((folder < 0 || ::unlinkat(folder, last_part(path), 0) != 0) && errno != ENOENT && errno != ENAMETOOLONG)
     throw EnvironmentError{
         fmt::format("{}: cannot be deleted: {}", shown(path), std::generic_category().message(errno))};
   for (std::string empty{folder_of(path)}; !empty.empty(); empty.resize(folder_of(empty).size()))
-    if (::unlinkat(parent(empty), last_part(empty), AT_REMOVEDIR) != 0) break;
+    if (const int above = parent(empty);
+        (above < 0 || ::unlinkat(above, last_part(empty), AT_REMOVEDIR) != 0) && errno != ENOENT)
+      break;
   last_ = {};
 }
 

@@ -43,7 +43,7 @@ class OutputFolder {
   // Renames `name`, in the open folder `from`, to `path`. Makes the folders on the way.
   void move_in(int from, const std::string& name, const std::string& path);
 
-  // Deletes a file, and the folders that this leaves empty.
+  // Deletes a file if it is there, and the folders that this leaves empty.
   void remove(const std::string& path);
 
  private:

@@ -78,12 +78,7 @@ class FolderRun {
     if (!summary.finished) return summary;
 
     if (!options_.dry_run) write_indexes(summary.jobs);
-    std::vector<Record> stale = find_stale();
-    (options_.prune ? summary.pruned : summary.stale) = std::ssize(stale);
-    if (options_.prune)
-      prune(std::exchange(stale, {}));
-    else
-      report(stale);
+    const std::vector<Record> stale = settle_dropped(find_dropped(), summary);
     if (!options_.dry_run) journal_.finish(sorted_lines(stale));
     return summary;
   }
@@ -157,34 +152,48 @@ class FolderRun {
     for (const std::string& warning : dataset_.finish(outputs, jobs, write)) reporter_.warn(warning);
   }
 
-  // The files of earlier runs that are still there, though their input is gone or fails now. Sorted by input.
-  std::vector<Record> find_stale() {
+  // The files of earlier runs that this one did not make, as their input is gone or fails now. Sorted by input.
+  std::vector<Record> find_dropped() {
     std::set<std::uint64_t> unmade;
     for (const Task& task : layout_.tasks())
       for (int copy = task.first_copy; copy < task.end_copy; ++copy)
         if (slots_[task.slot(copy)].outcome == Outcome::failed)
           for (const std::string& path : layout_.paths(task.item, copy)) unmade.insert(hash_of(path));
 
-    std::vector<Record> stale;
+    std::vector<Record> dropped;
     for (const Claim& claim : history_.claims()) {
       if (layout_.makes(claim.path_hash) && !unmade.contains(claim.path_hash)) continue;
-      if (!stale.empty() && hash_of(stale.back().output) == claim.path_hash) continue;
+      if (!dropped.empty() && hash_of(dropped.back().output) == claim.path_hash) continue;
       const Record record = parse_record(journal_.line(claim.line));
       for (const std::string& path : claimed_paths(record))
-        if (hash_of(path) == claim.path_hash && output_.inspect(path) == OutputFolder::Entry::file &&
-            !inputs_.contains(path, OutputFolder::Entry::file))
-          stale.push_back({.input = record.input, .output = path, .copy = record.copy, .status = Status::stale});
+        if (hash_of(path) == claim.path_hash)
+          dropped.push_back({.input = record.input, .output = path, .copy = record.copy, .status = Status::stale});
     }
-    std::ranges::sort(stale, {},
+    std::ranges::sort(dropped, {},
                       [](const Record& record) { return std::tie(record.input, record.copy, record.output); });
-    return stale;
+    return dropped;
   }
 
-  void prune(const std::vector<Record>& stale) {
-    for (const Record& record : stale) {
-      if (!options_.dry_run) output_.remove(record.output);
-      reporter_.detail(printable(record.output) + (options_.dry_run ? ": would be deleted" : ": deleted"));
+  // Prunes or reports those that are still there. Returns those that stay.
+  std::vector<Record> settle_dropped(const std::vector<Record>& dropped, Summary& summary) {
+    std::vector<Record> stale;
+    for (const Record& record : dropped) {
+      const OutputFolder::Entry entry = output_.inspect(record.output);
+      const bool is_there = entry == OutputFolder::Entry::file;
+      if ((!is_there && entry != OutputFolder::Entry::none) || inputs_.contains(record.output, entry)) continue;
+      // Even one that is gone: a run may have been killed before it removed the folder too.
+      if (options_.prune && !options_.dry_run) output_.remove(record.output);
+      if (!is_there) continue;
+      if (options_.prune) {
+        ++summary.pruned;
+        reporter_.detail(printable(record.output) + (options_.dry_run ? ": would be deleted" : ": deleted"));
+      } else {
+        stale.push_back(record);
+      }
     }
+    summary.stale = std::ssize(stale);
+    report(stale);
+    return stale;
   }
 
   void report(const std::vector<Record>& stale) {
