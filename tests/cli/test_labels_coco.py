@@ -231,6 +231,11 @@ def test_a_wrong_record_is_named(coco, change, code, cause):
     assert result is None if code == 2 else [image["file_name"] for image in result["images"]] == ["a.png"]
 
 
+def test_lines_are_counted_far_into_a_file(coco):
+    text = "\n" * 200_000 + json.dumps(coco_document([{"bbox": [1]}]))
+    assert "set.json:200001: annotation 0" in coco(text, recipe(), code=1)[1].stderr
+
+
 def test_a_syntax_error_gives_its_line(coco):
     assert "line 2" in coco('{"images": [{"file_name": "a.png"},\n]}', recipe(), code=2)[1].stderr
 

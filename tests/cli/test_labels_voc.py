@@ -144,6 +144,7 @@ def test_image_sets_and_masks_follow_and_val_is_not_augmented(augmill, tmp_path)
     sets = {"Main/train": "a\r\n", "Main/val": "b\n", "Main/test": "c", "Main/cat_trainval": "a  1\nb -1\ngone 1\n"}
     for name, text in sets.items():
         put(year / f"ImageSets/{name}.txt", text)
+    put(year / "labelmap.txt", "cat:128,0,0::\n")
 
     call = ("run", {"pipeline": [FLIP], "copies": 2}, tmp_path / "in")
     assert "gone" in augmill(*call, tmp_path / "out", "--labels", "voc").stderr
@@ -153,7 +154,7 @@ def test_image_sets_and_masks_follow_and_val_is_not_augmented(augmill, tmp_path)
         "test.txt": b"c\n",
         "cat_trainval.txt": b"a_aug0  1\na_aug1  1\nb -1\n",
     }
-    for name in ("JPEGImages/b.jpg", "Annotations/c.xml", "SegmentationClass/b.png"):
+    for name in ("JPEGImages/b.jpg", "Annotations/c.xml", "SegmentationClass/b.png", "labelmap.txt"):
         assert (out / name).read_bytes() == (year / name).read_bytes()
     for kind in ("Class", "Object"):
         assert np.array_equal(pixels(out / f"Segmentation{kind}/a_aug1.png"), mask[:, ::-1])

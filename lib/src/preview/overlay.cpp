@@ -141,9 +141,9 @@ void draw_overlay(const labels::Overlay& overlay, Size size, cv::Mat3b& canvas) 
   for (const labels::Mask& mask : overlay.masks) painter.draw(mask, &mask == overlay.masks.data() ? 0.4 : 0);
 
   std::vector<std::reference_wrapper<const Object>> largest_first(overlay.objects.begin(), overlay.objects.end());
-  std::ranges::stable_sort(largest_first, std::greater{}, [](const Object& object) {
+  std::ranges::sort(largest_first, std::greater{}, [](const Object& object) {
     const Box box = labels::box_of(object.region);
-    return box.width * box.height;
+    return std::pair{box.width * box.height, object.record};
   });
   for (const Object& object : largest_first) painter.draw(object);
   for (const Object& object : largest_first) painter.draw_name(object);

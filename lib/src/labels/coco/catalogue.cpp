@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "augmill/error.hpp"
 #include "labels/coco/sides.hpp"
@@ -11,6 +12,8 @@
 
 namespace augmill::labels {
 namespace {
+
+constexpr std::size_t block_bytes = 1 << 16;
 
 InputError wrong_record(const CocoCatalogue& catalogue, JsonView record, std::string_view kind, std::string_view why) {
   return InputError{fmt::format("{}: {}", catalogue.place_of(record, kind), why)};
@@ -64,12 +67,17 @@ void read_pictures(JsonView images, JsonView annotations, CocoCatalogue& catalog
 
 std::string CocoCatalogue::place_of(JsonView record, std::string_view kind) const {
   const JsonView id = member(record.members(), "id");
-  return fmt::format("{}:{}: {}{}", origin, 1 + std::count(text.data(), record.text().data(), '\n'), kind,
+  const auto offset = static_cast<std::size_t>(record.text().data() - text.data());
+  const std::string_view before = text.substr(offset - offset % block_bytes, offset % block_bytes);
+  return fmt::format("{}:{}: {}{}", origin, first_lines[offset / block_bytes] + std::ranges::count(before, '\n'), kind,
                      id.is_null() ? "" : " " + coco_id(id));
 }
 
 CocoCatalogue parse_coco(std::string_view text, std::string_view origin) {
   CocoCatalogue catalogue{.text = text, .origin = std::string{origin}};
+  std::int64_t line = 1;
+  for (std::size_t at = 0; at < text.size(); at += block_bytes)
+    catalogue.first_lines.push_back(std::exchange(line, line + std::ranges::count(text.substr(at, block_bytes), '\n')));
   try {
     catalogue.rest = JsonView::parse(text).members();
   } catch (const InputError& error) {

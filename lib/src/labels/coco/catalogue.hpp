@@ -31,6 +31,8 @@ struct CocoCatalogue {
   std::vector<CocoImage> images;
   std::map<std::string, CocoCategory> categories;  // By id.
   std::vector<std::string> warnings;
+  std::vector<std::int64_t>
+      first_lines;  // Of each block of the text, so that many errors need not each count all lines.
 
   // "instances.json:12: annotation 7", where `kind` is "annotation".
   [[nodiscard]] std::string place_of(JsonView record, std::string_view kind) const;

@@ -97,7 +97,7 @@ class CocoDataset final : public LabelledDataset {
 
   // Always a name inside INPUT, whatever file_name says. If there is no such picture, it fails when it is read.
   [[nodiscard]] std::string name_of(const CocoImage& image) const {
-    const std::string path = std::filesystem::path{with_slashes(image.file_name)}.lexically_normal();
+    std::string path = std::filesystem::path{with_slashes(image.file_name)}.lexically_normal();
     const std::string last{last_part(path)};
     if (!stays_inside(last) || path.find('\0') != std::string::npos)
       throw InputError{catalogue_.place_of(image.json, "image") + ": its file_name names no file"};
@@ -116,7 +116,7 @@ class CocoDataset final : public LabelledDataset {
       warnings_.push_back(fmt::format(
           "{} file_names are not paths inside INPUT, and are taken without their first folders", shortened));
 
-    std::ranges::stable_sort(catalogue_.images, {}, &CocoImage::file_name);
+    std::ranges::sort(catalogue_.images, {}, &CocoImage::file_name);
     for (std::int64_t annotations = 0; const CocoImage& image : catalogue_.images) {
       if (!items_.empty() && items_.back().name == image.file_name)
         throw InputError{

@@ -1,7 +1,8 @@
 #include "labels/coco/json_view.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <tuple>
+#include <utility>
 
 #include "augmill/error.hpp"
 #include "labels/text.hpp"
@@ -109,8 +110,10 @@ void JsonView::append_to(std::string& json) const {
 }
 
 JsonView member(const JsonMembers& members, std::string_view key) {
-  const auto found = std::find_if(members.rbegin(), members.rend(), [&](const auto& one) { return one.key == key; });
-  return found == members.rend() ? JsonView{} : found->value;
+  JsonView last;
+  for (const JsonView::Member& one : members)
+    if (one.key == key) last = one.value;
+  return last;
 }
 
 }  // namespace augmill::labels

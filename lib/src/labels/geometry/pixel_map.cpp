@@ -41,9 +41,10 @@ bool meets_no_border(const Move& move) {
 // A move that neither rounds nor meets a border joins the one before it.
 std::vector<Hop> hops_of(std::span<const Move> moves, Borders borders) {
   std::vector<Hop> hops;
-  for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
-    Hop hop{move->output_to_input, move->from, move->reading,
-            borders == Borders::fill ? FillMode::constant : move->fill, meets_no_border(*move)};
+  for (std::size_t index = moves.size(); index-- > 0;) {
+    const Move& move = moves[index];
+    Hop hop{move.output_to_input, move.from, move.reading, borders == Borders::fill ? FillMode::constant : move.fill,
+            meets_no_border(move)};
     if (auto* map = std::get_if<Homography>(&hop.map)) {
       if (hop.reading != Reading::copy && hop.reading != Reading::warp_nearest)
         *map = Homography::translation(tie_break, tie_break) * *map;

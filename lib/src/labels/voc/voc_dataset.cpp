@@ -48,7 +48,11 @@ class VocDataset final : public LabelledDataset {
       for (const auto& folder : std::filesystem::path{name}.parent_path())
         if (is_held_out(folder.native())) items_[item].augment = false;
     }
-    for (const auto& [root, ids] : ids_by_root) read_sets(root + "ImageSets/", ids);
+    for (const auto& [root, ids] : ids_by_root) {
+      read_sets(root + "ImageSets/", ids);
+      for (const std::string& name : {root + "labelmap.txt", root + "class_names.txt"})
+        if (is_there(root_ / name)) legends_[name] = as_text(read_named(root_ / name, name));
+    }
     if (!items_.empty() && std::ranges::none_of(items_, &Item::augment))
       warnings_.emplace_back("every picture is in a val or test split, so none is augmented");
   }
@@ -64,13 +68,15 @@ class VocDataset final : public LabelledDataset {
 
   [[nodiscard]] std::vector<std::string> index_paths() const override {
     std::vector<std::string> paths;
-    paths.reserve(sets_.size());
+    paths.reserve(legends_.size() + sets_.size());
+    for (const auto& [path, text] : legends_) paths.push_back(path);
     for (const ImageSet& set : sets_) paths.push_back(shard_path(set.path, request_.shard));
     return paths;
   }
 
   [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> outputs, int jobs,
                                                 const WriteFile& write) const override {
+    for (const auto& legend : legends_) write(legend.first, [&](const Append& append) { append(legend.second); });
     for (const ImageSet& set : sets_) {
       std::vector<std::string> lines;
       for (const Finished& output : outputs)
@@ -185,6 +191,7 @@ class VocDataset final : public LabelledDataset {
 
   std::filesystem::path root_;
   std::vector<ImageSet> sets_;
+  std::map<std::string, std::string> legends_;  // What the values of the masks mean, as CVAT and labelme write it.
 };
 
 }  // namespace

@@ -47,10 +47,11 @@ std::vector<YoloSplit> read_splits(const YAML::Node& root) {
       if (!entry.IsScalar()) throw misread(node, key + " must be a path or a list of paths");
       if (!entry.Scalar().empty()) split.entries.push_back(entry.Scalar());
     };
-    if (node.IsSequence())
-      std::for_each(node.begin(), node.end(), add);
-    else
+    if (node.IsSequence()) {
+      for (const auto& entry : node) add(entry);
+    } else {
       add(node);
+    }
     if (!split.entries.empty() && (splits.empty() || splits.back().key != split.key))
       splits.push_back(std::move(split));
   }

@@ -15,8 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Unlike is_within, it follows no link: labels lie beside a linked images folder, not beside its target.
 bool lies_in(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+  return (path / "").native().starts_with((folder / "").native());
 }
 
 // As written; then without "../", as Ultralytics does for Roboflow's exports; then as a path of another machine.
@@ -31,7 +32,7 @@ std::optional<fs::path> locate(const fs::path& base, const std::string& entry) {
 }
 
 fs::path base_of(const fs::path& file, const YoloConfig& config) {
-  const fs::path folder = spelled_out(file.parent_path());
+  fs::path folder = spelled_out(file.parent_path());
   const std::string& train = config.splits.front().entries.front();
   for (const fs::path& base : {spelled_out(folder / config.path), folder})
     if (locate(base, train)) return base;
