@@ -8,6 +8,7 @@ step, as `run --json` reports it, so neither side pays for reading or writing fi
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -54,26 +55,29 @@ def output_of(*command: str | Path, text: str) -> str:
     return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
 
 
-def augmill_seconds(augmill: Path, twin: Any, photo: Path, copies: int) -> float:
+def augmill_seconds(augmill: Path, twin: Any, photo: Path, count: int) -> float:
     recipe = output_of(augmill, "import", "-", text=json.dumps(A.to_dict(twin)))
-    with tempfile.TemporaryDirectory() as folder:
-        flags = ["--jobs=1", f"--copies={copies}", "--set=/output/format=jpeg", "--json"]
-        stages = json.loads(output_of(augmill, "run", "-", photo, folder, *flags, text=recipe))["stage_seconds"]
-    return float(sum(seconds for stage, seconds in stages.items() if stage not in FILE_STAGES)) / copies
+    with tempfile.TemporaryDirectory() as inputs, tempfile.TemporaryDirectory() as outputs:
+        # Separate inputs, because the copies of one input share the steps that they have in common.
+        for number in range(count):
+            shutil.copyfile(photo, Path(inputs, f"{number}{photo.suffix}"))
+        summary = output_of(augmill, "run", "-", inputs, outputs, "--jobs=1", "--json", text=recipe)
+    stages = json.loads(summary)["stage_seconds"]
+    return float(sum(seconds for stage, seconds in stages.items() if stage not in FILE_STAGES)) / count
 
 
-def twin_seconds(twin: Any, picture: Any, copies: int) -> float:
+def twin_seconds(twin: Any, picture: Any, count: int) -> float:
     start = time.perf_counter()
-    for _ in range(copies):
+    for _ in range(count):
         np.ascontiguousarray(twin(image=picture)["image"])  # A turn is only a view, until something reads it.
-    return (time.perf_counter() - start) / copies
+    return (time.perf_counter() - start) / count
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("augmill", nargs="?", type=Path, default=ROOT / "build/augmill", help="the built program")
     parser.add_argument("--photo", type=Path, default=ROOT / "samples/photos/people/astronaut.jpg")
-    parser.add_argument("--copies", type=int, default=200, help="in each round")
+    parser.add_argument("--count", type=int, default=200, help="pictures in each round")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="", help="time the operators whose names hold this")
     arguments = parser.parse_args()
@@ -86,8 +90,8 @@ def main() -> None:
             continue
         ours = theirs = float("inf")
         for _ in range(arguments.rounds):
-            ours = min(ours, augmill_seconds(arguments.augmill.resolve(), twin, arguments.photo, arguments.copies))
-            theirs = min(theirs, twin_seconds(twin, picture, arguments.copies))
+            ours = min(ours, augmill_seconds(arguments.augmill.resolve(), twin, arguments.photo, arguments.count))
+            theirs = min(theirs, twin_seconds(twin, picture, arguments.count))
         print(f"| {name} | {1000 * ours:.3f} | {1000 * theirs:.3f} | {theirs / ours:.1f} |", flush=True)
 
 

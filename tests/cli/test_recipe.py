@@ -81,6 +81,8 @@ def test_numbers_survive_check_exactly(augmill):
         ('{"pipeline": [', ["line 1, column 15", "ends early"]),
         ("{“pipeline”: []}", ["line 1, column 2", "straight double quotes"]),
         ('{"pipeline": [{"op": "flip", "p": 0,5}]}', ["Decimals take a point"]),
+        ('{"seed": NaN}', ["must be finite"]),
+        ('```json\n{"pipeline": []}\n```', ["Markdown fence"]),
         ('{"exact": True}', ["lower case"]),
         ('# mine\n{"pipeline": []}', ["A comment starts with //"]),
         ('{"seed": 1e999, "pipeline": []}', ["line 1", "overflow"]),

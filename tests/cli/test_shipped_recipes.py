@@ -26,7 +26,7 @@ def shipped():
                 yield pytest.param(block, id=f"{page.name}-{number}")
 
 
-@pytest.mark.parametrize("text", shipped())
+@pytest.mark.parametrize("text", list(shipped()))
 def test_recipe_is_valid_and_runs(augmill, tmp_path, text):
     VALIDATOR.validate(json.loads(without_comments(text)))
     assert augmill("check", "-", input=text).stderr == ""

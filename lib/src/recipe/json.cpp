@@ -26,6 +26,8 @@ std::string_view syntax_hint(std::string_view text, std::size_t offset) {
   if (rest[0] == '.') return "A number starts with a digit: 0.5.";
   if (rest[0] == '(') return "A range takes square brackets: [low, high].";
   if (rest.starts_with("True") || rest.starts_with("False")) return "Write true and false in lower case.";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity")) return "A number must be finite.";
+  if (rest.starts_with("```")) return "Remove the Markdown fence around the recipe.";
   if (is_digit(rest[0]) && (previous == ',' || is_digit(previous)))
     return "Decimals take a point, not a comma, and a number has no separators or leading zeros.";
   return {};

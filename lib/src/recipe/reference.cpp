@@ -43,6 +43,7 @@ std::string ticked(const Keys& keys, std::string_view last = {}) {
 // A sentence for each rule about which keys go together.
 std::vector<std::string> rule_sentences(const Declaration& declaration) {
   std::vector<std::string> rules;
+  rules.reserve(declaration.required.size() + declaration.alternatives.size() + declaration.dependencies.size());
   for (const Keys& keys : declaration.required) rules.push_back(fmt::format("Needs {}.", ticked(keys, "or")));
   for (const Alternatives& alternatives : declaration.alternatives) {
     std::string sentence = "Takes either";

@@ -28,7 +28,7 @@ bool is_within(const Json& value, Limits limits) {
 
 bool is_list(const Json& value, std::size_t length, Limits limits) {
   return value.is_array() && (length == 0 ? !value.empty() : value.size() == length) &&
-         std::all_of(value.begin(), value.end(), [&](const Json& item) { return is_within(item, limits); });
+         std::ranges::all_of(value, [&](const Json& item) { return is_within(item, limits); });
 }
 
 // Each stores the value and says true, if it is one that the key takes.
@@ -45,7 +45,9 @@ struct ValueReader {
   bool operator()(bool* flag) const { return store(value.is_boolean(), flag); }
   bool operator()(int* number) const { return store(is_within(value, parameter.limits), number); }
   bool operator()(double* number) const { return store(is_within(value, parameter.limits), number); }
-  bool operator()(std::string* text) const { return store(value.is_string() && value != "", text); }
+  bool operator()(std::string* text) const {
+    return store(value.is_string() && !value.get<std::string>().empty(), text);
+  }
 
   // Past 2^53, a number that was read as a double may have lost digits.
   bool operator()(std::uint64_t* number) const {
@@ -170,7 +172,7 @@ Json current_value(const Parameter& parameter) {
                         [](bool* flag) { return Json(*flag); },
                         [](int* number) { return Json(*number); },
                         [](std::uint64_t* number) { return Json(*number); },
-                        [](double* number) { return json_number(*number); },
+                        [](const double* number) { return json_number(*number); },
                         [](std::string* text) { return text->empty() ? Json() : Json(*text); },
                         [](Range* range) {
                           if (!*range) return Json();

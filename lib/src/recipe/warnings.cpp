@@ -112,7 +112,7 @@ class StepInspector {
   static Shapes thinned(Shapes shapes) {
     std::ranges::sort(shapes, {},
                       [](Shape shape) { return std::array{shape.size.width, shape.size.height, shape.channels}; });
-    shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
+    shapes.erase(std::ranges::unique(shapes).begin(), shapes.end());
     if (shapes.size() <= trials) return shapes;
     Shapes sample;
     for (std::size_t index = 0; index < trials; ++index)

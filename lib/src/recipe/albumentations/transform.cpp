@@ -12,7 +12,7 @@ namespace {
 
 bool is_numbers(const Json& value, std::size_t count) {
   return value.is_array() && value.size() == count &&
-         std::all_of(value.begin(), value.end(), [](const Json& item) { return item.is_number(); });
+         std::ranges::all_of(value, [](const Json& item) { return item.is_number(); });
 }
 
 Span between(double a, double b) { return {std::min(a, b), std::max(a, b)}; }
