@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "cpu/kernels/color.hpp"
+#include "cpu/kernels/levels.hpp"
 #include "cpu/stages.hpp"
 #include "util/overloaded.hpp"
 
@@ -11,16 +12,20 @@ namespace {
 
 using RowMap = std::function<void(const std::uint8_t* in, int width, std::uint8_t* out)>;
 
+RowMap one_table_rows(const Lookup::Table& table) {
+  const std::uint8_t flip = table.front(), keep = table.back() ^ flip;
+  for (std::size_t level = 0; level < table.size(); ++level)
+    if (table[level] != ((level & keep) ^ flip)) return std::bind_front(kernels::look_up, table);
+  return std::bind_front(kernels::mask_bytes, keep, flip);
+}
+
 RowMap lookup_rows(const Lookup& lookup) {
-  const std::uint8_t flip = lookup.tables[0][0], keep = lookup.tables[0][255] ^ flip;
-  bool is_mask = true;
+  const auto& [red, green, blue] = lookup.tables;
+  if (red == green && red == blue) return one_table_rows(red);
   std::array<std::array<std::uint32_t, 256>, 3> placed{};  // Each entry shifted to its channel's place in a pixel.
   for (std::size_t c = 0; c < 3; ++c)
-    for (std::size_t level = 0; level < 256; ++level) {
+    for (std::size_t level = 0; level < 256; ++level)
       placed[c][level] = std::uint32_t{lookup.tables[c][level]} << 8 * c;
-      is_mask = is_mask && lookup.tables[c][level] == ((level & keep) ^ flip);
-    }
-  if (is_mask) return std::bind_front(kernels::mask_bytes, keep, flip);
   return [placed](const std::uint8_t* in, int width, std::uint8_t* out) {
 #pragma GCC unroll 4
     for (std::ptrdiff_t at = 0; at < std::ptrdiff_t{4} * width; at += 4) {

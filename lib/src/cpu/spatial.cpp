@@ -6,6 +6,7 @@
 #include "codec/codec.hpp"
 #include "cpu/effects.hpp"
 #include "cpu/kernels/color.hpp"
+#include "cpu/kernels/levels.hpp"
 
 namespace augmill::cpu {
 
@@ -32,11 +33,18 @@ void paint(const Convolve& effect, const Canvas& canvas) {
 }
 
 void paint(const Median& effect, const Canvas& canvas) {
-  // OpenCV's cost is by the channel, and from 5x5 on the spare one costs more than leaving it out does.
-  if (effect.size <= 3) return cv::medianBlur(canvas.in.mat(), canvas.out.mat(), effect.size);
-  cv::Mat filtered;
-  cv::medianBlur(to_mat(canvas.in, canvas.channels), filtered, effect.size);
-  copy_to_pixels(filtered, canvas.out);
+  // OpenCV sorts small squares quickly, and its histograms cost the same at any size. Between them, counting wins.
+  if (effect.size <= 5) return cv::medianBlur(canvas.in.mat(), canvas.out.mat(), effect.size);
+  if (effect.size > kernels::largest_median) {
+    cv::Mat filtered;
+    cv::medianBlur(to_mat(canvas.in, canvas.channels), filtered, effect.size);
+    return copy_to_pixels(filtered, canvas.out);
+  }
+  const int radius = effect.size / 2;
+  PixelBuffer memory;
+  const Pixels source = padded({radius, radius, radius, radius, {FillMode::nearest}}, canvas.in, memory);
+  for (int y = 0; y < canvas.out.size.height; ++y)
+    kernels::median_row(source.row(y), source.stride, effect.size, canvas.out.size.width, canvas.out.row(y));
 }
 
 void paint(const JpegLoss& effect, const Canvas& canvas) {

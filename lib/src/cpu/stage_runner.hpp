@@ -13,19 +13,6 @@ struct Picture {
   int channels = 3;
 };
 
-// Adds its own lifetime to one of a Tally's times.
-class Stopwatch {
- public:
-  Stopwatch(Tally& tally, const char* kind) : total_(tally.time[kind]) {}
-  Stopwatch(const Stopwatch&) = delete;
-  Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() { total_ += std::chrono::steady_clock::now() - start_; }
-
- private:
-  std::chrono::nanoseconds& total_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
 // Runs stages back and forth between two buffers.
 class StageRunner {
  public:

@@ -24,6 +24,19 @@ struct Tally {
   Tally& operator+=(const Tally& other);
 };
 
+// Adds its own lifetime to one of a Tally's times.
+class Stopwatch {
+ public:
+  Stopwatch(Tally& tally, const char* kind) : total_(tally.time[kind]) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() { total_ += std::chrono::steady_clock::now() - start_; }
+
+ private:
+  std::chrono::nanoseconds& total_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 // One picture, and the outputs to make of it.
 struct Order {
   Source source;

@@ -186,6 +186,27 @@ TEST_CASE("a convolution is within one level of OpenCV's, however many taps shar
   CHECK(largest_difference(on_every_target(Effect{effect}, input), cv::Mat3b(expected)) <= 1);
 }
 
+TEST_CASE("one table for all channels is looked up exactly") {
+  const cv::Mat input = noise_picture({131, 9}), table = noise_picture({256, 1}, CV_8UC1);
+  Lookup lookup;
+  for (auto& copy : lookup.tables) std::copy_n(table.data, 256, copy.begin());
+  cv::Mat expected;
+  cv::LUT(input, table, expected);
+  CHECK(largest_difference(on_every_target(Recolor{{lookup}}, input), expected) == 0);
+}
+
+TEST_CASE("a median is the middle of the sorted square") {
+  const formulas::Continued input = continued(noise_picture(GENERATE(awkward_sizes())), FillMode::nearest);
+  const int side = GENERATE(3, 7, 15, 17);
+  const cv::Mat expected = formulas::tabulate(input.picture.size(), 3, [&](int x, int y, int c) {
+    std::vector<double> square(side * side);
+    for (int i = 0; i < side * side; ++i) square[i] = input(x + i % side - side / 2, y + i / side - side / 2, c);
+    std::ranges::sort(square);
+    return square[square.size() / 2];
+  });
+  CHECK(largest_difference(on_every_target(Effect{Median{side}}, input.picture), expected) == 0);
+}
+
 TEST_CASE("a pad continues the picture, however far") {
   const cv::Mat input = noise_picture(GENERATE(awkward_sizes()));
   const FillMode mode = GENERATE(fill_modes());

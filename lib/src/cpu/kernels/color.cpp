@@ -61,7 +61,8 @@ void shift_hsv(const HsvShift& shift, const std::uint8_t* in, int width, std::ui
     // Letterboxes and warps leave long runs of one colour, for which one vector is enough.
     const Ints first = load_pixels(in, x);
     Ints differences = hn::Zero(d32);
-    for (std::ptrdiff_t i = 1; i < vectors; ++i) differences = hn::Or(differences, hn::Xor(first, load_pixels(in, x + i * lanes)));
+    for (std::ptrdiff_t i = 1; i < vectors; ++i)
+      differences = hn::Or(differences, hn::Xor(first, load_pixels(in, x + i * lanes)));
     if (hn::AllTrue(d32, hn::Eq(differences, hn::Zero(d32)))) {
       const Ints same = to_rgb(shifted(first, by));
       for (std::ptrdiff_t i = 0; i < vectors; ++i) store_pixels(same, out, x + i * lanes);
@@ -87,12 +88,6 @@ void mix_channels(const ChannelMix& mix, const std::uint8_t* in, int width, std:
     };
     store_pixels(clip_and_pack({dot(red), dot(green), dot(blue)}), out, x);
   }
-}
-
-void mask_bytes(std::uint8_t keep, std::uint8_t flip, const std::uint8_t* in, int width, std::uint8_t* out) {
-  const Ints kept = hn::BitCast(d32, hn::Set(d8, keep)), flipped = hn::BitCast(d32, hn::Set(d8, flip));
-  for (std::ptrdiff_t x = 0; x < width; x += lanes)
-    store_pixels(hn::Xor(hn::And(load_pixels(in, x), kept), flipped), out, x);
 }
 
 void convolve_row(const std::vector<TapGroup>& groups, const std::uint8_t* in, int width, std::uint8_t* out) {
@@ -130,11 +125,6 @@ void shift_hsv(const HsvShift& shift, const std::uint8_t* in, int width, std::ui
 HWY_EXPORT(mix_channels);
 void mix_channels(const ChannelMix& mix, const std::uint8_t* in, int width, std::uint8_t* out) {
   HWY_DYNAMIC_DISPATCH(mix_channels)(mix, in, width, out);
-}
-
-HWY_EXPORT(mask_bytes);
-void mask_bytes(std::uint8_t keep, std::uint8_t flip, const std::uint8_t* in, int width, std::uint8_t* out) {
-  HWY_DYNAMIC_DISPATCH(mask_bytes)(keep, flip, in, width, out);
 }
 
 HWY_EXPORT(convolve_row);

@@ -13,9 +13,6 @@ namespace augmill::kernels {
 void shift_hsv(const HsvShift& shift, const std::uint8_t* in, int width, std::uint8_t* out);
 void mix_channels(const ChannelMix& mix, const std::uint8_t* in, int width, std::uint8_t* out);
 
-// Every byte becomes (byte & keep) ^ flip, which is what the tables of invert and posterize do.
-void mask_bytes(std::uint8_t keep, std::uint8_t flip, const std::uint8_t* in, int width, std::uint8_t* out);
-
 // Taps of one weight are added as integers first, so a sharpen or a motion blur needs few multiplications.
 struct TapGroup {
   static constexpr std::size_t most_taps = 128;  // What fits in 16 bits.
