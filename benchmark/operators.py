@@ -17,7 +17,7 @@ from typing import Any
 
 os.environ.update(NO_ALBUMENTATIONS_UPDATE="1", OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
-import albumentations as A  # noqa: E402
+import albumentations as A  # type: ignore[import-untyped, unused-ignore]  # noqa: E402
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
