@@ -41,6 +41,11 @@ class AscendLane final : public Lane {
     return {tensor.dims, tensor.size.p, tensor.type(), fetch(select(table, 1, order))};
   }
 
+  void drain() override {
+    stream_.enter();
+    stream_.drain();
+  }
+
  private:
   static Resident resident(const Tensor& picture) { return {shape_of(picture), picture.memory}; }
 

@@ -101,6 +101,11 @@ ByteView Stream::download_written(const Tensor& tensor, const aclTensor* descrip
   return release_all_but(staged, bytes);
 }
 
+void Stream::drain() {
+  wait();
+  release_all_but(nullptr, 0);
+}
+
 // Whatever the status, any of the queued work may have failed; so this is never Declined.
 void Stream::wait() {
   if (const int status = cann_->synchronize(stream_.get()); status != 0) {

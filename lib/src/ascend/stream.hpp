@@ -54,6 +54,9 @@ class Stream {
   // For a tensor whose operator reports how much of it was written, by changing the shape in `descriptor`.
   ByteView download_written(const Tensor& tensor, const aclTensor* descriptor);
 
+  // Waits, and gives nothing.
+  void drain();
+
   // Arguments for an operator, which last until the stream has run it.
   aclTensor* describe(const Tensor& tensor, int format = acl::nd);
   const aclScalar* scalar(double value);

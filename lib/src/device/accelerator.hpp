@@ -83,6 +83,9 @@ class Lane {
   virtual cv::Mat download(const Resident& picture) = 0;
   virtual ByteView encode(const Resident& picture, const WriteOptions& options) = 0;
   virtual cv::Mat reorder(const cv::Mat& tensor, std::span<const int> order) = 0;  // 8-bit or float32.
+
+  // Waits for work whose result is not wanted, so that its memory is free again.
+  virtual void drain() = 0;
 };
 
 struct Card {

@@ -136,6 +136,7 @@ void Driver::attempt() {
         if (!reused) done_on_device.push_back(kind_of_work(step.work));
       } catch (const Declined& declined) {
         step.placement = {.reason = declined.reason()};
+        if (lane_) lane_->drain();
       }
     }
     if (step.placement.route == nullptr) on_cpu(step);

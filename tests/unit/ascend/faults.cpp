@@ -91,6 +91,15 @@ TEST_CASE("a stage that the device refuses, or has no memory for, runs on the CP
   CHECK(difference(outcome.picture(), render({}, file, {stages}).picture()) == 0);
 }
 
+TEST_CASE("memory does not pile up behind stages that are all refused") {
+  const Device device = open_double();
+  cann_double::configure("fail=acldvppHorizontalFlipGetWorkspaceSize status=106002 times=99");
+  const Outcome outcome =
+      render(device, noise_file({{32, 32}}, png), std::vector(20, Stages{Orient{.flip_x = true}}), png);
+  CHECK(outcome.tally.on_cpu.at("orient: the device refused it") == 20);
+  CHECK(cann_double::take_counts()["aclrtMallocHost"] == 1);
+}
+
 TEST_CASE("a device that answers but fails three pictures in a row is lost; three copies of one picture are not") {
   const Device device = open_double();
   const Bytes file = noise_file({{32, 32}});
