@@ -1,0 +1,1 @@
+<annotation><filename>a.jpg</filename><size><width>64</width><height>48</height><depth>3</depth></size><object><name>cat</name><pose>Left</pose><truncated>0</truncated><bndbox><xmin>21</xmin><ymin>16</ymin><xmax>40</xmax><ymax>30.5</ymax></bndbox><part><name>head</name><bndbox><xmin>21</xmin><ymin>16</ymin><xmax>40</xmax><ymax>30.5</ymax></bndbox></part></object></annotation>
