@@ -47,7 +47,7 @@ RowMap row_map(const ColorMap& map) {
 }  // namespace
 
 void recolor(std::span<const ColorMap> maps, Pixels in, Pixels out) {
-  if (maps.empty()) return in.mat().copyTo(out.mat());
+  if (maps.empty()) in.mat().copyTo(out.mat());
   std::vector<RowMap> row_maps(maps.size());
   std::ranges::transform(maps, row_maps.begin(), row_map);
   for (int y = 0; y < in.size.height; ++y)

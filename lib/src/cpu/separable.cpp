@@ -42,10 +42,14 @@ void resample(const Resample& stage, Pixels in, Pixels out) {
   const auto& [source, size, kernel, antialias] = stage;
   ResizeWeights across = resize_weights({source.x, source.width, in.size.width, size.width}, kernel, antialias);
   const ResizeWeights down = resize_weights({source.y, source.height, in.size.height, size.height}, kernel, antialias);
-  if (kernel == Interpolation::nearest) return pick_pixels(across, down, in, out);
+  if (kernel == Interpolation::nearest) {
+    pick_pixels(across, down, in, out);
+    return;
+  }
   if (std::cmp_greater(std::max(across.taps, down.taps), most_fixed_point_taps)) {
     cv::Mat target = out.mat();
-    return plain::resample(in.mat(), across, down, target);
+    plain::resample(in.mat(), across, down, target);
+    return;
   }
 
   constexpr int one = 1 << 14;  // Not 2^15: a sharpening kernel has weights above 1, and overshoots.
@@ -76,7 +80,8 @@ void filter(const Filter& stage, Pixels in, Pixels out) {
   const auto& [mode, color] = stage.border;
   if (std::max(stage.x.size(), stage.y.size()) > most_fixed_point_taps) {
     cv::Mat target = out.mat();
-    return plain::filter(in.mat(), stage.x, stage.y, {mode, to_scalar(color)}, target);
+    plain::filter(in.mat(), stage.x, stage.y, {mode, to_scalar(color)}, target);
+    return;
   }
 
   std::vector<std::int16_t> across(stage.x.size()), down(stage.y.size());

@@ -34,17 +34,19 @@ void paint(const Convolve& effect, const Canvas& canvas) {
 
 void paint(const Median& effect, const Canvas& canvas) {
   // OpenCV sorts small squares quickly, and its histograms cost the same at any size. Between them, counting wins.
-  if (effect.size <= 5) return cv::medianBlur(canvas.in.mat(), canvas.out.mat(), effect.size);
-  if (effect.size > kernels::largest_median) {
+  if (effect.size <= 5) {
+    cv::medianBlur(canvas.in.mat(), canvas.out.mat(), effect.size);
+  } else if (effect.size <= kernels::largest_median) {
+    const int radius = effect.size / 2;
+    PixelBuffer memory;
+    const Pixels source = padded({radius, radius, radius, radius, {FillMode::nearest}}, canvas.in, memory);
+    for (int y = 0; y < canvas.out.size.height; ++y)
+      kernels::median_row(source.row(y), source.stride, effect.size, canvas.out.size.width, canvas.out.row(y));
+  } else {
     cv::Mat filtered;
     cv::medianBlur(to_mat(canvas.in, canvas.channels), filtered, effect.size);
-    return copy_to_pixels(filtered, canvas.out);
+    copy_to_pixels(filtered, canvas.out);
   }
-  const int radius = effect.size / 2;
-  PixelBuffer memory;
-  const Pixels source = padded({radius, radius, radius, radius, {FillMode::nearest}}, canvas.in, memory);
-  for (int y = 0; y < canvas.out.size.height; ++y)
-    kernels::median_row(source.row(y), source.stride, effect.size, canvas.out.size.width, canvas.out.row(y));
 }
 
 void paint(const JpegLoss& effect, const Canvas& canvas) {

@@ -79,9 +79,12 @@ void paint(const Clahe& effect, const Canvas& canvas) {
   if (canvas.channels == 3) cv::cvtColor(canvas.in.mat(), lab, cv::COLOR_RGB2Lab);
   cv::extractChannel(canvas.channels == 3 ? lab : canvas.in.mat(), lightness, 0);
   cv::createCLAHE(effect.clip_limit, {effect.tiles.width, effect.tiles.height})->apply(lightness, lightness);
-  if (canvas.channels == 1) return copy_to_pixels(lightness, canvas.out);
-  cv::insertChannel(lightness, lab, 0);
-  cv::cvtColor(lab, canvas.out.mat(), cv::COLOR_Lab2RGB, 4);
+  if (canvas.channels == 3) {
+    cv::insertChannel(lightness, lab, 0);
+    cv::cvtColor(lab, canvas.out.mat(), cv::COLOR_Lab2RGB, 4);
+  } else {
+    copy_to_pixels(lightness, canvas.out);
+  }
 }
 
 }  // namespace augmill::cpu

@@ -108,8 +108,9 @@ void warp(std::span<const Warp> chain, Pixels in, Pixels out) {
   const Warp& last = chain.back();
   if (chain.size() == 1 && !is_tame(last.output_to_input, in.size, out.size)) {
     cv::Mat target = out.mat();
-    return plain::sample(in.mat(), plain::locate_by(last.output_to_input), last.sampling,
-                         {last.border.mode, to_scalar(last.border.value)}, target);
+    plain::sample(in.mat(), plain::locate_by(last.output_to_input), last.sampling,
+                  {last.border.mode, to_scalar(last.border.value)}, target);
+    return;
   }
 
   PixelBuffer seamless;

@@ -142,7 +142,10 @@ std::optional<Point> to_output(const Map& map, Point input) {
 
 void row_to_input(const Map& map, int row, std::span<Point> points) {
   const double y = row + 0.5;
-  if (const auto* elastic = std::get_if<ElasticMap>(&map)) return elastic_row(ElasticField{*elastic}, y, points);
+  if (const auto* elastic = std::get_if<ElasticMap>(&map)) {
+    elastic_row(ElasticField{*elastic}, y, points);
+    return;
+  }
   for (double x = 0.5; Point & point : points) {
     point = to_input(map, {x, y});
     x += 1;

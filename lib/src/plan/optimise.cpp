@@ -94,7 +94,8 @@ Plan optimise(Plan plan) {
   constexpr double any_gain = std::numeric_limits<double>::infinity();
   for (bool changed = true; changed;) {
     plan = without_idle_stages(std::move(plan));
-    changed = rewrite(plan, lossless, any_gain) || rewrite(plan, shrinking, most_gain_after_shrinking) || rewrite(plan, chaining, most_gain_after_chaining);
+    changed = rewrite(plan, lossless, any_gain) || rewrite(plan, shrinking, most_gain_after_shrinking) ||
+              rewrite(plan, chaining, most_gain_after_chaining);
   }
   return plan;
 }
