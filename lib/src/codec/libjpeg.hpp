@@ -23,9 +23,9 @@ inline std::array<char, JMSG_LENGTH_MAX> jpeg_message(j_common_ptr info) {
   return text;
 }
 
-// libjpeg takes rows as an array of pointers, and works through at most one MCU row in a call.
+// libjpeg takes rows as an array of pointers, and gives at most four in a call.
 struct RowBatch {
-  std::array<JSAMPROW, 32> rows{};
+  std::array<JSAMPROW, MAX_SAMP_FACTOR> rows{};
   JDIMENSION count = 0;
 
   RowBatch(Pixels pixels, int first) {

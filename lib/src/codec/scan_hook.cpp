@@ -2,13 +2,15 @@
 
 #include <utility>
 
-#if __has_include(<jpegint.h>)
+// jpegint.h is libjpeg's own, and a new major version may change what it asks of decode_mcu.
+#if __has_include(<jpegint.h>) && LIBJPEG_TURBO_VERSION_NUMBER >= 2001000 && LIBJPEG_TURBO_VERSION_NUMBER < 4000000
 #include <jpegint.h>
+#define AUGMILL_HOOK_SCANS
 #endif
 
 namespace augmill {
 
-#if __has_include(<jpegint.h>)
+#ifdef AUGMILL_HOOK_SCANS
 
 namespace {
 
