@@ -10,7 +10,7 @@ build_packages=(
   libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
   nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libcli11-dev libspdlog-dev
 )
-test_packages=("libcatch2-dev | catch2" ccache python3-venv)
+test_packages=("libcatch2-dev | catch2" ccache python3-venv zsh)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
@@ -50,15 +50,19 @@ install_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get satisfy -qq --no-install-recommends "${missing[@]}"
 }
 
+# make_venv FOLDER REQUIREMENTS: does nothing if the folder was made from the same requirements.
+make_venv() {
+  if cmp -s "$2" "$1/requirements.txt"; then return; fi
+  say "Installing $2 into $1"
+  python3 -m venv --clear "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+  cp "$2" "$1/requirements.txt"
+}
+
 # Puts the Python tools on PATH. AUGMILL_VENV names a virtual environment to use as it is.
 activate_python() {
   local venv=${AUGMILL_VENV:-$PWD/build-venv}
-  if [[ -z ${AUGMILL_VENV:-} ]] && ! cmp -s tests/requirements.txt "$venv/requirements.txt"; then
-    say "Installing tests/requirements.txt into $venv"
-    python3 -m venv --clear "$venv"
-    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/requirements.txt
-    cp tests/requirements.txt "$venv/"
-  fi
+  [[ -n ${AUGMILL_VENV:-} ]] || make_venv "$venv" tests/requirements.txt
   export PATH=$venv/bin:$PATH
 }
 
@@ -77,9 +81,8 @@ set_up_lint() {
 
 # configure PRESET [CMAKE_ARGUMENT...]
 configure() {
-  local launcher
-  launcher=$(command -v ccache || true)
-  cmake --preset "$@" -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" --log-level=WARNING
+  # CMake reads the variable only for a new build folder, so installing ccache later does not compile it all again.
+  CMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true) cmake --preset "$@" --log-level=WARNING
 }
 
 # A compiler may take a gigabyte, so Ninja's default of more jobs than processors is too many.
