@@ -88,25 +88,70 @@ void apply_map(const Homography& map, std::span<Point> points) {
   for (Point& p : points) p = {m[0] * p.x + m[1] * p.y + m[2], m[3] * p.x + m[4] * p.y + m[5]};
 }
 
+// Columns [first, end) of a row, which meet no border on their way, and so show evenly spaced points of the input.
+struct Stretch {
+  int first = 0, end = 0;
+  Point start, step;  // `start` is what column 0 would show.
+};
+
+// Empty unless every hop is affine and does not round.
+Stretch plain_stretch(std::span<const Hop> hops, int y, int width) {
+  Point start{0.5, y + 0.5}, step{1, 0};
+  double low = 0, high = width - 1;
+  const auto keep_within = [&](double at, double pace, int length) {
+    constexpr double margin = 1e-3;
+    if (pace == 0) {
+      if (!(at > margin && at < length - margin)) high = -1;
+      return;
+    }
+    const double one_end = (margin - at) / pace, other_end = (length - margin - at) / pace;
+    low = std::max(low, std::min(one_end, other_end));
+    high = std::min(high, std::max(one_end, other_end));
+  };
+  for (const Hop& hop : hops) {
+    const auto* map = std::get_if<Homography>(&hop.map);
+    if (map == nullptr || !map->is_affine() || snaps(hop.reading)) return {};
+    const auto& m = map->m;
+    start = (*map)(start);
+    step = {(m[0] * step.x + m[1] * step.y) / m[8], (m[3] * step.x + m[4] * step.y) / m[8]};
+    keep_within(start.x, step.x, hop.from.width);
+    keep_within(start.y, step.y, hop.from.height);
+  }
+  // Far from the picture, a double is too coarse for the margin.
+  if (!(low <= high && std::abs(start.x) + std::abs(start.y) < 1e9)) return {};
+  return {static_cast<int>(std::ceil(low)), static_cast<int>(high) + 1, start, step};
+}
+
+// Fills in the columns from `first` on, point by point. With a map that bends lines, `first` is 0.
+void trace_points(std::span<const Hop> hops, int y, int first, std::span<Point> points, std::int32_t* row) {
+  if (points.empty()) return;
+  for (double x = first + 0.5; Point & point : points) point = {x++, y + 0.5};
+  for (const Hop& hop : hops) {
+    if (const auto* map = std::get_if<Homography>(&hop.map))
+      apply_map(*map, points);
+    else
+      row_to_input(hop.map, y, points);
+    apply_border(hop, points);
+  }
+  const int width = hops.back().from.width;
+  for (const Point point : points)
+    row[first++] =
+        std::isnan(point.x + point.y) ? PixelMap::fill : static_cast<int>(point.y) * width + static_cast<int>(point.x);
+}
+
 // Only the last of `moves` may bend lines. `before` maps their input, unless it is empty.
 std::vector<std::int32_t> trace(std::span<const Move> moves, Borders borders, std::span<const std::int32_t> before) {
   const std::vector<Hop> hops = hops_of(moves, borders);
   const Size from = moves.front().from, to = moves.back().to;
   std::vector<std::int32_t> sources(to.area());
   std::vector<Point> points(to.width);
-  auto* source = sources.data();
   for (int y = 0; y < to.height; ++y) {
-    for (int x = 0; x < to.width; ++x) points[x] = {x + 0.5, y + 0.5};
-    for (const Hop& hop : hops) {
-      if (const auto* map = std::get_if<Homography>(&hop.map))
-        apply_map(*map, points);
-      else
-        row_to_input(hop.map, y, points);
-      apply_border(hop, points);
-    }
-    for (const Point point : points)
-      *source++ = std::isnan(point.x + point.y) ? PixelMap::fill
-                                                : static_cast<int>(point.y) * from.width + static_cast<int>(point.x);
+    std::int32_t* const row = sources.data() + std::ptrdiff_t{y} * to.width;
+    const auto [first, end, start, step] = plain_stretch(hops, y, to.width);
+    trace_points(hops, y, 0, std::span{points}.first(first), row);
+    for (int x = first; x < end; ++x)
+      row[x] = static_cast<int>(start.y + x * step.y) * from.width + static_cast<int>(start.x + x * step.x);
+    trace_points(hops, y, end, std::span{points}.subspan(end), row);
   }
   if (!before.empty())
     for (std::int32_t& index : sources) index = index == PixelMap::fill ? index : before[index];
