@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <climits>
 #include <list>
 #include <system_error>
@@ -17,18 +16,6 @@ namespace {
 
 // Leaves a renderer in the middle of an order.
 struct RunStopped {};
-
-class StageTimer {
- public:
-  StageTimer(Tally& tally, const char* stage) : total_(tally.time[stage]) {}
-  StageTimer(const StageTimer&) = delete;
-  StageTimer& operator=(const StageTimer&) = delete;
-  ~StageTimer() { total_ += std::chrono::steady_clock::now() - start_; }
-
- private:
-  std::chrono::nanoseconds& total_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 // An estimate from above. Decoding holds the picture, and for a progressive JPEG two bytes for each of up to four
 // coefficients a pixel; a Plan holds the copies' shared start, a stage's input and output, and the encoder's.
@@ -81,7 +68,7 @@ void Worker::update() {
   for (int copy = task_.first_copy; copy < task_.end_copy; ++copy) {
     if (skip(picture, copy)) continue;
     try {
-      const StageTimer timer{tally_, "draw"};
+      const Stopwatch stopwatch{tally_, "draw"};
       variants.push_back(drawn(picture, copy));
     } catch (const InputError& error) {
       fail(copy, error.what());
@@ -94,7 +81,7 @@ void Worker::update() {
 }
 
 Worker::Picture Worker::load() {
-  const StageTimer timer{tally_, "read"};
+  const Stopwatch stopwatch{tally_, "read"};
   read_file(item().file, file_);
   Picture picture{.source = read_header(file_, shop_.recipe.input, shop_.options.max_pixels), .hash = hash_of(file_)};
   picture.labels = shop_.dataset.labels(task_.item, picture.source);
@@ -106,7 +93,7 @@ Worker::Picture Worker::load() {
 // Skips the copy if a record vouches for it, and the files are still those of that record.
 bool Worker::skip(const Picture& picture, int copy) {
   if (shop_.history.claims().empty()) return false;
-  const StageTimer timer{tally_, "check"};
+  const Stopwatch stopwatch{tally_, "check"};
   const std::string path = shop_.layout.picture_path(task_.item, copy);
   const auto is_intact = [&](const StoredFile& file) { return output_.hash(file.path) == file.hash; };
   for (const Claim& claim : shop_.history.claims(path)) {
@@ -162,7 +149,7 @@ void Worker::store(const Picture& picture, const Variant& variant, ByteView byte
   LabelOutput labels;
   try {
     if (picture.labels) {
-      const StageTimer timer{tally_, "labels"};
+      const Stopwatch stopwatch{tally_, "labels"};
       labels = picture.labels->follow(variant);
     }
     require_short_name(variant.output);
@@ -180,7 +167,7 @@ void Worker::store(const Picture& picture, const Variant& variant, ByteView byte
     return;
   }
 
-  const StageTimer timer{tally_, "write"};
+  const Stopwatch stopwatch{tally_, "write"};
   Record record{.input = item().name,
                 .output = variant.output,
                 .copy = variant.copy,
