@@ -7,8 +7,10 @@
 
 #include "arguments.hpp"
 #include "augmill/error.hpp"
+#include "batch/find.hpp"
 #include "commands.hpp"
 #include "files.hpp"
+#include "log.hpp"
 #include "preview/preview.hpp"
 #include "util/escape.hpp"
 
@@ -34,7 +36,7 @@ void print_steps(const Replay& replay) {
   };
   fmt::print("{:>11}  {}\n", size_after(0), printable(replay.record().input));
   for (const DrawnStep& step : drawing.steps) {
-    std::string line = step.id.starts_with(step.op) ? step.id : fmt::format("{} ({})", step.id, step.op);
+    std::string line = step.id.find(step.op) != std::string::npos ? step.id : fmt::format("{} ({})", step.id, step.op);
     for (const auto& [name, value] : step.values) line += fmt::format(" {}={}", name, format_value(value));
     fmt::print("{:>11}  {}\n", size_after(step.stages_end), printable(line));
   }
@@ -51,6 +53,10 @@ Exit replay_command(const ReplayArguments& arguments) {
     bytes = preview::make_steps_sheet(replay.source(), replay.record().input, replay.drawing(), replay.recipe().exact,
                                       {.file = arguments.file, .device = device});
     print_steps(replay);
+  } else if (const auto named = format_by_name(arguments.file.native());
+             named && named != format_by_name(replay.record().output)) {
+    log_warning(fmt::format("{}: has the bytes of {}, though its extension names another format",
+                            printable(arguments.file.native()), printable(replay.record().output)));
   }
   write_whole(arguments.file, bytes);
   return Exit::done;
