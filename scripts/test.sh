@@ -20,7 +20,9 @@ set_up_tests
 
 say "Building $folder/augmill and its tests"
 configure "$preset" -DAUGMILL_BUILD_TESTS=ON -DAUGMILL_WARNINGS_AS_ERRORS="${AUGMILL_WARNINGS_AS_ERRORS:-OFF}"
-cmake --build --preset "$preset"
+targets=(all)
+[[ $preset != tsan ]] || targets=(augmill_app augmill_faults cann_double_libraries)
+cmake --build --preset "$preset" --target "${targets[@]}"
 
 export AUGMILL=$PWD/$folder/augmill
 if [[ $preset != release ]]; then
