@@ -18,6 +18,9 @@ struct RowHeights {
   [[nodiscard]] int total() const { return title + picture + notes; }
 };
 
+// A title needs more air above it than a picture does.
+int gap_before(const TileRow& row) { return row.front().title.empty() ? tile_gap : 2 * tile_gap; }
+
 RowHeights heights_of(const TileRow& row) {
   RowHeights heights;
   for (const Tile& tile : row) {
@@ -58,18 +61,20 @@ void place_tile(const Tile& tile, const RowHeights& heights, cv::Rect cell, int 
 
 cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
   std::vector<int> widths;
-  int height = 2 * sheet_margin - tile_gap;
+  const int top = sheet_margin - gap_before(rows.front());
+  int height = top + sheet_margin;
   for (const TileRow& row : rows) {
     widths.resize(std::max(widths.size(), row.size()), least_width);
     for (std::size_t column = 0; column < row.size(); ++column)
       widths[column] = std::max(widths[column], row[column].picture.cols);
-    height += heights_of(row).total() + tile_gap;
+    height += gap_before(row) + heights_of(row).total();
   }
   const int width =
       std::accumulate(widths.begin(), widths.end(), 2 * sheet_margin + tile_gap * static_cast<int>(widths.size() - 1));
 
   cv::Mat3b sheet(height, width, cv::Vec3b{paper.data()});
-  for (int y = sheet_margin; const TileRow& row : rows) {
+  for (int y = top; const TileRow& row : rows) {
+    y += gap_before(row);
     const RowHeights heights = heights_of(row);
     int x = sheet_margin;
     for (std::size_t column = 0; column < row.size(); x += widths[column++] + tile_gap) {
@@ -78,7 +83,7 @@ cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
       place_tile(row[column], heights, {x, y, widths[column], heights.total()},
                  last_with_notes ? width - sheet_margin - x : widths[column], sheet);
     }
-    y += heights.total() + tile_gap;
+    y += heights.total();
   }
   return sheet;
 }
