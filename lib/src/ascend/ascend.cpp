@@ -64,7 +64,7 @@ class AscendLane final : public Lane {
   // cv::Mat has no constant view.
   void* fetch(const Tensor& tensor) { return const_cast<std::uint8_t*>(stream_.download(tensor).data()); }
 
-  Stream stream_;
+  AclStream stream_;
 };
 
 // Keeps a card open.

@@ -67,7 +67,7 @@ Tensor shift_hsv(const Tensor& picture, const HsvShift& shift) {
 
 // The picture's own levels are the indices, into the three tables laid end to end.
 Tensor look_up(const Tensor& picture, const Lookup& lookup) {
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   const auto& [red, green, blue] = lookup.tables;
   const Tensor tables = stream.upload({std::int64_t{3} * 256}, acl::uint8, [&](void* memory) {
     auto* to = static_cast<std::uint8_t*>(memory);

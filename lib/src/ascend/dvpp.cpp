@@ -23,7 +23,7 @@ Obstacle against_small(Shape shape) { return against_sizes(small_limit, shape.si
 
 template <class Op, class... Arguments>
 Tensor process(const Op Api::* op, const Tensor& picture, Shape after, Arguments... arguments) {
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   Tensor output = stream.allocate(dims_of(after), acl::uint8);
   stream.launch(stream.cann().*op, stream.describe(picture, acl::nhwc), arguments...,
                 stream.describe(output, acl::nhwc));
@@ -38,7 +38,7 @@ std::uint32_t padding_mode(FillMode mode) {
   return static_cast<std::uint32_t>(std::ranges::find(in_order, mode) - in_order.begin());
 }
 
-const aclFloatArray* fill_of(Stream& stream, const Border& border) {
+const aclFloatArray* fill_of(AclStream& stream, const Border& border) {
   return stream.floats({border.value.begin(), border.value.end()});
 }
 
@@ -75,7 +75,7 @@ Obstacle against(const Pad& pad, Shape shape) {
 }
 
 Tensor pad(const Tensor& picture, const Pad& pad) {
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   return process(&Api::pad, picture, shape_after(pad, shape_of(picture)),
                  stream.ints({pad.left, pad.top, pad.right, pad.bottom}), padding_mode(pad.border.mode),
                  fill_of(stream, pad.border));
@@ -119,7 +119,7 @@ Obstacle against(const Warp& warp, Shape shape) {
 
 // The matrix takes the input to the output, with pixel centres on whole numbers.
 Tensor warp_affine(const Tensor& picture, const Warp& warp) {
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   const Homography forward = to_index_grid(std::get<Homography>(warp.output_to_input).inverse().value());
   std::vector<float> matrix;
   for (const double entry : std::span{forward.m}.first(6)) matrix.push_back(static_cast<float>(entry / forward.m[8]));
@@ -134,7 +134,7 @@ Obstacle against(const Filter& filter, Shape shape) {
 }
 
 Tensor blur(const Tensor& picture, const Filter& filter) {
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   return process(
       &Api::gaussian_blur, picture, shape_of(picture), stream.ints({std::ssize(filter.x), std::ssize(filter.y)}),
       stream.floats({sigma_of(filter.x).value(), sigma_of(filter.y).value()}), padding_mode(filter.border.mode));

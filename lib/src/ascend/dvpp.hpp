@@ -10,7 +10,7 @@ namespace augmill::ascend::dvpp {
 
 // jpeg.cpp
 Obstacle against(const Source& source);
-Tensor decode(Stream& stream, const Source& source);
+Tensor decode(AclStream& stream, const Source& source);
 
 Obstacle against(const WriteOptions& options, Shape shape);
 ByteView encode(const Tensor& picture, int quality);

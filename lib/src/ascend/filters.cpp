@@ -12,7 +12,7 @@ constexpr std::int64_t gather_budget = std::int64_t{16} << 20;
 
 // Weighs along axis 1, where each index gathers one long run of memory.
 Tensor weigh_rows(const Tensor& floats, const Taps& taps) {
-  Stream& stream = *floats.stream;
+  AclStream& stream = *floats.stream;
   const std::int64_t run = floats.dims[2] * floats.dims[3], count = std::ssize(taps.indices) / taps.outputs;
   const std::int64_t batch = std::max<std::int64_t>(gather_budget / (taps.outputs * run), 1);
   Tensor total;

@@ -69,7 +69,7 @@ Obstacle against(const Source& source) {
   return baseline && (header.restart_interval == 0 || restarts_in_order(scan)) ? "" : "not a plain baseline JPEG";
 }
 
-Tensor decode(Stream& stream, const Source& source) {
+Tensor decode(AclStream& stream, const Source& source) {
   const std::vector<ByteView> parts = without_metadata(source.bytes);
   std::int64_t length = 0;
   for (const ByteView part : parts) length += std::ssize(part);
@@ -91,7 +91,7 @@ Obstacle against(const WriteOptions& options, Shape shape) {
 }
 
 ByteView encode(const Tensor& picture, int quality) {
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   const Size size = shape_of(picture).size;
   // The vendor's formula. Noise at a high quality needs more, and what DVPP does then is not documented.
   const std::int64_t capacity =

@@ -21,7 +21,7 @@ std::int64_t Tensor::count() const {
   return std::accumulate(dims.begin(), dims.end(), std::int64_t{1}, std::multiplies{});
 }
 
-Stream::Stream(std::shared_ptr<const Cann> cann, int device)
+AclStream::AclStream(std::shared_ptr<const Cann> cann, int device)
     : cann_(std::move(cann)),
       tensors_([this](std::size_t size) { return allocate_block(size, false); }, std::cref(cann_->free)),
       workspaces_([this](std::size_t size) { return allocate_block(size, false); }, std::cref(cann_->free)),
@@ -35,20 +35,20 @@ Stream::Stream(std::shared_ptr<const Cann> cann, int device)
 
 // Freeing memory does not wait for the work that uses it. After a failure here there is nothing better to do than go
 // on.
-Stream::~Stream() {
+AclStream::~AclStream() {
   cann_->set_context(context_.get());
   cann_->synchronize(stream_.get());
 }
 
-void Stream::enter() { cann_->call(cann_->set_context, context_.get()); }
+void AclStream::enter() { cann_->call(cann_->set_context, context_.get()); }
 
-Tensor Stream::allocate(Dims dims, int type) {
+Tensor AclStream::allocate(Dims dims, int type) {
   Tensor tensor{this, nullptr, std::move(dims), type};
   tensor.memory = tensors_.take(tensor.bytes());
   return tensor;
 }
 
-Tensor Stream::upload(Dims dims, int type, const std::function<void(void*)>& write) {
+Tensor AclStream::upload(Dims dims, int type, const std::function<void(void*)>& write) {
   Tensor tensor = allocate(std::move(dims), type);
   void* staged = hold(pinned_.take(tensor.bytes()));
   write(staged);
@@ -57,16 +57,16 @@ Tensor Stream::upload(Dims dims, int type, const std::function<void(void*)>& wri
   return tensor;
 }
 
-Tensor Stream::upload(std::span<const float> values, Dims dims) {
+Tensor AclStream::upload(std::span<const float> values, Dims dims) {
   return upload(std::move(dims), acl::float32, [&](void* to) { std::memcpy(to, values.data(), values.size_bytes()); });
 }
 
-Tensor Stream::upload(std::span<const int> indices) {
+Tensor AclStream::upload(std::span<const int> indices) {
   return upload({std::ssize(indices)}, acl::int32,
                 [&](void* to) { std::memcpy(to, indices.data(), indices.size_bytes()); });
 }
 
-Tensor Stream::join(const Tensor& first, const Tensor& second) {
+Tensor AclStream::join(const Tensor& first, const Tensor& second) {
   Dims dims = first.dims;
   dims.front() += second.dims.front();
   Tensor both = allocate(dims, first.type);
@@ -78,7 +78,7 @@ Tensor Stream::join(const Tensor& first, const Tensor& second) {
   return both;
 }
 
-ByteView Stream::download(const Tensor& tensor) {
+ByteView AclStream::download(const Tensor& tensor) {
   void* staged = hold(pinned_.take(tensor.bytes()));
   cann_->call(cann_->queue_copy, staged, tensor.bytes(), tensor.memory.get(), tensor.bytes(), acl::device_to_host,
               stream_.get());
@@ -86,7 +86,7 @@ ByteView Stream::download(const Tensor& tensor) {
   return release_all_but(staged, tensor.bytes());
 }
 
-ByteView Stream::download_written(const Tensor& tensor, const aclTensor* descriptor) {
+ByteView AclStream::download_written(const Tensor& tensor, const aclTensor* descriptor) {
   wait();
   std::int64_t* dims = nullptr;
   std::uint64_t rank = 0;
@@ -101,19 +101,19 @@ ByteView Stream::download_written(const Tensor& tensor, const aclTensor* descrip
   return release_all_but(staged, bytes);
 }
 
-void Stream::drain() {
+void AclStream::drain() {
   wait();
   release_all_but(nullptr, 0);
 }
 
 // Whatever the status, any of the queued work may have failed; so this is never Declined.
-void Stream::wait() {
+void AclStream::wait() {
   if (const int status = cann_->synchronize(stream_.get()); status != 0) {
     throw Fault(cann_->explain(cann_->synchronize.symbol, status));
   }
 }
 
-ByteView Stream::release_all_but(const void* pinned, std::size_t bytes) {
+ByteView AclStream::release_all_but(const void* pinned, std::size_t bytes) {
   std::erase_if(held_, [&](const auto& resource) { return resource.get() != pinned; });
   const int patience = std::exchange(short_of_memory_, false) ? 0 : pool_patience;
   for (Pool* pool : {&tensors_, &workspaces_, &pinned_}) pool->trim(patience);
@@ -121,15 +121,15 @@ ByteView Stream::release_all_but(const void* pinned, std::size_t bytes) {
 }
 
 template <class Descriptor, class Destroy>
-Descriptor* Stream::hold(Descriptor* descriptor, const Symbol& creator, const Destroy& destroy) {
+Descriptor* AclStream::hold(Descriptor* descriptor, const Symbol& creator, const Destroy& destroy) {
   if (descriptor == nullptr) throw Fault(fmt::format("{} returned null", creator.name));
   hold(std::shared_ptr<Descriptor>{descriptor, std::cref(destroy)});
   return descriptor;
 }
 
-void* Stream::hold(std::shared_ptr<void> resource) { return held_.emplace_back(std::move(resource)).get(); }
+void* AclStream::hold(std::shared_ptr<void> resource) { return held_.emplace_back(std::move(resource)).get(); }
 
-aclTensor* Stream::describe(const Tensor& tensor, int format) {
+aclTensor* AclStream::describe(const Tensor& tensor, int format) {
   const Dims& dims = tensor.dims;
   Dims strides(dims.size());
   std::exclusive_scan(dims.rbegin(), dims.rend(), strides.rbegin(), std::int64_t{1}, std::multiplies{});
@@ -138,27 +138,27 @@ aclTensor* Stream::describe(const Tensor& tensor, int format) {
               cann_->create_tensor.symbol, cann_->destroy_tensor);
 }
 
-const aclScalar* Stream::scalar(double value) {
+const aclScalar* AclStream::scalar(double value) {
   // The vendor does not say that a scalar copies its value.
   void* single = hold(std::make_shared<float>(static_cast<float>(value)));
   return hold(cann_->create_scalar(single, acl::float32), cann_->create_scalar.symbol, cann_->destroy_scalar);
 }
 
-const aclIntArray* Stream::ints(const Dims& values) {
+const aclIntArray* AclStream::ints(const Dims& values) {
   return hold(cann_->create_ints(values.data(), values.size()), cann_->create_ints.symbol, cann_->destroy_ints);
 }
 
-const aclFloatArray* Stream::floats(const std::vector<float>& values) {
+const aclFloatArray* AclStream::floats(const std::vector<float>& values) {
   return hold(cann_->create_floats(values.data(), values.size()), cann_->create_floats.symbol, cann_->destroy_floats);
 }
 
-void Stream::require(const Symbol& function) const {
+void AclStream::require(const Symbol& function) const {
   if (function.address != nullptr) return;
   throw Declined("CANN lacks an operator", fmt::format("CANN has no {}; is its package of operators installed?{}",
                                                        function.name, cann_->from.errors()));
 }
 
-void Stream::check_arguments(const Symbol& function, int status) const {
+void AclStream::check_arguments(const Symbol& function, int status) const {
   constexpr int dvpp_invalid = 106002, aclnn_invalid = 161002, aclnn_unsupported = 561103;
   if (status == dvpp_invalid || status == aclnn_invalid || status == aclnn_unsupported) {
     throw Declined("the device refused it", cann_->explain(function, status));
@@ -167,9 +167,9 @@ void Stream::check_arguments(const Symbol& function, int status) const {
 }
 
 // If this throws, the executor leaks: CANN has no way to drop one.
-void* Stream::workspace(std::uint64_t size) { return size == 0 ? nullptr : hold(workspaces_.take(size)); }
+void* AclStream::workspace(std::uint64_t size) { return size == 0 ? nullptr : hold(workspaces_.take(size)); }
 
-void* Stream::allocate_block(std::size_t size, bool pinned) {
+void* AclStream::allocate_block(std::size_t size, bool pinned) {
   void* block = nullptr;
   const int status =
       pinned ? cann_->allocate_pinned(&block, size) : cann_->allocate(&block, size, acl::huge_pages_first);

@@ -10,13 +10,13 @@
 
 namespace augmill::ascend {
 
-class Stream;
+class AclStream;
 
 using Dims = std::vector<std::int64_t>;
 
-// A dense, row-major array in the memory of a Stream. Its values never change, so copies may share it.
+// A dense, row-major array in the memory of an AclStream. Its values never change, so copies may share it.
 struct Tensor {
-  Stream* stream = nullptr;
+  AclStream* stream = nullptr;
   std::shared_ptr<void> memory;
   Dims dims;
   int type = acl::uint8;
@@ -27,12 +27,12 @@ struct Tensor {
 };
 
 // A context, its stream, and their memory. For one thread at a time. Any call may throw Fault.
-class Stream {
+class AclStream {
  public:
-  Stream(std::shared_ptr<const Cann> cann, int device);
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream();
+  AclStream(std::shared_ptr<const Cann> cann, int device);
+  AclStream(const AclStream&) = delete;
+  AclStream& operator=(const AclStream&) = delete;
+  ~AclStream();
 
   [[nodiscard]] const Cann& cann() const { return *cann_; }
 

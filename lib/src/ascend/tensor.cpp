@@ -9,7 +9,7 @@ namespace {
 // Every one of these operators takes its first input first and its output last.
 template <class Op, class... Arguments>
 Tensor compute(const Op Api::* op, const Tensor& input, Dims dims, int type, Arguments... arguments) {
-  Stream& stream = *input.stream;
+  AclStream& stream = *input.stream;
   Tensor output = stream.allocate(std::move(dims), type);
   stream.launch(stream.cann().*op, stream.describe(input), arguments..., stream.describe(output));
   return output;
@@ -25,7 +25,8 @@ Tensor broadcast(const Op Api::* op, const Tensor& a, const Tensor& b, Arguments
   const bool a_is_longer = a.dims.size() > b.dims.size();
   Dims dims = a_is_longer ? a.dims : b.dims;
   const Dims& other = a_is_longer ? b.dims : a.dims;
-  std::transform(other.rbegin(), other.rend(), dims.rbegin(), dims.rbegin(), std::ranges::max);
+  const std::span shared = std::span{dims}.last(other.size());
+  std::ranges::transform(other, shared, shared.begin(), std::ranges::max);
   return compute(op, a, dims, a.type, a.stream->describe(b), arguments...);
 }
 

@@ -32,7 +32,7 @@ Homography normalising(Size size, Edges edges) {
 
 Tensor sample(const Tensor& picture, const Tensor& grid, Edges edges, const Border& border) {
   constexpr std::int64_t bilinear = 0;
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   return to_levels(over_fill(to_floats(picture), border, [&](const Tensor& floats) {
     const Tensor planes = to_planes(floats);
     const Tensor output = stream.allocate({1, planes.dims[1], grid.dims[1], grid.dims[2]}, acl::float32);
@@ -43,7 +43,7 @@ Tensor sample(const Tensor& picture, const Tensor& grid, Edges edges, const Bord
 }
 
 // Rows of a 3x3 matrix, times each pixel's centre: a term for each column, plus a term for each row.
-Tensor linear_grid(Stream& stream, Size size, std::span<const double> rows) {
+Tensor linear_grid(AclStream& stream, Size size, std::span<const double> rows) {
   const std::int64_t depth = std::ssize(rows) / 3;
   std::vector<float> across, down;
   for (int x = 0; x < size.width; ++x) {
@@ -57,7 +57,7 @@ Tensor linear_grid(Stream& stream, Size size, std::span<const double> rows) {
   return stream.upload(across, {1, 1, size.width, depth}) + stream.upload(down, {1, size.height, 1, depth});
 }
 
-Tensor projective_grid(Stream& stream, Size size, const Homography& map) {
+Tensor projective_grid(AclStream& stream, Size size, const Homography& map) {
   const Tensor grid = linear_grid(stream, size, std::span{map.m}.first(6));
   if (map.is_affine()) return grid * (1 / map.m[8]);
   return grid / linear_grid(stream, size, std::span{map.m}.last(3));
@@ -79,7 +79,7 @@ Taps spline_taps(const ElasticField& field, Reacher reach_at, int length) {
 }
 
 // The field is a separable spline, so the host sends only its nodes.
-Tensor elastic_grid(Stream& stream, Size size, const ElasticField& field, const Homography& normalise) {
+Tensor elastic_grid(AclStream& stream, Size size, const ElasticField& field, const Homography& normalise) {
   const Taps across = spline_taps(field, &ElasticField::reach_x, size.width);
   const Taps down = spline_taps(field, &ElasticField::reach_y, size.height);
   const int columns = across.indices.back() + 1, rows = down.indices.back() + 1;
@@ -150,7 +150,7 @@ Obstacle against_device_grid(const Warp& warp, Shape shape) {
 }
 
 Tensor warp_by_device_grid(const Tensor& picture, const Warp& warp) {
-  Stream& stream = *picture.stream;
+  AclStream& stream = *picture.stream;
   const Edges edges = edges_for(warp.border.mode);
   const Homography normalise = normalising(shape_of(picture).size, edges);
   const auto* elastic = std::get_if<ElasticMap>(&warp.output_to_input);

@@ -103,9 +103,11 @@ void Driver::place_steps(bool exact) {
     if (!on_host(step)) step.placement = {.reason = "to save a transfer"};
   };
   const auto host_stage = [&](const Step& step) { return on_host(step) && std::holds_alternative<Stage>(step.work); };
-  const auto first = std::find_if(steps_.begin(), steps_.end(), host_stage);
+  const auto first = std::ranges::find_if(steps_, host_stage);
   if (first != steps_.end()) {
-    std::for_each(first, std::find_if(steps_.rbegin(), steps_.rend(), host_stage).base(), keep_on_host);
+    auto end = steps_.end();
+    while (!host_stage(*std::prev(end))) --end;
+    std::for_each(first, end, keep_on_host);
   }
   if (steps_.size() < 2) return;
   if (on_host(steps_[1])) keep_on_host(steps_.front());
