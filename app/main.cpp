@@ -3,10 +3,10 @@
 #include <cstdio>
 #include <iostream>
 #include <opencv2/core/utility.hpp>
-#include <sstream>
 
 #include "augmill/error.hpp"
 #include "commands.hpp"
+#include "help.hpp"
 #include "log.hpp"
 
 namespace augmill::app {
@@ -39,11 +39,12 @@ Exit parse_and_run(int argc, const char* const* argv) {
 
   try {
     program.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    program.exit(request, text, text);
-    std::cout << text.view().substr(0, text.view().find_last_not_of('\n') + 1)
-              << '\n';  // CLI11 leaves a footer unended.
+  } catch (const CLI::CallForVersion& version) {
+    std::cout << version.what() << '\n';
+    return Exit::done;
+  } catch (const CLI::CallForHelp&) {
+    const auto called = program.get_subcommands();
+    std::cout << help_text(called.empty() ? program : *called.front());
     return Exit::done;
   } catch (const CLI::ParseError& error) {
     throw UsageError{explain_wrong_call(program, error)};
