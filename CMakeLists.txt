@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(augmill VERSION 1.0.0 DESCRIPTION "Fast, repeatable batch augmentation of image datasets" LANGUAGES C CXX)
 
+option(AUGMILL_BUILD_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(AUGMILL_INSTALL "Make the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -10,11 +12,18 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
+set(augmill_required REQUIRED)
 include(Dependencies)
+find_package(nlohmann_json REQUIRED)  # Only headers, so users of the installed library do without.
 include(Targets)
 
 add_subdirectory(lib)
-add_subdirectory(app)
+if(AUGMILL_BUILD_PROGRAM)
+  add_subdirectory(app)
+endif()
+if(AUGMILL_INSTALL)
+  add_subdirectory(packaging)
+endif()
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(benchmark EXCLUDE_FROM_ALL)
 endif()

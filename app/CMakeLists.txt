@@ -1,3 +1,6 @@
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+
 add_executable(augmill_app)
 augmill_configure(augmill_app)
 augmill_add_folders(augmill_app "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -6,3 +9,12 @@ target_include_directories(augmill_app PRIVATE .)
 target_link_libraries(augmill_app PRIVATE augmill_internals CLI11::CLI11 spdlog::spdlog)
 # CLI11 is slow to compile, and every command needs it.
 set_target_properties(augmill_app PROPERTIES UNITY_BUILD ON)
+# Once installed, it still finds libraries that are outside the system's folders.
+set_target_properties(augmill_app PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  set(man_page "${PROJECT_SOURCE_DIR}/packaging/man_page.sh")
+  set_target_properties(augmill_app PROPERTIES LINK_DEPENDS "${man_page}")
+  add_custom_command(TARGET augmill_app POST_BUILD VERBATIM
+    COMMAND "${man_page}" "${PROJECT_BINARY_DIR}/augmill.1" ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:augmill_app>)
+endif()

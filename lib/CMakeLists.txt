@@ -9,8 +9,13 @@ target_include_directories(augmill PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
 target_compile_definitions(augmill PRIVATE AUGMILL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(augmill
   PUBLIC opencv_core
-  PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG PkgConfig::WebP PkgConfig::xxHash PkgConfig::Clipper hwy::hwy fmt::fmt
-          nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG PkgConfig::augmill_modules hwy::hwy fmt::fmt pugixml::pugixml
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
+if(TARGET yaml-cpp::yaml-cpp)  # Its name since 0.8.
+  target_link_libraries(augmill PRIVATE yaml-cpp::yaml-cpp)
+else()
+  target_link_libraries(augmill PRIVATE yaml-cpp)
+endif()
 
 include(src/cpu/kernels/Kernels.cmake)
 # GCC vectorises plain loops of unknown length only at -O3.

@@ -1,0 +1,43 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/augmill")
+install(TARGETS augmill EXPORT augmill-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY ../lib/include/ TYPE INCLUDE)
+install(EXPORT augmill-targets NAMESPACE augmill:: DESTINATION "${package_folder}")
+write_basic_package_version_file(augmill-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ../cmake/augmill-config.cmake ../cmake/Dependencies.cmake ../cmake/FindOpenCV.cmake
+              "${CMAKE_CURRENT_BINARY_DIR}/augmill-config-version.cmake"
+        DESTINATION "${package_folder}")
+install(FILES ../LICENSE TYPE DOC)
+
+if(NOT AUGMILL_BUILD_PROGRAM)
+  return()
+endif()
+
+# The program finds its presets by this very layout, so that the installed tree can be moved.
+install(TARGETS augmill_app DESTINATION bin)
+install(DIRECTORY ../configs DESTINATION share/augmill)
+
+install(DIRECTORY ../docs/ TYPE DOC)
+install(FILES "${PROJECT_BINARY_DIR}/augmill.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" OPTIONAL)
+install(FILES completion.bash RENAME augmill DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(FILES completion.zsh RENAME _augmill DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_VERBATIM_VARIABLES ON)
+  set(CPACK_PACKAGE_CONTACT "The augmill authors")
+  set(CPACK_PACKAGE_DESCRIPTION "augmill augments folders of pictures from a JSON recipe, and carries YOLO, COCO,
+VOC and mask labels along. The package holds the program and the C++ library;
+the suggested packages are those that building against the library needs.")
+  set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/DebianLayout.cmake")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
+    g++ cmake pkgconf libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
+    libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev)
+  include(CPack)
+endif()
