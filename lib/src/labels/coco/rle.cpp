@@ -1,6 +1,7 @@
 #include "labels/coco/rle.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <iterator>
