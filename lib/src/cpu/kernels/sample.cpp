@@ -52,8 +52,8 @@ HWY_INLINE Ints coarsen(const Fine& fine) {
                                  hn::ShiftLeft<8>(hn::MulFixedPoint15(fine.odd, one_128th))));
 }
 
-// For each 128 bits, the first two pixels of the next four indices, and then their right-hand neighbours. A pixel and its
-// neighbour are one 8-byte load, which beats gather instructions on AMD; Arm has none.
+// For each 128 bits, the first two pixels of the next four indices, and then their right-hand neighbours. A pixel and
+// its neighbour are one 8-byte load, which beats gather instructions on AMD; Arm has none.
 template <class D>
 HWY_INLINE hn::Vec<D> load_neighbours(D d, const std::uint8_t* row, const std::int32_t* index) {
   constexpr hn::Half<D> half;
@@ -137,10 +137,10 @@ HWY_INLINE void fold(float* coordinates, int length, FillMode mode) {
   };
   switch (mode) {
     case FillMode::constant:
-    case FillMode::nearest: return each(n - 1, [](Floats value) HWY_ATTR { return value; });
-    case FillMode::wrap: return each(n, [&](Floats value) HWY_ATTR { return modulo(value, n); });
-    case FillMode::mirror: return bounce(0, std::max(n - 1, 1.0F));
-    case FillMode::reflect: return bounce(-0.5F, n);
+    case FillMode::nearest: each(n - 1, [](Floats value) HWY_ATTR { return value; }); break;
+    case FillMode::wrap: each(n, [&](Floats value) HWY_ATTR { return modulo(value, n); }); break;
+    case FillMode::mirror: bounce(0, std::max(n - 1, 1.0F)); break;
+    case FillMode::reflect: bounce(-0.5F, n); break;
   }
 }
 

@@ -75,10 +75,10 @@ void filter_row(const std::int16_t* row, std::span<const std::int16_t> weights, 
 void resample_row(const std::int16_t* row, std::span<const int> first, const std::int16_t* weights, int pairs,
                   std::uint8_t* out) {
   switch (pairs) {
-    case 1: return resample_pixels<1>(row, first, weights, pairs, out);
-    case 2: return resample_pixels<2>(row, first, weights, pairs, out);
-    case 3: return resample_pixels<3>(row, first, weights, pairs, out);
-    default: return resample_pixels<0>(row, first, weights, pairs, out);
+    case 1: resample_pixels<1>(row, first, weights, pairs, out); break;
+    case 2: resample_pixels<2>(row, first, weights, pairs, out); break;
+    case 3: resample_pixels<3>(row, first, weights, pairs, out); break;
+    default: resample_pixels<0>(row, first, weights, pairs, out); break;
   }
 }
 
