@@ -56,7 +56,8 @@ std::string help_text(const CLI::App& command) {
     const std::string& group = option->get_group();  // The default one is in capitals since CLI11 2.5.
     tables.add(group == "OPTIONS" ? "Options" : group, spelling_of(*option), option->get_description());
   }
-  return fmt::format("{}\nUsage: {}\n{}\n{}\n", command.get_description(), usage, tables.text(), command.get_footer());
+  const std::string footer = command.get_footer().empty() ? "" : "\n" + command.get_footer() + "\n";
+  return fmt::format("{}\nUsage: {}\n{}{}", command.get_description(), usage, tables.text(), footer);
 }
 
 }  // namespace augmill::app

@@ -33,7 +33,8 @@ done
 
 if [[ $help == *'[OPTIONS] RECIPE'* ]]; then
   choices=(${program:c:A:h:h}/{share/augmill/,}configs/*.json(N:t:r))
-  specs+=("1:RECIPE:{_alternative 'presets:preset:(${choices:#*.schema})' files:file:_files}")
+  choices=(${choices:#*.schema})
+  specs+=("1:RECIPE:{_alternative 'presets:preset:($choices)' files:file:_files}")
 elif [[ $words[1] == ops ]]; then
   choices=($($program ops | sed -En 's/^  ([a-z0-9_]+)  .*/\1/p'))
   specs+=("1:NAME:($choices)")
