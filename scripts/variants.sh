@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # What the scripts that test another compiler, other libraries or another processor share.
-# With CMAKE_BUILD_TYPE=Dev they optimise only the pixel loops, and compile sooner.
+# With CMAKE_BUILD_TYPE=None they optimise only the vector kernels, and compile sooner.
 
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
