@@ -52,6 +52,15 @@ WEIGHTED = {"op": "one_of", "weights": [0.2, 0.6], "steps": [{"op": "flip"}, {"o
     [
         (node("albumentations.augmentations.transforms.Transpose", p=0.1, always_apply=True), [{"op": "transpose"}]),
         (node("GaussNoise", var_limit=[9, 49], mean=2), [{"op": "gaussian_noise", "sigma": [3, 7], "mean": 2}]),
+        (node("IAAFlipud"), [{"op": "flip", "direction": "vertical"}]),
+        (
+            node("RandomResizedCrop", height=8, width=9, scale=[0.8, 1.2], ratio=[1, 1]),
+            [{"op": "random_resized_crop", "width": 9, "height": 8, "area": [0.8, 1], "aspect": 1, "antialias": False}],
+        ),
+        (
+            node("AdvancedBlur", blur_limit=[3, 5], sigmaX_limit=[1, 2], sigmaY_limit=[2, 3]),
+            [{"op": "gaussian_blur", "sigma_x": [1, 2], "sigma_y": [2, 3], "kernel_size": [3, 5]}],
+        ),
         (node("Solarize", threshold=[100, 200]), [{"op": "solarize", "threshold": [100, 200]}]),
         (node("JpegCompression", quality_lower=0, quality_upper=60), [{"op": "jpeg_compression", "quality": [1, 60]}]),
         (
@@ -132,6 +141,8 @@ def test_label_settings_carry_over(augmill):
         (node("ElasticTransform", alpha=1, sigma=50), "elastic does nothing visible"),
         (node("ElasticTransform", alpha=90, sigma=5, alpha_affine=20), "alpha_affine is approximated"),
         (node("ImageCompression", compression_type="webp"), "WebP is approximated"),
+        (node("Sharpen", method="gaussian"), "that is not copied"),
+        (node("OpticalDistortion"), "half a pixel"),
         (node("CoarseDropout", fill_mask=0), "masks are left as they are"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

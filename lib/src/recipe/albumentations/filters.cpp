@@ -71,6 +71,16 @@ Json defocus(Transform& t) {
   return {{"op", "gaussian_blur"}, {"sigma", t.span("radius", {{3, 10}}, Lone::from_one) * 0.5}};
 }
 
+Json advanced_blur(Transform& t) {
+  t.ignore({"beta_limit", "noise_limit", "rotate_limit"});
+  t.notice("the kernel is approximated by an upright Gaussian, without beta or noise");
+  const auto sigma = [&](std::string_view key) { return t.span(key, {{0.2, 1}}, Lone::from_zero); };
+  return {{"op", "gaussian_blur"},
+          {"sigma_x", sigma(t.whichever({"sigma_x_limit", "sigmaX_limit"}))},
+          {"sigma_y", sigma(t.whichever({"sigma_y_limit", "sigmaY_limit"}))},
+          {"kernel_size", blur_sizes(t)}};
+}
+
 // The kernel is 1 - alpha times the pixel, plus alpha times: 9 + lightness times the pixel, less the sum of all nine.
 Json sharpen(Transform& t) {
   const Span alpha = t.span("alpha", {{0.2, 0.5}}, Lone::from_zero),
@@ -78,6 +88,7 @@ Json sharpen(Transform& t) {
   const Span sigma = t.span("sigma", {{1, 1}}), size = odd_sizes(t.span("kernel_size", {{5, 5}}));
   if (t.text("method", "kernel") == "kernel")
     return {{"op", "sharpen"}, {"amount", alpha * 9}, {"darken", (lightness + -1) * (-1.0 / 9)}};
+  t.notice("2.0.8 brightens 8-bit pictures, because its subtraction wraps around: that is not copied");
   return {{"op", "sharpen"}, {"amount", alpha}, {"sigma", sigma}, {"kernel_size", size}};
 }
 
@@ -153,7 +164,9 @@ void notice_labels_stay(Transform& t, std::string_view mask_key) {
 Json pixel_dropout(Transform& t) {
   notice_labels_stay(t, "mask_drop_value");
   if (t.flag("per_channel", false)) t.notice("whole pixels are dropped, although per_channel is on");
-  const double level = t.number("drop_value", 127.5), salt = level / 255;
+  const Json color = t.has("drop_value") ? t.color("drop_value") : Json(127.5);
+  double salt = 0;
+  for (const Json& level : color) salt += level.get<double>() / 255 / static_cast<double>(color.size());
   if (salt != 0 && salt != 1) t.notice("dropped pixels turn black or white, with the same mean");
   return {{"op", "salt_and_pepper"}, {"amount", t.span("dropout_prob", {{0.01, 0.01}})}, {"salt", Span{salt, salt}}};
 }
@@ -209,6 +222,7 @@ Json erasing(Transform& t) {
 
 // A hole is cut to the picture, so the largest side makes a stripe.
 Json xy_masking(Transform& t) {
+  t.ignore({"time_mask_param", "freq_mask_param"});  // The special cases save their lengths twice.
   Json steps;
   for (const std::string axis : {"x", "y"}) {
     const Span count = t.span("num_masks_" + axis, {{0, 0}}), length = t.span("mask_" + axis + "_length", {{0, 0}});
@@ -240,6 +254,7 @@ std::span<const Conversion> filter_conversions() {
                  [](Transform& t) { return Json{{"op", "median_blur"}, {"kernel_size", blur_sizes(t)}}; }},
       Conversion{"GaussianBlur", gaussian_blur},
       Conversion{"MotionBlur", motion_blur},
+      Conversion{"AdvancedBlur", advanced_blur},
       Conversion{"Defocus", defocus},
       Conversion{"Sharpen", sharpen},
       Conversion{"IAASharpen", sharpen},
@@ -255,6 +270,8 @@ std::span<const Conversion> filter_conversions() {
       Conversion{"Cutout", old_cutout},
       Conversion{"Erasing", erasing},
       Conversion{"XYMasking", xy_masking},
+      Conversion{"TimeMasking", xy_masking},
+      Conversion{"FrequencyMasking", xy_masking},
       Conversion{"ImageCompression", image_compression},
       Conversion{"JpegCompression", image_compression},
   };

@@ -1,6 +1,7 @@
 // Resizing, cropping and padding.
 
 #include <algorithm>
+#include <cmath>
 
 #include "recipe/albumentations/transform.hpp"
 
@@ -44,7 +45,9 @@ Json random_scale(Transform& t) {
 
 Json random_resized_crop(Transform& t) {
   Json step = sized_step("random_resized_crop", t);
-  step["area"] = t.span("scale", {{0.08, 1}});
+  const Span area = t.span("scale", {{0.08, 1}});
+  if (area.high > 1) t.notice("a scale above 1 never fits, and is not drawn: the centre crop becomes rarer");
+  step["area"] = area.clamped(0, 1);
   step["aspect"] = t.span("ratio", {{0.75, 4.0 / 3}});
   return with_kernel(step, t);
 }
@@ -104,6 +107,33 @@ Json fixed_pad(Transform& t) {
   return with_border(step, t);
 }
 
+// Here a list is never a colour: a pair is a range of levels, and a longer list holds levels to choose from.
+Json with_drawn_fill(Json step, Transform& t) {
+  const std::string_view key = t.whichever({"fill", "pad_cval"});
+  if (!t.value(key).is_array()) return with_border(step, t);
+  step["fill_value"] = 0;
+  step = with_border(step, t);
+  if (step["fill_mode"] != "constant") return step;
+
+  std::vector<double> levels;
+  if (const Json& given = t.value(key); given.size() != 2) {
+    if (given.empty()) t.refuse_value(key, "one level or more");
+    t.notice("the fill is one of the listed levels, as in Albumentations, and not a colour");
+    for (const Json& level : given) levels.push_back(t.as_span(level, key).low);
+  } else if (const Span range = t.span(key); range.is(range.low)) {
+    levels.push_back(range.low);
+  } else {
+    t.notice("the range of the fill is approximated by five levels");
+    for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) levels.push_back(std::lerp(range.low, range.high, share));
+  }
+  Json steps;
+  for (const double level : levels) {
+    step["fill_value"] = std::lround(std::clamp(level, 0.0, 255.0));
+    steps.push_back(step);
+  }
+  return one_of(steps);
+}
+
 Json crop_and_pad(Transform& t) {
   const std::string_view key = t.whichever({"px", "percent"});
   const Json& given = t.value(key);
@@ -118,7 +148,7 @@ Json crop_and_pad(Transform& t) {
     t.notice("the four edges are drawn one by one, not together");
   step["unit"] = key == "px" ? "pixels" : "fraction";
   step["keep_size"] = t.flag("keep_size", true);
-  return with_border(with_kernel(step, t), t);
+  return with_drawn_fill(with_kernel(step, t), t);
 }
 
 Json crop_from_borders(Transform& t) {

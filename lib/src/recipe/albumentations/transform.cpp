@@ -153,7 +153,7 @@ Json with_border(Json step, Transform& transform, int usual_mode) {
   const auto fill = transform.whichever({"fill", "value", "cval", "pad_val", "pad_cval"});
   const auto mask_fill = transform.whichever({"fill_mask", "mask_value", "cval_mask", "mask_pad_val", "pad_cval_mask"});
   if (mode == 0) {
-    step["fill_value"] = transform.color(fill);
+    if (!step.contains("fill_value")) step["fill_value"] = transform.color(fill);
     const Json& given = transform.value(mask_fill);
     const double id = transform.as_span(given.empty() ? Json(0) : given.is_array() ? given[0] : given, mask_fill).low;
     if (id < 0) transform.notice("the mask's fill is negative, which a file cannot hold: it becomes 255");

@@ -101,7 +101,8 @@ Json plain_step(std::string_view op);
 Json sequence(Json steps);
 Json one_of(Json steps, const std::vector<double>& weights = {});
 
-// Each adds the keys for how `step` continues the picture past its edge, or samples it.
+// Each adds the keys for how `step` continues the picture past its edge, or samples it. A `fill_value` that it has
+// stays.
 Json with_border(Json step, Transform& transform, int usual_mode = 0);
 Json with_kernel(Json step, Transform& transform);
 

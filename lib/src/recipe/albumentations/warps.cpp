@@ -168,6 +168,7 @@ Json optical_distortion(Transform& t) {
   if (std::max(-shift.low, shift.high) > 0.5) t.notice("the centre of the distortion does not shift");
   const std::string mode = t.text("mode", "camera");
   if (mode != "camera" && mode != "fisheye") t.refuse_value("mode", "camera or fisheye");
+  if (mode == "camera") t.notice("the distortion is centred: Albumentations also moves the picture by half a pixel");
   return as_warp({{"op", "lens_distortion"},
                   {"distortion", t.span("distort_limit", {{-0.05, 0.05}}, Lone::either_sign)},
                   {"model", mode == "camera" ? "camera" : "radial"}},
@@ -181,6 +182,8 @@ std::span<const Conversion> warp_conversions() {
       Conversion{"HorizontalFlip", [](Transform&) { return flip("horizontal"); }},
       Conversion{"TimeReverse", [](Transform&) { return flip("horizontal"); }},
       Conversion{"VerticalFlip", [](Transform&) { return flip("vertical"); }},
+      Conversion{"IAAFliplr", [](Transform&) { return flip("horizontal"); }},
+      Conversion{"IAAFlipud", [](Transform&) { return flip("vertical"); }},
       Conversion{"Flip", any_flip},
       Conversion{"Transpose", [](Transform&) { return plain_step("transpose"); }},
       Conversion{"RandomRotate90", [](Transform&) { return plain_step("rotate90"); }},
