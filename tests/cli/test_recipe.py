@@ -197,6 +197,10 @@ SQUARE_SIZE = {"op": "resize", "width": 64, "height": 64}
             "/pipeline/1/steps/0: pad does nothing",
         ),
         ([SQUARE_SIZE, {"op": "crop", "width": 65, "height": 9}], "crop fails whenever it runs: a crop of 65x9"),
+        ([{"op": "elastic", "fill_value": 114}], 'elastic uses its fill_value only with "fill_mode": "constant"'),
+        ([{**SQUARE_SIZE, "fill_value": [0, 0, 9]}], 'resize uses its fill_value only with "fit": "pad"'),
+        ([{**SQUARE_SIZE, "fit": "pad", "fill_value": 9}, {"op": "cutout", "fill_value": 9}], None),
+        ([{"op": "cutout", "random_color": True}], None),
         ([{"op": "grayscale", "p": 0.999}, {"op": "hsv", "hue": 40}], None),
         ([{"op": "pad", "width": 64}, {"op": "crop", "width": 20000, "height": 64}], None),
         ([{**SQUARE_SIZE, "p": 0.999}, {"op": "crop", "width": 64, "height": 64}], None),
@@ -207,3 +211,14 @@ SQUARE_SIZE = {"op": "resize", "width": 64, "height": 64}
 def test_check_warns_of_steps_that_are_no_use(augmill, pipeline, warning):
     lines = augmill("check", {"pipeline": pipeline}).stderr.splitlines()
     assert [warning in line for line in lines] == ([True] if warning else [])
+
+
+@pytest.mark.parametrize("key", [{"dtype": "float32"}, {"layout": "channels_first"}], ids=str)
+def test_check_warns_of_array_keys_without_npy(augmill, key):
+    assert 'only with "format": "npy"' in augmill("check", {"pipeline": [], "output": key}).stderr
+    assert augmill("check", {"pipeline": [], "output": {"format": "npy", **key}}).stderr == ""
+
+
+@pytest.mark.parametrize(("key", "section"), [("quality", "output"), ("mode", "input"), ("min_size", "labels")])
+def test_a_key_outside_its_section_is_shown_its_place(augmill, key, section):
+    assert f'It belongs in "{section}": {{"{key}": ...}}' in augmill("check", {"pipeline": [], key: 1}, code=2).stderr

@@ -72,6 +72,15 @@ Keys names_of(const std::vector<Parameter>& parameters) {
   return names;
 }
 
+// Such as "quality" beside "pipeline".
+void refuse_keys_of_sections(const Json& document, const std::vector<Parameter>& parameters, const Location& at) {
+  for (const Parameter& parameter : parameters)
+    if (const auto* section = std::get_if<Section>(&parameter.field))
+      if (const std::string_view key = first_given(document, names_of(section->parameters)); !key.empty())
+        throw(at / key).error("a recipe has no key " + in_quotes(key),
+                              fmt::format(R"(It belongs in "{0}": {{"{1}": ...}})", parameter.name, key));
+}
+
 const ops::Entry& operator_of(const Json& step, const Location& at) {
   if (!step.is_object() || !step.contains("op"))
     throw at.error(fmt::format(R"(expected a step, which is an object with "op", but found {})", brief(step)),
@@ -93,6 +102,7 @@ class RecipeReader {
     // A later version may have keys that this one lacks, and that is the thing to say.
     if (document.contains("version"))
       read_value(named(declaration.parameters, "version"), document["version"], at / "version");
+    refuse_keys_of_sections(document, declaration.parameters, at);
     refuse_unknown_keys(document, names_of(declaration.parameters), "a recipe has no key", at);
     check_keys(declaration, document, "a recipe", at);
     read_values(declaration.parameters, document, "", at);

@@ -8,6 +8,7 @@
 
 #include "augmill/error.hpp"
 #include "ops/draft.hpp"
+#include "recipe/values.hpp"
 #include "util/overloaded.hpp"
 
 namespace augmill {
@@ -83,6 +84,14 @@ bool is_visible(const Stage& stage, Shape before) {
                     stage);
 }
 
+// What a step would need for its `fill_value` to show, if it has a colour that never does.
+std::string_view need_of_unused_fill(const Step& step) {
+  const Json keys = current_value({.field = Section{step.declaration.parameters}});
+  if (keys.value("fill_value", Json(0)) == 0) return {};
+  if (keys.value("fill_mode", "constant") != "constant") return R"("fill_mode": "constant")";
+  return keys.value("fit", "pad") != "pad" ? R"("fit": "pad")" : "";
+}
+
 // Follows a sample of the shapes that a picture may have, from step to step.
 class StepInspector {
  public:
@@ -96,6 +105,8 @@ class StepInspector {
         continue;
       }
       const std::vector<Step>* children = step.op->children();
+      if (const std::string_view need = children == nullptr ? need_of_unused_fill(step) : ""; !need.empty())
+        warn(step, fmt::format("uses its fill_value only with {}", need));
       Shapes after = children != nullptr ? inspect(*children, shapes, step.name != "sequence") : try_out(step, shapes);
       if (optional || step.options.p < 1) after.insert(after.begin(), shapes.begin(), shapes.end());
       shapes = thinned(after);
@@ -165,7 +176,11 @@ std::vector<std::string> recipe_warnings(const Recipe& recipe) {
     shapes.push_back({size, recipe.input.mode == ReadMode::gray ? 1 : 3});
   StepInspector inspector;
   inspector.inspect(recipe.pipeline->steps, shapes, false);
-  return inspector.take_warnings();
+  std::vector<std::string> warnings = inspector.take_warnings();
+  const WriteOptions &output = recipe.output, usual;
+  if (output.format != OutputFormat::npy && (output.layout != usual.layout || output.dtype != usual.dtype))
+    warnings.emplace_back(R"(/output: layout and dtype count only with "format": "npy")");
+  return warnings;
 }
 
 }  // namespace augmill
