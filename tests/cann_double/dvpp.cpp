@@ -116,11 +116,12 @@ Kernel warp_affine(Arguments& args, In self, const std::vector<float>& m, U32 mo
   require(determinant != 0, "the matrix is invertible");
   const bool reversed = quirk("reversed_warp");
   const double centre = quirk("half_pixel_warp") ? 0.5 : 0;
+  const auto held = [coarse = quirk("coarse_warp")](double at) { return coarse ? std::round(at * 32) / 32 : at; };
   return paint(args, out, like(in), large, [=](int x, int y, int c) {
     const double u = x + centre - m[2], v = y + centre - m[5];
     const double from_x = reversed ? m[0] * 1.0 * x + m[1] * 1.0 * y + m[2] : (m[4] * u - m[1] * v) / determinant;
     const double from_y = reversed ? m[3] * 1.0 * x + m[4] * 1.0 * y + m[5] : (m[0] * v - m[3] * u) / determinant;
-    return interpolated(in, from_x - centre, from_y - centre, c, padding, fill[c]);
+    return interpolated(in, held(from_x - centre), held(from_y - centre), c, padding, fill[c]);
   });
 }
 

@@ -42,6 +42,9 @@ void read_jpeg(const View& file, const Image& image) {
     jpeg_read_scanlines(&info, &row, 1);
   }
   jpeg_destroy_decompress(&info);
+  if (image.height % 2 == 1 && quirk("even_decode")) {
+    std::fill_n(image.at(0, image.height - 1), image.width * image.channels, 0);
+  }
 }
 
 std::vector<std::uint8_t> write_jpeg(const Image& image, int quality) {

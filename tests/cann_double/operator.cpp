@@ -5,6 +5,15 @@
 #include <numeric>
 
 namespace cann_double {
+namespace {
+
+// The last task changes places with the one before it, unless that is a copy, which uses only its two blocks.
+void overtake_operator(Stream& stream) {
+  const auto last = stream.queue.rbegin();
+  if (stream.queue.size() > 1 && last[1].uses.size() > 2) std::swap(last[0], last[1]);
+}
+
+}  // namespace
 
 std::int64_t View::count(std::size_t first_axis) const {
   return std::accumulate(dims.begin() + first_axis, dims.end(), std::int64_t{1}, std::multiplies{});
@@ -82,6 +91,7 @@ int second_phase(const char* name, void* workspace, std::uint64_t size, aclOpExe
     if (failing) return;
     ++machine().counts["launches on " + std::to_string(current_device())];
     enqueue(stream, std::move(executor->task));
+    if (executor->name.starts_with("acldvpp") && quirk("dvpp_overtakes")) overtake_operator(stream_at(stream));
   });
 }
 

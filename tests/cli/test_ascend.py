@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from label_tools import coco_document, put
 from PIL import Image
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples" / "photos"
@@ -30,6 +31,7 @@ OTHERS = [
     {"op": "channel_shuffle"},
     {"op": "grayscale"},
 ]
+DVPP_STEPS = ["crop", "pad", "flip", "resize", "affine", "blur", "hue", "value", "grayscale"]
 
 
 @pytest.fixture
@@ -107,6 +109,29 @@ def test_a_recipe_means_the_same_on_the_device(run, tmp_path, pipeline):
     assert drawn[0] == drawn[1]
 
 
+@pytest.mark.parametrize("kind", ["yolo", "coco", "masks"])
+def test_labels_are_the_same_files_on_the_device(run, folder, tmp_path, kind):
+    shapes = SAMPLES.parent / "shapes"
+    noise().save(folder / "a.jpg")
+    outlined = {"bbox": [10, 8, 40, 30], "segmentation": [[10, 8, 50, 12, 30, 38]], "area": 560, "iscrowd": 0}
+    coco = put(tmp_path / "coco.json", json.dumps(coco_document([outlined], (64, 48), names=["a.jpg"])))
+    source, pattern, count, warped = {
+        "yolo": ([shapes / "data.yaml"], "labels/train/*.txt", 8, 8),
+        "coco": ([folder, "--annotations", coco], "annotations.json", 1, 2),
+        "masks": ([shapes / "images" / "val", "--masks", shapes / "masks" / "val"], "masks/*.png", 4, 4),
+    }[kind]
+    pipeline = [*DETECTION, {"op": "perspective", "distortion": 0.2}, {"op": "elastic"}]
+    labels = {}
+    for device in ("cpu", "ascend"):
+        summary = run(pipeline, *source, device=device, output=device, copies=2)
+        output = tmp_path / device
+        labels[device] = {file.relative_to(output): file.read_bytes() for file in output.glob(pattern)}
+    assert summary["on_device"]["warp"] == 3 * warped
+    assert len(labels["cpu"]) == count
+    assert len(set(labels["cpu"].values())) == count  # No two copies are alike, so the labels did move.
+    assert labels["ascend"] == labels["cpu"]
+
+
 def test_jpegs_stay_on_the_devices_from_decode_to_encode(run, folder, tmp_path):
     run([], SAMPLES / "animals", "--dry-run", device="ascend:0,1")
     start_up = counts(tmp_path)
@@ -162,6 +187,8 @@ def test_every_orientation_and_awkward_file_reads_as_on_the_cpu(run, folder, tmp
     [
         ("reversed_warp", ["DVPP affine"], {"op": "affine", "rotate": 20}),
         ("half_pixel_warp", ["DVPP affine"], {"op": "affine", "scale": 1.5}),
+        ("coarse_warp", ["DVPP affine"], {"op": "affine", "rotate": 20}),
+        ("dvpp_overtakes", [f"DVPP {name}" for name in ("encode", *DVPP_STEPS)], {"op": "flip"}),
         ("resize_from_corner", ["DVPP resize"], {"op": "resize", "width": 90}),
         (
             "soft_bicubic",
@@ -172,6 +199,7 @@ def test_every_orientation_and_awkward_file_reads_as_on_the_cpu(run, folder, tmp
         ("reversed_hue", ["DVPP hue"], {"op": "hsv", "hue": 40}),
         ("grid_corners", ["warp, device grid", "warp, host grid"], {"op": "elastic"}),
         ("bgr_decode", ["DVPP decode"], {"op": "flip"}),
+        ("even_decode", ["DVPP decode"], {"op": "flip"}),
         ("encode_444", ["DVPP encode"], {"op": "flip"}),
         ("fixed_quality", ["DVPP encode"], {"op": "flip"}),
         ("no_encoded_length", ["DVPP encode"], {"op": "flip"}),

@@ -35,9 +35,12 @@ void add_warps(std::vector<Stage>& stages, Size size, Color fill) {
   // A shift shows the direction, and a scale the pixel centres. In these sixteenths no sample lies halfway between two
   // pixels, where rounding could choose either.
   const Homography affine = from_index_grid({{1.25, 0.125, -6.0625, -0.125, 1.375, -3.3125, 0, 0, 1}});
+  // Sixteenths would flatter a unit that rounds its coordinates, as OpenCV does to 1/32 of a pixel.
+  const Homography turn{{0.9613, -0.2749, 5.137, 0.2821, 0.9587, -4.291, 0, 0, 1}};
   const Homography perspective{{1.1, 0.05, -2.3, 0.02, 1.2, -1.6, 0.1 / size.width, 0.05 / size.height, 1}};
   for (const FillMode mode : every_fill_mode) stages.emplace_back(Warp{affine, size, Sampling::bilinear, {mode, fill}});
   stages.emplace_back(Warp{affine, size, Sampling::nearest, {FillMode::constant, fill}});
+  stages.emplace_back(Warp{turn, size, Sampling::bilinear, {FillMode::nearest}});
   stages.emplace_back(Warp{perspective, size, Sampling::bilinear, {FillMode::constant, fill}});
   stages.emplace_back(Warp{ElasticMap{RandomKey{1}, 8, 5}, size, Sampling::bilinear, {FillMode::reflect}});
 }

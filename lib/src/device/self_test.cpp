@@ -38,6 +38,8 @@ double mean_loss(ByteView file, const cv::Mat& picture) {
   return cv::norm(decoded, picture, cv::NORM_L1) / static_cast<double>(picture.total() * picture.elemSize());
 }
 
+constexpr Orient transposition{.transpose = true};
+
 class Examiner {
  public:
   Examiner(const Accelerator& accelerator, std::size_t card)
@@ -47,9 +49,11 @@ class Examiner {
 
   void examine(Shape shape) {
     const cv::Mat picture = probe_picture(shape);
+    choose_neighbour(picture, shape);
     for (const Stage& stage : probe_stages(shape)) examine_stage(stage, picture, shape);
     examine_decoder(picture, shape);
-    examine_encoder(picture, shape);
+    const Shape even{{shape.size.width / 2 * 2, shape.size.height / 2 * 2}, shape.channels};
+    examine_encoder(probe_picture(even), even);
     examine_reordering(picture, shape);
   }
 
@@ -61,10 +65,32 @@ class Examiner {
   }
 
  private:
+  // A run queues work for several of the card's units with no wait between, and counts on their keeping that order.
+  // So each probe runs between two transpositions, provided that those work alone.
+  void choose_neighbour(const cv::Mat& picture, Shape shape) {
+    neighbour_ = nullptr;
+    examine_stage(transposition, picture, shape);
+    for (const auto& [route, obstacle] : accelerator_.offers(Stage{transposition}, shape)) {
+      if (obstacle.empty() && verdict_of(route).passed()) neighbour_ = route;
+    }
+  }
+
+  Resident send(const cv::Mat& picture) {
+    if (neighbour_ == nullptr) return lane_->upload(picture);
+    return lane_->run(*neighbour_, transposition, lane_->upload(picture.t()));
+  }
+
+  cv::Mat fetch(const Resident& picture) {
+    if (neighbour_ == nullptr) return lane_->download(picture);
+    return lane_->download(lane_->run(*neighbour_, transposition, picture)).t();
+  }
+
+  Verdict& verdict_of(const DeviceRoute* route) { return *std::ranges::find(verdicts_, route, &Verdict::route); }
+
   void examine_stage(const Stage& stage, const cv::Mat& picture, Shape shape) {
     const cv::Mat expected = cpu_result(stage, picture, shape);
     probe(stage, shape, describe({shape, {stage}}), [&](const DeviceRoute& route) {
-      return largest_difference(lane_->download(lane_->run(route, stage, lane_->upload(picture))), expected);
+      return largest_difference(fetch(lane_->run(route, stage, send(picture))), expected);
     });
   }
 
@@ -74,7 +100,7 @@ class Examiner {
       for (const ReadMode mode : {ReadMode::rgb, ReadMode::gray}) {
         const Source source = read_header(file, {mode});
         probe(Decoding{source}, source.upright(), describe({shape}), [&](const DeviceRoute&) {
-          return largest_difference(lane_->download(lane_->decode(source)), cpu_decoded(source));
+          return largest_difference(fetch(lane_->decode(source)), cpu_decoded(source));
         });
       }
     }
@@ -85,7 +111,7 @@ class Examiner {
       const WriteOptions options{OutputFormat::jpeg, quality};
       probe(Encoding{options}, shape, fmt::format("{} at quality {}", describe({shape}), quality),
             [&](const DeviceRoute&) {
-              return std::abs(mean_loss(lane_->encode(lane_->upload(picture), options), picture) -
+              return std::abs(mean_loss(lane_->encode(send(picture), options), picture) -
                               mean_loss(encode_picture(picture, options, {}), picture));
             });
     }
@@ -107,7 +133,7 @@ class Examiner {
              const std::function<double(const DeviceRoute&)>& measure) {
     for (const auto& [route, obstacle] : accelerator_.offers(work, shape)) {
       if (!obstacle.empty()) continue;
-      Verdict& verdict = *std::ranges::find(verdicts_, route, &Verdict::route);
+      Verdict& verdict = verdict_of(route);
       const auto fail = [&](std::string_view why) {
         if (verdict.passed()) verdict.failure = fmt::format("{}: {}", what, why);
       };
@@ -130,13 +156,14 @@ class Examiner {
   std::size_t card_;
   std::unique_ptr<Lane> lane_;
   std::vector<Verdict> verdicts_;
+  const DeviceRoute* neighbour_ = nullptr;
 };
 
 }  // namespace
 
 std::vector<Verdict> test_routes(const Accelerator& accelerator, std::size_t card, Depth depth) {
-  // Small, yet within every limit of a fixed-function unit; then a photograph's size, odd sides, tiny, and wide.
-  constexpr std::array shapes{Shape{{40, 32}, 3},  Shape{{34, 36}, 1}, Shape{{320, 240}, 3},
+  // Odd and even, both small yet within every limit of a fixed-function unit; then two larger, tiny, and wide.
+  constexpr std::array shapes{Shape{{41, 33}, 3},  Shape{{34, 36}, 1}, Shape{{320, 240}, 3},
                               Shape{{131, 97}, 3}, Shape{{5, 3}, 3},   Shape{{4100, 6}, 1}};
   try {
     Examiner examiner{accelerator, card};
