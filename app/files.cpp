@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <iostream>
 #include <system_error>
 
 #include "augmill/error.hpp"
@@ -24,6 +25,10 @@ std::string read_stdin() {
 }
 
 void write_whole(const std::filesystem::path& file, ByteView bytes) {
+  if (file == "-") {
+    std::cout << std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()};  // main checks stdout.
+    return;
+  }
   // A rename would replace a device or a pipe, such as /dev/stdout, instead of writing to it.
   std::error_code ignored;
   const bool is_stream = std::filesystem::is_other(file, ignored) || file.parent_path() == "/dev";

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdio>
 #include <iostream>
+#include <new>
 #include <opencv2/core/utility.hpp>
 
 #include "augmill/error.hpp"
@@ -69,6 +70,8 @@ Exit outcome(int argc, const char* const* argv) {
     return reported(error, Exit::usage);
   } catch (const InputError& error) {
     return reported(error, Exit::inputs_failed);
+  } catch (const std::bad_alloc&) {
+    return reported(EnvironmentError{"there is not enough memory"}, Exit::environment);
   } catch (const std::exception& error) {
     return reported(error, Exit::environment);
   }

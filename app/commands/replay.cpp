@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <memory>
-#include <system_error>
 
 #include "arguments.hpp"
-#include "augmill/error.hpp"
 #include "batch/find.hpp"
 #include "commands.hpp"
 #include "files.hpp"
@@ -44,9 +42,7 @@ void print_steps(const Replay& replay) {
 
 Exit replay_command(const ReplayArguments& arguments) {
   const Replay replay{arguments.output, arguments.name, arguments.input};
-  for (const auto& input : {replay.input_file(), arguments.input})
-    if (std::error_code ignored; std::filesystem::equivalent(arguments.file, input, ignored))
-      throw UsageError{printable(arguments.file.native()) + ": is the input, which is never written to"};
+  replay.require_replaceable(arguments.file);
   const Device device{arguments.device};
   Bytes bytes = replay.make(device);  // For a sheet too: it proves that these steps are the ones that ran.
   if (arguments.steps) {
@@ -70,7 +66,9 @@ void add_replay(CLI::App& program, Action& chosen) {
   add_path(command, "OUTPUT", arguments->output, "The folder that the run wrote")->required();
   command.add_option("NAME", arguments->name, "The picture's path in that folder")->required()->type_name("");
   add_path(command, "--input", arguments->input, "The INPUT of the run")->required()->type_name("PATH");
-  add_path(command, "-o,--output", arguments->file, "The file to write")->required()->type_name("FILE");
+  add_path(command, "-o,--output", arguments->file, "The file to write, or - for stdout")
+      ->required()
+      ->type_name("FILE");
   command.add_flag("--steps", arguments->steps, "Write a sheet of the picture after each step, and list the values");
   add_device(command, arguments->device);
   command.footer(replay_examples);

@@ -5,9 +5,11 @@
 #include <CLI/Validators.hpp>
 #include <charconv>
 #include <memory>
+#include <system_error>
 
 #include "arguments.hpp"
 #include "augmill/error.hpp"
+#include "batch/find.hpp"
 #include "commands.hpp"
 #include "log.hpp"
 #include "progress.hpp"
@@ -82,10 +84,18 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
   return report;
 }
 
+// `run recipe.json cat.jpg new.jpg` would make a folder called new.jpg.
+void refuse_picture_as_output(const std::filesystem::path& output) {
+  if (std::error_code ignored; format_by_name(output.native()) && !std::filesystem::is_directory(output, ignored))
+    throw UsageError{printable(output.native()) +
+                     ": is named as a picture, but OUTPUT is a folder\n  if you do mean a folder, end its name with /"};
+}
+
 Exit run_command(const RunArguments& arguments) {
   if (arguments.quiet && arguments.verbose) throw UsageError{"--quiet and --verbose exclude each other"};
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
   if (arguments.verbose) set_verbosity(Verbosity::verbose);
+  refuse_picture_as_output(arguments.output);
   const Recipe recipe = arguments.recipe.load();
   const StopSignals signals;
   const Report report = run_aloud(recipe, arguments, signals.token());

@@ -16,7 +16,7 @@ def address_cap(megabytes):
 
 
 def test_clutter_is_ignored_and_unread_formats_are_counted(augmill, tmp_path):
-    for name in "a.jpg", ".dotted.jpg", "._a.jpg", ".cache/b.jpg", "Thumbs.db", "notes.txt", "c.BMP", "d/e.tiff":
+    for name in "a.jpg", ".dotted.jpg", "._a.jpg", ".cache/b.jpg", "Thumbs.db", "notes.txt", "c.BMP", "d/e.CR2":
         save_noise(tmp_path / "in" / name, format="JPEG")
     done = augmill("run", ROTATE, tmp_path / "in", tmp_path / "out")
     assert set(pictures(tmp_path / "out")) == {"a.jpg", ".dotted.jpg"}
@@ -108,6 +108,32 @@ def test_max_pixels_holds_for_what_is_read_and_what_is_made(augmill, tmp_path):
     assert "--max-pixels" in augmill("run", ROTATE, photo, tmp_path / "in", "--max-pixels", 199, code=1).stderr
     enlarge = {"pipeline": [{"op": "resize", "width": 40}]}
     assert "40x20" in augmill("run", enlarge, photo, tmp_path / "made", "--max-pixels", 799, code=1).stderr
+
+
+@pytest.mark.parametrize(("extension", "most"), [("jpg", 65500), ("png", 1_000_000), ("webp", 16383)])
+def test_a_side_too_long_for_the_format_is_refused_before_any_pixel(augmill, tmp_path, extension, most):
+    photo = save_noise(tmp_path / f"a.{extension}")
+    recipe = {"pipeline": [{"op": "pad", "right": most - 24}]}
+    augmill("run", recipe, photo, tmp_path / "out", "--dry-run")
+    done = augmill("run", recipe, photo, tmp_path / "out", "--dry-run", "--set", "/pipeline/0/left=1", code=1)
+    assert f"a side is at most {most}" in done.stderr
+
+
+@plain_build
+def test_more_outputs_than_memory_can_list_are_refused(augmill, tmp_path):
+    photos = make_pictures(tmp_path / "in", 60)
+    done = augmill("run", ROTATE, photos, tmp_path / "out", "--copies", 10**6, code=3, preexec_fn=address_cap(2048))
+    assert "60000000 outputs" in done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_output_named_as_a_picture_is_taken_for_a_slip(augmill, tmp_path):
+    photo = save_noise(tmp_path / "a.jpg")
+    assert "OUTPUT is a folder" in augmill("run", ROTATE, photo, tmp_path / "b.jpg", code=2).stderr
+    assert not (tmp_path / "b.jpg").exists()
+    for name in "b.jpg/", "b.jpg":
+        augmill("run", ROTATE, photo, name, cwd=tmp_path)
+    assert set(pictures(tmp_path / "b.jpg")) == {"a.jpg"}
 
 
 @plain_build

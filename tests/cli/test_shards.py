@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 
 import pytest
 from PIL import Image
@@ -146,3 +147,25 @@ def test_replay_refuses_what_it_cannot_make_again(augmill, run, photos, out, tmp
     (out / "manifest.jsonl").write_text(text.replace('"seed":0', '"seed":1'))
     assert "does not come out" in refusal("b/1.jpg", 3)
     assert not (tmp_path / "again.jpg").exists()
+
+
+def test_replay_replaces_no_input_and_no_manifest(augmill, run, photos, out):
+    run()
+    first, *_, last = manifest(out)[1]
+    before = tree(photos), tree(out)
+    for file, why in (photos / last["input"], "among the inputs"), (out / "manifest.jsonl", "is the manifest"):
+        assert why in augmill("replay", out, first["output"], "--input", photos, "-o", file, code=2).stderr
+    assert (tree(photos), tree(out)) == before
+    for _ in range(2):
+        augmill("replay", out, first["output"], "--input", photos, "-o", photos / "0.jpg")
+
+
+def test_replay_writes_to_stdout_and_warns_of_a_misleading_extension(augmill, program, run, photos, out, tmp_path):
+    run()
+    name = manifest(out)[1][0]["output"]
+    call = ["replay", out, name, "--input", photos, "-o"]
+    piped = subprocess.run([program, *call, "-"], capture_output=True, check=True, cwd=tmp_path)
+    assert piped.stdout == (out / name).read_bytes()
+    assert augmill(*call, tmp_path / "again.JPEG").stderr == ""
+    assert "names another format" in augmill(*call, tmp_path / "again.png").stderr
+    assert (tmp_path / "again.png").read_bytes() == piped.stdout

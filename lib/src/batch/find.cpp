@@ -23,8 +23,11 @@ std::string lower_extension(std::string_view name) {
 }
 
 bool is_unread_format(std::string_view name) {
-  constexpr std::array<std::string_view, 14> extensions{".avif", ".bmp", ".dcm", ".dng", ".gif", ".heic", ".heif",
-                                                        ".jp2",  ".jxl", ".pbm", ".pgm", ".ppm", ".tif",  ".tiff"};
+  constexpr auto extensions = std::to_array<std::string_view>(
+      {".apng", ".avif", ".bmp", ".dcm", ".exr", ".gif", ".hdr", ".heic", ".heif", ".hif", ".ico", ".j2k", ".jp2",
+       ".jxl", ".jxr", ".pam", ".pbm", ".pgm", ".pnm", ".ppm", ".psd", ".qoi", ".svg", ".tga", ".tif", ".tiff",
+       // Raw files from cameras.
+       ".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"});
   return std::ranges::find(extensions, lower_extension(name)) != extensions.end();
 }
 

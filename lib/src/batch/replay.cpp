@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <system_error>
 
 #include "batch/layout.hpp"
 #include "batch/manifest_reader.hpp"
@@ -28,8 +30,9 @@ std::filesystem::path file_of_input(const std::filesystem::path& input, const st
 
 }  // namespace
 
-Replay::Replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input) {
-  find_record(output, name);
+Replay::Replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input)
+    : output_(output), input_(input) {
+  find_record(name);
   recipe_ = parse_recipe(header_.recipe, "the manifest's recipe");
   input_file_ = file_of_input(input, record_.input, recipe_);
   try {
@@ -45,13 +48,13 @@ Replay::Replay(const std::filesystem::path& output, const std::string& name, con
   }
 }
 
-void Replay::find_record(const std::filesystem::path& output, const std::string& name) {
-  OutputFolder folder{output};
+void Replay::find_record(const std::string& name) {
+  OutputFolder folder{output_};
   std::vector<Shard> shards = manifests_in(folder);
   if (shards.empty()) throw UsageError{folder.shown("") + ": has no manifest"};
 
   // A shell completes the name with the folder before it.
-  const std::string in_folder = resolved(name).lexically_relative(resolved(output));
+  const std::string in_folder = resolved(name).lexically_relative(resolved(output_));
   // Later records win, and shards are later than a whole run, which would have taken them in.
   std::ranges::sort(shards, {}, &Shard::count);
   for (const Shard shard : shards) {
@@ -69,6 +72,29 @@ void Replay::find_record(const std::filesystem::path& output, const std::string&
   if (record_.status == Status::failed) throw UsageError{fmt::format("{}: was never made: {}", shown, record_.error)};
   if (record_.status == Status::stale)
     throw UsageError{shown + ": is stale, and how it was made is no longer recorded"};
+}
+
+void Replay::require_replaceable(const std::filesystem::path& file) const {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return;
+  const auto refuse = [&](const std::filesystem::path& kept, std::string_view why) {
+    if (std::filesystem::equivalent(file, kept, ignored))
+      throw UsageError{fmt::format("{}: {}", printable(file.native()), why)};
+  };
+  constexpr std::string_view is_input = "is among the inputs, which are never written to";
+  refuse(input_, is_input);
+  refuse(input_file_, is_input);
+
+  OutputFolder folder{output_};
+  std::set<std::string> namesakes;
+  for (const Shard shard : manifests_in(folder)) {
+    refuse(output_ / manifest_name(shard), "is the manifest of the run");
+    ManifestReader reader{folder, shard};
+    while (const auto record = reader.next())
+      if (record->status != Status::stale && std::filesystem::path{record->input}.filename() == file.filename())
+        namesakes.insert(record->input);
+  }
+  for (const std::string& name : namesakes) refuse(file_of_input(input_, name, recipe_), is_input);
 }
 
 Bytes Replay::make(const Device& device) const {

@@ -20,16 +20,19 @@ class Replay {
   [[nodiscard]] const Header& header() const { return header_; }
   [[nodiscard]] const Record& record() const { return record_; }
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
-  [[nodiscard]] const std::filesystem::path& input_file() const { return input_file_; }
   [[nodiscard]] const Source& source() const { return source_; }
   [[nodiscard]] const Drawing& drawing() const { return drawing_; }
 
   // The output's file. Throws EnvironmentError if the bytes are not those that the manifest records.
   [[nodiscard]] Bytes make(const Device& device) const;
 
- private:
-  void find_record(const std::filesystem::path& output, const std::string& name);
+  // Throws UsageError if writing `file` would destroy an input of the run, or its manifest.
+  void require_replaceable(const std::filesystem::path& file) const;
 
+ private:
+  void find_record(const std::string& name);
+
+  std::filesystem::path output_, input_;
   Header header_;
   Record record_;
   Recipe recipe_;

@@ -27,6 +27,17 @@ void check_run_options(const RunOptions& options) {
   if (options.jobs < 0 || options.max_memory < 0) throw UsageError{"jobs and memory cannot be negative"};
 }
 
+// Naming the outputs alone would take minutes before it failed.
+void require_room_for_outputs(const Recipe& recipe, const Dataset& dataset, Shard shard) {
+  const std::int64_t outputs = std::ranges::count(dataset.items(), true, &Item::augment) * recipe.copies;
+  // Every shard hashes all the names, and keeps track of its own.
+  const auto least = outputs * std::int64_t{sizeof(std::uint64_t)} +
+                     outputs / shard.count * std::int64_t{sizeof(Slot) + sizeof(Place)};
+  if (least > usable_memory(group_limits()))
+    throw EnvironmentError{
+        fmt::format("there is not enough memory to keep track of {} outputs\n  ask for fewer copies", outputs)};
+}
+
 Header header_for(const Recipe& recipe, const Dataset& dataset, const RunOptions& options) {
   Header header{.recipe = recipe_line(recipe),
                 .device = options.device.backend() != nullptr ? "ascend" : "cpu",
@@ -240,6 +251,7 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   check_run_options(options);
   refuse_same_folder(input, output);
   const std::unique_ptr<Dataset> dataset = open_dataset(input, recipe, output, options.shard);
+  require_room_for_outputs(recipe, *dataset, options.shard);
   const Layout layout{recipe, *dataset, options.shard};
 
   Reporter reporter{options};

@@ -7,6 +7,7 @@
 #include <list>
 #include <system_error>
 
+#include "codec/sides.hpp"
 #include "util/escape.hpp"
 #include "util/files.hpp"
 #include "util/hash.hpp"
@@ -112,10 +113,14 @@ bool Worker::skip(const Picture& picture, int copy) {
 
 Variant Worker::drawn(const Picture& picture, int copy) const {
   const Shape shape = picture.source.upright();
-  return {.output = shop_.layout.picture_path(task_.item, copy),
-          .copy = copy,
-          .drawing = copy < 0 ? Drawing{.plan = {.input = shape}}
-                              : draw(shop_.recipe, item().name, copy, shape, shop_.options.max_pixels)};
+  Variant variant{.output = shop_.layout.picture_path(task_.item, copy),
+                  .copy = copy,
+                  .drawing = copy < 0 ? Drawing{.plan = {.input = shape}}
+                                      : draw(shop_.recipe, item().name, copy, shape, shop_.options.max_pixels)};
+  if (item().augment)
+    require_writable(output_shape(variant.drawing.plan).size,
+                     write_options_for(shop_.recipe, variant.output, picture.source).format);
+  return variant;
 }
 
 void Worker::render(const Picture& picture, std::span<const Variant> variants) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <string_view>
@@ -64,12 +63,6 @@ Source inspect(ByteView file) {
 
 }  // namespace
 
-void require_sides_within(int limit, Size size, const char* format) {
-  if (std::max(size.width, size.height) <= limit) return;
-  throw InputError(fmt::format("unsupported: {}x{} is too large for {}, where a side is at most {}", size.width,
-                               size.height, format, limit));
-}
-
 Source read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels) {
   Source source = inspect(bytes);
   if (source.stored.area() > max_pixels) {
@@ -93,6 +86,7 @@ Pixels Decoder::decode(const Source& source, const Window& window, PixelBuffer& 
 }
 
 ByteView Encoder::encode(Pixels pixels, int channels, const WriteOptions& options) {
+  require_writable(pixels.size, options.format);
   constexpr std::size_t ordinary = std::size_t{64} << 20;
   if (memory_.capacity() > ordinary) memory_ = Bytes();
   switch (options.format) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codec/codec.hpp"
+#include "codec/sides.hpp"
 
 // What each format gives to codec.cpp.
 //   inspect_*  describes the file as it is stored, before the caller's ReadOptions.
@@ -24,8 +25,5 @@ Pixels decode_webp(const Source& source, PixelBuffer& buffer);
 ByteView write_webp(Pixels pixels, int quality, Bytes& memory);
 
 ByteView write_npy(Pixels pixels, int channels, const WriteOptions& options, Bytes& memory);
-
-// Throws InputError if a picture is too wide or too tall for a format.
-void require_sides_within(int limit, Size size, const char* format);
 
 }  // namespace augmill

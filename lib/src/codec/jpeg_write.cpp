@@ -88,7 +88,6 @@ class JpegWriter {
 }  // namespace
 
 ByteView write_jpeg(Pixels pixels, int channels, const WriteOptions& options, Bytes& memory) {
-  require_sides_within(JPEG_MAX_DIMENSION, pixels.size, "JPEG");
   return JpegWriter(memory).write(pixels, channels, options);
 }
 

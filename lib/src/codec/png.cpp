@@ -9,7 +9,6 @@
 namespace augmill {
 namespace {
 
-constexpr int max_png_side = 1'000'000;  // libpng's own.
 constexpr std::size_t png_signature_size = 8;
 
 // A chunk is its length, its name, its data and a CRC. eXIf may stand before or after the pixels.
@@ -65,7 +64,6 @@ Pixels decode_png(const Source& source, PixelBuffer& buffer) {
 }
 
 ByteView write_png(Pixels pixels, int channels, Bytes& memory) {
-  require_sides_within(max_png_side, pixels.size, "PNG");
   Bytes row(static_cast<std::size_t>(pixels.size.width) * channels);
   PngWriter writer(memory);
   png_struct* const png = writer.png();

@@ -92,7 +92,6 @@ Pixels decode_webp(const Source& source, PixelBuffer& buffer) {
 }
 
 ByteView write_webp(Pixels pixels, int quality, Bytes& memory) {
-  require_sides_within(WEBP_MAX_DIMENSION, pixels.size, "WebP");
   WebPConfig config;
   WebPPicture picture;
   if (WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, static_cast<float>(quality)) == 0 ||
