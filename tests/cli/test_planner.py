@@ -82,6 +82,17 @@ def test_photographs_stay_within_the_bounds(augmill, tmp_path):
     assert sum(score < 60 for score in scores) > 20, "the optimiser changed too little for this to be a test"
 
 
+@pytest.mark.parametrize("fill_mode", FILL_MODES)
+@pytest.mark.parametrize("step", [{"op": "affine", "rotate": 30}, {"op": "pad", "top": 75, "right": 75}])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_thin_frame_fills_the_same_border(augmill, tmp_path, fill_mode, step, order):
+    ImageOps.expand(Image.open(PHOTOS[0]), 3, 0).save(tmp_path / "framed.jpg", quality=95)
+    steps = [{**step, "fill_mode": fill_mode}, {"op": "resize", "width": 80}][::order]
+    recipe = {"output": {"format": "npy"}, "pipeline": steps}
+    for pair in fast_and_exact(augmill, recipe, tmp_path / "framed.jpg", tmp_path):
+        assert psnr(*pair) >= 27
+
+
 def centroid(picture):
     weights = np.clip(picture.reshape(*picture.shape[:2], -1)[..., 0] - 20, 0, None)
     y, x = np.indices(weights.shape)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "util/overloaded.hpp"
@@ -59,16 +60,35 @@ double gain(const Effect& effect) {
                     effect);
 }
 
+// A repeated edge spreads one row's error over an area.
+double gain(const Border& border) { return border.mode == FillMode::nearest ? 3 : 1; }
+
+double gain(const Stage& stage) {
+  const auto product = [](const auto& parts, auto gain_of) {
+    return std::transform_reduce(parts.begin(), parts.end(), 1.0, std::multiplies{}, gain_of);
+  };
+  return std::visit(
+      Overloaded{
+          [](const Crop&) { return 1.25; },  // It may keep the worst part.
+          [](const Pad& pad) { return gain(pad.border); },
+          [](const Orient&) { return 1.0; },
+          [](const Resample&) { return 1.0; },
+          [](const Warp& warp) { return gain(warp.border); },
+          [&](const WarpChain& chain) {
+            return product(chain.warps, [](const Warp& warp) { return gain(warp.border); });
+          },
+          [&](const Recolor& recolor) { return product(recolor.maps, [](const ColorMap& map) { return gain(map); }); },
+          [](const Filter&) { return 1.0; },
+          [](const Effect& effect) { return gain(effect); },
+      },
+      stage);
+}
+
 }  // namespace
 
 double error_gain(std::span<const Stage> stages) {
   double total = 1;
-  for (const Stage& stage : stages) {
-    if (std::holds_alternative<Crop>(stage)) total *= 1.25;  // It may keep the worst part.
-    if (const auto* effect = std::get_if<Effect>(&stage)) total *= gain(*effect);
-    if (const auto* recolor = std::get_if<Recolor>(&stage))
-      for (const ColorMap& map : recolor->maps) total *= gain(map);
-  }
+  for (const Stage& stage : stages) total *= gain(stage);
   return total;
 }
 

@@ -41,7 +41,6 @@ struct Box {
 
 inline Rect whole(Size size) { return {0, 0, size.width, size.height}; }
 Box to_box(Rect rect);
-Rect intersection(Rect a, Rect b);  // Of no area if they are apart.
 Rect bounding(Rect a, Rect b);
 
 // A projective map, row-major.

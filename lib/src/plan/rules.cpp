@@ -174,19 +174,21 @@ Replacement join_resamples(const Pair& pair) {
   if (smooth_shrink(*first) == 0 || smooth_shrink(*second) < 2) return std::nullopt;
   Resample joined = *second;
   joined.source = image_of(second->source, output_to_input(*first));
+  if (smooth_shrink(joined) < 2) return std::nullopt;  // The first enlarged, so its kernel is the wider.
   return replace_with(joined);
 }
 
 // A warp or pad ahead of a strong shrink needs no more than twice the final resolution, so most of the shrinking goes
-// first. A mirror turns about pixel centres, which would move.
+// first. Not with a mirror, which turns about pixel centres, or a repeated edge, which would become a strip's mean.
 Replacement shrink_before_warp(const Pair& pair) {
   const auto* resample = std::get_if<Resample>(&pair.second);
   if (resample == nullptr || smooth_shrink(*resample) < 4) return std::nullopt;
   std::vector<Warp> warps = warps_of(pair.first);
   if (const auto* pad = std::get_if<Pad>(&pair.first))
     warps = {{output_to_input(*pad), shape_after(*pad, pair.input).size, Sampling::bilinear, pad->border}};
-  if (warps.size() != 1 || !is_projective(warps[0]) || warps[0].border.mode == FillMode::mirror) return std::nullopt;
+  if (warps.size() != 1 || !is_projective(warps[0])) return std::nullopt;
   Warp& warp = warps[0];
+  if (warp.border.mode == FillMode::mirror || warp.border.mode == FillMode::nearest) return std::nullopt;
   auto& map = std::get<Homography>(warp.output_to_input);
   const Stretch stretch = stretch_of(warp);
   const double spare = smooth_shrink(*resample) / 2, input_spare = spare * std::min(1.0, stretch.least);

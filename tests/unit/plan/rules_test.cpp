@@ -120,18 +120,20 @@ TEST_CASE("join_resamples") {
   const Resample first{everything, {160, 160}};
   CHECK(error_on_slopes(join_resamples, first, Resample{{0, 0, 160, 160}, {60, 40}}, "resample 60x40") <= 1);
   CHECK_FALSE(fits(join_resamples, first, Resample{{0, 0, 160, 160}, {300, 300}}));  // The lost detail stays lost.
+  CHECK_FALSE(fits(join_resamples, Resample{everything, {960, 720}}, Resample{{0, 0, 960, 720}, {400, 300}}));
   CHECK_FALSE(fits(join_resamples, Resample{{9, 9, 99, 99}, {160, 160}}, Resample{{0, 0, 160, 160}, {60, 40}}));
 }
 
 TEST_CASE("shrink_before_warp") {
   const Resample shrink{everything, {40, 30}};
-  const Border border{GENERATE(FillMode::nearest, FillMode::reflect)};
+  const Border border{FillMode::reflect};
   CHECK(error_on_slopes(shrink_before_warp, turned(start.size, border, 1.1), shrink,
                         "resample 80x60 bilinear > affine 80x60") <= 2);
   CHECK(error_on_slopes(shrink_before_warp, Pad{0, 30, 0, 30, border}, Resample{{0, 0, 240, 240}, {40, 40}},
                         "resample 80x60") <= 2);
   CHECK_FALSE(fits(shrink_before_warp, turned(start.size), Resample{everything, {100, 100}}));
   CHECK_FALSE(fits(shrink_before_warp, turned(start.size, {FillMode::mirror}), shrink));
+  CHECK_FALSE(fits(shrink_before_warp, turned(start.size, {FillMode::nearest}), shrink));
 }
 
 TEST_CASE("chain_warps") {
