@@ -56,7 +56,11 @@ void add_devices(CLI::App& program, Action& chosen) {
   CLI::Option* test =
       command->add_flag("--test")->description("Compare every route with the CPU; exit 1 if one is out of tolerance");
   const auto name = std::make_shared<std::string>("ascend:all");
-  command->add_option("--device", *name, "The cards to test, as in ascend:0,1")->capture_default_str()->needs(test);
+  command->add_option("--device", *name, "The cards to test, as in ascend:0,1")
+      ->type_name("NAME")
+      ->capture_default_str()
+      ->needs(test);
+  command->footer("Examples:\n  augmill devices\n  augmill devices --test --device ascend:0");
   command->callback([&chosen, test, name] {
     chosen = [test, name] { return test->count() > 0 ? test_devices(*name) : list_devices(); };
   });
