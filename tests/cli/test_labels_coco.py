@@ -264,3 +264,16 @@ def test_the_only_json_in_the_folder_is_found_and_unlisted_pictures_are_reported
     put(tmp_path / "in/_annotations.coco.json", json.dumps(coco_document([BOX])).encode("utf-8-sig"))
     assert "extra.png" in augmill("run", recipe(), tmp_path / "in", tmp_path / "out", "--labels", "coco").stderr
     assert len(COCO(tmp_path / "out/annotations.json").anns) == 1
+
+
+def test_an_area_stays_with_its_object_unless_it_is_that_of_the_box(coco):
+    crowd = {"segmentation": uncompressed(np.tri(100, dtype=np.uint8)), "bbox": [0, 0, 100, 100], "area": 5700}
+    triangle = {**BOX, "segmentation": [SQUARE[:6]], "area": 1200}
+    for steps, areas in ((recipe(), [5700, 600]), (recipe(FLIP), [5050, 600])):
+        assert [one["area"] for one in coco([crowd, triangle], steps)[0]["annotations"]] == areas
+
+
+@pytest.mark.parametrize("angle", [0.0, 30.0])
+def test_a_rotated_box_earns_a_warning(coco, angle):
+    _, done = coco([{**BOX, "attributes": {"rotation": angle}}], recipe(FLIP))
+    assert len(summary(done)["warnings"]) == bool(angle)

@@ -69,7 +69,7 @@ def follow(augmill, tmp_path):
 
     def run(picture, annotations, steps, *flags, name="a.png"):
         Image.fromarray(picture).save(put(tmp_path / "in" / name, b""), quality=100)
-        file = put(tmp_path / "set.json", json.dumps(coco_document(annotations, picture.shape[::-1], names=[name])))
+        file = put(tmp_path / "set.json", json.dumps(coco_document(annotations, picture.shape[1::-1], names=[name])))
         augmill("run", steps, tmp_path / "in", tmp_path / "out", "--annotations", file, "--overwrite", *flags)
         result = json.loads((tmp_path / "out/annotations.json").read_text())
         for image in result["images"]:
@@ -142,3 +142,28 @@ def test_outlines_survive_maps_that_fold_or_have_a_horizon(follow, step, least):
     [(output, [found], _)] = follow(np.asarray(picture.reduce(4)), [{"segmentation": [np.ravel(ring).tolist()]}], steps)
     assert overlap(filled(found, output.shape), output > 127) >= least
     assert found["area"] == pytest.approx(np.sum(output > 127), rel=0.03)
+
+
+@pytest.mark.parametrize("name", ["elastic", "grid_distortion", "lens_distortion", "perspective"])
+def test_a_keypoint_lands_on_the_pixel_that_shows_it(follow, name):
+    """Each pixel carries its own coordinates, so unlike a dot's centroid the measure has no bias where a map bends."""
+
+    def warped(picture, keypoints=()):
+        annotation = {"bbox": [0, 0, WIDTH, HEIGHT], "keypoints": np.ravel(keypoints).tolist()}
+        [(output, [found], _)] = follow(picture.astype(np.uint8), [annotation], recipe(OPERATORS[name], seed=1))
+        return output.astype(float), np.reshape(found["keypoints"], (-1, 3))
+
+    def shown(index):
+        """A ramp, and two saw teeth of 36 levels a pixel, of which one is always far from its step."""
+        output, _ = warped(np.dstack([index, index % 8 * 36, (index + 4) % 8 * 36]))
+        coarse, first, second = output.transpose(2, 0, 1)
+        fine = np.where(np.abs(coarse % 8 - 3.5) < 2, first / 36, second / 36 - 4)
+        return fine + 8 * np.round((coarse - fine) / 8)
+
+    y, x = np.indices((HEIGHT, WIDTH))
+    white = np.full((HEIGHT, WIDTH), 255)
+    probed = (warped(white)[0] == 255) & (x % 5 == 2) & (y % 5 == 1)
+    keypoints = np.dstack([shown(x), shown(y), np.full(x.shape, 2)])[probed]
+    errors = np.linalg.norm(warped(white, keypoints)[1][:, :2] - np.dstack([x, y])[probed], axis=1)
+    assert len(errors) > 400
+    assert errors.max() <= 0.1

@@ -169,3 +169,15 @@ def test_masks_go_beside_other_formats(augmill, tmp_path):
     assert json.loads((tmp_path / "coco/annotations.json").read_text())["annotations"][0]["bbox"][0] == 60
     for out in ("yolo", "coco"):
         assert np.array_equal(pixels(tmp_path / out / "masks/train/a.png"), BLOCKS[:, ::-1])
+
+
+def test_a_png_beside_the_masks_is_a_picture_unless_it_is_named_for_one(augmill, tmp_path):
+    for name in ("a.jpg", "b.png", "alone.png"):
+        put(tmp_path / "in" / name, (64, 48))
+    for name in ("a_mask.png", "b_mask.png"):
+        put(tmp_path / "in" / name, BLOCKS)
+    done = augmill("run", recipe(FLIP), tmp_path / "in", tmp_path / "out", "--masks", tmp_path / "in", "--json", code=1)
+    assert [failure["input"] for failure in summary(done)["failures"]] == ["alone.png"]
+    assert sorted(tree(tmp_path / "out/images")) == ["a.png", "b.png"]
+    for name in ("a.png", "b.png"):
+        assert np.array_equal(pixels(tmp_path / "out/masks" / name), BLOCKS[:, ::-1])

@@ -181,3 +181,26 @@ def test_xml_beside_its_picture_in_folders_named_for_splits(augmill, tmp_path):
     augmill("run", recipe(FLIP), tmp_path / "in", tmp_path / "out", "--labels", "voc")
     assert box_of(ElementTree.parse(tmp_path / "out/train/a.xml").find("object")) == ["92", "1", "100", "9"]
     assert tree(tmp_path / "out/valid") == tree(tmp_path / "in/valid")
+
+
+def test_capitalised_image_sets_are_held_out_and_labelme_masks_follow(augmill, tmp_path):
+    mask = np.tri(80, 100, dtype=np.uint8)
+    for name, split in (("a", "Train"), ("b", "Validation"), ("c", "Test")):
+        put(tmp_path / f"in/JPEGImages/{name}.jpg", (100, 80))
+        put(tmp_path / f"in/SegmentationClassPNG/{name}.png", mask)
+        put(tmp_path / f"in/ImageSets/Main/{split}.txt", name)
+    augmill("run", recipe(FLIP, copies=2), tmp_path / "in", tmp_path / "out", "--labels", "voc")
+    assert sorted(tree(tmp_path / "out/JPEGImages")) == ["a_aug0.png", "a_aug1.png", "b.jpg", "c.jpg"]
+    assert np.array_equal(pixels(tmp_path / "out/SegmentationClassPNG/a_aug0.png"), mask[:, ::-1])
+
+
+def test_class_masks_that_were_not_asked_for_earn_a_warning(augmill, tmp_path):
+    for name in ("JPEGImages/a.jpg", "SegmentationClass/a.png"):
+        put(tmp_path / "in" / name, (10, 10))
+    assert "--labels voc" in augmill("run", recipe(), tmp_path / "in", tmp_path / "out").stderr
+
+
+@pytest.mark.parametrize("angle", [0.0, 30.0])
+def test_a_rotated_box_earns_a_warning(voc, angle):
+    inner = f"<attributes><attribute><name>rotation</name><value>{angle}</value></attribute></attributes>"
+    assert len(summary(voc(element([1, 1, 9, 9], inner), recipe(FLIP))[1])["warnings"]) == bool(angle)

@@ -264,6 +264,7 @@ def splits(tmp_path):
     [
         "train: ../train/images\nval: ../valid/images\ntest: ../test/images",
         "path:\ntrain: train/images\nvalidation: valid/images",
+        "Validation: valid/images\nTrain: train/images",
         "path: /home/someone/datasets/gone\ntrain: [train/images]\nval: ./valid/images/",
         "path: .\ntrain: /content/set-1/train/images\nval: C:\\sets\\valid\\images",
     ],
@@ -309,6 +310,18 @@ def test_a_picture_in_two_splits_is_reported(augmill, tmp_path, splits):
     data = put(splits / "data.yaml", "train: train/images\nval: valid/images\n")
     [warning] = summary(augmill("run", recipe(FLIP), data, tmp_path / "out", "--json"))["warnings"]
     assert "train/images/a.v2.jpg is a duplicate of valid/images/twin.jpg" in warning
+
+
+def test_twins_in_held_out_splits_are_reported_only_across_them(augmill, tmp_path, splits):
+    def warnings(more):
+        data = put(splits / "data.yaml", "train: train/images\nval: valid/images\n" + more)
+        return summary(augmill("run", recipe(), data, tmp_path / "out", "--json", "--prune"))["warnings"]
+
+    for name in ("valid/images/twin.jpg", "test/images/twin.jpg"):
+        put(splits / name, (splits / "valid/images/c.jpg").read_bytes())
+    assert warnings("") == []
+    assert "is a duplicate of test/images/twin.jpg" in warnings("test: test/images")[0]
+    assert warnings("test: valid/images") == ["2 pictures of test are in two splits, such as valid/images/c.jpg"]
 
 
 def test_a_val_that_is_train_stays_unaugmented(augmill, tmp_path, splits):
@@ -371,6 +384,8 @@ def test_labels_take_part_in_reruns_and_pruning(augmill, tmp_path, splits):
         ("images/a.xml", "<annotation/>", "--labels voc"),
         ("annotations/all.json", '{"images": [{"file_name": "a.png"}]}', "--annotations"),
         ("data.yaml", "train: images", "data.yaml as INPUT"),
+        ("images/a.json", '{"shapes": [{"shape_type": "polygon"}]}', "labelme"),
+        ("images/a_mask.png", (10, 10), "--masks"),
         ("images/a.txt", "a caption about a cat on a mat", None),
     ],
 )

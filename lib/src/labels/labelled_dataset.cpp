@@ -56,7 +56,7 @@ std::unique_ptr<PictureLabels> LabelledDataset::picture_labels(std::size_t item,
   return combined(std::move(parts));
 }
 
-// Reports pictures that are both trained on and held out. Another shard's held-out pictures are read for their hash.
+// Reports pictures whose bytes are in two splits. Another shard's held-out pictures are read for their hash.
 std::vector<std::string> LabelledDataset::finish(std::span<const Finished> outputs, int /*jobs*/,
                                                  const WriteFile& /*write*/) const {
   std::map<std::size_t, std::uint64_t> hashes;
@@ -72,11 +72,15 @@ std::vector<std::string> LabelledDataset::finish(std::span<const Finished> outpu
     }
   }
 
+  const auto in_two_splits = [&](const Item& one, const Item& held) {
+    return one.augment || held_out_in_.at(one.output) != held_out_in_.at(held.output);
+  };
   constexpr std::size_t most_named = 10;
   std::vector<std::string> warnings;
   std::size_t count = 0;
   for (const auto& [item, hash] : hashes)
-    if (const auto twin = held_out.find(hash); twin != held_out.end() && twin->second != item && ++count <= most_named)
+    if (const auto twin = held_out.find(hash);
+        twin != held_out.end() && in_two_splits(items_[item], items_[twin->second]) && ++count <= most_named)
       warnings.push_back(fmt::format("one picture is in two splits: {} is a duplicate of {}", items_[item].output,
                                      items_[twin->second].output));
   if (count > most_named) warnings.push_back(fmt::format("{} more pictures are in two splits", count - most_named));

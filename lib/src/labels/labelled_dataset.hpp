@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -63,6 +64,7 @@ class LabelledDataset : public Dataset {
   Request request_;
   std::vector<Item> items_;
   std::vector<std::string> warnings_;
+  std::map<std::string, std::string> held_out_in_;  // The split of each item that is only copied, by its output.
 
  private:
   [[nodiscard]] std::vector<Sidecar> sidecars(const Item& item) const;

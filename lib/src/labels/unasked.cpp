@@ -35,13 +35,18 @@ std::string flag_for_sidecar(const std::filesystem::path& picture) {
   if (holds_yolo_rows(stem + ".txt") || holds_yolo_rows(moved("images", "labels") + ".txt")) return "--labels yolo";
   for (const std::string& other : {stem, moved("JPEGImages", "Annotations"), moved("images", "annotations")})
     if (beginning_of(other + ".xml").find("<annotation") != std::string::npos) return "--labels voc";
-  if (const std::string mask = moved("images", "masks"); !mask.empty() && is_there(mask + ".png")) return "--masks DIR";
+  if (const std::string mask = moved("JPEGImages", "SegmentationClass"); !mask.empty() && is_there(mask + ".png"))
+    return "--labels voc";
+  for (const std::string& mask : {moved("images", "masks"), stem + "_mask"})
+    if (!mask.empty() && is_there(mask + ".png")) return "--masks DIR";
+  if (beginning_of(stem + ".json").find("\"shape_type\"") != std::string::npos)
+    return "labelme's files, once converted to COCO, with --annotations FILE";
   return {};
 }
 
 std::string flag_for_index(const std::filesystem::path& folder) {
   for (const auto& file : files_in(folder, {".yaml", ".yml"}))
-    if (beginning_of(file).find("train:") != std::string::npos) return file.filename().native() + " as INPUT";
+    if (lowered(beginning_of(file)).find("train:") != std::string::npos) return file.filename().native() + " as INPUT";
   for (const auto& place : {folder, folder / "annotations", folder / ".." / "annotations"}) {
     const auto files = files_in(place, {".json"});
     for (const auto& file : std::span{files}.first(std::min<std::size_t>(files.size(), 8)))

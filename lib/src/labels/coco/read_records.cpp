@@ -37,6 +37,8 @@ class AnnotationReader {
     }
     read_keypoints();
     read_region();
+    if (member(member(members_, "attributes").members(), "rotation").number().value_or(0) != 0)
+      scene_.warn("a box has a rotation among its attributes, which is not read: the box moves as if it were upright");
     return std::move(object_);
   }
 

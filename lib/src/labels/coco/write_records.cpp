@@ -96,11 +96,13 @@ void write_geometry(const Object& object, RecordWriter& record) {
   });
 }
 
-// An area that was given stays while its object does, unless an outline says otherwise.
+// An area that was given stays while its object does: those of COCO's own crowds are not their counts of pixels.
+// But some tools give an outline the area of its box.
 bool keeps_area(const Object& object, JsonView old) {
   const double given = old.is_string() ? 0 : old.number().value_or(0), own = area_of(object.region);
   if (object.changed || given <= 0) return false;
-  return std::holds_alternative<Box>(object.region) || std::abs(given - own) <= 0.01 * own;
+  const auto is_about = [&](double other) { return std::abs(given - other) <= 0.01 * other; };
+  return is_about(own) || !is_about(area_of(box_of(object.region)));
 }
 
 bool has_quoted_numbers(JsonView list) { return list.is_array() && list.text().find('"') != std::string_view::npos; }

@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <mutex>
+#include <set>
 
 #include "augmill/error.hpp"
 #include "batch/find.hpp"
@@ -89,6 +90,21 @@ std::string without_pictures_folder(const std::string& name) {
   return with_folder(name, "images", "").value_or(with_folder(name, "JPEGImages", "").value_or(name));
 }
 
+// In the order in which they are tried. Roboflow's end in "_mask.png".
+std::vector<std::string> mask_names(const std::string& picture) {
+  const std::string stem{without_extension(picture)};
+  return {stem + ".png", stem + ".PNG", picture + ".png", stem + "_mask.png", stem + ".jpg", stem + ".jpeg", picture};
+}
+
+// Side by side, a PNG is a mask only if it is named for another picture. Any other stays, if only to fail by name.
+void leave_out_masks_beside(std::vector<std::string>& names) {
+  std::set<std::string> masks;
+  for (const std::string& name : names)
+    for (std::string& mask : mask_names(name))
+      if (mask != name && format_by_name(mask) == OutputFormat::png) masks.insert(std::move(mask));
+  std::erase_if(names, [&](const std::string& name) { return masks.contains(name); });
+}
+
 }  // namespace
 
 Sidecar find_mask(const std::filesystem::path& masks, const Item& item) {
@@ -98,18 +114,19 @@ Sidecar find_mask(const std::filesystem::path& masks, const Item& item) {
     return Sidecar{masks / name, "mask " + name, "masks/" + folder_prefix(place), ".png"};
   };
   for (const std::string& name : {item.name, without_pictures_folder(item.name)}) {
-    const std::string stem{without_extension(name)};
-    for (const std::string& mask : {stem + ".png", stem + ".PNG", name + ".png", stem + ".jpg", stem + ".jpeg", name})
+    for (const std::string& mask : mask_names(name))
       if (std::error_code error; is_there(masks / mask) && !std::filesystem::equivalent(masks / mask, item.file, error))
         return sidecar(mask);
   }
-  return sidecar(fmt::format("{}.png", without_extension(item.name)));
+  // Never the picture itself, which a PNG beside its masks would otherwise be.
+  const std::string usual = fmt::format("{}.png", without_extension(item.name));
+  return sidecar(is_there(masks / usual) ? fmt::format("{}_mask.png", without_extension(item.name)) : usual);
 }
 
 void leave_out_masks(const std::filesystem::path& folder, const std::filesystem::path& masks,
                      std::vector<std::string>& names) {
-  if (resolved(folder) == resolved(masks)) {  // Side by side: a.jpg and a.png.
-    std::erase_if(names, [](const std::string& name) { return format_by_name(name) == OutputFormat::png; });
+  if (resolved(folder) == resolved(masks)) {
+    leave_out_masks_beside(names);
     return;
   }
   for (const auto& within : {resolved(masks).lexically_relative(resolved(folder)),

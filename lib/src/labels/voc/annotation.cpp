@@ -79,6 +79,10 @@ class VocReader {
       const pugi::xml_node element = elements[record];
       const std::string name{text_of(element, "name")};
       const Box box = read_box(element);
+      for (const pugi::xml_node attribute : element.child("attributes").children("attribute"))
+        if (text_of(attribute, "name") == "rotation" && parse_number(text_of(attribute, "value")).value_or(0) != 0)
+          scene.warn(
+              "a box has a rotation among its attributes, which is not read: the box moves as if it were upright");
       if (file_.base == 1 && std::min(box.x, box.y) == -1)
         scene.warn(
             "a box starts at 0, though VOC counts from 1, and is clipped; if all count from 0, give --voc-zero-based");

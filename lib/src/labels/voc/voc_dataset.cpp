@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -14,9 +15,16 @@
 namespace augmill::labels {
 namespace {
 
-bool is_held_out(std::string_view split) {
-  return split == "val" || split == "valid" || split == "validation" || split == "test";
+// "val" or "test", for a folder or an image set that is named for one; otherwise empty.
+std::string held_out_split(std::string_view name) {
+  const std::string split = lowered(name);
+  if (split == "val" || split == "valid" || split == "validation") return "val";
+  return split == "test" ? split : "";
 }
+
+// The last two are those of older versions of labelme.
+constexpr std::array mask_folders{"SegmentationClass", "SegmentationObject", "SegmentationClassPNG",
+                                  "SegmentationObjectPNG"};
 
 bool in_folder(std::string_view name, std::string_view folder) { return with_folder(name, folder, "").has_value(); }
 
@@ -46,7 +54,7 @@ class VocDataset final : public LabelledDataset {
       const auto [root, id] = root_and_id(name);
       ids_by_root[root].emplace(id, item);
       for (const auto& folder : std::filesystem::path{name}.parent_path())
-        if (is_held_out(folder.native())) items_[item].augment = false;
+        if (const std::string split = held_out_split(folder.native()); !split.empty()) hold_out(item, split);
     }
     for (const auto& [root, ids] : ids_by_root) {
       read_sets(root + "ImageSets/", ids);
@@ -88,13 +96,19 @@ class VocDataset final : public LabelledDataset {
   }
 
  private:
+  void hold_out(std::size_t item, const std::string& split) {
+    items_[item].augment = false;
+    held_out_in_.emplace(items_[item].output, split);
+  }
+
   // Masks are pictures too, and so are the renderings that labelme puts beside them.
   void keep_photographs() {
     const auto in_place = [](const Item& item) { return in_folder(item.name, "JPEGImages"); };
     const bool standard = std::ranges::any_of(items_, in_place);
     std::vector<std::string> others;
     std::erase_if(items_, [&](const Item& item) {
-      if (in_folder(item.name, "SegmentationClass") || in_folder(item.name, "SegmentationObject")) return true;
+      if (std::ranges::any_of(mask_folders, [&](const char* folder) { return in_folder(item.name, folder); }))
+        return true;
       if (standard && !in_place(item)) others.push_back(item.name);
       return standard && !in_place(item);
     });
@@ -122,12 +136,14 @@ class VocDataset final : public LabelledDataset {
     for (const std::string& place : places) {
       std::set<std::size_t> trained, held_out;
       for (const auto& file : files_in(root_ / place, {".txt"})) {
+        const std::string split = held_out_split(file.stem().native());
         for (const auto& [item, rest] : read_set(place + file.filename().native(), ids).lines) {
-          if (file.stem() == "train") trained.insert(item);
-          if (is_held_out(file.stem().native())) held_out.insert(item);
+          if (lowered(file.stem().native()) == "train") trained.insert(item);
+          if (split.empty()) continue;
+          held_out.insert(item);
+          hold_out(item, split);
         }
       }
-      for (const std::size_t item : held_out) items_[item].augment = false;
       std::erase_if(trained, [&](std::size_t item) { return !held_out.contains(item); });
       if (!trained.empty())
         warnings_.push_back(fmt::format("{} pictures are in two splits of {}, such as {}; they are not augmented",
@@ -177,7 +193,7 @@ class VocDataset final : public LabelledDataset {
 
   [[nodiscard]] std::vector<Sidecar> mask_files(const Item& item) const override {
     std::vector<Sidecar> masks = LabelledDataset::mask_files(item);
-    for (const char* folder : {"SegmentationClass", "SegmentationObject"})
+    for (const char* folder : mask_folders)
       if (const auto place = with_folder(item.name, "JPEGImages", folder))
         if (Sidecar sidecar = sidecar_at(*place, ".png"); is_there(sidecar.file)) masks.push_back(std::move(sidecar));
     return masks;

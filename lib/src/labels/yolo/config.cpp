@@ -33,14 +33,16 @@ std::vector<int> whole_numbers(const YAML::Node& node, std::string_view key) {
 
 // The name that Ultralytics gives the split under a key; empty if the key is not that of a split.
 std::string split_of(const YAML::Node& root, const std::string& key) {
-  if (key == "validation" || key == "valid") return is_given(root["val"]) ? "" : "val";
-  return key == "train" || key == "val" || key == "test" || key == "minival" ? key : "";
+  const std::string lower = lowered(key), name = lower == "validation" || lower == "valid" ? "val" : lower;
+  if (name != "train" && name != "val" && name != "test" && name != "minival") return "";
+  return key != name && is_given(root[name]) ? "" : name;
 }
 
 std::vector<YoloSplit> read_splits(const YAML::Node& root) {
   std::vector<YoloSplit> splits;
-  for (const std::string key : {"train", "val", "validation", "valid", "test", "minival"}) {
-    const YAML::Node node = root[key];
+  for (const auto& member : root) {
+    const std::string& key = member.first.Scalar();
+    const YAML::Node node = member.second;
     YoloSplit split{split_of(root, key)};
     if (!is_given(node) || split.key.empty()) continue;
     const auto add = [&](const YAML::Node& entry) {
@@ -52,9 +54,11 @@ std::vector<YoloSplit> read_splits(const YAML::Node& root) {
     } else {
       add(node);
     }
-    if (!split.entries.empty() && (splits.empty() || splits.back().key != split.key))
+    if (!split.entries.empty() && std::ranges::count(splits, split.key, &YoloSplit::key) == 0)
       splits.push_back(std::move(split));
   }
+  constexpr std::string_view order = "train val test minival";
+  std::ranges::sort(splits, {}, [&](const YoloSplit& split) { return order.find(split.key); });
   return splits;
 }
 

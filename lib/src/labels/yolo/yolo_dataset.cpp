@@ -99,7 +99,7 @@ class YoloDataset final : public LabelledDataset {
   // A folder's own data.yaml still says what its rows mean.
   void borrow_config() {
     for (const auto& file : files_in(request_.input.path, {".yaml", ".yml"})) {
-      if (as_text(read_named(file, file.native())).find("train:") == std::string::npos) continue;
+      if (lowered(as_text(read_named(file, file.native()))).find("train:") == std::string::npos) continue;
       read_config(file);
       warnings_.push_back(
           fmt::format("every picture in the folder is augmented\n  give {} as INPUT for train alone", file.native()));
@@ -133,8 +133,16 @@ class YoloDataset final : public LabelledDataset {
   }
 
   void add_split(const std::filesystem::path& root, const FoundSplit& split, const std::string& prefix) {
+    std::set<std::string_view> shared;
     for (const auto* names : {&split.in_folders, &split.listed})
-      for (const std::string& name : *names) items_.push_back({name, root / name, prefix + name, split.key == "train"});
+      for (const std::string& name : *names) {
+        items_.push_back({name, root / name, prefix + name, split.key == "train"});
+        if (split.key != "train" && held_out_in_.emplace(prefix + name, split.key).first->second != split.key)
+          shared.insert(name);
+      }
+    if (!shared.empty())
+      warnings_.push_back(
+          fmt::format("{} pictures of {} are in two splits, such as {}", shared.size(), split.key, *shared.begin()));
 
     YoloSplit written{split.key};
     for (const std::string& folder : split.folders) {
