@@ -4,9 +4,11 @@ import json
 import os
 import resource
 import struct
+import subprocess
+import sys
 
 import pytest
-from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, start, tree
+from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, tree
 
 plain_build = pytest.mark.skipif("AUGMILL_SANITIZER" in os.environ, reason="sanitizers reserve memory of their own")
 
@@ -166,10 +168,13 @@ def test_large_pictures_queue_for_memory(program, tmp_path):
     recipe.write_text(json.dumps({"pipeline": [{"op": "pad", "width": 5000, "height": 5000}]}))
 
     def peak_megabytes(output, memory):
-        with start(program, "run", recipe, photos, output, "-j", 6, "--max-memory", memory) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return usage.ru_maxrss >> 10
+        # A child's peak starts from its parent's size, so a small interpreter stands between it and pytest.
+        measure = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        command = [program, "run", recipe, photos, output, "-j", "6", "--max-memory", memory]
+        return int(subprocess.check_output([sys.executable, "-c", measure, *command])) >> 10
 
     queued, at_once = peak_megabytes(tmp_path / "queued", "100MB"), peak_megabytes(tmp_path / "at_once", "8GB")
     assert queued + 150 < at_once  # Each picture in progress takes 100 MB.
