@@ -40,7 +40,8 @@ void median_row(const std::uint8_t* in, std::ptrdiff_t stride, int side, int wid
   // Only signed bytes compare in one step.
   const auto to_signed = [](Levels levels) HWY_ATTR { return hn::BitCast(di8, hn::Xor(levels, hn::Set(d8, 128))); };
   const auto half = to_signed(hn::Set(d8, static_cast<std::uint8_t>(side * side / 2)));
-  std::array<hn::Vec<decltype(di8)>, std::size_t{largest_median} * largest_median> square;
+  // NOLINTNEXTLINE(*-avoid-c-arrays): std::array's constructor is not compiled for the target, which NEON requires.
+  hn::Vec<decltype(di8)> square[largest_median * largest_median];
   for (std::ptrdiff_t x = 0; x < width; x += lanes) {
     std::size_t count = 0;
     for (int dy = 0; dy < side; ++dy)
