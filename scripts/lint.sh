@@ -44,7 +44,7 @@ tidy() {
   configure lint >/dev/null
   units=$(units_holding "$sources")
   # To clang-tidy, the sources that a unity file includes are headers.
-  ours=$(IFS='|' && echo "${paths[*]:-app|lib|tests|bench}")
+  ours=$(IFS='|' && echo "${paths[*]:-app|lib|tests|benchmark}")
   xargs --delimiter='\n' --max-args=1 --max-procs="$CMAKE_BUILD_PARALLEL_LEVEL" \
     clang-tidy-19 -p build-lint --quiet --config-file=.clang-tidy --header-filter="/($ours)" <<<"$units" 2>&1 |
     { grep -Ev '^[0-9]+ warnings? generated\.$' || true; } || failed+=(clang-tidy-19)

@@ -4,6 +4,7 @@
 
 #include <CLI/Validators.hpp>
 #include <charconv>
+#include <locale>
 #include <memory>
 #include <system_error>
 
@@ -55,6 +56,21 @@ Shard parse_shard(const std::string& text) {
       !read(text.substr(slash + 1), shard.count))
     throw CLI::ValidationError{"--shard", "expected K/N, such as 0/4, but got " + text};
   return shard;
+}
+
+// The unit is required, or "4" would be four bytes. KB and KiB are both 1024 bytes, as they are to Slurm and Docker.
+std::int64_t parse_memory(const std::string& text) {
+  constexpr double most_bytes = 0x1p62;
+  double bytes = 0;
+  const char* const end = text.data() + text.size();
+  std::string unit{std::from_chars(text.data(), end, bytes, std::chars_format::fixed).ptr, end};
+  for (char& letter : unit) letter = std::tolower(letter, std::locale::classic());
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    bytes *= 1024;
+    const bool is_its_unit = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    if (is_its_unit && bytes >= 1 && bytes <= most_bytes) return static_cast<std::int64_t>(bytes);
+  }
+  throw CLI::ValidationError{"--max-memory", "expected a size with its unit, such as 512MB or 1.5GB, but got " + text};
 }
 
 Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std::stop_token& stop) {
@@ -117,8 +133,9 @@ void add_run_resources(CLI::App& command, RunArguments& arguments) {
       ->type_name("K/N");
   add_max_pixels(command, options.max_pixels);
   command
-      .add_option("--max-memory", options.max_memory, "For the pictures in progress, as in 4GB (default: half of all)")
-      ->transform(CLI::AsSizeValue(false).description(""))
+      .add_option_function<std::string>(
+          "--max-memory", [&options](const std::string& text) { options.max_memory = parse_memory(text); },
+          "For the pictures in progress, as in 4GB (default: half of all)")
       ->type_name("SIZE");
 }
 

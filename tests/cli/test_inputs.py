@@ -176,6 +176,6 @@ def test_large_pictures_queue_for_memory(program, tmp_path):
         command = [program, "run", recipe, photos, output, "-j", "6", "--max-memory", memory]
         return int(subprocess.check_output([sys.executable, "-c", measure, *command])) >> 10
 
-    queued, at_once = peak_megabytes(tmp_path / "queued", "100MB"), peak_megabytes(tmp_path / "at_once", "8GB")
+    queued, at_once = peak_megabytes(tmp_path / "queued", "0.1GiB"), peak_megabytes(tmp_path / "at_once", "8g")
     assert queued + 150 < at_once  # Each picture in progress takes 100 MB.
     assert tree(tmp_path / "queued") == tree(tmp_path / "at_once")

@@ -132,7 +132,8 @@ def test_a_preset_is_found_by_name(augmill, photos, tmp_path):
 @pytest.mark.parametrize(
     "flags",
     ["-j 0", "--copies 0", "--seed x", "--shard 2/2", "--shard=-1/2", "--shard 1", "--shard 0/0", "--device gpu"]
-    + ["--labels xml", "--max-pixels 2000000001", "--max-memory much", "-q -v", "--unheard-of", "extra"],
+    + ["--labels xml", "--max-pixels 2000000001", "-q -v", "--unheard-of", "extra"]
+    + [f"--max-memory={size}" for size in ("much", "4", "1e9", "0GB", "-1GB", "GB", "4GBs", "nanGB", "9999999TB")],
 )
 def test_a_wrong_call_writes_nothing(augmill, photos, tmp_path, flags):
     assert augmill("run", ROTATE, photos, tmp_path / "out", *flags.split(), code=2).stderr.startswith("augmill: ")
