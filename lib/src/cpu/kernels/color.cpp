@@ -69,9 +69,16 @@ void shift_hsv(const HsvShift& shift, const std::uint8_t* in, int width, std::ui
       continue;
     }
     // In two loops, because one would be a chain of dependent steps too long for the processor to overlap.
-    std::array<Hexcone, vectors> colors;
-    for (std::ptrdiff_t i = 0; i < vectors; ++i) colors[i] = shifted(load_pixels(in, x + i * lanes), by);
-    for (std::ptrdiff_t i = 0; i < vectors; ++i) store_pixels(to_rgb(colors[i]), out, x + i * lanes);
+    // NOLINTNEXTLINE(*-avoid-c-arrays): an implicit constructor is not compiled for the target, which NEON requires.
+    Floats hues[vectors], tops[vectors], depths[vectors];
+    for (std::ptrdiff_t i = 0; i < vectors; ++i) {
+      const Hexcone color = shifted(load_pixels(in, x + i * lanes), by);
+      hues[i] = color.hue;
+      tops[i] = color.top;
+      depths[i] = color.depth;
+    }
+    for (std::ptrdiff_t i = 0; i < vectors; ++i)
+      store_pixels(to_rgb({hues[i], tops[i], depths[i]}), out, x + i * lanes);
   }
 }
 
