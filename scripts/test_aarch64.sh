@@ -42,7 +42,7 @@ same_bytes() {
   say "The same $(find "$folder/outputs/aarch64" -type f | wc -l) files: $*"
 }
 
-install_packages "${build_packages[@]}" g++-aarch64-linux-gnu qemu-user
+install_packages "${build_packages[@]}" g++-aarch64-linux-gnu qemu-user jq
 [[ -d $sysroot ]] || make_sysroot
 configure_variant "$folder" --toolchain cmake/aarch64.cmake -DCMAKE_SYSROOT="$sysroot"
 cmake --build "$folder" --target augmill_app cpu_tests -- -k 0
@@ -62,3 +62,8 @@ done
 same_bytes full samples/photos --copies 1 --exact --set /output/format=png
 same_bytes detection samples/shapes/data.yaml --copies 1
 same_bytes segmentation samples/shapes/data.yaml --copies 1
+
+# Each operator's example, on average ten times.
+jq '{pipeline: [{op: "one_of", steps: [.definitions | .[.step.properties.op.enum[]].examples[0]]}]}' \
+  configs/recipe.schema.json >"$folder/operators.json"
+same_bytes "$folder/operators.json" samples/photos --copies 60 --set /output/format=npy

@@ -158,6 +158,16 @@ def test_a_flat_picture_has_nothing_to_stretch(augmill, op):
     assert error(apply(augmill, flat, op), flat) == 0
 
 
+def test_clahe_gives_the_levels_of_opencv_at_any_size_and_tiling(augmill):
+    draw = np.random.default_rng(5)
+    cases = [(1, 1, 8, 8), (5, 3, 8, 2), (64, 48, 8, 8), (64, 50, 8, 8), (61, 48, 8, 8), (40, 30, 1, 1)]
+    cases += [(*draw.integers(2, 130, 2).tolist(), *draw.integers(1, 12, 2).tolist()) for _ in range(10)]
+    for width, height, across, down in cases:
+        gray, limit = np.ascontiguousarray(photo(width, height)[..., 1]), float(draw.choice([0.01, 1, 2.5, 40]))
+        made = apply(augmill, gray, "clahe", clip_limit=limit, tiles_x=across, tiles_y=down)
+        assert error(made, cv2.createCLAHE(limit, (across, down)).apply(gray)) <= 1, (width, height, across, down)
+
+
 def test_clahe_works_on_the_lightness(augmill):
     clahe, parameters = cv2.createCLAHE(2.5, (4, 3)), {"clip_limit": 2.5, "tiles_x": 4, "tiles_y": 3}
     gray = photo(130, 100, channels=1)

@@ -15,7 +15,7 @@ void paint(const Convolve& effect, const Canvas& canvas);
 void paint(const Median& effect, const Canvas& canvas);
 void paint(const JpegLoss& effect, const Canvas& canvas);
 
-// Of histograms: tones.cpp.
+// Of histograms: tones.cpp and clahe.cpp.
 void paint(const ContrastAboutMean& effect, const Canvas& canvas);
 void paint(const Equalize& effect, const Canvas& canvas);
 void paint(const AutoContrast& effect, const Canvas& canvas);

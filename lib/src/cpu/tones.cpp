@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <numeric>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
 #include "cpu/effects.hpp"
 
@@ -72,19 +72,6 @@ void paint(const AutoContrast& effect, const Canvas& canvas) {
     const int low = levels_to_skip(counts.begin(), ignored), high = 255 - levels_to_skip(counts.rbegin(), ignored);
     return tabulate([&](int level) { return high <= low ? level : 255.0 * (level - low) / (high - low); });
   });
-}
-
-void paint(const Clahe& effect, const Canvas& canvas) {
-  cv::Mat lab, lightness;
-  if (canvas.channels == 3) cv::cvtColor(canvas.in.mat(), lab, cv::COLOR_RGB2Lab);
-  cv::extractChannel(canvas.channels == 3 ? lab : canvas.in.mat(), lightness, 0);
-  cv::createCLAHE(effect.clip_limit, {effect.tiles.width, effect.tiles.height})->apply(lightness, lightness);
-  if (canvas.channels == 3) {
-    cv::insertChannel(lightness, lab, 0);
-    cv::cvtColor(lab, canvas.out.mat(), cv::COLOR_Lab2RGB, 4);
-  } else {
-    copy_to_pixels(lightness, canvas.out);
-  }
 }
 
 }  // namespace augmill::cpu

@@ -1,0 +1,129 @@
+// Gives the levels of cv::CLAHE on x86-64. That is not called, because on Arm it gives other bytes.
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <opencv2/imgproc.hpp>
+
+#include "cpu/effects.hpp"
+
+namespace augmill::cpu {
+namespace {
+
+using TileCounts = std::array<int, 256>;
+
+// Unless the tiles fit both ways, the picture is mirrored outward both ways, even the one in which they do fit.
+Size tile_size(const cv::Mat& picture, Size tiles) {
+  const int extra = picture.cols % tiles.width == 0 && picture.rows % tiles.height == 0 ? 0 : 1;
+  return {picture.cols / tiles.width + extra, picture.rows / tiles.height + extra};
+}
+
+// Cuts each count down to `limit`, and deals what was cut evenly over the levels.
+void clip_counts(TileCounts& counts, int limit) {
+  int cut = 0;
+  for (const int count : counts) cut += std::max(count - limit, 0);
+  for (int& count : counts) count = std::min(count, limit) + cut / 256;
+  const int left = cut % 256;
+  for (int i = 0; i < left; ++i) ++counts[i * (256 / left)];
+}
+
+Lookup::Table tile_curve(TileCounts counts, double clip_limit, Size tile) {
+  const auto area = static_cast<double>(tile.area());
+  clip_counts(counts, std::max(static_cast<int>(clip_limit * area / 256), 1));
+  const float scale = 255 / static_cast<float>(area);
+  Lookup::Table curve{};
+  int below = 0;
+  for (int level = 0; level < 256; ++level) {
+    below += counts[level];
+    curve[level] = cv::saturate_cast<std::uint8_t>(static_cast<float>(below) * scale);
+  }
+  return curve;
+}
+
+// Of the first channel, row of tiles by row of tiles.
+std::vector<Lookup::Table> tile_curves(const cv::Mat& picture, const Clahe& effect, Size tile) {
+  std::vector<std::ptrdiff_t> offsets(static_cast<std::size_t>(effect.tiles.width) * tile.width);
+  for (int x = 0; x < std::ssize(offsets); ++x)
+    offsets[x] = cv::borderInterpolate(x, picture.cols, cv::BORDER_REFLECT_101) * picture.channels();
+
+  std::vector<Lookup::Table> curves;
+  for (int band = 0; band < effect.tiles.height; ++band) {
+    std::vector<TileCounts> counts(effect.tiles.width);
+    for (int y = band * tile.height; y < (band + 1) * tile.height; ++y) {
+      const std::uint8_t* row = picture.ptr(cv::borderInterpolate(y, picture.rows, cv::BORDER_REFLECT_101));
+      const std::ptrdiff_t* offset = offsets.data();
+      for (TileCounts& one : counts)
+        for (int x = 0; x < tile.width; ++x) ++one[row[*offset++]];
+    }
+    for (const TileCounts& one : counts) curves.push_back(tile_curve(one, effect.clip_limit, tile));
+  }
+  return curves;
+}
+
+// The two tiles along one axis whose centres a pixel lies between.
+struct TilePair {
+  int first, second;
+  float share;  // Of the second.
+
+  TilePair(int at, int tile_length, int tiles) {
+    const float position = static_cast<float>(at) * (1 / static_cast<float>(tile_length)) - 0.5F;
+    const int before = static_cast<int>(std::floor(position));
+    first = std::max(before, 0);
+    second = std::min(before + 1, tiles - 1);
+    share = position - static_cast<float>(before);
+  }
+
+  [[nodiscard]] float blend(float of_first, float of_second) const {
+    return of_first * (1 - share) + of_second * share;
+  }
+};
+
+void equalize_first_channel(const Clahe& effect, cv::Mat& picture) {
+  const Size tile = tile_size(picture, effect.tiles);
+  const std::vector<Lookup::Table> curves = tile_curves(picture, effect, tile);
+  std::vector<TilePair> columns;
+  columns.reserve(picture.cols);
+  for (int x = 0; x < picture.cols; ++x) columns.emplace_back(x, tile.width, effect.tiles.width);
+
+  const int channels = picture.channels();
+  for (int y = 0; y < picture.rows; ++y) {
+    const TilePair down{y, tile.height, effect.tiles.height};
+    const Lookup::Table* upper = &curves[down.first * effect.tiles.width];
+    const Lookup::Table* lower = &curves[down.second * effect.tiles.width];
+    std::uint8_t* level = picture.ptr(y);
+    for (const TilePair& across : columns) {
+      const auto along = [&](const Lookup::Table* band) {
+        return across.blend(band[across.first][*level], band[across.second][*level]);
+      };
+      *level = cv::saturate_cast<std::uint8_t>(down.blend(along(upper), along(lower)));
+      level += channels;
+    }
+  }
+}
+
+// OpenCV 4.6 builds its CIELAB tables at the first conversion, without a lock: two workers must not be first together.
+void build_lab_tables() {
+  static std::once_flag built;
+  std::call_once(built, [] {
+    cv::Mat3b dot(1, 1, cv::Vec3b{});
+    cv::cvtColor(dot, dot, cv::COLOR_RGB2Lab);
+  });
+}
+
+}  // namespace
+
+void paint(const Clahe& effect, const Canvas& canvas) {
+  cv::Mat working;
+  if (canvas.channels == 3) {
+    build_lab_tables();
+    cv::cvtColor(canvas.in.mat(), working, cv::COLOR_RGB2Lab);
+    equalize_first_channel(effect, working);
+    cv::cvtColor(working, canvas.out.mat(), cv::COLOR_Lab2RGB, 4);
+  } else {
+    cv::extractChannel(canvas.in.mat(), working, 0);
+    equalize_first_channel(effect, working);
+    copy_to_pixels(working, canvas.out);
+  }
+}
+
+}  // namespace augmill::cpu
