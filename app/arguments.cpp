@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/Validators.hpp>
+#include <array>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -25,6 +26,8 @@ std::filesystem::path preset_folder() {
 std::filesystem::path recipe_file(const std::string& source) {
   std::error_code error;
   const bool is_a_name = source.find_first_of("./") == std::string::npos;
+  if (!is_a_name && std::filesystem::is_directory(source, error))
+    throw UsageError{fmt::format("{}: is a folder, not a recipe\n  RECIPE comes first, and then INPUT", source)};
   if (!is_a_name || std::filesystem::is_regular_file(source, error)) return source;
 
   std::set<std::string> presets;
@@ -36,15 +39,23 @@ std::filesystem::path recipe_file(const std::string& source) {
   }
   std::string hint;
   for (const std::string& name : presets) hint += (hint.empty() ? "\n  the presets are: " : ", ") + name;
+  if (hint.empty()) hint = "\n  there are no presets in " + preset_folder().native();
   throw UsageError{fmt::format("{}: is neither a recipe file nor a preset{}", source, hint)};
+}
+
+// Tries the value alone first, so that a wrong one is blamed on the flag and not on the file.
+std::string override_by_flag(const std::string& key, const std::string& value) {
+  const std::array assignment{fmt::format("/{}={}", key, value)};
+  parse_recipe(R"({"pipeline": []})", "--" + key, assignment);
+  return assignment.front();
 }
 
 }  // namespace
 
 Recipe RecipeArguments::load() const {
   std::vector<std::string> all = overrides;
-  if (seed) all.push_back("/seed=" + *seed);
-  if (copies) all.push_back("/copies=" + *copies);
+  if (seed) all.push_back(override_by_flag("seed", *seed));
+  if (copies) all.push_back(override_by_flag("copies", *copies));
   if (exact) all.emplace_back("/exact=true");
   return source == "-" ? parse_recipe(read_stdin(), "stdin", all) : load_recipe(recipe_file(source), all);
 }

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdio>
 #include <iostream>
+#include <iterator>
 #include <new>
 #include <opencv2/core/utility.hpp>
 
@@ -38,8 +39,15 @@ Exit parse_and_run(int argc, const char* const* argv) {
     add(program, chosen);
   program.footer(overview);  // Last, or the commands would inherit it.
 
+  // CLI11 takes the words last first. "help run" is "run --help".
+  std::vector<std::string> words(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
+  if (!words.empty() && words.back() == "help") {
+    words.pop_back();
+    words.insert(words.begin(), "--help");
+  }
+
   try {
-    program.parse(argc, argv);
+    program.parse(words);
   } catch (const CLI::CallForVersion& version) {
     std::cout << version.what() << '\n';
     return Exit::done;

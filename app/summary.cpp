@@ -24,6 +24,25 @@ void log_counts(std::string_view title, const std::map<std::string, std::int64_t
   if (!counts.empty()) log_info(fmt::format("{}: {}", title, join(counts, ", ", words)));
 }
 
+// As in "3 dropped (1 duplicate, 2 no area)".
+std::string fate_words(const std::map<std::string, std::int64_t>& objects, const std::string& fate) {
+  std::string reasons;
+  for (const auto& [name, count] : objects)
+    if (name.starts_with(fate + '_'))
+      reasons += fmt::format("{}{} {}", reasons.empty() ? " (" : ", ", count, name.substr(fate.size() + 1));
+  std::string words = fmt::format("{} {}{}{}", objects.contains(fate) ? objects.at(fate) : 0, fate, reasons,
+                                  reasons.empty() ? "" : ")");
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
+void log_objects(const std::map<std::string, std::int64_t>& objects) {
+  if (objects.empty()) return;
+  std::vector<std::string> fates{"read", "written", "dropped", "repaired"};
+  if (objects.contains("keypoints_lost")) fates.emplace_back("keypoints_lost");
+  log_info("objects: " + join(fates, ", ", [&](const std::string& fate) { return fate_words(objects, fate); }));
+}
+
 void log_stage_times(const Summary& summary) {
   std::vector<std::pair<std::string, double>> stages{summary.stage_seconds.begin(), summary.stage_seconds.end()};
   std::ranges::sort(stages, std::greater{}, &std::pair<std::string, double>::second);
@@ -58,7 +77,7 @@ std::string headline(const Summary& summary, bool dry_run) {
 
 void log_summary(const Report& report) {
   log_stage_times(report.summary);
-  log_counts("objects", report.summary.objects);
+  log_objects(report.summary.objects);
   log_counts("stages on the device", report.summary.on_device);
   log_counts("stages on the CPU", report.summary.on_cpu);
   log_info(headline(report.summary, report.dry_run));
@@ -68,7 +87,7 @@ std::string summary_json(Report report) {
   const Summary& summary = report.summary;
   std::ranges::sort(report.failures, {}, &Failure::input);
   const auto failure = [](const Failure& one) {
-    return fmt::format(R"({{"input": {}, "error": {}}})", json_string(one.input), json_string(one.cause));
+    return fmt::format(R"({{"input": {}, "error": {}}})", json_string(one.input), json_string(one.error));
   };
   return fmt::format(
       R"({{"finished": {}, "dry_run": {}, "inputs": {}, "failed_inputs": {}, "outputs": {}, "written": {}, )"

@@ -83,7 +83,7 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
   if (!arguments.quiet) options.on_progress = [&](const Progress& progress) { display.show(progress); };
   options.on_failure = [&](const Failure& failure) {
     display.clear();
-    log_error(printable(failure.input) + ": " + failure.cause);
+    log_error(printable(failure.input) + ": " + failure.error);
     report.failures.push_back(failure);
   };
   options.on_warning = [&](const std::string& warning) {

@@ -41,7 +41,7 @@ using Kernel = std::function<void()>;
 // `check` requires what the vendor does of the arguments, and gives what the stream is to run.
 int first_phase(const std::string& name, std::uint64_t* workspace, aclOpExecutor** executor,
                 const std::function<Kernel(Arguments&)>& check);
-int second_phase(const char* name, void* workspace, std::uint64_t size, aclOpExecutor* executor, void* stream);
+int second_phase(const char* name, void* workspace, std::uint64_t size, aclOpExecutor* handle, void* stream);
 
 }  // namespace cann_double
 

@@ -87,8 +87,10 @@ def test_bad_rings_and_empty_boxes_are_dropped_and_counted(coco):
     assert summary(done)["objects"] == {
         "read": 2,
         "written": 1,
-        "dropped: no area": 1,
-        "repaired: malformed ring left out": 2,
+        "dropped": 1,
+        "dropped_no_area": 1,
+        "repaired": 2,
+        "repaired_malformed_ring_left_out": 2,
     }
 
 

@@ -77,7 +77,7 @@ def test_fractions_are_kept_only_where_they_were_read(voc):
 def test_a_zero_is_clipped_and_reported_unless_boxes_count_from_zero(voc):
     root, done = voc(element([0, 0, 40, 80]), recipe(FLIP))
     assert box_of(root.find("object")) == ["61", "1", "100", "80"]
-    assert summary(done)["objects"]["repaired: clipped to the picture"] == 1
+    assert summary(done)["objects"]["repaired_clipped_to_picture"] == 1
     assert "--voc-zero-based" in done.stderr
     root, done = voc(element([0, 0, 40, 80]), recipe(FLIP), "--voc-zero-based")
     assert box_of(root.find("object")) == ["60", "0", "100", "80"]

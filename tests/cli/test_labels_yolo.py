@@ -48,7 +48,7 @@ def oriented(centre, length, width, degrees):
 def test_an_empty_pipeline_changes_no_valid_row(yolo, tmp_path, text, config):
     _, done = yolo(text, recipe(), config=config)
     assert (tmp_path / "out/labels/a.txt").read_text() == text
-    assert summary(done)["objects"] == {"read": 1, "written": 1}
+    assert summary(done)["objects"] == {"read": 1, "written": 1, "dropped": 0, "repaired": 0}
 
 
 def test_rounding_is_clipped_silently_and_a_larger_excess_is_counted(yolo):
@@ -57,10 +57,10 @@ def test_rounding_is_clipped_silently_and_a_larger_excess_is_counted(yolo):
         assert x - width / 2 >= 0
         assert x + width / 2 <= 1
         assert width == pytest.approx(0.2, abs=2e-6)
-        assert summary(done)["objects"] == {"read": 1, "written": 1}
+        assert summary(done)["objects"] == {"read": 1, "written": 1, "dropped": 0, "repaired": 0}
     written, done = yolo("0 0.1 0.5 0.4 0.2\n", recipe())
     assert written == [[0, 0.15, 0.5, 0.3, 0.2]]
-    assert summary(done)["objects"]["repaired: clipped to the picture"] == 1
+    assert summary(done)["objects"]["repaired_clipped_to_picture"] == 1
 
 
 @pytest.mark.parametrize(
@@ -109,9 +109,10 @@ def test_mixed_rows_and_confidences_are_carried_with_a_warning(yolo):
 
 def test_duplicates_and_empty_boxes_are_dropped_and_counted(yolo, tmp_path):
     written, done = yolo(BOX + BOX + "1 0.5 0.5 0 0.2\n", recipe(FLIP))
-    counts = {"read": 3, "written": 1, "dropped: duplicate": 1, "dropped: no area": 1}
+    counts = {"read": 3, "written": 1, "dropped": 2, "repaired": 0, "dropped_duplicate": 1, "dropped_no_area": 1}
     assert len(written) == 1
     assert summary(done)["objects"] == counts
+    assert "objects: 3 read, 1 written, 2 dropped (1 duplicate, 1 no area), 0 repaired\n" in done.stderr
     assert json.loads((tmp_path / "out/manifest.jsonl").read_text().splitlines()[1])["objects"] == counts
 
 
@@ -119,10 +120,10 @@ def test_visibility_and_size_decide_what_is_dropped(yolo):
     text = "0 0.55 0.5 0.2 0.2\n1 0.5 0.2 0.2 0.2\n2 0.1 0.1 0.02 0.1\n3 0.8 0.8 0.1 0.1\n"
     written, done = yolo(text, recipe(crop(0, 0, 50, 100), labels={"min_visibility": 0.3, "min_size": 3}))
     assert written == [[1, 0.9, 0.2, 0.2, 0.2]]
-    assert {fate for fate in summary(done)["objects"] if ":" in fate} == {
-        "dropped: too little visible",
-        "dropped: too small",
-        "dropped: left the picture",
+    assert {fate for fate in summary(done)["objects"] if "_" in fate} == {
+        "dropped_too_little_visible",
+        "dropped_too_small",
+        "dropped_left_picture",
     }
 
 

@@ -174,7 +174,7 @@ def test_a_wrong_override_is_refused(check, change, words):
 
 def test_a_recipe_that_cannot_be_read_never_hangs(augmill, tmp_path):
     os.mkfifo(tmp_path / "fifo.json")
-    for name, cause in [("missing.json", "No such file"), (".", "Is a directory"), ("fifo.json", "is empty")]:
+    for name, cause in [("missing.json", "No such file"), (".", "is a folder"), ("fifo.json", "is empty")]:
         assert cause in augmill("check", f"{tmp_path}/{name}", code=2).stderr
 
 

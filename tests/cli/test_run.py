@@ -24,10 +24,12 @@ def test_workers_share_no_random_stream(augmill, tmp_path):
     assert len({record["steps"][0]["rotate"] for record in manifest(tmp_path / "out1")[1]}) == 60
 
 
-def test_many_copies_of_one_picture_use_every_job_and_change_nothing(augmill, tmp_path):
+# clahe, because OpenCV builds tables at its first use, which the jobs then reach together.
+@pytest.mark.parametrize("recipe", [ROTATE, {"pipeline": [{"op": "clahe", "clip_limit": [1, 4]}]}])
+def test_many_copies_of_one_picture_use_every_job_and_change_nothing(augmill, tmp_path, recipe):
     photo = save_noise(tmp_path / "one.png")
     for jobs in 1, 5:
-        done = augmill("run", ROTATE, photo, tmp_path / f"out{jobs}", "--copies", 150, "-j", jobs, "--json")
+        done = augmill("run", recipe, photo, tmp_path / f"out{jobs}", "--copies", 150, "-j", jobs, "--json")
         assert counts(done, "jobs", "written") == (jobs, 150)
     assert tree(tmp_path / "out1") == tree(tmp_path / "out5")
     assert set(pictures(tmp_path / "out1")) == {f"one_aug{copy}.png" for copy in range(150)}
@@ -147,8 +149,14 @@ def test_an_empty_path_is_not_taken_for_the_current_folder(augmill, photos, tmp_
 def test_help_has_examples_and_a_wrong_command_is_named(augmill):
     for command in [], ["run"], ["replay"], ["merge"]:
         assert "Example" in augmill(*command, "--help").stdout
+        assert augmill("help", *command).stdout == augmill(*command, "--help").stdout
     assert augmill("--version").stdout.startswith("augmill 1.")
     assert '"rnu" is not a command' in augmill("rnu", code=2).stderr
+
+
+@pytest.mark.parametrize("flag", ["--copies=0", "--seed=x"])
+def test_a_wrong_value_is_blamed_on_its_flag(augmill, flag):
+    assert augmill("check", ROTATE, flag, code=2).stderr.startswith(f"augmill: {flag.partition('=')[0]}: ")
 
 
 def test_a_log_is_one_plain_line_or_none_or_has_every_plan(augmill, photos, tmp_path):

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 
 #include "augmill/options.hpp"
 
@@ -16,8 +17,8 @@ namespace augmill {
 
 struct WarpOptions {
   Sampling sampling = Sampling::bilinear;
-  FillMode fill_mode = FillMode::constant;
-  cv::Scalar fill_value;  ///< For each channel, on the picture's own scale.
+  std::optional<FillMode> fill_mode;  ///< As in a recipe: `reflect` for elastic_transform, and otherwise `constant`.
+  cv::Scalar fill_value;              ///< For each channel, on the picture's own scale: gray is `cv::Scalar::all(114)`.
 };
 
 /// `{a0, a1, a2, b0, b1, b2, c0, c1}`: output pixel (x, y) shows the input at
@@ -53,6 +54,6 @@ cv::Mat gaussian_blur(const cv::Mat& picture, double sigma_x, double sigma_y, cv
 
 /// Moves each pixel by a smooth field that depends on `seed` alone. `sigma` is at least 0.5.
 cv::Mat elastic_transform(const cv::Mat& picture, double alpha, double sigma, std::uint64_t seed,
-                          const WarpOptions& options = {.fill_mode = FillMode::reflect});
+                          const WarpOptions& options = {});
 
 }  // namespace augmill

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 namespace augmill {
-
-/// Red, green and blue, 0 to 255.
-using Color = std::array<std::uint8_t, 3>;
 
 /// How a picture continues past its edge. The row `a b c d` continues leftwards as shown.
 enum class FillMode : std::uint8_t {

@@ -34,7 +34,7 @@ struct Shard {
 /// An input that could not be done.
 struct Failure {
   std::string input;  ///< Relative to the input folder.
-  std::string cause;
+  std::string error;
 };
 
 /// Counts of output pictures.
@@ -78,7 +78,7 @@ struct Summary {
   std::map<std::string, double> stage_seconds;    ///< Summed over the jobs: "read", "decode", "warp", ...
   std::map<std::string, std::int64_t> on_device;  ///< Stages that a device ran, by kind.
   std::map<std::string, std::int64_t> on_cpu;     ///< Stages that it left to the CPU, by reason.
-  std::map<std::string, std::int64_t> objects;    ///< Labelled objects, by what became of them.
+  std::map<std::string, std::int64_t> objects;    ///< "read", "written", "dropped", "repaired", and the reasons.
 };
 
 /// Brings the folder `output` up to date with what `recipe` makes of `input`. An input that fails is reported, and

@@ -122,6 +122,7 @@ class Ascend final : public Accelerator {
     }
   }
 
+  [[nodiscard]] std::string kind() const override { return "ascend"; }
   [[nodiscard]] const std::vector<Card>& cards() const override { return cards_; }
   [[nodiscard]] std::span<const DeviceRoute* const> routes() const override { return all_routes(); }
 

@@ -31,7 +31,7 @@ struct OutputFile {
   Bytes bytes;
 };
 
-// Objects by what became of them: "read", "written", "dropped: too small", "repaired: clipped to the picture".
+// Objects by what became of them: "read", "dropped", "dropped_too_small" and so on. The manifest stores these names.
 using ObjectCounts = std::map<std::string, std::int64_t>;
 
 // One output picture.

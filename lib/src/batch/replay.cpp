@@ -30,11 +30,11 @@ std::filesystem::path file_of_input(const std::filesystem::path& input, const st
 
 }  // namespace
 
-Replay::Replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input)
-    : output_(output), input_(input) {
+Replay::Replay(std::filesystem::path output, const std::string& name, std::filesystem::path input)
+    : output_(std::move(output)), input_(std::move(input)) {
   find_record(name);
   recipe_ = parse_recipe(header_.recipe, "the manifest's recipe");
-  input_file_ = file_of_input(input, record_.input, recipe_);
+  input_file_ = file_of_input(input_, record_.input, recipe_);
   try {
     read_file(input_file_, input_bytes_);
     if (hash_of(input_bytes_) != record_.input_hash)

@@ -12,7 +12,7 @@ class Replay {
  public:
   // `name` is the output's path in the folder `output`; `input` is what the run was given.
   // Throws UsageError if the manifest has no such output, and InputError if its input is gone or has changed.
-  Replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input);
+  Replay(std::filesystem::path output, const std::string& name, std::filesystem::path input);
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
   ~Replay() = default;

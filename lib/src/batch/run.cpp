@@ -12,6 +12,7 @@
 #include "batch/machine.hpp"
 #include "batch/open_dataset.hpp"
 #include "batch/shards.hpp"
+#include "device/backend.hpp"
 #include "util/escape.hpp"
 
 namespace augmill {
@@ -40,7 +41,7 @@ void require_room_for_outputs(const Recipe& recipe, const Dataset& dataset, Shar
 
 Header header_for(const Recipe& recipe, const Dataset& dataset, const RunOptions& options) {
   Header header{.recipe = recipe_line(recipe),
-                .device = options.device.backend() != nullptr ? "ascend" : "cpu",
+                .device = options.device.backend() != nullptr ? options.device.backend()->kind() : "cpu",
                 .shard = options.shard,
                 .indexes = dataset.index_paths()};
   std::ranges::sort(header.indexes);

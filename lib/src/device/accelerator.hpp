@@ -98,6 +98,7 @@ class Accelerator {
  public:
   virtual ~Accelerator() = default;
 
+  [[nodiscard]] virtual std::string kind() const = 0;  // As the manifest records it.
   [[nodiscard]] virtual const std::vector<Card>& cards() const = 0;
   [[nodiscard]] virtual std::span<const DeviceRoute* const> routes() const = 0;
 

@@ -19,6 +19,7 @@ class Backend {
   // Throws EnvironmentError if a card has no route that works.
   explicit Backend(std::unique_ptr<Accelerator> accelerator);
 
+  [[nodiscard]] std::string kind() const { return accelerator_->kind(); }
   [[nodiscard]] const std::vector<Card>& cards() const { return accelerator_->cards(); }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 

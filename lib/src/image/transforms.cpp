@@ -8,10 +8,12 @@
 namespace augmill {
 namespace {
 
-cv::Mat sampled(const cv::Mat& picture, cv::Size size, const plain::LocateRow& locate, const WarpOptions& options) {
+cv::Mat sampled(const cv::Mat& picture, cv::Size size, const plain::LocateRow& locate, const WarpOptions& options,
+                FillMode usual_fill = FillMode::constant) {
   require_picture(picture);
   cv::Mat result(size, picture.type());
-  plain::sample(picture, locate, options.sampling, {options.fill_mode, options.fill_value}, result);
+  plain::sample(picture, locate, options.sampling, {options.fill_mode.value_or(usual_fill), options.fill_value},
+                result);
   return result;
 }
 
@@ -84,7 +86,8 @@ cv::Mat elastic_transform(const cv::Mat& picture, double alpha, double sigma, st
                           const WarpOptions& options) {
   require_argument(std::isfinite(alpha) && std::isfinite(sigma) && sigma >= 0.5,
                    "alpha must be finite, and sigma at least 0.5");
-  return sampled(picture, picture.size(), plain::locate_by(ElasticMap{RandomKey{seed}, alpha, sigma}), options);
+  return sampled(picture, picture.size(), plain::locate_by(ElasticMap{RandomKey{seed}, alpha, sigma}), options,
+                 FillMode::reflect);
 }
 
 }  // namespace augmill

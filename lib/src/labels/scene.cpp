@@ -12,7 +12,8 @@ namespace augmill::labels {
 namespace {
 
 void count(LabelOutput& report, std::string_view fate, std::string_view reason) {
-  ++report.objects[fmt::format("{}: {}", fate, reason)];
+  ++report.objects[std::string{fate}];
+  ++report.objects[fmt::format("{}_{}", fate, reason)];
 }
 
 // How far a box reaches past the picture, in pixels.
@@ -61,12 +62,12 @@ void swap_sides(Object& object) {
 
 // Why an object is not kept; empty if it is.
 std::string_view fault(const Object& object, double share, const LabelRules& rules, bool moved) {
-  if (share == 0) return "left the picture";
-  if (share < rules.min_visibility - 1e-9) return "too little visible";
+  if (share == 0) return "left_picture";
+  if (share < rules.min_visibility - 1e-9) return "too_little_visible";
   const Box box = box_of(object.region);
   // Less than a pixel is still a valid label, and a recipe that moves nothing keeps every valid label.
   const double least = moved || rules.min_size > 1 ? std::max(rules.min_size - 1e-9, 0.01) : 0;
-  return std::min(box.width, box.height) < least ? "too small" : "";
+  return std::min(box.width, box.height) < least ? "too_small" : "";
 }
 
 }  // namespace
@@ -91,21 +92,21 @@ bool Scene::add(Object object) {
   const double outside = excess(box, frame_.size);
   const bool by_rounding = outside <= rounding_of(frame_.size);
   if (!(box.width > 0 && box.height > 0)) {
-    drop("no area");
+    drop("no_area");
     return false;
   }
   if (outside > 0 && !clip_region(object.region, frame_.size, by_rounding)) {
-    drop("outside the picture");
+    drop("outside_picture");
     return false;
   }
   const bool was_clipped = outside > 0 && !std::holds_alternative<OrientedBox>(object.region);
-  if (was_clipped && !by_rounding) repair("clipped to the picture");
+  if (was_clipped && !by_rounding) repair("clipped_to_picture");
   object.changed |= was_clipped;
 
   for (Keypoint& keypoint : object.keypoints) {
     const double distance = length(keypoint.at - clamped(keypoint.at, frame_.size));
     if (keypoint.visibility == 0 || distance == 0) continue;
-    if (distance > 1) repair("keypoint outside the picture");
+    if (distance > 1) repair("keypoint_outside_picture");
     keypoint = distance > 1 ? Keypoint{} : Keypoint{clamped(keypoint.at, frame_.size), keypoint.visibility};
     object.changed = true;
   }
@@ -140,7 +141,7 @@ Followed Scene::follow(const Drawing& drawing, const LabelRules& rules) const {
       continue;
     }
     if (arrival.mirrored) swap_sides(object);
-    if (arrival.keypoints_lost > 0) followed.report.objects["keypoints lost"] += arrival.keypoints_lost;
+    if (arrival.keypoints_lost > 0) followed.report.objects["keypoints_lost"] += arrival.keypoints_lost;
     followed.objects.push_back(std::move(object));
   }
   followed.report.objects["written"] = std::ssize(followed.objects);

@@ -47,7 +47,7 @@ class Scene {
  private:
   Frame frame_;
   std::vector<Object> objects_;
-  LabelOutput report_;
+  LabelOutput report_{.objects = {{"read", 0}, {"written", 0}, {"dropped", 0}, {"repaired", 0}}};
 };
 
 // Whether the recipe is seen to mirror a picture in some dozens of draws.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "augmill/options.hpp"
+#include "plan/colors.hpp"
 #include "plan/geometry.hpp"
 
 // A declaration ties each key of a recipe to the member that holds its value. The parser, `augmill ops`, the schema

@@ -9,6 +9,8 @@
 
 namespace augmill {
 
+using Color = std::array<std::uint8_t, 3>;  // Red, green and blue.
+
 // On the hexcone: S' = S * saturation + saturation_shift, and V likewise, both clipped to [0, 1]. Gray stays gray.
 struct HsvShift {
   double hue_degrees = 0, saturation = 1, value = 1;

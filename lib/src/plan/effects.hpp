@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "augmill/options.hpp"
+#include "plan/colors.hpp"
 #include "plan/geometry.hpp"
 #include "plan/random.hpp"
 

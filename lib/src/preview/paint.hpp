@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "augmill/options.hpp"
+#include "plan/colors.hpp"
 #include "plan/geometry.hpp"
 
 // Smooth shapes and lettering on an RGB picture. What falls outside it is clipped.

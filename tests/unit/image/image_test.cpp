@@ -83,6 +83,12 @@ TEST_CASE("elastic_transform obeys its seed, and moves pixels by alpha over two 
   CHECK(cv::norm(moved(inside), ramp(inside)) / std::sqrt(2.0 * inside.area()) == Approx(2.821).epsilon(0.05));
 }
 
+TEST_CASE("elastic_transform reflects at the border unless it is told otherwise, whatever the sampling") {
+  const cv::Mat1b white(40, 40, 255);
+  CHECK(largest_difference(elastic_transform(white, 20, 2, 1, {.sampling = Sampling::nearest}), white) == 0);
+  CHECK(largest_difference(elastic_transform(white, 20, 2, 1, {.fill_mode = FillMode::constant}), white) == 255);
+}
+
 TEST_CASE("colour conversions match OpenCV's") {
   cv::Mat3f rgb = noise_picture({40, 30}, CV_32FC3) / 256, expected;
   rgb(0) = {0, 0, 0};

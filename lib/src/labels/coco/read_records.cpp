@@ -73,7 +73,7 @@ class AnnotationReader {
     if (box && near(box->x, own.x) && near(box->y, own.y) && near(box->x + box->width, own.x + own.width) &&
         near(box->y + box->height, own.y + own.height))
       return;
-    if (own.width > 0 && own.height > 0) repair("box made anew");
+    if (own.width > 0 && own.height > 0) repair("box_made_anew");
   }
 
   [[nodiscard]] std::optional<Box> read_box() const {
@@ -89,7 +89,7 @@ class AnnotationReader {
     std::vector<JsonView> lists = segmentation.elements();
     if (!lists.empty() && lists.front().number()) {
       lists = {segmentation};
-      repair("ring put in a list");
+      repair("ring_put_in_list");
     }
     Rings rings;
     for (const JsonView list : lists) {
@@ -101,7 +101,7 @@ class AnnotationReader {
       } else {
         object_.changed = true;
         if (values.empty()) continue;
-        repair("malformed ring left out");
+        repair("malformed_ring_left_out");
         scene_.warn("left out a ring of a segmentation that has fewer than 3 points, or an x without its y");
       }
     }

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "augmill/options.hpp"
 #include "labels/geometry/pixel_map.hpp"
+#include "plan/colors.hpp"
 #include "util/bytes.hpp"
 
 namespace augmill::labels {

@@ -153,8 +153,7 @@ class VocLabels final : public ObjectLabels {
     // Backwards, so that parts go before the objects that hold them.
     for (std::size_t record = elements.size(); record-- > 0;) {
       if (kept[record]) continue;
-      for ([[maybe_unused]] const auto part : elements[record].children("part"))
-        followed.drop("its object was dropped");
+      for ([[maybe_unused]] const auto part : elements[record].children("part")) followed.drop("with_its_object");
       elements[record].parent().remove_child(elements[record]);
     }
     const std::string text = serialised(document);
