@@ -14,7 +14,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from workloads import WORKLOADS, Workload
+from workloads import WORKLOADS, Workload, workload_and_folder
 
 HERE = Path(__file__).resolve().parent
 PACKAGES = ("albumentations", "opencv-python-headless", "nvidia-dali-cuda120", "torchvision", "keras", "pyvips-binary")
@@ -107,11 +107,12 @@ def print_setting(options: argparse.Namespace) -> None:
     print(", ".join(f"{name} {installed[name]}" for name in PACKAGES if name in installed) + ".")
 
 
-def workload_and_folder(text: str) -> tuple[str, Path]:
-    name, _, folder = text.partition("=")
-    if name not in WORKLOADS or not folder or not Path(folder).is_dir():
-        raise argparse.ArgumentTypeError(f"expected one of {', '.join(WORKLOADS)}, then = and a folder of JPEGs")
-    return name, Path(folder)
+def peer_names(text: str) -> list[str]:
+    known = sorted({peer for work in WORKLOADS.values() for peer in work.peers})
+    names = text.split(",") if text else []
+    if not set(names) <= set(known):
+        raise argparse.ArgumentTypeError(f"expected some of {','.join(known)}")
+    return names
 
 
 def main() -> None:
@@ -119,10 +120,13 @@ def main() -> None:
     parser.add_argument("runs", nargs="+", metavar="WORKLOAD=FOLDER", type=workload_and_folder)
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--peers", type=lambda text: text.split(","), help="only these, separated by commas")
+    parser.add_argument("--peers", type=peer_names, help="only these, separated by commas")
     parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="for inputs and outputs (%(default)s)")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the folder that holds augmill")
+    parser.add_argument("--check-arguments", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.check_arguments:
+        return
 
     print("| workload | tool | outputs a second | augmill's speed over it (range) | peak MB |\n" + "| --- " * 5 + "|")
     for name, source in options.runs:

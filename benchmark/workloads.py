@@ -1,6 +1,8 @@
 """The benchmark's workloads: what each does, as an augmill recipe, and who else can do it."""
 
+import argparse
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 QUALITY = 90
@@ -25,7 +27,7 @@ class Workload:
     def steps(self) -> list[Step]:
         square = {"width": self.side, "height": self.side}
         if self.kind == "resize":
-            return [{"op": "resize", **square}]
+            return [{"op": "resize", **square, "interpolation": "lanczos3"}]  # The filter of libvips' thumbnail.
         if self.kind == "classify":
             return [{"op": "random_resized_crop", **square}, FLIP, HSV]
         if self.kind == "detect":
@@ -55,3 +57,10 @@ WORKLOADS = {
     "resize": Workload("resize", 224, 1, 1000, ("libvips",)),
     "camera-resize": Workload("resize", 512, 1, 40, ("libvips",)),
 }
+
+
+def workload_and_folder(text: str) -> tuple[str, Path]:
+    name, _, folder = text.partition("=")
+    if name not in WORKLOADS or not folder or not Path(folder).is_dir():
+        raise argparse.ArgumentTypeError(f"expected one of {', '.join(WORKLOADS)}, then = and a folder of JPEGs")
+    return name, Path(folder)

@@ -12,6 +12,11 @@ source "$(dirname "$0")/setup.sh"
 root=$PWD
 
 install_packages "${build_packages[@]}" python3-venv time
+
+# A wrong call, or one for help, should not wait for the gigabytes.
+help=$(cd "$called_from" && python3 "$root/benchmark/compare.py" --check-arguments "$@")
+[[ -z $help ]] || exec echo "$help"
+
 peers=${AUGMILL_PEERS:-$root/build-peers}
 [[ -n ${AUGMILL_PEERS:-} ]] || make_venv "$peers" benchmark/requirements.txt
 
