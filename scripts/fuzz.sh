@@ -13,7 +13,7 @@ seconds=${1:-120}
 [[ $seconds =~ ^[1-9][0-9]*$ ]] || die "usage: scripts/fuzz.sh [SECONDS [TARGET...]]"
 targets=("${@:2}")
 ((${#targets[@]} > 0)) || mapfile -t targets < <(ls tests/fuzz/corpus)
-set_up_fuzzing
+set_up_sanitizers
 
 configure fuzz
 cmake --build --preset fuzz --target "${targets[@]/#/fuzz_}"

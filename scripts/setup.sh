@@ -12,7 +12,7 @@ build_packages=(
 )
 test_packages=("libcatch2-dev | catch2" ccache python3-venv zsh)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
-fuzz_packages=(clang-19 libclang-rt-19-dev llvm-19)
+sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -67,7 +67,7 @@ activate_python() {
 }
 
 set_up_build() { install_packages "${build_packages[@]}"; }
-set_up_fuzzing() { install_packages "${build_packages[@]}" "${test_packages[@]}" "${fuzz_packages[@]}"; }
+set_up_sanitizers() { install_packages "${build_packages[@]}" "${test_packages[@]}" "${sanitizer_packages[@]}"; }
 
 set_up_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"

@@ -16,6 +16,7 @@ case $preset in
   asan | tsan) folder=build-$preset ;;
   *) die "usage: scripts/test.sh [asan|tsan]" ;;
 esac
+[[ $preset == release ]] || set_up_sanitizers
 set_up_tests
 
 say "Building $folder/augmill and its tests"
@@ -30,7 +31,7 @@ if [[ $preset != release ]]; then
   export AUGMILL_SANITIZER=$preset
   # The default exit code, 1, would pass for "some inputs failed".
   common=exitcode=99:halt_on_error=1:allocator_may_return_null=1
-  export ASAN_OPTIONS=$common:verify_asan_link_order=0 UBSAN_OPTIONS=$common:print_stacktrace=1 TSAN_OPTIONS=$common
+  export ASAN_OPTIONS=$common UBSAN_OPTIONS=$common:print_stacktrace=1 TSAN_OPTIONS=$common
 fi
 
 if [[ $preset == tsan ]]; then

@@ -7,9 +7,9 @@
 source "$(dirname "$0")/variants.sh"
 
 checkout=$PWD
-install_packages "${build_packages[@]}" dpkg-dev file git man-db
-configure_variant build-install -DAUGMILL_BUILD_TESTS=OFF
-cmake --build build-install
+install_packages "${build_packages[@]}" "${test_packages[@]}" dpkg-dev file git man-db
+configure_variant build-install
+cmake --build build-install --target augmill_app cann_double_libraries
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

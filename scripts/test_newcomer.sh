@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Follows the README in a new Debian 12 root, on a clone of the last commit: as a user with sudo, or as root.
-# Run it as root. The root is made in FOLDER unless it is there already; delete it afterwards.
+# Then installs the .deb that was built there in another new root, and runs it.
+# Run it as root. The roots are made in FOLDER; delete it afterwards.
 #
 #   scripts/test_newcomer.sh FOLDER newcomer|root
 
@@ -8,30 +9,62 @@
 source "$(dirname "$0")/setup.sh"
 
 [[ $# == 2 && $1 == /?* && $2 =~ ^(newcomer|root)$ ]] || die "usage: scripts/test_newcomer.sh /FOLDER newcomer|root"
-root=$1 user=$2
+folder=$1 user=$2
 
-if [[ ! -d $root ]]; then
+if [[ ! -d $folder/pristine ]]; then
   install_packages debootstrap
-  debootstrap --variant=minbase --include=git,ca-certificates,sudo bookworm "$root"
+  debootstrap --variant=minbase --include=git,ca-certificates,sudo bookworm "$folder/partial"
+  chroot "$folder/partial" useradd --create-home newcomer
+  echo 'newcomer ALL=(ALL) NOPASSWD: ALL' >"$folder/partial/etc/sudoers.d/newcomer"
+  # So that it reaches PyPI in the way that this machine does.
+  for file in /etc/pip.conf /etc/ssl/certs/ca-certificates.crt; do
+    if [[ -f $file ]]; then cp "$file" "$folder/partial$file"; fi
+  done
+  mv "$folder/partial" "$folder/pristine"
 fi
-[[ -f $root/etc/debian_version ]] || die "$root is not a Debian root"
-chroot "$root" sh -c 'id newcomer >/dev/null 2>&1 || useradd --create-home newcomer'
-echo 'newcomer ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/newcomer"
-git bundle create --quiet "$root/srv/augmill.bundle" HEAD
 
-# The commands of the README's sh blocks, after its recipe is saved as it says.
+# new_root NAME: prints its path. In a used one, the scripts would find their packages installed already.
+new_root() {
+  local root=$folder/$1
+  rm -rf --one-file-system "$root" && cp -a "$folder/pristine" "$root" && echo "$root"
+}
+
+# run_in ROOT: runs the script on stdin as the user. The mounts live in a namespace of their own, and end with it.
+run_in() {
+  cat >"$1/srv/script.sh"
+  # shellcheck disable=SC2016
+  unshare --mount sh -ec '
+    mount --bind "$1" "$1"
+    mount -t proc proc "$1/proc"
+    mount -t devpts -o newinstance,ptmxmode=666 devpts "$1/dev/pts"
+    exec chroot "$1" su --login "$2" --command "bash -ex /srv/script.sh"' - "$1" "$user" </dev/null
+}
+
+# The README's code blocks in one language.
 block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" README.md; }
-block json >"$root/srv/recipe.json"
-{
-  echo 'set -ex; rm -rf augmill; git clone --quiet /srv/augmill.bundle augmill; cd augmill; cp /srv/recipe.json .'
-  block sh
-} >"$root/srv/readme.sh"
 
-# The mounts live in a namespace of their own, and end with it.
-# shellcheck disable=SC2016
-unshare --mount sh -ec '
-  mount --bind "$1" "$1"
-  mount -t proc proc "$1/proc"
-  mount -t devpts -o newinstance,ptmxmode=666 devpts "$1/dev/pts"
-  exec chroot "$1" su --login "$2" --command "bash /srv/readme.sh"' - "$root" "$user"
+builder=$(new_root "$user")
+git bundle create --quiet "$builder/srv/augmill.bundle" HEAD
+block json >"$builder/srv/recipe.json"
+run_in "$builder" <<END
+git clone --quiet /srv/augmill.bundle augmill
+cd augmill
+cp /srv/recipe.json .
+$(block sh)
+sudo apt-get install -qq dpkg-dev file
+cpack --config build/CPackConfig.cmake -B /tmp/package
+cp -r samples/photos out recipe.json /tmp/package
+END
 say "The README works as $user"
+
+target=$(new_root package)
+cp -a "$builder/tmp/package" "$target/srv"
+run_in "$target" <<'END'
+cd /srv/package
+sudo apt-get update -qq
+sudo apt-get install -qq --no-install-recommends ./augmill_*.deb
+augmill run recipe.json photos again
+diff --recursive --brief out again
+augmill run full photos preset
+END
+say "The .deb works in a root that never built it"
