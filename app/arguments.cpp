@@ -82,13 +82,12 @@ void add_input_arguments(CLI::App& command, Input& input) {
                                                    {"voc", LabelFormat::voc},
                                                    {"none", LabelFormat::none}};
   add_path(command, "INPUT", input.path, "A folder, one picture, or a YOLO data.yaml")->required();
-  command
-      .add_option_function<std::string>(
-          "--labels", [&input, formats](const std::string& name) { input.labels = formats.at(name); },
-          "yolo, yolo-obb, coco, voc or none")
-      ->check(CLI::IsMember(formats).description(""))
-      ->type_name("FORMAT")
-      ->group(group);
+  const std::string choices = "yolo, yolo-obb, coco, voc or none";
+  const auto take = [&input, formats, choices](const std::string& name) {
+    if (!formats.contains(name)) throw CLI::ValidationError{"--labels", "expected " + choices + ", but got " + name};
+    input.labels = formats.at(name);
+  };
+  command.add_option_function<std::string>("--labels", take, choices)->type_name("FORMAT")->group(group);
   add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset")
       ->type_name("FILE")
       ->group(group);

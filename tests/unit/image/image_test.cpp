@@ -64,10 +64,11 @@ TEST_CASE("map_coordinates of order 0 rounds half to even, and fills where there
 
 TEST_CASE("the content at a start point lands on its end point") {
   const Quad start{{{2, 3}, {25, 1}, {28, 20}, {4, 17}}}, end{{{0, 0}, {29, 2}, {24, 19}, {1, 21}}};
-  const cv::Mat expected = cv::getPerspectiveTransform(std::vector<cv::Point2f>(end.begin(), end.end()),
-                                                       std::vector<cv::Point2f>(start.begin(), start.end()));
-  const Transform found = compute_homography(start, end);
-  for (int i = 0; i < 8; ++i) CHECK(found[i] == Approx(expected.at<double>(i)).margin(1e-9));
+  const Transform t = compute_homography(start, end);
+  for (std::size_t i = 0; i < 4; ++i) {  // Four pairs of points leave only one homography.
+    const cv::Point3d shown = cv::Matx33d{t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], 1} * end[i];
+    CHECK(cv::norm(cv::Point2d{shown.x, shown.y} / shown.z - start[i]) < 1e-9);
+  }
 
   const cv::Mat3b input = noise_picture({30, 22}), result = perspective_transform(input, start, end);
   for (std::size_t i = 0; i < 4; ++i) CHECK(result(cv::Point(end[i])) == input(cv::Point(start[i])));
