@@ -6,6 +6,14 @@
 #include <cstdlib>
 
 namespace augmill::app {
+namespace {
+
+std::atomic<pthread_t> watching_thread;  // A signal handler has no other way to find it.
+
+// Runs only on a thread that began before the mask was set, as those of OpenBLAS do where OpenCV loads it.
+void pass_on(int signal) { pthread_kill(watching_thread, signal); }
+
+}  // namespace
 
 StopSignals::StopSignals() {
   std::signal(SIGPIPE, SIG_IGN);  // The work matters more than a reader of its log who has left.
@@ -14,9 +22,14 @@ StopSignals::StopSignals() {
   sigaddset(&signals_, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   watcher_ = std::thread{[this] { watch(); }};
+  watching_thread = watcher_.native_handle();
+  std::signal(SIGINT, pass_on);
+  std::signal(SIGTERM, pass_on);
 }
 
 StopSignals::~StopSignals() {
+  std::signal(SIGINT, SIG_DFL);
+  std::signal(SIGTERM, SIG_DFL);
   closing_ = true;
   pthread_kill(watcher_.native_handle(), SIGINT);
   watcher_.join();

@@ -10,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, start, tree, wait_until
@@ -150,6 +151,15 @@ def test_a_signal_stops_cleanly(augmill, paused, call, out, number, code):
     assert not (out / ".augmill-work").exists()
     assert 0 < summary["written"] == len(pictures(out)) < 6000
     assert counts(augmill(*call, "--copies", 2000, "--dry-run"), "skipped") == (summary["written"],)
+
+
+def test_a_signal_stops_cleanly_though_it_reaches_a_thread_of_some_library(paused, call, monkeypatch):
+    monkeypatch.setenv("AUGMILL_FAULT_THREAD", "1")
+    process = paused(*call, "--copies", 2000)
+    [idler] = (task for task in Path(f"/proc/{process.pid}/task").iterdir() if "idler" in (task / "comm").read_text())
+    assert ctypes.CDLL(None).tgkill(process.pid, int(idler.name), signal.SIGTERM) == 0
+    returned, summary, _ = resume(process)
+    assert (returned, summary["finished"]) == (143, False)
 
 
 def test_a_file_that_vanishes_during_the_run_fails_alone(paused, call, photos, out):

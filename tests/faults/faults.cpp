@@ -1,6 +1,7 @@
 // Preloaded into the program by tests/cli/test_faults.py. It counts the calls that change files, and brings about
 // AUGMILL_FAULT at number AUGMILL_FAULT_AT, from 0: "kill", "pause", or "full", which lasts from then on.
 
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
 
 namespace {
 
@@ -20,6 +22,16 @@ std::string_view next_fault() {
   if (at == nullptr || fault == nullptr) return {};
   const long past = calls++ - std::strtol(at, nullptr, 10);
   return past == 0 || (past > 0 && std::string_view{fault} == "full") ? fault : "";
+}
+
+// OpenBLAS, which OpenCV may load, starts threads before main, and they block no signal.
+[[gnu::constructor]] void start_a_thread_as_openblas_does() {
+  if (std::getenv("AUGMILL_FAULT_THREAD") == nullptr) return;
+  std::thread idler{[] {
+    for (;;) pause();
+  }};
+  pthread_setname_np(idler.native_handle(), "idler");
+  idler.detach();
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
