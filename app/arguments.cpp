@@ -23,11 +23,15 @@ std::filesystem::path preset_folder() {
   return std::filesystem::is_directory(installed, error) ? installed : prefix / "configs";
 }
 
+void refuse_folder_as_recipe(const std::string& source) {
+  if (std::error_code error; std::filesystem::is_directory(source, error))
+    throw UsageError{fmt::format("{}: is a folder, not a recipe\n  RECIPE comes first, and then INPUT", source)};
+}
+
 std::filesystem::path recipe_file(const std::string& source) {
   std::error_code error;
   const bool is_a_name = source.find_first_of("./") == std::string::npos;
-  if (!is_a_name && std::filesystem::is_directory(source, error))
-    throw UsageError{fmt::format("{}: is a folder, not a recipe\n  RECIPE comes first, and then INPUT", source)};
+  if (!is_a_name) refuse_folder_as_recipe(source);
   if (!is_a_name || std::filesystem::is_regular_file(source, error)) return source;
 
   std::set<std::string> presets;
@@ -37,6 +41,7 @@ std::filesystem::path recipe_file(const std::string& source) {
     if (name == source) return entry.path();
     presets.insert(name);
   }
+  refuse_folder_as_recipe(source);
   std::string hint;
   for (const std::string& name : presets) hint += (hint.empty() ? "\n  the presets are: " : ", ") + name;
   if (hint.empty()) hint = "\n  there are no presets in " + preset_folder().native();

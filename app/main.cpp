@@ -19,7 +19,7 @@ constexpr const char* overview = R"(Examples:
   augmill preview recipe.json photos -o sheet.png    see what a recipe does first
   augmill ops affine                                 the parameters of one operator
 
-Each command has its own --help.)";
+Each command has its own --help, which `augmill help COMMAND` prints too.)";
 
 std::string explain_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
   const auto called = program.get_subcommands();
@@ -43,7 +43,8 @@ Exit parse_and_run(int argc, const char* const* argv) {
   std::vector<std::string> words(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
   if (!words.empty() && words.back() == "help") {
     words.pop_back();
-    words.insert(words.begin(), "--help");
+    const auto is_named = [&](const CLI::App* command) { return command->get_name() == words.back(); };
+    if (words.empty() || !program.get_subcommands(is_named).empty()) words.insert(words.begin(), "--help");
   }
 
   try {

@@ -11,6 +11,12 @@ source "$(dirname "$0")/setup.sh"
 [[ $# == 2 && $1 == /?* && $2 =~ ^(newcomer|root)$ ]] || die "usage: scripts/test_newcomer.sh /FOLDER newcomer|root"
 folder=$1 user=$2
 
+# Roots in it are deleted, so it must hold nothing else.
+marker=$folder/.augmill-roots
+mkdir -p "$folder"
+[[ -f $marker || -z $(ls -A "$folder") ]] || die "$folder is neither empty nor made by this script"
+touch "$marker"
+
 if [[ ! -d $folder/pristine ]]; then
   install_packages debootstrap
   debootstrap --variant=minbase --include=git,ca-certificates,sudo bookworm "$folder/partial"

@@ -151,7 +151,13 @@ def test_help_has_examples_and_a_wrong_command_is_named(augmill):
         assert "Example" in augmill(*command, "--help").stdout
         assert augmill("help", *command).stdout == augmill(*command, "--help").stdout
     assert augmill("--version").stdout.startswith("augmill 1.")
-    assert '"rnu" is not a command' in augmill("rnu", code=2).stderr
+    for words in ["rnu"], ["help", "rnu"]:
+        assert '"rnu" is not a command' in augmill(*words, code=2).stderr
+
+
+@pytest.mark.parametrize("folder", ["photos", "./photos"])
+def test_a_folder_in_place_of_the_recipe_is_explained(augmill, photos, folder):
+    assert "RECIPE comes first" in augmill("run", folder, "full", "out", code=2, cwd=photos.parent).stderr
 
 
 @pytest.mark.parametrize("flag", ["--copies=0", "--seed=x"])
