@@ -46,6 +46,8 @@ void log_warning(std::string_view message) { log_at(spdlog::level::warn, "augmil
 void log_info(std::string_view message) { log_at(spdlog::level::info, "", message); }
 void log_detail(std::string_view message) { log_at(spdlog::level::debug, "", message); }
 
+void log_failure(const Failure& failure) { log_error(printable(failure.input) + ": " + failure.error); }
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }

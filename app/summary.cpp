@@ -19,24 +19,28 @@ std::string json_object(const std::map<std::string, Number>& numbers) {
   return '{' + join(numbers, ", ", member) + '}';
 }
 
-void log_counts(std::string_view title, const std::map<std::string, std::int64_t>& counts) {
-  const auto words = [](const auto& entry) { return fmt::format("{} {}", entry.second, entry.first); };
-  if (!counts.empty()) log_info(fmt::format("{}: {}", title, join(counts, ", ", words)));
+using Counts = std::map<std::string, std::int64_t>;
+
+std::string count_words(const Counts& counts) {
+  return join(counts, ", ", [](const auto& entry) { return fmt::format("{} {}", entry.second, entry.first); });
+}
+
+void log_counts(std::string_view title, const Counts& counts) {
+  if (!counts.empty()) log_info(fmt::format("{}: {}", title, count_words(counts)));
 }
 
 // As in "3 dropped (1 duplicate, 2 no area)".
-std::string fate_words(const std::map<std::string, std::int64_t>& objects, const std::string& fate) {
-  std::string reasons;
+std::string fate_words(const Counts& objects, const std::string& fate) {
+  Counts reasons;
   for (const auto& [name, count] : objects)
-    if (name.starts_with(fate + '_'))
-      reasons += fmt::format("{}{} {}", reasons.empty() ? " (" : ", ", count, name.substr(fate.size() + 1));
-  std::string words = fmt::format("{} {}{}{}", objects.contains(fate) ? objects.at(fate) : 0, fate, reasons,
-                                  reasons.empty() ? "" : ")");
+    if (name.starts_with(fate + '_')) reasons[name.substr(fate.size() + 1)] = count;
+  std::string words = fmt::format("{} {}", objects.contains(fate) ? objects.at(fate) : 0, fate);
+  if (!reasons.empty()) words += fmt::format(" ({})", count_words(reasons));
   std::ranges::replace(words, '_', ' ');
   return words;
 }
 
-void log_objects(const std::map<std::string, std::int64_t>& objects) {
+void log_objects(const Counts& objects) {
   if (objects.empty()) return;
   std::vector<std::string> fates{"read", "written", "dropped", "repaired"};
   if (objects.contains("keypoints_lost")) fates.emplace_back("keypoints_lost");

@@ -7,7 +7,6 @@
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "log.hpp"
-#include "util/escape.hpp"
 
 namespace augmill::app {
 namespace {
@@ -27,7 +26,7 @@ struct MergeArguments {
 Exit merge_command(const MergeArguments& arguments) {
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
   const Merged merged = merge_shards(arguments.output, arguments.overwrite);
-  for (const Failure& failure : merged.failures) log_error(printable(failure.input) + ": " + failure.error);
+  for (const Failure& failure : merged.failures) log_failure(failure);
   log_info(fmt::format("{}: {}, {} failed",
                        merged.shards == 0 ? "already whole" : fmt::format("merged {} shards", merged.shards),
                        counted(merged.outputs, "output"), counted(std::ssize(merged.failures), "input")));

@@ -41,7 +41,7 @@ Exit preview_command(const PreviewArguments& arguments) {
 
   const preview::Sheet sheet = preview::make_sheet(recipe, arguments.input, options);
   for (const std::string& warning : sheet.warnings) log_warning(warning);
-  for (const Failure& failure : sheet.failures) log_error(printable(failure.input) + ": " + failure.error);
+  for (const Failure& failure : sheet.failures) log_failure(failure);
   if (!sheet.file.empty()) {
     write_whole(options.file, sheet.file);
     log_info("wrote " + printable(options.file.native()));

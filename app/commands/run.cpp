@@ -4,7 +4,6 @@
 
 #include <CLI/Validators.hpp>
 #include <charconv>
-#include <locale>
 #include <memory>
 #include <system_error>
 
@@ -17,6 +16,7 @@
 #include "signals.hpp"
 #include "summary.hpp"
 #include "util/escape.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::app {
 namespace {
@@ -63,8 +63,7 @@ std::int64_t parse_memory(const std::string& text) {
   constexpr double most_bytes = 0x1p62;
   double bytes = 0;
   const char* const end = text.data() + text.size();
-  std::string unit{std::from_chars(text.data(), end, bytes, std::chars_format::fixed).ptr, end};
-  for (char& letter : unit) letter = std::tolower(letter, std::locale::classic());
+  const std::string unit = lowered({std::from_chars(text.data(), end, bytes, std::chars_format::fixed).ptr, end});
   for (const std::string prefix : {"k", "m", "g", "t"}) {
     bytes *= 1024;
     const bool is_its_unit = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
@@ -83,7 +82,7 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
   if (!arguments.quiet) options.on_progress = [&](const Progress& progress) { display.show(progress); };
   options.on_failure = [&](const Failure& failure) {
     display.clear();
-    log_error(printable(failure.input) + ": " + failure.error);
+    log_failure(failure);
     report.failures.push_back(failure);
   };
   options.on_warning = [&](const std::string& warning) {

@@ -9,18 +9,14 @@
 #include "augmill/error.hpp"
 #include "batch/paths.hpp"
 #include "util/escape.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string lower_extension(std::string_view name) {
-  std::string extension{extension_of(name)};
-  for (char& letter : extension)
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  return extension;
-}
+std::string lower_extension(std::string_view name) { return lowered(extension_of(name)); }
 
 bool is_unread_format(std::string_view name) {
   constexpr auto extensions = std::to_array<std::string_view>(

@@ -44,13 +44,13 @@ Lookup::Table tile_curve(TileCounts counts, double clip_limit, Size tile) {
 std::vector<Lookup::Table> tile_curves(const cv::Mat& picture, const Clahe& effect, Size tile) {
   std::vector<std::ptrdiff_t> offsets(static_cast<std::size_t>(effect.tiles.width) * tile.width);
   for (int x = 0; x < std::ssize(offsets); ++x)
-    offsets[x] = cv::borderInterpolate(x, picture.cols, cv::BORDER_REFLECT_101) * picture.channels();
+    offsets[x] = fill_index(x, picture.cols, FillMode::mirror) * picture.channels();
 
   std::vector<Lookup::Table> curves;
   for (int band = 0; band < effect.tiles.height; ++band) {
     std::vector<TileCounts> counts(effect.tiles.width);
     for (int y = band * tile.height; y < (band + 1) * tile.height; ++y) {
-      const std::uint8_t* row = picture.ptr(cv::borderInterpolate(y, picture.rows, cv::BORDER_REFLECT_101));
+      const std::uint8_t* row = picture.ptr(fill_index(y, picture.rows, FillMode::mirror));
       const std::ptrdiff_t* offset = offsets.data();
       for (TileCounts& one : counts)
         for (int x = 0; x < tile.width; ++x) ++one[row[*offset++]];

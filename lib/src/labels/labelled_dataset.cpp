@@ -14,6 +14,7 @@
 #include "labels/names.hpp"
 #include "labels/text.hpp"
 #include "util/hash.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {

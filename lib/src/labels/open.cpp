@@ -10,6 +10,7 @@
 #include "labels/indexes.hpp"
 #include "labels/names.hpp"
 #include "labels/text.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {

@@ -21,7 +21,6 @@ std::vector<std::string_view> lines_of(std::string_view text);
 
 std::vector<std::string_view> words_of(std::string_view line);
 std::string_view trimmed(std::string_view text);
-std::string lowered(std::string_view text);
 
 // A decimal number in any locale. Nothing for other text, NaN, and values so large that no label can mean them.
 std::optional<double> parse_number(std::string_view text);

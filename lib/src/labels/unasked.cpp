@@ -8,6 +8,7 @@
 #include "labels/formats.hpp"
 #include "labels/names.hpp"
 #include "labels/text.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {

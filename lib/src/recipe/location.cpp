@@ -8,16 +8,15 @@
 #include <vector>
 
 #include "util/escape.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
 
 // So that "GaussianBlur" and "gaussian-blur" are the same as "gaussian_blur".
 std::string folded(std::string_view name) {
-  std::string plain;
-  for (const char letter : name)
-    if (letter != '_' && letter != '-' && letter != ' ')
-      plain += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  std::string plain = lowered(name);
+  std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
   return plain;
 }
 

@@ -44,4 +44,11 @@ std::string to_utf8(std::string bytes) {
   return bytes;
 }
 
+std::string lowered(std::string_view text) {
+  std::string lower{text};
+  for (char& letter : lower)
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  return lower;
+}
+
 }  // namespace augmill

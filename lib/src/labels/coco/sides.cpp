@@ -4,6 +4,7 @@
 
 #include "labels/scene.hpp"
 #include "labels/text.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {

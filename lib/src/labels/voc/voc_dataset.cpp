@@ -11,6 +11,7 @@
 #include "labels/names.hpp"
 #include "labels/text.hpp"
 #include "labels/voc/annotation.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {

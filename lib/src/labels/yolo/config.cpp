@@ -9,6 +9,7 @@
 #include "augmill/error.hpp"
 #include "labels/scene.hpp"
 #include "labels/text.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {

@@ -14,6 +14,7 @@
 #include "labels/yolo/rows.hpp"
 #include "labels/yolo/splits.hpp"
 #include "util/hash.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::labels {
 namespace {
