@@ -72,7 +72,7 @@ void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments) {
       ->type_name("");
   command.add_option("--seed", arguments.seed, "Override the recipe's seed")->type_name("N")->group(group);
   command.add_option("--copies", arguments.copies, "Override the outputs for each input")->type_name("N")->group(group);
-  command.add_flag("--exact", arguments.exact, "Run each step alone, on the whole picture")->group(group);
+  command.add_flag("--exact", arguments.exact, "Run each step alone, on the whole image")->group(group);
   command.add_option("--set", arguments.overrides, "Override by JSON pointer, as in /pipeline/0/width=320")
       ->type_name("POINTER=VALUE")
       ->allow_extra_args(false)
@@ -86,7 +86,7 @@ void add_input_arguments(CLI::App& command, Input& input) {
                                                    {"coco", LabelFormat::coco},
                                                    {"voc", LabelFormat::voc},
                                                    {"none", LabelFormat::none}};
-  add_path(command, "INPUT", input.path, "A folder, one picture, or a YOLO data.yaml")->required();
+  add_path(command, "INPUT", input.path, "A folder, one image, or a YOLO data.yaml")->required();
   const std::string choices = "yolo, yolo-obb, coco, voc or none";
   const auto take = [&input, formats, choices](const std::string& name) {
     if (!formats.contains(name)) throw CLI::ValidationError{"--labels", "expected " + choices + ", but got " + name};
@@ -96,7 +96,7 @@ void add_input_arguments(CLI::App& command, Input& input) {
   add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset")
       ->type_name("FILE")
       ->group(group);
-  add_path(command, "--masks", input.masks, "PNG masks, named as the pictures are")->type_name("DIR")->group(group);
+  add_path(command, "--masks", input.masks, "PNG masks, named as the images are")->type_name("DIR")->group(group);
   command.add_flag("--labels-in-stored-frame", input.labels_in_stored_frame, "The labels ignore EXIF orientation")
       ->group(group);
   command.add_flag("--voc-zero-based", input.voc_zero_based, "VOC boxes count from 0, not 1")->group(group);
@@ -114,7 +114,7 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesyste
 void add_max_pixels(CLI::App& command, std::int64_t& max_pixels) {
   command
       .add_option("--max-pixels", max_pixels,
-                  fmt::format("The most pixels in a picture, read or made (default {})", default_max_pixels))
+                  fmt::format("The most pixels in an image, read or made (default {})", default_max_pixels))
       ->check(CLI::Range(std::int64_t{1}, highest_max_pixels).description(""))
       ->type_name("N");
 }

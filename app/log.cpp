@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill::app {
 namespace {

@@ -15,7 +15,7 @@ namespace augmill::app {
 namespace {
 
 constexpr const char* overview = R"(Examples:
-  augmill run recipe.json photos out --copies 4      four augmented copies of each picture
+  augmill run recipe.json photos out --copies 4      four augmented copies of each image
   augmill preview recipe.json photos -o sheet.png    see what a recipe does first
   augmill ops affine                                 the parameters of one operator
 

@@ -7,8 +7,8 @@
 
 #include "log.hpp"
 #include "progress.hpp"
-#include "util/escape.hpp"
 #include "util/join.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill::app {
 namespace {
@@ -69,7 +69,7 @@ std::string headline(const Summary& summary, bool dry_run) {
   line += " in " + duration_words(summary.seconds);
   if (written > 0 && !dry_run) {
     const double rate = static_cast<double>(written) / summary.seconds;
-    line += fmt::format(" ({:.{}f} pictures/s)", rate, rate < 10 ? 1 : 0);
+    line += fmt::format(" ({:.{}f} images/s)", rate, rate < 10 ? 1 : 0);
   }
   if (!summary.finished)
     line +=

@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Picture {
+struct ImageView {
   std::size_t width = 0, height = 0;
   std::vector<JSAMPLE> rgbx;
 };
@@ -42,29 +42,29 @@ class Codec {
     jpeg_destroy_compress(&out_);
   }
 
-  void decode(const fs::path& path, Picture& picture) {
+  void decode(const fs::path& path, ImageView& image) {
     file_.resize(fs::file_size(path));
     std::ifstream{path, std::ios::binary}.read(reinterpret_cast<char*>(file_.data()), std::ssize(file_));
     jpeg_mem_src(&in_, file_.data(), file_.size());
     jpeg_read_header(&in_, TRUE);
     in_.out_color_space = in_.num_components == 4 ? JCS_CMYK : JCS_EXT_RGBX;
     jpeg_start_decompress(&in_);
-    picture.width = in_.output_width;
-    picture.height = in_.output_height;
-    picture.rgbx.resize(std::max(picture.rgbx.size(), 4 * picture.width * picture.height));
-    point_at_rows(picture, picture.height);
+    image.width = in_.output_width;
+    image.height = in_.output_height;
+    image.rgbx.resize(std::max(image.rgbx.size(), 4 * image.width * image.height));
+    point_at_rows(image, image.height);
     while (in_.output_scanline < in_.output_height)
       jpeg_read_scanlines(&in_, &rows_[in_.output_scanline], in_.output_height - in_.output_scanline);
     jpeg_finish_decompress(&in_);
   }
 
-  // Encodes the middle of the picture, which costs no copy; a smaller picture's rows repeat, and run into each other.
-  void encode(Picture& picture, std::size_t side, const fs::path& path) {
-    picture.rgbx.resize(std::max(picture.rgbx.size(), 4 * (picture.width * picture.height + side)));
-    point_at_rows(picture, side);
-    const std::size_t left = picture.width > side ? (picture.width - side) / 2 : 0;
-    const std::size_t top = picture.height > side ? (picture.height - side) / 2 : 0;
-    for (JSAMPROW& row : rows_) row += 4 * (top * picture.width + left);
+  // Encodes the middle of the image, which costs no copy; a smaller image's rows repeat, and run into each other.
+  void encode(ImageView& image, std::size_t side, const fs::path& path) {
+    image.rgbx.resize(std::max(image.rgbx.size(), 4 * (image.width * image.height + side)));
+    point_at_rows(image, side);
+    const std::size_t left = image.width > side ? (image.width - side) / 2 : 0;
+    const std::size_t top = image.height > side ? (image.height - side) / 2 : 0;
+    for (JSAMPROW& row : rows_) row += 4 * (top * image.width + left);
 
     encoded_.resize(4 * side * side + 4096);
     unsigned char* bytes = encoded_.data();
@@ -82,9 +82,9 @@ class Codec {
   }
 
  private:
-  void point_at_rows(Picture& picture, std::size_t count) {
+  void point_at_rows(ImageView& image, std::size_t count) {
     rows_.resize(count);
-    for (std::size_t y = 0; y < count; ++y) rows_[y] = &picture.rgbx[4 * picture.width * (y % picture.height)];
+    for (std::size_t y = 0; y < count; ++y) rows_[y] = &image.rgbx[4 * image.width * (y % image.height)];
   }
 
   jpeg_error_mgr errors_{};
@@ -113,11 +113,11 @@ int main(int argc, char** argv) {
   for (std::jthread& worker : workers)
     worker = std::jthread{[&] {
       Codec codec;
-      Picture picture;
+      ImageView image;
       for (std::size_t i = next++; i < files.size(); i = next++) {
-        codec.decode(files[i], picture);
+        codec.decode(files[i], image);
         for (std::size_t copy = 0; copy < copies; ++copy)
-          codec.encode(picture, side, output / (std::to_string(i * copies + copy) + ".jpg"));
+          codec.encode(image, side, output / (std::to_string(i * copies + copy) + ".jpg"));
       }
     }};
   workers.clear();

@@ -47,7 +47,7 @@ class Contestant:
             megabytes = int(peak.read()) / 1024
         written = sum(1 for _ in output.rglob("*.jpg"))
         if written != self.outputs:
-            sys.exit(f"{self.command} wrote {written} pictures, not {self.outputs}")
+            sys.exit(f"{self.command} wrote {written} images, not {self.outputs}")
         shutil.rmtree(output)
         return Timing(self.outputs / (float(done.stdout.split()[-1]) if self.times_itself else seconds), megabytes)
 
@@ -139,8 +139,8 @@ def main() -> None:
             print_rows(name, timings)
     print_setting(options)
     print(flush=True)
-    picture = HERE.parent / "samples" / "photos" / "food" / "coffee.jpg"
-    subprocess.run([options.build / "benchmark" / "kernel_times", picture], check=True)
+    image = HERE.parent / "samples" / "photos" / "food" / "coffee.jpg"
+    subprocess.run([options.build / "benchmark" / "kernel_times", image], check=True)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def main() -> None:
     parser.add_argument("--augmill", type=Path, default=Path(__file__).resolve().parents[1] / "build/augmill")
     options = parser.parse_args()
 
-    print("| workload | worst picture | median |\n| --- | --- | --- |")
+    print("| workload | worst image | median |\n| --- | --- | --- |")
     for name, source in options.runs:
         values = compare(options.augmill, name, source)
         print(f"| `{name}` | {words(min(values))} | {words(statistics.median(values))} |", flush=True)

@@ -1,6 +1,6 @@
-// Times each CPU kernel on one core, beside the OpenCV calls that do its job on a three-channel picture.
+// Times each CPU kernel on one core, beside the OpenCV calls that do its job on a three-channel image.
 //
-//   kernel_times PICTURE.jpg
+//   kernel_times IMAGE.jpg
 
 #include <fmt/core.h>
 
@@ -93,7 +93,7 @@ void time_kernels(Contest contest) {
                [&](In in, Out out) { cv::warpPerspective(in, out, cv::Matx33d(tilt.m.data()), in.size(), backwards); });
   for (const int taps : {5, 19})
     contest.time(fmt::format("blur {0}x{0}", taps).c_str(),
-                 Filter{gaussian_taps(taps / 6.0, taps), gaussian_taps(taps / 6.0, taps), {FillMode::mirror}},
+                 SeparableFilter{gaussian_taps(taps / 6.0, taps), gaussian_taps(taps / 6.0, taps), {FillMode::mirror}},
                  [&](In in, Out out) { cv::GaussianBlur(in, out, {taps, taps}, taps / 6.0); });
   for (const double sigma : {5, 50})
     contest.time(fmt::format("elastic, sigma {}", sigma).c_str(),
@@ -104,7 +104,7 @@ void time_kernels(Contest contest) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw std::invalid_argument{"usage: kernel_times PICTURE.jpg"};
+  if (argc != 2) throw std::invalid_argument{"usage: kernel_times IMAGE.jpg"};
   cv::setNumThreads(0);
   Bytes file;
   read_file(argv[1], file);

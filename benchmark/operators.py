@@ -66,10 +66,10 @@ def augmill_seconds(augmill: Path, twin: Any, photo: Path, count: int) -> float:
     return float(sum(seconds for stage, seconds in stages.items() if stage not in FILE_STAGES)) / count
 
 
-def twin_seconds(twin: Any, picture: Any, count: int) -> float:
+def twin_seconds(twin: Any, image: Any, count: int) -> float:
     start = time.perf_counter()
     for _ in range(count):
-        np.ascontiguousarray(twin(image=picture)["image"])  # A turn is only a view, until something reads it.
+        np.ascontiguousarray(twin(image=image)["image"])  # A turn is only a view, until something reads it.
     return (time.perf_counter() - start) / count
 
 
@@ -77,13 +77,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("augmill", nargs="?", type=Path, default=ROOT / "build/augmill", help="the built program")
     parser.add_argument("--photo", type=Path, default=ROOT / "samples/photos/people/astronaut.jpg")
-    parser.add_argument("--count", type=int, default=200, help="pictures in each round")
+    parser.add_argument("--count", type=int, default=200, help="images in each round")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="", help="time the operators whose names hold this")
     arguments = parser.parse_args()
 
     cv2.setNumThreads(0)
-    picture = cv2.imread(str(arguments.photo), cv2.IMREAD_COLOR_RGB)
+    image = cv2.imread(str(arguments.photo), cv2.IMREAD_COLOR_RGB)
     print("| operator | augmill, ms | Albumentations, ms | ratio |\n| --- | ---: | ---: | ---: |")
     for name, twin in TWINS.items():
         if arguments.only not in name:
@@ -91,7 +91,7 @@ def main() -> None:
         ours = theirs = float("inf")
         for _ in range(arguments.rounds):
             ours = min(ours, augmill_seconds(arguments.augmill.resolve(), twin, arguments.photo, arguments.count))
-            theirs = min(theirs, twin_seconds(twin, picture, arguments.count))
+            theirs = min(theirs, twin_seconds(twin, image, arguments.count))
         print(f"| {name} | {1000 * ours:.3f} | {1000 * theirs:.3f} | {theirs / ours:.1f} |", flush=True)
 
 

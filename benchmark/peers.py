@@ -49,9 +49,9 @@ def with_albumentations(work: Workload, quarter: bool = False) -> Augment:
     compose = alb.Compose(pipelines[work.kind])
 
     def augment(source: str, targets: list[str]) -> None:
-        picture = cv2.imread(source, cv2.IMREAD_REDUCED_COLOR_4 if quarter else cv2.IMREAD_COLOR)
+        image = cv2.imread(source, cv2.IMREAD_REDUCED_COLOR_4 if quarter else cv2.IMREAD_COLOR)
         for target in targets:
-            cv2.imwrite(target, compose(image=picture)["image"], [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
+            cv2.imwrite(target, compose(image=image)["image"], [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
 
     return augment
 
@@ -66,10 +66,10 @@ def with_torchvision(work: Workload) -> Augment:
     colour = tv.ColorJitter(brightness=0.3, saturation=0.3, hue=HUE_DEGREES / 360)
     affine = partial(tv.RandomAffine, interpolation=tv.InterpolationMode.BILINEAR)
 
-    def pad_to_square(picture: Any) -> Any:
-        spare_y, spare_x = (side - length for length in picture.shape[1:])
+    def pad_to_square(image: Any) -> Any:
+        spare_y, spare_x = (side - length for length in image.shape[1:])
         margins = [spare_x // 2, spare_y // 2, spare_x - spare_x // 2, spare_y - spare_y // 2]
-        return tv.functional.pad(picture, margins, fill=LETTERBOX_GRAY)
+        return tv.functional.pad(image, margins, fill=LETTERBOX_GRAY)
 
     pipelines = {
         "classify": [tv.RandomResizedCrop(side), tv.RandomHorizontalFlip(), colour],
@@ -91,9 +91,9 @@ def with_torchvision(work: Workload) -> Augment:
     compose = tv.Compose(pipelines[work.kind])
 
     def augment(source: str, targets: list[str]) -> None:
-        picture = tio.decode_image(source, mode="RGB")
+        image = tio.decode_image(source, mode="RGB")
         for target in targets:
-            tio.write_jpeg(compose(picture), target, quality=QUALITY)
+            tio.write_jpeg(compose(image), target, quality=QUALITY)
 
     return augment
 
@@ -110,17 +110,17 @@ def with_keras(work: Workload) -> Augment:
     middle = (work.side - 1) / 2
 
     def augment(source: str, targets: list[str]) -> None:
-        picture = tio.decode_image(source, mode="RGB").movedim(0, -1)
-        hsv = ops.rgb_to_hsv(ops.resize(picture, (work.side, work.side), antialias=True) / 255)
+        image = tio.decode_image(source, mode="RGB").movedim(0, -1)
+        hsv = ops.rgb_to_hsv(ops.resize(image, (work.side, work.side), antialias=True) / 255)
         hsv[..., 0] = (hsv[..., 0] + random.uniform(-HUE_DEGREES, HUE_DEGREES) / 360) % 1
         hsv[..., 1:] = (hsv[..., 1:] * torch.empty(2).uniform_(0.7, 1.3)).clamp(0, 1)
         angle, scale = math.radians(random.uniform(-15, 15)), random.uniform(0.9, 1.1)
         cos, sin = math.cos(angle) / scale, math.sin(angle) / scale
         matrix = [cos, -sin, middle * (1 - cos + sin), sin, cos, middle * (1 - cos - sin), 0, 0]
-        picture = ops.affine_transform(ops.hsv_to_rgb(hsv), torch.tensor(matrix), fill_mode="reflect")
-        picture = ops.gaussian_blur(picture, (5, 5), (random.uniform(0.5, 1.5),) * 2)
-        picture = ops.elastic_transform(picture, float(ELASTIC_ALPHA), float(ELASTIC_SIGMA))
-        levels = picture.mul(255).round().clamp(0, 255).to(torch.uint8)
+        image = ops.affine_transform(ops.hsv_to_rgb(hsv), torch.tensor(matrix), fill_mode="reflect")
+        image = ops.gaussian_blur(image, (5, 5), (random.uniform(0.5, 1.5),) * 2)
+        image = ops.elastic_transform(image, float(ELASTIC_ALPHA), float(ELASTIC_SIGMA))
+        levels = image.mul(255).round().clamp(0, 255).to(torch.uint8)
         tio.write_jpeg(levels.movedim(-1, 0).contiguous(), targets[0], quality=QUALITY)
 
     return augment
@@ -148,7 +148,7 @@ PEERS: dict[str, Callable[[Workload], Augment]] = {
 
 
 def time_processes(peer: str, work: Workload, tasks: list[Task], jobs: int) -> float:
-    """Each process sets up and warms up on one picture, and then takes the next task until none is left."""
+    """Each process sets up and warms up on one image, and then takes the next task until none is left."""
     context = multiprocessing.get_context("fork")
     ready, taken, ended = context.Barrier(jobs + 1, timeout=600), context.Value("i", 0), context.Value("d", 0)
 
@@ -188,20 +188,20 @@ def time_dali(work: Workload, tasks: list[Task], jobs: int) -> float:
     def between(low: float, high: float, count: int = 0) -> Any:
         return fn.random.uniform(range=[low, high], shape=[count] if count else None)
 
-    def colour(pictures: Any) -> Any:
+    def colour(images: Any) -> Any:
         hue = between(-HUE_DEGREES, HUE_DEGREES)
-        return fn.hsv(pictures, hue=hue, saturation=between(0.7, 1.3), value=between(0.7, 1.3))
+        return fn.hsv(images, hue=hue, saturation=between(0.7, 1.3), value=between(0.7, 1.3))
 
-    def warp(pictures: Any, degrees: float, zoom: float) -> Any:
+    def warp(images: Any, degrees: float, zoom: float) -> Any:
         factor, middle = between(1 - zoom, 1 + zoom), [side / 2, side / 2]
         turn = fn.transforms.rotation(angle=between(-degrees, degrees), center=middle)
         matrix = fn.transforms.scale(turn, scale=fn.stack(factor, factor), center=middle)
         if work.kind == "detect":
             matrix = fn.transforms.translation(matrix, offset=between(-side / 10, side / 10, 2))
-        return fn.warp_affine(pictures, matrix, inverse_map=False, fill_value=LETTERBOX_GRAY)
+        return fn.warp_affine(images, matrix, inverse_map=False, fill_value=LETTERBOX_GRAY)
 
-    def mirror(pictures: Any) -> Any:
-        return fn.flip(pictures, horizontal=fn.random.coin_flip())
+    def mirror(images: Any) -> Any:
+        return fn.flip(images, horizontal=fn.random.coin_flip())
 
     pipeline = dali.Pipeline(batch_size=batch, num_threads=jobs, device_id=None)
     with pipeline:
@@ -222,9 +222,9 @@ def time_dali(work: Workload, tasks: list[Task], jobs: int) -> float:
     start = time.monotonic()
     with ThreadPoolExecutor(jobs) as pool:
         for offset in range(0, len(tasks), batch):
-            for copy, pictures in enumerate(pipeline.run()):
+            for copy, images in enumerate(pipeline.run()):
                 targets = [targets[copy] for _, targets in tasks[offset : offset + batch]]
-                list(pool.map(save, targets, map(pictures.at, range(batch))))
+                list(pool.map(save, targets, map(images.at, range(batch))))
     return time.monotonic() - start
 
 

@@ -2,7 +2,7 @@ add_library(augmill STATIC)
 add_library(augmill::augmill ALIAS augmill)
 augmill_configure(augmill)
 augmill_add_folders(augmill
-  src/ascend src/batch src/codec src/cpu src/device src/image src/labels src/ops src/plan src/preview src/recipe src/util)
+  src/annotation src/api src/ascend src/batch src/codec src/cpu src/device src/image src/labels src/ops src/plan src/preview src/recipe src/util)
 set_target_properties(augmill PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 target_include_directories(augmill PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
@@ -19,7 +19,7 @@ endif()
 
 include(src/cpu/kernels/Kernels.cmake)
 # GCC vectorises plain loops of unknown length only at -O3.
-set_source_files_properties(src/image/plain.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(src/image/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 if(CMAKE_BUILD_TYPE STREQUAL "Dev")
   file(GLOB pixel_loops src/cpu/*.cpp src/codec/huffman*.cpp src/plan/elastic.cpp src/plan/maps.cpp src/plan/weights.cpp)
   set_source_files_properties(${pixel_loops} PROPERTIES COMPILE_OPTIONS -O2)

@@ -14,4 +14,4 @@ cmake --build --preset release --target augmill_app
 command=(build/augmill run configs/full.json samples/photos build/demo --overwrite --prune)
 say "${command[*]}"
 "${command[@]}"
-say "The pictures are in $PWD/build/demo"
+say "The images are in $PWD/build/demo"

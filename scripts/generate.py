@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Make the files that come from the operators' declarations: the schema, the reference page and its pictures."""
+"""Make the files that come from the operators' declarations: the schema, the reference page and its images."""
 
 import argparse
 import json
@@ -18,11 +18,11 @@ def output_of(*command: str | Path, text: str = "") -> str:
     return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
-def draw(augmill: Path, steps: list[dict[str, Any]], picture: Path) -> None:
+def draw(augmill: Path, steps: list[dict[str, Any]], image: Path) -> None:
     recipe = {"exact": True, "output": {"quality": 80}, "pipeline": [THUMBNAIL, *steps]}
     with tempfile.TemporaryDirectory() as folder:
         output_of(augmill, "run", "-", PHOTO, folder, "--quiet", text=json.dumps(recipe))
-        shutil.copyfile(Path(folder, PHOTO.name), picture)
+        shutil.copyfile(Path(folder, PHOTO.name), image)
 
 
 def main() -> None:
@@ -34,13 +34,13 @@ def main() -> None:
     (ROOT / "configs/recipe.schema.json").write_text(schema)
     (ROOT / "docs/operators.md").write_text(output_of(augmill, "ops", "--markdown"))
 
-    pictures = ROOT / "docs/operators"
-    for old in pictures.glob("*.jpg"):
+    images = ROOT / "docs/operators"
+    for old in images.glob("*.jpg"):
         old.unlink()
-    draw(augmill, [], pictures / "original.jpg")
+    draw(augmill, [], images / "original.jpg")
     for name, definition in json.loads(schema)["definitions"].items():
         if "examples" in definition:
-            draw(augmill, definition["examples"], pictures / f"{name}.jpg")
+            draw(augmill, definition["examples"], images / f"{name}.jpg")
 
 
 if __name__ == "__main__":

@@ -10,14 +10,14 @@
 namespace augmill::app {
 namespace {
 
-void print_card(const Card& card) { std::cout << fmt::format("{:<10}{}\n", card.name, card.description); }
+void print_card(const DeviceInfo& card) { std::cout << fmt::format("{:<10}{}\n", card.name, card.description); }
 
 // To have no card is an answer, and not a failure.
 Exit list_devices() {
   print_card({"cpu", "always there"});
   try {
     const auto accelerator = open_accelerator("ascend:all");
-    for (const Card& card : accelerator->cards()) print_card(card);
+    for (const DeviceInfo& card : accelerator->cards()) print_card(card);
   } catch (const EnvironmentError& error) {
     std::cout << error.what() << '\n';
   }

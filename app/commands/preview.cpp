@@ -11,7 +11,7 @@
 #include "commands.hpp"
 #include "files.hpp"
 #include "log.hpp"
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill::app {
 namespace {
@@ -54,7 +54,7 @@ Exit preview_command(const PreviewArguments& arguments) {
 void add_preview(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<PreviewArguments>();
   preview::Options& options = arguments->options;
-  CLI::App& command = *program.add_subcommand("preview", "Show on one sheet what a recipe makes of a few pictures");
+  CLI::App& command = *program.add_subcommand("preview", "Show on one sheet what a recipe makes of a few images");
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);
   add_path(command, "-o,--output", options.file, "The sheet to write: .jpg, .png or .webp")
@@ -64,14 +64,13 @@ void add_preview(CLI::App& program, Action& chosen) {
   const auto add_number = [&](const char* name, int& number, int least, int most, const char* help) {
     return command.add_option(name, number, help)->check(CLI::Range(least, most).description(""))->type_name("N");
   };
-  auto* rows = add_number("--rows", options.rows, 1, 50, "Pictures to show (default: 5)");
-  command.add_option("--picture", options.pictures, "Show this picture of INPUT; may be repeated")
+  auto* rows = add_number("--rows", options.rows, 1, 50, "Images to show (default: 5)");
+  command.add_option("--picture", options.images, "Show this image of INPUT; may be repeated")
       ->type_name("NAME")
       ->allow_extra_args(false)
       ->excludes(rows);
   add_number("--size", options.tile_size, 32, 1024, "The longer side of each tile (default: 224)");
-  auto* steps =
-      command.add_flag("--steps", arguments->steps, "Show one picture after each step, with the values drawn");
+  auto* steps = command.add_flag("--steps", arguments->steps, "Show one image after each step, with the values drawn");
   steps->excludes(rows);
   add_number("--copy", arguments->copy, 0, 1'000'000, "The copy that --steps shows (default: 0)")->needs(steps);
   add_device(command, arguments->device);

@@ -10,7 +10,7 @@
 #include "files.hpp"
 #include "log.hpp"
 #include "preview/preview.hpp"
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill::app {
 namespace {
@@ -26,14 +26,14 @@ struct ReplayArguments {
 };
 
 void print_steps(const Replay& replay) {
-  const Drawing& drawing = replay.drawing();
+  const SampledPlan& sampled = replay.sampled();
   const auto size_after = [&](std::size_t stages) {
-    Shape shape = drawing.plan.input;
-    for (std::size_t index = 0; index < stages; ++index) shape = shape_after(drawing.plan.stages[index], shape);
+    Shape shape = sampled.plan.input;
+    for (std::size_t index = 0; index < stages; ++index) shape = shape_after(sampled.plan.stages[index], shape);
     return fmt::format("{}x{}", shape.size.width, shape.size.height);
   };
   fmt::print("{:>11}  {}\n", size_after(0), printable(replay.record().input));
-  for (const DrawnStep& step : drawing.steps) {
+  for (const SampledStep& step : sampled.steps) {
     std::string line = step.id.find(step.op) != std::string::npos ? step.id : fmt::format("{} ({})", step.id, step.op);
     for (const auto& [name, value] : step.values) line += fmt::format(" {}={}", name, format_value(value));
     fmt::print("{:>11}  {}\n", size_after(step.stages_end), printable(line));
@@ -46,7 +46,7 @@ Exit replay_command(const ReplayArguments& arguments) {
   const Device device{arguments.device};
   Bytes bytes = replay.make(device);  // For a sheet too: it proves that these steps are the ones that ran.
   if (arguments.steps) {
-    bytes = preview::make_steps_sheet(replay.source(), replay.record().input, replay.drawing(), replay.recipe().exact,
+    bytes = preview::make_steps_sheet(replay.source(), replay.record().input, replay.sampled(), replay.recipe().exact,
                                       {.file = arguments.file, .device = device});
     print_steps(replay);
   } else if (const auto named = format_by_name(arguments.file.native());
@@ -64,12 +64,12 @@ void add_replay(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<ReplayArguments>();
   CLI::App& command = *program.add_subcommand("replay", "Make one output of a run again, from its manifest");
   add_path(command, "OUTPUT", arguments->output, "The folder that the run wrote")->required();
-  command.add_option("NAME", arguments->name, "The picture's path in that folder")->required()->type_name("");
+  command.add_option("NAME", arguments->name, "The image's path in that folder")->required()->type_name("");
   add_path(command, "--input", arguments->input, "The INPUT of the run")->required()->type_name("PATH");
   add_path(command, "-o,--output", arguments->file, "The file to write, or - for stdout")
       ->required()
       ->type_name("FILE");
-  command.add_flag("--steps", arguments->steps, "Write a sheet of the picture after each step, and list the values");
+  command.add_flag("--steps", arguments->steps, "Write a sheet of the image after each step, and list the values");
   add_device(command, arguments->device);
   command.footer(replay_examples);
   command.callback([&chosen, arguments] { chosen = [arguments] { return replay_command(*arguments); }; });

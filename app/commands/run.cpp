@@ -15,7 +15,7 @@
 #include "progress.hpp"
 #include "signals.hpp"
 #include "summary.hpp"
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill::app {
@@ -100,17 +100,17 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
 }
 
 // `run recipe.json cat.jpg new.jpg` would make a folder called new.jpg.
-void refuse_picture_as_output(const std::filesystem::path& output) {
+void refuse_image_as_output(const std::filesystem::path& output) {
   if (std::error_code ignored; format_by_name(output.native()) && !std::filesystem::is_directory(output, ignored))
     throw UsageError{printable(output.native()) +
-                     ": is named as a picture, but OUTPUT is a folder\n  if you do mean a folder, end its name with /"};
+                     ": is named as an image, but OUTPUT is a folder\n  if you do mean a folder, end its name with /"};
 }
 
 Exit run_command(const RunArguments& arguments) {
   if (arguments.quiet && arguments.verbose) throw UsageError{"--quiet and --verbose exclude each other"};
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
   if (arguments.verbose) set_verbosity(Verbosity::verbose);
-  refuse_picture_as_output(arguments.output);
+  refuse_image_as_output(arguments.output);
   const Recipe recipe = arguments.recipe.load();
   const StopSignals signals;
   const Report report = run_aloud(recipe, arguments, signals.token());
@@ -121,7 +121,7 @@ Exit run_command(const RunArguments& arguments) {
 
 void add_run_resources(CLI::App& command, RunArguments& arguments) {
   RunOptions& options = arguments.options;
-  command.add_option("-j,--jobs", options.jobs, "Pictures at a time (default: the CPUs that it may use)")
+  command.add_option("-j,--jobs", options.jobs, "Images at a time (default: the CPUs that it may use)")
       ->check(CLI::Range(1, 4096).description(""))
       ->type_name("N");
   add_device(command, arguments.device);
@@ -134,7 +134,7 @@ void add_run_resources(CLI::App& command, RunArguments& arguments) {
   command
       .add_option_function<std::string>(
           "--max-memory", [&options](const std::string& text) { options.max_memory = parse_memory(text); },
-          "For the pictures in progress, as in 4GB (default: half of all)")
+          "For the images in progress, as in 4GB (default: half of all)")
       ->type_name("SIZE");
 }
 
@@ -157,7 +157,7 @@ void add_run_flags(CLI::App& command, RunArguments& arguments) {
 
 void add_run(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<RunArguments>();
-  CLI::App& command = *program.add_subcommand("run", "Augment a folder of pictures, with their labels");
+  CLI::App& command = *program.add_subcommand("run", "Augment a folder of images, with their labels");
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);
   add_path(command, "OUTPUT", arguments->output, "The folder to write, which mirrors INPUT")->required();

@@ -1,4 +1,4 @@
-"""Draw the pictures, YOLO outlines and masks in this folder. Needs Pillow."""
+"""Draw the images, YOLO outlines and masks in this folder. Needs Pillow."""
 
 import math
 import random
@@ -39,20 +39,20 @@ def draw(split: str, name: str) -> None:
     chance = random.Random(name)
     size = (WIDTH * FINENESS, HEIGHT * FINENESS)
     shade = Image.linear_gradient("L").resize(size)
-    picture = Image.composite(Image.new("RGB", size, "#c5d3e0"), Image.new("RGB", size, "#f6f1e7"), shade)
+    image = Image.composite(Image.new("RGB", size, "#c5d3e0"), Image.new("RGB", size, "#f6f1e7"), shade)
     mask = Image.new("L", size)
     rows = []
     for centre, color in zip(chance.sample(PLACES, 4), chance.sample(COLORS, 4), strict=True):
         kind = chance.randrange(len(SHAPES))
         outline = placed(list(SHAPES.values())[kind], centre, chance)
         fine = [(x * FINENESS, y * FINENESS) for x, y in outline]
-        ImageDraw.Draw(picture).polygon(fine, fill=color)
+        ImageDraw.Draw(image).polygon(fine, fill=color)
         ImageDraw.Draw(mask).polygon(fine, fill=kind + 1)
         rows.append(f"{kind} " + " ".join(f"{x / WIDTH:.4f} {y / HEIGHT:.4f}" for x, y in outline) + "\n")
 
     for folder in ("images", "labels", "masks"):
         (HERE / folder / split).mkdir(parents=True, exist_ok=True)
-    picture.reduce(FINENESS).save(HERE / "images" / split / f"{name}.jpg", quality=85)
+    image.reduce(FINENESS).save(HERE / "images" / split / f"{name}.jpg", quality=85)
     mask.resize((WIDTH, HEIGHT), Image.Resampling.NEAREST).save(HERE / "masks" / split / f"{name}.png", optimize=True)
     (HERE / "labels" / split / f"{name}.txt").write_text("".join(rows))
 

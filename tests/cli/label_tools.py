@@ -19,7 +19,7 @@ def crop(x, y, width, height):
 
 
 def put(path, content):
-    """Write text, bytes, a picture, an array, or noise of a (width, height)."""
+    """Write text, bytes, an image, an array, or noise of a (width, height)."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(content, tuple):
@@ -50,7 +50,7 @@ def summary(done):
 
 
 def coco_document(annotations, size=(100, 100), keypoints=None, names=("a.png",)):
-    """Each picture gets all the annotations."""
+    """Each image gets all the annotations."""
     images = [{"id": 10 + n, "file_name": name, "width": size[0], "height": size[1]} for n, name in enumerate(names)]
     records = [{"image_id": image["id"], "category_id": 7, **one} for image in images for one in annotations]
     return {

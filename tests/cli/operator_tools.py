@@ -18,7 +18,7 @@ class Output(NamedTuple):
 
 
 def noise(width=37, height=29, channels=3):
-    """Noise, because a smooth picture hides a shift of one pixel."""
+    """Noise, because a smooth image hides a shift of one pixel."""
     shape = (height, width, 3) if channels == 3 else (height, width)
     return np.random.default_rng(width * height).integers(0, 256, shape, dtype=np.uint8)
 
@@ -28,11 +28,11 @@ def photo(width=60, height=44, channels=3):
         return np.array(image.convert("RGB" if channels == 3 else "L").resize((width, height)))
 
 
-def outputs(augmill, pipeline, picture, **settings):
-    """Run the steps exactly on one picture. Gives each copy, with what was drawn for it."""
+def outputs(augmill, pipeline, image, **settings):
+    """Run the steps exactly on one image. Gives each copy, with what was drawn for it."""
     with tempfile.TemporaryDirectory() as folder:
-        source, out = Path(folder, "picture.png"), Path(folder, "out")
-        Image.fromarray(picture).save(source)
+        source, out = Path(folder, "picture.png"), Path(folder, "out")  # The frozen draws are keyed by this name.
+        Image.fromarray(image).save(source)
         augmill("run", {"exact": True, "output": {"format": "npy"}, "pipeline": pipeline, **settings}, source, out)
         lines = [json.loads(line) for line in (out / "manifest.jsonl").read_text().splitlines()[1:]]
         lines.sort(key=lambda line: line["copy"])
@@ -41,13 +41,13 @@ def outputs(augmill, pipeline, picture, **settings):
     return [Output(array, line["steps"]) for array, line in zip(arrays, lines, strict=True)]
 
 
-def apply(augmill, picture, op, **parameters):
-    return outputs(augmill, [{"op": op, **parameters}], picture)[0].pixels
+def apply(augmill, image, op, **parameters):
+    return outputs(augmill, [{"op": op, **parameters}], image)[0].pixels
 
 
-def drawn(augmill, picture, op, copies, **parameters):
+def drawn(augmill, image, op, copies, **parameters):
     """Gives (pixels, drawn values) for each copy."""
-    made = outputs(augmill, [{"op": op, **parameters}], picture, copies=copies)
+    made = outputs(augmill, [{"op": op, **parameters}], image, copies=copies)
     return [(output.pixels, output.steps[0]) for output in made]
 
 
@@ -57,6 +57,6 @@ def error(actual, expected):
     return np.abs(actual - np.clip(np.asarray(expected, dtype=float), 0, 255)).max()
 
 
-def per_channel(function, picture):
-    planes = [function(plane) for plane in np.atleast_3d(picture).transpose(2, 0, 1)]
-    return planes[0] if picture.ndim == 2 else np.dstack(planes)
+def per_channel(function, image):
+    planes = [function(plane) for plane in np.atleast_3d(image).transpose(2, 0, 1)]
+    return planes[0] if image.ndim == 2 else np.dstack(planes)

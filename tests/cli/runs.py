@@ -17,8 +17,8 @@ def save_noise(file, seed=0, size=(24, 16), **options):
     return file
 
 
-def make_pictures(folder, count=6, size=(24, 16)):
-    """Different pictures, called a/0.jpg, b/1.jpg, c/2.jpg, a/3.jpg and so on."""
+def make_images(folder, count=6, size=(24, 16)):
+    """Different images, called a/0.jpg, b/1.jpg, c/2.jpg, a/3.jpg and so on."""
     for number in range(count):
         save_noise(folder / "abc"[number % 3] / f"{number}.jpg", number, size)
     return folder
@@ -29,7 +29,7 @@ def tree(folder):
     return {str(path.relative_to(folder)): None if path.is_dir() else path.read_bytes() for path in folder.rglob("*")}
 
 
-def pictures(folder):
+def images(folder):
     return {name: data for name, data in tree(folder).items() if name.endswith((".jpg", ".png"))}
 
 

@@ -68,13 +68,13 @@ def noise(seed=0):
     return Image.fromarray(np.random.default_rng(seed).integers(0, 256, (48, 64, 3), dtype=np.uint8))
 
 
-def pictures(root):
+def images(root):
     files = (file for file in root.rglob("*") if file.suffix in (".jpg", ".png"))
     return {file.relative_to(root): np.asarray(Image.open(file), dtype=int) for file in files}
 
 
 def largest_difference(first, second):
-    first, second = pictures(first), pictures(second)
+    first, second = images(first), images(second)
     assert first
     assert first.keys() == second.keys()
     return max(np.abs(first[name] - second[name]).max() for name in first)
@@ -113,8 +113,8 @@ def test_a_recipe_means_the_same_on_the_device(run, tmp_path, pipeline):
 def test_labels_are_the_same_files_on_the_device(run, folder, tmp_path, kind):
     shapes = SAMPLES.parent / "shapes"
     noise().save(folder / "a.jpg")
-    outlined = {"bbox": [10, 8, 40, 30], "segmentation": [[10, 8, 50, 12, 30, 38]], "area": 560, "iscrowd": 0}
-    coco = put(tmp_path / "coco.json", json.dumps(coco_document([outlined], (64, 48), names=["a.jpg"])))
+    polygond = {"bbox": [10, 8, 40, 30], "segmentation": [[10, 8, 50, 12, 30, 38]], "area": 560, "iscrowd": 0}
+    coco = put(tmp_path / "coco.json", json.dumps(coco_document([polygond], (64, 48), names=["a.jpg"])))
     source, pattern, count, warped = {
         "yolo": ([shapes / "data.yaml"], "labels/train/*.txt", 8, 8),
         "coco": ([folder, "--annotations", coco], "annotations.json", 1, 2),
@@ -280,7 +280,7 @@ def test_a_lost_device_leaves_whole_outputs_and_a_run_that_resumes(run, augmill,
         "run", {"pipeline": HEADLINE}, folder, tmp_path / "out", "--device", "ascend", "-j", 1, env=environment, code=3
     )
     assert "ascend:0 was lost: acldvppEncodeJpeg returned 507899" in done.stderr
-    assert len(pictures(tmp_path / "out")) == 4
+    assert len(images(tmp_path / "out")) == 4
     summary = run(HEADLINE, folder)
     assert (summary["skipped"], summary["written"]) == (4, 6)
     assert largest_difference(tmp_path / "unbroken", tmp_path / "out") == 0

@@ -13,8 +13,8 @@ HUE, TURN = {"op": "hsv", "hue": [-90, 90]}, {"op": "affine", "rotate": [-30, 30
 THREE = [{"op": "flip"}, {"op": "invert"}, {"op": "transpose"}]
 
 
-def steps_of(augmill, pipeline, copies=4, picture=TINY, **settings):
-    return [output.steps for output in outputs(augmill, pipeline, picture, copies=copies, **settings)]
+def steps_of(augmill, pipeline, copies=4, image=TINY, **settings):
+    return [output.steps for output in outputs(augmill, pipeline, image, copies=copies, **settings)]
 
 
 def values_of(augmill, pipeline, key, **settings):
@@ -37,7 +37,7 @@ def test_a_range_is_uniform_and_rounded_to_six_digits(augmill):
     assert all(hue == float(f"{hue:.6g}") for hue in hues)
 
 
-def test_the_recorded_values_make_the_same_picture(augmill):
+def test_the_recorded_values_make_the_same_image(augmill):
     [made] = outputs(augmill, [HUE, {**TURN, "scale": [0.5, 2]}], noise())
     assert (outputs(augmill, made.steps, noise(), seed=99)[0].pixels == made.pixels).all()
 

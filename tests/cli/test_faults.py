@@ -13,12 +13,12 @@ import time
 from pathlib import Path
 
 import pytest
-from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, start, tree, wait_until
+from runs import ROTATE, counts, make_images, manifest, images, save_noise, start, tree, wait_until
 
 
 @pytest.fixture
 def photos(tmp_path):
-    return make_pictures(tmp_path / "photos", 3)
+    return make_images(tmp_path / "photos", 3)
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def fault(program):
 
 @pytest.fixture
 def paused(program, fault):
-    """Start a run, and hold it still just after its first picture."""
+    """Start a run, and hold it still just after its first image."""
     started = []
 
     def begin(*arguments):
@@ -149,7 +149,7 @@ def test_a_signal_stops_cleanly(augmill, paused, call, out, number, code):
     assert (returned, summary["finished"], manifest(out)[0]["finished"]) == (code, False, False)
     assert "the same command finishes" in messages
     assert not (out / ".augmill-work").exists()
-    assert 0 < summary["written"] == len(pictures(out)) < 6000
+    assert 0 < summary["written"] == len(images(out)) < 6000
     assert counts(augmill(*call, "--copies", 2000, "--dry-run"), "skipped") == (summary["written"],)
 
 
@@ -168,7 +168,7 @@ def test_a_file_that_vanishes_during_the_run_fails_alone(paused, call, photos, o
     returned, _, messages = resume(process)
     assert returned == 1
     assert "c/2.jpg: cannot be read: No such file" in messages
-    assert set(pictures(out)) == {"a/0.jpg", "b/1.jpg"}
+    assert set(images(out)) == {"a/0.jpg", "b/1.jpg"}
 
 
 def test_a_folder_that_turns_into_a_link_during_the_run_is_not_followed(paused, call, out, tmp_path):
@@ -188,14 +188,14 @@ def test_a_second_run_is_refused_just_when_it_would_write_the_same_outputs(augmi
     augmill(*call, "--shard", "1/2")
     assert resume(process)[0] == 0
     augmill("merge", out)
-    assert len(pictures(out)) == 9
+    assert len(images(out)) == 9
 
 
 def test_a_limit_on_file_size_is_exit_3(augmill, call, photos, out):
     save_noise(photos / "b/big.png", size=(200, 200))
     done = augmill(*call, code=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)))
     assert "big.png: cannot be written: File too large" in done.stderr
-    assert set(pictures(out)) == {"a/0.jpg", "b/1.jpg"}
+    assert set(images(out)) == {"a/0.jpg", "b/1.jpg"}
 
 
 def test_a_really_full_disk_is_exit_3_and_the_run_resumes(augmill, program, call, out, tmp_path):
@@ -234,7 +234,7 @@ def test_an_unreadable_file_or_folder_fails_by_name(augmill, call, photos, out):
     assert counts(done, "failures")[0] == [
         {"input": name, "error": "cannot be read: Permission denied"} for name in ("a/0.jpg", "b")
     ]
-    assert set(pictures(out)) == {"c/2.jpg"}
+    assert set(images(out)) == {"c/2.jpg"}
 
 
 def test_a_reader_of_the_log_who_leaves_does_not_end_the_run(program, call, out):

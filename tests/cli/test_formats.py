@@ -17,9 +17,9 @@ def noise(channels, height=21, width=34):
     return np.random.default_rng(channels).integers(0, 256, (height, width, channels), np.uint8).squeeze()
 
 
-def saved(picture, kind, **options):
+def saved(image, kind, **options):
     file = io.BytesIO()
-    (picture if isinstance(picture, Image.Image) else Image.fromarray(picture)).save(file, kind, **options)
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
     return file.getvalue()
 
 
@@ -68,7 +68,7 @@ def read(augmill, tmp_path):
 
 @pytest.fixture
 def expect_pixels(read):
-    """Each case is a file and its right picture."""
+    """Each case is a file and its right image."""
 
     def call(cases, tolerance=0, **options):
         for name, got in read({name: data for name, (data, _) in cases.items()}, **options).items():
@@ -90,7 +90,7 @@ def test_every_orientation_in_either_byte_order(expect_pixels, kind):
     expect_pixels({name: (data, pillow(data)) for name, data in files.items()})
 
 
-def test_odd_exif_turns_the_picture_only_if_it_can_be_read(expect_pixels):
+def test_odd_exif_turns_the_image_only_if_it_can_be_read(expect_pixels):
     jpeg = saved(noise(3), "JPEG")
     stored, turned = pillow(jpeg), np.rot90(pillow(jpeg), -1)
 
@@ -191,8 +191,8 @@ def test_a_failure_gives_its_cause(read):
 
 @pytest.fixture
 def write(augmill, tmp_path):
-    def call(picture, code=0, **output):
-        Image.fromarray(picture).save(tmp_path / "a.png")
+    def call(image, code=0, **output):
+        Image.fromarray(image).save(tmp_path / "a.png")
         done = augmill("run", {"output": output, "pipeline": []}, tmp_path / "a.png", tmp_path / "out", code=code)
         return done.stderr if code else next((tmp_path / "out").glob("a.*"))
 
@@ -224,7 +224,7 @@ def test_npy_output_is_what_numpy_saves(write, channels, layout, dtype):
 
 
 @pytest.mark.parametrize(("kind", "limit"), [("jpeg", 65500), ("webp", 16383)])
-def test_a_side_too_long_for_the_output_format_fails_that_picture(write, kind, limit):
+def test_a_side_too_long_for_the_output_format_fails_that_image(write, kind, limit):
     assert f"at most {limit}" in write(np.zeros((1, limit + 1), np.uint8), code=1, format=kind)
 
 

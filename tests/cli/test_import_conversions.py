@@ -1,4 +1,4 @@
-"""Imported pipelines against what Albumentations itself makes of the same picture."""
+"""Imported pipelines against what Albumentations itself makes of the same image."""
 
 import collections
 import json
@@ -13,20 +13,20 @@ from scipy import stats
 
 warnings.filterwarnings("ignore", module="albumentations")
 
-PICTURE = photo(60, 40)
+IMAGE = photo(60, 40)
 COPIES = 200
 
 
-def imported(augmill, transform, picture, copies):
+def imported(augmill, transform, image, copies):
     done = augmill("import", A.to_dict(transform))
     assert "is not known" not in done.stderr
-    made = outputs(augmill, json.loads(done.stdout)["pipeline"], picture, copies=copies)
+    made = outputs(augmill, json.loads(done.stdout)["pipeline"], image, copies=copies)
     return [output.pixels for output in made]
 
 
-def original(transform, picture, copies):
+def original(transform, image, copies):
     transform.set_random_seed(1)
-    return [transform(image=picture)["image"] for _ in range(copies)]
+    return [transform(image=image)["image"] for _ in range(copies)]
 
 
 def name(value):
@@ -95,9 +95,9 @@ FIXED = [
 
 
 @pytest.mark.parametrize(("transform", "levels"), FIXED, ids=name)
-def test_fixed_values_give_the_same_picture(augmill, transform, levels):
+def test_fixed_values_give_the_same_image(augmill, transform, levels):
     transform.p = 1
-    [actual], [expected] = imported(augmill, transform, PICTURE, 1), original(transform, PICTURE, 1)
+    [actual], [expected] = imported(augmill, transform, IMAGE, 1), original(transform, IMAGE, 1)
     assert actual.shape == expected.shape
     assert np.abs(actual - 1.0 * expected).mean() <= levels
 
@@ -113,14 +113,14 @@ def test_fixed_values_give_the_same_picture(augmill, transform, levels):
 )
 def test_approximations_come_close(augmill, transform):
     """Another kernel shows only in fine detail."""
-    picture = cv2.GaussianBlur(photo(300, 200), None, 2)
-    [actual], [expected] = imported(augmill, transform, picture, 1), original(transform, picture, 1)
+    image = cv2.GaussianBlur(photo(300, 200), None, 2)
+    [actual], [expected] = imported(augmill, transform, image, 1), original(transform, image, 1)
     assert np.abs(actual - 1.0 * expected).mean() <= 1.5
 
 
 def test_compression_is_the_same_once_red_and_blue_are_swapped_back(augmill):
     transform = A.ImageCompression(quality_range=twice(30), p=1)
-    [actual], [swapped] = imported(augmill, transform, PICTURE, 1), original(transform, PICTURE[..., ::-1].copy(), 1)
+    [actual], [swapped] = imported(augmill, transform, IMAGE, 1), original(transform, IMAGE[..., ::-1].copy(), 1)
     assert np.abs(actual - 1.0 * swapped[..., ::-1]).mean() <= 0.1
 
 
@@ -163,8 +163,8 @@ RANDOM = [
 
 @pytest.mark.parametrize("transform", RANDOM, ids=name)
 def test_random_values_give_the_same_mean_and_spread(augmill, transform):
-    actual = np.array(imported(augmill, transform, PICTURE, COPIES), dtype=float)
-    expected = np.array(original(transform, PICTURE, COPIES), dtype=float)
+    actual = np.array(imported(augmill, transform, IMAGE, COPIES), dtype=float)
+    expected = np.array(original(transform, IMAGE, COPIES), dtype=float)
     spread = np.sqrt(expected.var(axis=0).mean())
     sampling_error = spread * np.sqrt(2 / COPIES)
     assert np.sqrt(np.mean((actual.mean(axis=0) - expected.mean(axis=0)) ** 2)) <= 2.5 * sampling_error + 1
@@ -191,19 +191,19 @@ COMPOSED = [
 
 @pytest.mark.parametrize("transform", COMPOSED, ids=name)
 def test_each_outcome_is_as_likely(augmill, transform):
-    picture = np.zeros((2, 2, 3), np.uint8)
+    image = np.zeros((2, 2, 3), np.uint8)
     if not isinstance(transform, A.BaseCompose | A.LongestMaxSize):
-        picture[0, :, 0] = (1, 2)
+        image[0, :, 0] = (1, 2)
     actual, expected = (
         collections.Counter(one.tobytes() for one in made)
-        for made in (imported(augmill, transform, picture, 500), original(transform, picture, 2000))
+        for made in (imported(augmill, transform, image, 500), original(transform, image, 2000))
     )
     assert set(actual) == set(expected)
     assert stats.chi2_contingency([[actual[key] for key in expected], list(expected.values())]).pvalue > 0.001
 
 
 def shifts(augmill, transform, copies):
-    """How far each side moves pixels, read from a picture that holds its own coordinates."""
+    """How far each side moves pixels, read from an image that holds its own coordinates."""
     y, x = np.indices((256, 256))
     ramp = np.uint8(np.dstack([x, y, x]))
     sized = A.Compose([A.CenterCrop(256, 256), transform])
@@ -249,6 +249,6 @@ def test_perspective_moves_a_corner_as_far(augmill):
     ids=name,
 )
 def test_derived_sizes_agree_within_rounding(augmill, transform):
-    [actual], [expected] = imported(augmill, transform, PICTURE, 1), original(transform, PICTURE, 1)
+    [actual], [expected] = imported(augmill, transform, IMAGE, 1), original(transform, IMAGE, 1)
     assert actual.shape == pytest.approx(expected.shape, abs=2)
     assert actual.mean() == pytest.approx(expected.mean(), rel=0.08)

@@ -1,4 +1,4 @@
-"""Finding inputs: hidden files, links, odd names, and pictures that are too large."""
+"""Finding inputs: hidden files, links, odd names, and images that are too large."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, tree
+from runs import ROTATE, counts, make_images, manifest, images, save_noise, tree
 
 plain_build = pytest.mark.skipif("AUGMILL_SANITIZER" in os.environ, reason="sanitizers reserve memory of their own")
 
@@ -21,7 +21,7 @@ def test_clutter_is_ignored_and_unread_formats_are_counted(augmill, tmp_path):
     for name in "a.jpg", ".dotted.jpg", "._a.jpg", ".cache/b.jpg", "Thumbs.db", "notes.txt", "c.BMP", "d/e.CR2":
         save_noise(tmp_path / "in" / name, format="JPEG")
     done = augmill("run", ROTATE, tmp_path / "in", tmp_path / "out")
-    assert set(pictures(tmp_path / "out")) == {"a.jpg", ".dotted.jpg"}
+    assert set(images(tmp_path / "out")) == {"a.jpg", ".dotted.jpg"}
     assert "left out 2 files in formats" in done.stderr
     assert "c.BMP" in done.stderr
 
@@ -30,7 +30,7 @@ def test_finding_nothing_is_explained(augmill, tmp_path):
     assert "No such file" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
     save_noise(tmp_path / "in/a.gif")
     message = augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
-    assert "no pictures found" in message
+    assert "no images found" in message
     assert "a.gif" in message
     assert not (tmp_path / "out").exists()
 
@@ -41,7 +41,7 @@ def test_links_are_followed_but_not_round_a_loop(augmill, tmp_path):
     for link, target in {"sub/up": photos, "self": ".", "more": other.parent, "c.jpg": other, "lost": "x"}.items():
         (photos / link).symlink_to(target)
     done = augmill("run", ROTATE, photos, tmp_path / "out")
-    assert set(pictures(tmp_path / "out")) == {"sub/a.jpg", "more/b.jpg", "c.jpg"}
+    assert set(images(tmp_path / "out")) == {"sub/a.jpg", "more/b.jpg", "c.jpg"}
     assert "nowhere: lost" in done.stderr
 
 
@@ -55,11 +55,11 @@ def test_what_is_no_file_is_reported_and_never_hangs(augmill, tmp_path):
     done = augmill("run", ROTATE, photos, tmp_path / "out", "--json", code=1)
     failed = [failure["input"] for failure in counts(done, "failures")[0]]
     assert failed == ["dangling.jpg", "device.jpg", "fifo.jpg", "huge.jpg", "loop.jpg"]
-    assert set(pictures(tmp_path / "out")) == {"good.jpg"}
+    assert set(images(tmp_path / "out")) == {"good.jpg"}
 
 
 def test_the_output_is_never_searched(augmill, tmp_path):
-    photos = make_pictures(tmp_path / "in", 3)
+    photos = make_images(tmp_path / "in", 3)
     augmill("run", ROTATE, photos, photos / "out")
     (photos / "shortcut").symlink_to("out/a")
     assert counts(augmill("run", ROTATE, photos, photos / "out", "--json"), "inputs", "skipped") == (3, 3)
@@ -77,7 +77,7 @@ def test_any_name_survives_the_manifest(augmill, tmp_path):
     call = ["run", ROTATE, tmp_path / "in", tmp_path / "out", "--json"]
     augmill(*call)
     assert [os.fsencode(record["output"]) for record in manifest(tmp_path / "out")[1]] == names
-    assert sorted(map(os.fsencode, pictures(tmp_path / "out"))) == names
+    assert sorted(map(os.fsencode, images(tmp_path / "out"))) == names
     assert counts(augmill(*call), "written", "skipped", "stale") == (0, len(names), 0)
 
     for name in names[1:]:
@@ -98,10 +98,10 @@ def test_control_characters_never_reach_the_terminal(augmill, tmp_path):
 
 
 def test_a_name_that_would_grow_too_long_fails_alone(augmill, tmp_path):
-    photos = make_pictures(tmp_path / "in", 1)
+    photos = make_images(tmp_path / "in", 1)
     save_noise(photos / ("x" * 251 + ".jpg"))
     assert "255 bytes" in augmill("run", ROTATE, photos, tmp_path / "out", "--copies", 2, code=1).stderr
-    assert len(pictures(tmp_path / "out")) == 2
+    assert len(images(tmp_path / "out")) == 2
 
 
 def test_max_pixels_holds_for_what_is_read_and_what_is_made(augmill, tmp_path):
@@ -123,47 +123,47 @@ def test_a_side_too_long_for_the_format_is_refused_before_any_pixel(augmill, tmp
 
 @plain_build
 def test_more_outputs_than_memory_can_list_are_refused(augmill, tmp_path):
-    photos = make_pictures(tmp_path / "in", 60)
+    photos = make_images(tmp_path / "in", 60)
     done = augmill("run", ROTATE, photos, tmp_path / "out", "--copies", 10**6, code=3, preexec_fn=address_cap(2048))
     assert "60000000 outputs" in done.stderr
     assert not (tmp_path / "out").exists()
 
 
-def test_an_output_named_as_a_picture_is_taken_for_a_slip(augmill, tmp_path):
+def test_an_output_named_as_a_image_is_taken_for_a_slip(augmill, tmp_path):
     photo = save_noise(tmp_path / "a.jpg")
     assert "OUTPUT is a folder" in augmill("run", ROTATE, photo, tmp_path / "b.jpg", code=2).stderr
     assert not (tmp_path / "b.jpg").exists()
     for name in "b.jpg/", "b.jpg":
         augmill("run", ROTATE, photo, name, cwd=tmp_path)
-    assert set(pictures(tmp_path / "b.jpg")) == {"a.jpg"}
+    assert set(images(tmp_path / "b.jpg")) == {"a.jpg"}
 
 
 @plain_build
 def test_a_giant_header_fails_one_file_under_an_address_cap(augmill, tmp_path):
-    photos = make_pictures(tmp_path / "in", 3)
+    photos = make_images(tmp_path / "in", 3)
     data = (photos / "a/0.jpg").read_bytes()
     sides = data.index(b"\xff\xc0") + 5
     (photos / "giant.jpg").write_bytes(data[:sides] + struct.pack(">HH", 65000, 65000) + data[sides + 4 :])
     done = augmill("run", ROTATE, photos, tmp_path / "out", "-j", 2, code=1, preexec_fn=address_cap(2048))
     assert "65000x65000" in done.stderr
-    assert len(pictures(tmp_path / "out")) == 3
+    assert len(images(tmp_path / "out")) == 3
 
 
 @plain_build
-def test_running_out_of_memory_fails_one_picture(augmill, tmp_path):
-    photos = make_pictures(tmp_path / "in", 3)
+def test_running_out_of_memory_fails_one_image(augmill, tmp_path):
+    photos = make_images(tmp_path / "in", 3)
     save_noise(photos / "a/thin.jpg", size=(1, 60000))
     recipe = {"pipeline": [{"op": "pad", "right": 8000}]}
     call = ["run", recipe, photos, tmp_path / "out", "-j", 1, "--max-pixels", 10**9]
     done = augmill(*call, code=1, preexec_fn=address_cap(1024))
     assert "a/thin.jpg: " in done.stderr
     assert "not enough memory" in done.stderr
-    assert len(pictures(tmp_path / "out")) == 3
+    assert len(images(tmp_path / "out")) == 3
 
 
 @plain_build
-def test_large_pictures_queue_for_memory(program, tmp_path):
-    photos = make_pictures(tmp_path / "in", 6)
+def test_large_images_queue_for_memory(program, tmp_path):
+    photos = make_images(tmp_path / "in", 6)
     recipe = tmp_path / "recipe.json"
     recipe.write_text(json.dumps({"pipeline": [{"op": "pad", "width": 5000, "height": 5000}]}))
 
@@ -177,5 +177,5 @@ def test_large_pictures_queue_for_memory(program, tmp_path):
         return int(subprocess.check_output([sys.executable, "-c", measure, *command])) >> 10
 
     queued, at_once = peak_megabytes(tmp_path / "queued", "0.1GiB"), peak_megabytes(tmp_path / "at_once", "8g")
-    assert queued + 150 < at_once  # Each picture in progress takes 100 MB.
+    assert queued + 150 < at_once  # Each image in progress takes 100 MB.
     assert tree(tmp_path / "queued") == tree(tmp_path / "at_once")

@@ -17,7 +17,7 @@ SQUARE = [10, 20, 40, 20, 40, 60, 10, 60]
 
 @pytest.fixture
 def coco(augmill, tmp_path):
-    """Run a recipe on a document, or on annotations of a 100x100 picture. Returns the result and the process."""
+    """Run a recipe on a document, or on annotations of a 100x100 image. Returns the result and the process."""
 
     def run(document, steps, *flags, code=0, out="out"):
         if isinstance(document, list):
@@ -94,7 +94,7 @@ def test_bad_rings_and_empty_boxes_are_dropped_and_counted(coco):
     }
 
 
-def test_a_concave_outline_is_cut_into_parts(coco):
+def test_a_concave_polygon_is_cut_into_parts(coco):
     u_shape = [10, 10, 30, 10, 30, 70, 70, 70, 70, 10, 90, 10, 90, 90, 10, 90]
     [one] = coco([{"segmentation": [u_shape]}], recipe(crop(0, 0, 100, 50)))[0]["annotations"]
     assert (len(one["segmentation"]), one["area"], one["bbox"]) == (2, 1600, [10, 10, 80, 40])
@@ -120,7 +120,7 @@ def test_slivers_leave_no_degenerate_ring(coco):
     assert all(shoelace(ring) > 0 for one in result["annotations"] for ring in one["segmentation"])
 
 
-def test_the_box_of_a_turned_disc_comes_from_its_outline(coco):
+def test_the_box_of_a_turned_disc_comes_from_its_polygon(coco):
     angles = np.linspace(0, 2 * np.pi, 90, endpoint=False)
     disc = (50 + 25 * np.stack([np.cos(angles), np.sin(angles)], 1)).ravel().tolist()
     result, _ = coco([{"segmentation": [disc], "bbox": [25, 25, 50, 50]}], recipe({"op": "affine", "rotate": 45}))
@@ -260,7 +260,7 @@ def test_file_names_never_lead_outside(coco, tmp_path):
     assert [failure["input"] for failure in summary(done)["failures"]] == ["secret.png"]
 
 
-def test_the_only_json_in_the_folder_is_found_and_unlisted_pictures_are_reported(augmill, tmp_path):
+def test_the_only_json_in_the_folder_is_found_and_unlisted_images_are_reported(augmill, tmp_path):
     for name in ("a.png", "extra.png"):
         put(tmp_path / "in" / name, (100, 100))
     put(tmp_path / "in/_annotations.coco.json", json.dumps(coco_document([BOX])).encode("utf-8-sig"))

@@ -42,7 +42,7 @@ OPERATORS = {
 RECIPES = [[name] for name in OPERATORS] + [random.Random(seed).sample(list(OPERATORS), 3) for seed in range(10)]
 
 
-def painted_outline(ring, scale):
+def painted_polygon(ring, scale):
     """The share of each pixel that the ring covers, by pycocotools on a finer grid."""
     fine = 4 * scale
     rle = coco_mask.frPyObjects([(np.ravel(ring) * fine).tolist()], HEIGHT * fine, WIDTH * fine)
@@ -57,19 +57,19 @@ def filled(annotation, shape):
     return coco_mask.decode(coco_mask.merge(coco_mask.frPyObjects(annotation["segmentation"], *shape))) > 0
 
 
-def centroid(picture):
-    weights = np.maximum(picture - 2.0, 0)  # Less the noise of a JPEG.
-    y, x = np.indices(picture.shape)
+def centroid(image):
+    weights = np.maximum(image - 2.0, 0)  # Less the noise of a JPEG.
+    y, x = np.indices(image.shape)
     return np.array([np.sum(x * weights), np.sum(y * weights)]) / weights.sum()
 
 
 @pytest.fixture
 def follow(augmill, tmp_path):
-    """Run a recipe on one picture. Gives each output's pixels, annotations and file name."""
+    """Run a recipe on one image. Gives each output's pixels, annotations and file name."""
 
-    def run(picture, annotations, steps, *flags, name="a.png"):
-        Image.fromarray(picture).save(put(tmp_path / "in" / name, b""), quality=100)
-        file = put(tmp_path / "set.json", json.dumps(coco_document(annotations, picture.shape[1::-1], names=[name])))
+    def run(image, annotations, steps, *flags, name="a.png"):
+        Image.fromarray(image).save(put(tmp_path / "in" / name, b""), quality=100)
+        file = put(tmp_path / "set.json", json.dumps(coco_document(annotations, image.shape[1::-1], names=[name])))
         augmill("run", steps, tmp_path / "in", tmp_path / "out", "--annotations", file, "--overwrite", *flags)
         result = json.loads((tmp_path / "out/annotations.json").read_text())
         for image in result["images"]:
@@ -96,15 +96,15 @@ def test_labels_are_where_the_pixels_are(follow, tmp_path, names, exact):
     annotation = {"bbox": [*(dot - 5 * scale), 10 * scale, 10 * scale], "keypoints": [*dot, 2]}
     whole_only = recipe(*steps, labels={"min_visibility": 1}, **settings)
     errors = [
-        np.linalg.norm(centroid(picture) - found[0]["keypoints"][:2])
-        for picture, found, _ in follow(soft.astype(np.uint8), [annotation], whole_only, name=name)
+        np.linalg.norm(centroid(image) - found[0]["keypoints"][:2])
+        for image, found, _ in follow(soft.astype(np.uint8), [annotation], whole_only, name=name)
         if found
     ]
     assert max(errors) <= (0.25 if "elastic" in names else 0.1)
 
     angles = np.linspace(0, 2 * np.pi, 9, endpoint=False)
     ring = [WIDTH / 2, HEIGHT / 2] + rng.uniform(30, 75, (9, 1)) * np.stack([np.cos(angles), np.sin(angles)], 1)
-    painted = painted_outline(ring, scale)
+    painted = painted_polygon(ring, scale)
     put(tmp_path / "masks/a.png", (painted > 127).astype(np.uint8))
     outputs = follow(
         painted,
@@ -114,11 +114,11 @@ def test_labels_are_where_the_pixels_are(follow, tmp_path, names, exact):
         tmp_path / "masks",
         name=name,
     )
-    outlines, masks = [], []
-    for picture, [found], file_name in outputs:
-        outlines.append(overlap(filled(found, picture.shape), picture > 127))
-        masks.append(overlap(pixels(tmp_path / "out/masks" / file_name) > 0, picture > 127))
-    assert np.median(outlines) >= 0.98
+    polygons, masks = [], []
+    for image, [found], file_name in outputs:
+        polygons.append(overlap(filled(found, image.shape), image > 127))
+        masks.append(overlap(pixels(tmp_path / "out/masks" / file_name) > 0, image > 127))
+    assert np.median(polygons) >= 0.98
     assert np.median(masks) >= 0.98
 
 
@@ -134,12 +134,12 @@ def test_labels_are_where_the_pixels_are(follow, tmp_path, names, exact):
         ),
     ],
 )
-def test_outlines_survive_maps_that_fold_or_have_a_horizon(follow, step, least):
+def test_polygons_survive_maps_that_fold_or_have_a_horizon(follow, step, least):
     ring = [(4, 3), (156, 6), (110, 60), (157, 124), (6, 120), (30, 70)]
-    picture = Image.new("L", (WIDTH * 4, HEIGHT * 4))
-    ImageDraw.Draw(picture).polygon([(4 * x - 0.5, 4 * y - 0.5) for x, y in ring], fill=255)
+    image = Image.new("L", (WIDTH * 4, HEIGHT * 4))
+    ImageDraw.Draw(image).polygon([(4 * x - 0.5, 4 * y - 0.5) for x, y in ring], fill=255)
     steps = recipe({**step, "fill_mode": "constant"}, labels={"min_visibility": 0})
-    [(output, [found], _)] = follow(np.asarray(picture.reduce(4)), [{"segmentation": [np.ravel(ring).tolist()]}], steps)
+    [(output, [found], _)] = follow(np.asarray(image.reduce(4)), [{"segmentation": [np.ravel(ring).tolist()]}], steps)
     assert overlap(filled(found, output.shape), output > 127) >= least
     assert found["area"] == pytest.approx(np.sum(output > 127), rel=0.03)
 
@@ -148,9 +148,9 @@ def test_outlines_survive_maps_that_fold_or_have_a_horizon(follow, step, least):
 def test_a_keypoint_lands_on_the_pixel_that_shows_it(follow, name):
     """Each pixel carries its own coordinates, so unlike a dot's centroid the measure has no bias where a map bends."""
 
-    def warped(picture, keypoints=()):
+    def warped(image, keypoints=()):
         annotation = {"bbox": [0, 0, WIDTH, HEIGHT], "keypoints": np.ravel(keypoints).tolist()}
-        [(output, [found], _)] = follow(picture.astype(np.uint8), [annotation], recipe(OPERATORS[name], seed=1))
+        [(output, [found], _)] = follow(image.astype(np.uint8), [annotation], recipe(OPERATORS[name], seed=1))
         return output.astype(float), np.reshape(found["keypoints"], (-1, 3))
 
     def shown(index):

@@ -44,10 +44,10 @@ def stored(file):
 
 @pytest.fixture
 def masks(augmill, tmp_path):
-    """Run a recipe on one picture with this mask. Returns the mask's new file, and the finished process."""
+    """Run a recipe on one image with this mask. Returns the mask's new file, and the finished process."""
 
-    def run(mask, steps, name="a.png", picture=(64, 48), code=0):
-        put(tmp_path / "images/sub/a.webp" if isinstance(picture, tuple) else tmp_path / "images/sub/a.png", picture)
+    def run(mask, steps, name="a.png", image=(64, 48), code=0):
+        put(tmp_path / "images/sub/a.webp" if isinstance(image, tuple) else tmp_path / "images/sub/a.png", image)
         put(tmp_path / "masks/sub" / name, mask)
         folders = (tmp_path / "images", tmp_path / "out", "--masks", tmp_path / "masks")
         return tmp_path / "out/masks/sub/a.png", augmill("run", steps, *folders, "--json", "--overwrite", code=code)
@@ -102,7 +102,7 @@ def test_empty_corners_hold_the_fill(masks, tmp_path):
 
 
 @pytest.mark.parametrize("fill_mode", ["constant", "nearest", "wrap", "mirror", "reflect"])
-def test_a_mask_is_sampled_as_a_picture_is_with_nearest(masks, tmp_path, fill_mode):
+def test_a_mask_is_sampled_as_a_image_is_with_nearest(masks, tmp_path, fill_mode):
     noise = np.random.default_rng(2).integers(0, 256, (48, 64), np.uint8)
     warp = {"interpolation": "nearest", "fill_mode": fill_mode}
     steps = [
@@ -114,7 +114,7 @@ def test_a_mask_is_sampled_as_a_picture_is_with_nearest(masks, tmp_path, fill_mo
         crop(3, 2, 60, 50),
         {"op": "perspective", "distortion": 0.3, **warp},
     ]
-    file, _ = masks(noise, recipe(*steps, exact=True), picture=noise)
+    file, _ = masks(noise, recipe(*steps, exact=True), image=noise)
     assert np.mean(pixels(file) == pixels(tmp_path / "out/images/sub/a.png")) > 0.99
 
 
@@ -125,9 +125,9 @@ def test_a_mask_is_rounded_once(masks):
     assert np.array_equal(pixels(file), BLOCKS)
 
 
-def test_a_mask_that_is_missing_damaged_or_of_another_size_fails_its_picture(masks):
+def test_a_mask_that_is_missing_damaged_or_of_another_size_fails_its_image(masks):
     assert "sub/a.png" in masks(BLOCKS, recipe(), name="other.png", code=1)[1].stderr
-    assert "the mask is 64x40, but its picture is 64x48" in masks(BLOCKS[:40], recipe(), code=1)[1].stderr
+    assert "the mask is 64x40, but its image is 64x48" in masks(BLOCKS[:40], recipe(), code=1)[1].stderr
     assert "sub/a.png" in masks(png(BLOCKS, 8, 0)[:-40], recipe(), code=1)[1].stderr
 
 
@@ -142,7 +142,7 @@ def test_lossy_and_anti_aliased_masks_are_carried_with_a_warning(masks, tmp_path
 
 
 @pytest.mark.parametrize("folder", ["in", "in/masks"])
-def test_masks_inside_the_input_are_not_taken_for_pictures(augmill, tmp_path, folder):
+def test_masks_inside_the_input_are_not_taken_for_images(augmill, tmp_path, folder):
     put(tmp_path / "in/a.jpg", (64, 48))
     put(tmp_path / folder / "a.png", BLOCKS)
     augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", "--masks", tmp_path / folder)
@@ -171,7 +171,7 @@ def test_masks_go_beside_other_formats(augmill, tmp_path):
         assert np.array_equal(pixels(tmp_path / out / "masks/train/a.png"), BLOCKS[:, ::-1])
 
 
-def test_a_png_beside_the_masks_is_a_picture_unless_it_is_named_for_one(augmill, tmp_path):
+def test_a_png_beside_the_masks_is_a_image_unless_it_is_named_for_one(augmill, tmp_path):
     for name in ("a.jpg", "b.png", "alone.png"):
         put(tmp_path / "in" / name, (64, 48))
     for name in ("a_mask.png", "b_mask.png"):

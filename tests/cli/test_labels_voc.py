@@ -21,7 +21,7 @@ def box_of(node):
 
 @pytest.fixture
 def voc(augmill, tmp_path):
-    """Run a recipe on one 100x80 picture with these elements. Returns the root written, and the finished process."""
+    """Run a recipe on one 100x80 image with these elements. Returns the root written, and the finished process."""
 
     def run(body, steps, *flags, head=HEAD, code=0, prologue="", encoding="utf-8"):
         put(tmp_path / "in/JPEGImages/a.jpg", (100, 80))
@@ -100,7 +100,7 @@ def test_a_wrong_filename_or_size_earns_a_warning(voc):
         ("<object>", "not XML"),
     ],
 )
-def test_a_malformed_file_fails_its_picture_by_file_and_line(voc, body, cause):
+def test_a_malformed_file_fails_its_image_by_file_and_line(voc, body, cause):
     _, done = voc(body, recipe(), code=1)
     assert "Annotations/a.xml:2: " in done.stderr
     assert cause in done.stderr
@@ -174,7 +174,7 @@ def test_an_xml_file_that_is_gone_leaves_no_stale_labels(voc, tmp_path):
     assert list(tree(tmp_path / "out/Annotations")) == ["a.xml"]
 
 
-def test_xml_beside_its_picture_in_folders_named_for_splits(augmill, tmp_path):
+def test_xml_beside_its_image_in_folders_named_for_splits(augmill, tmp_path):
     for split in ("train", "valid"):
         put(tmp_path / f"in/{split}/a.jpg", (100, 80))
         put(tmp_path / f"in/{split}/a.xml", f"<annotation>{HEAD}{element([1, 1, 9, 9])}</annotation>")

@@ -15,7 +15,7 @@ BOX = "0 0.25 0.5 0.2 0.4\n"
 
 @pytest.fixture
 def yolo(augmill, tmp_path):
-    """Run a recipe on one picture with this label file. Returns the rows written, and the finished process."""
+    """Run a recipe on one image with this label file. Returns the rows written, and the finished process."""
 
     def run(text, steps, *flags, config="", size=(100, 100), code=0):
         put(tmp_path / "in/images/a.png", size)
@@ -91,7 +91,7 @@ def test_sloppy_spelling_is_read(yolo, tmp_path, text):
         ("0 0.5 0.5 0.2 0.2 0.5 0.5 2", "kpt_shape"),
     ],
 )
-def test_a_malformed_row_fails_its_picture_by_file_and_line(yolo, tmp_path, row, cause):
+def test_a_malformed_row_fails_its_image_by_file_and_line(yolo, tmp_path, row, cause):
     put(tmp_path / "in/images/b.png", (8, 8))
     _, done = yolo(f"{BOX}\n{row}\n", recipe(), code=1)
     assert "labels/a.txt:3: " in done.stderr
@@ -103,7 +103,7 @@ def test_a_malformed_row_fails_its_picture_by_file_and_line(yolo, tmp_path, row,
 def test_mixed_rows_and_confidences_are_carried_with_a_warning(yolo):
     written, done = yolo("0 0.25 0.5 0.2 0.4 0.87\n1 0.1 0.1 0.4 0.1 0.1 0.3\n", recipe(FLIP))
     assert written == [[0, 0.75, 0.5, 0.2, 0.4, 0.87], [1, 0.9, 0.1, 0.6, 0.1, 0.9, 0.3]]
-    assert "mixes boxes and outlines" in done.stderr
+    assert "mixes boxes and polygons" in done.stderr
     assert "confidence" in done.stderr
 
 
@@ -141,7 +141,7 @@ def test_a_turned_box_follows_the_box_rule_and_does_not_grow_twice(yolo, rule, s
     assert box == pytest.approx([0, 0.5, 0.5, 0.5, 0.5], abs=1e-5)
 
 
-def test_an_outline_cut_in_two_stays_one_row(yolo):
+def test_an_polygon_cut_in_two_stays_one_row(yolo):
     u_shape = [10, 10, 30, 10, 30, 70, 70, 70, 70, 10, 90, 10, 90, 90, 10, 90]
     [row], _ = yolo("0 " + " ".join(str(value / 100) for value in u_shape), recipe(crop(0, 0, 100, 50)))
     assert shoelace(row[1:]) * 100 * 50 == pytest.approx(1600)
@@ -166,12 +166,12 @@ def test_a_cut_oriented_box_keeps_its_angle(yolo):
     assert np.linalg.norm(along) == pytest.approx(30 + 5 / math.cos(math.radians(25)) + 8 * math.tan(math.radians(25)))
 
 
-def test_oriented_corners_outside_the_picture_are_not_clamped(yolo):
+def test_oriented_corners_outside_the_image_are_not_clamped(yolo):
     [row], _ = yolo("2 -0.07 0.2 0.3 0.1 0.35 0.3 -0.02 0.4\n", recipe(FLIP), config="task: obb\n")
     assert row == [2, 1.07, 0.2, 0.7, 0.1, 0.65, 0.3, 1.02, 0.4]
 
 
-def test_an_oriented_box_never_outgrows_the_picture(yolo):
+def test_an_oriented_box_never_outgrows_the_image(yolo):
     [row], _ = yolo(oriented(50, 90, 16, 25), recipe({"op": "affine", "scale": 2}), config="task: obb\n")
     corners = np.reshape(row[1:], (4, 2))
     assert np.ptp(corners, axis=0).max() == pytest.approx(1, abs=1e-5)
@@ -218,10 +218,10 @@ def test_a_reflected_border_earns_a_warning_that_names_the_step(yolo):
 
 @pytest.mark.parametrize("stored_frame", [False, True])
 def test_boxes_follow_every_exif_orientation(augmill, tmp_path, stored_frame):
-    def box_row(picture):
-        left, top, right, bottom = picture.point(lambda level: 255 * (level > 128)).getbbox()
+    def box_row(image):
+        left, top, right, bottom = image.point(lambda level: 255 * (level > 128)).getbbox()
         box = np.array([(left + right) / 2, (top + bottom) / 2, right - left, bottom - top])
-        return [0, *(box / np.tile(picture.size, 2))]
+        return [0, *(box / np.tile(image.size, 2))]
 
     stored = Image.new("L", (640, 480))
     stored.paste(255, (64, 96, 224, 160))
@@ -240,7 +240,7 @@ def test_boxes_follow_every_exif_orientation(augmill, tmp_path, stored_frame):
         assert rows(tmp_path / f"out/{orientation}.txt")[0] == pytest.approx(box_row(output), abs=1e-5)
 
 
-def test_background_pictures_are_written_with_an_empty_file(augmill, tmp_path):
+def test_background_images_are_written_with_an_empty_file(augmill, tmp_path):
     for name in ("empty", "missing", "lost"):
         put(tmp_path / f"in/images/{name}.png", (100, 100))
     put(tmp_path / "in/labels/empty.txt", "")
@@ -306,7 +306,7 @@ def test_the_dataset_itself_is_no_place_for_its_output(augmill, splits):
     assert tree(splits) == before
 
 
-def test_a_picture_in_two_splits_is_reported(augmill, tmp_path, splits):
+def test_a_image_in_two_splits_is_reported(augmill, tmp_path, splits):
     put(splits / "valid/images/twin.jpg", (splits / "train/images/a.v2.jpg").read_bytes())
     data = put(splits / "data.yaml", "train: train/images\nval: valid/images\n")
     [warning] = summary(augmill("run", recipe(FLIP), data, tmp_path / "out", "--json"))["warnings"]
@@ -322,7 +322,7 @@ def test_twins_in_held_out_splits_are_reported_only_across_them(augmill, tmp_pat
         put(splits / name, (splits / "valid/images/c.jpg").read_bytes())
     assert warnings("") == []
     assert "is a duplicate of test/images/twin.jpg" in warnings("test: test/images")[0]
-    assert warnings("test: valid/images") == ["2 pictures of test are in two splits, such as valid/images/c.jpg"]
+    assert warnings("test: valid/images") == ["2 images of test are in two splits, such as valid/images/c.jpg"]
 
 
 def test_a_val_that_is_train_stays_unaugmented(augmill, tmp_path, splits):
@@ -352,11 +352,11 @@ def test_stray_files_are_reported_or_ignored_and_a_linked_images_folder_keeps_it
         put(tmp_path / "in/labels" / name, BOX)
     (tmp_path / "in/images").symlink_to(tmp_path / "store")
     done = augmill("run", recipe(), tmp_path / "in", tmp_path / "out", "--labels", "yolo", "--json")
-    assert summary(done)["warnings"] == ["left out 1 label files that have no picture, such as labels/orphan.txt"]
+    assert summary(done)["warnings"] == ["left out 1 label files that have no image, such as labels/orphan.txt"]
     assert tree(tmp_path / "out/labels") == {"a.txt": BOX.encode()}
 
 
-def test_two_pictures_that_share_a_label_file_stop_the_run(augmill, tmp_path):
+def test_two_images_that_share_a_label_file_stop_the_run(augmill, tmp_path):
     for name in ("a.jpg", "a.png"):
         put(tmp_path / "in" / name, (10, 10))
     assert (

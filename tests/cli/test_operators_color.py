@@ -12,19 +12,19 @@ from PIL import Image, ImageOps
 both_kinds = pytest.mark.parametrize("channels", [1, 3])
 
 
-def by_pillow(function, picture, *arguments):
-    return np.array(function(Image.fromarray(picture), *arguments))
+def by_pillow(function, image, *arguments):
+    return np.array(function(Image.fromarray(image), *arguments))
 
 
-def in_hsv(picture, hue=0, saturation=1, value=1, saturation_shift=0, value_shift=0):
+def in_hsv(image, hue=0, saturation=1, value=1, saturation_shift=0, value_shift=0):
     def change(pixel):
         h, s, v = colorsys.rgb_to_hsv(*pixel / 255)
         s = np.clip(s * saturation + saturation_shift, 0, 1) if s > 0 else 0
         return colorsys.hsv_to_rgb((h + hue / 360) % 1, s, np.clip(v * value + value_shift, 0, 1))
 
-    rgb = picture if picture.ndim == 3 else np.dstack([picture] * 3)
+    rgb = image if image.ndim == 3 else np.dstack([image] * 3)
     changed = 255 * np.apply_along_axis(change, 2, rgb)
-    return changed if picture.ndim == 3 else changed[..., 0]
+    return changed if image.ndim == 3 else changed[..., 0]
 
 
 @both_kinds
@@ -42,8 +42,8 @@ def in_hsv(picture, hue=0, saturation=1, value=1, saturation_shift=0, value_shif
     ids=lambda value: str(value) if isinstance(value, dict) else "",
 )
 def test_curves(augmill, channels, step, oracle, tolerance):
-    picture = noise(64, 48, channels)
-    assert error(apply(augmill, picture, **step), oracle(picture)) <= tolerance
+    image = noise(64, 48, channels)
+    assert error(apply(augmill, image, **step), oracle(image)) <= tolerance
 
 
 @both_kinds
@@ -57,9 +57,9 @@ def test_curves(augmill, channels, step, oracle, tolerance):
     ids=str,
 )
 def test_hsv_is_the_hexcone(augmill, channels, change):
-    picture = noise(channels=channels)
-    picture[0, :3] = np.array([0, 90, 255]).reshape(3, *[1] * (picture.ndim - 2))  # Gray must stay gray.
-    assert error(apply(augmill, picture, "hsv", **change), in_hsv(picture, **change)) <= 1
+    image = noise(channels=channels)
+    image[0, :3] = np.array([0, 90, 255]).reshape(3, *[1] * (image.ndim - 2))  # Gray must stay gray.
+    assert error(apply(augmill, image, "hsv", **change), in_hsv(image, **change)) <= 1
 
 
 @pytest.mark.parametrize(("hue", "expected"), [(-30, (255, 0, 128)), (330, (255, 0, 128)), (360, (255, 0, 0))])
@@ -106,7 +106,7 @@ def test_rgb_shift_adds_to_each_channel_and_keeps_gray_gray(augmill):
     ],
     ids=lambda step: step["op"],
 )
-def test_colour_leaves_a_gray_picture_alone(augmill, step):
+def test_colour_leaves_a_gray_image_alone(augmill, step):
     assert error(apply(augmill, noise(channels=1), **step), noise(channels=1)) == 0
 
 
@@ -126,13 +126,13 @@ def test_color_jitter_blends_as_torchvision_does(augmill, part):
 
 def test_color_jitter_runs_its_parts_in_the_order_drawn(augmill):
     amounts = {"brightness": 1.5, "contrast": 0.6, "saturation": 1.4, "hue": 50}
-    picture = noise(8, 6)
-    copies = drawn(augmill, picture, "color_jitter", 150, **amounts)
-    copies += [(apply(augmill, picture, "color_jitter", random_order=False, **amounts), {"order": (0, 1, 2, 3)})]
+    image = noise(8, 6)
+    copies = drawn(augmill, image, "color_jitter", 150, **amounts)
+    copies += [(apply(augmill, image, "color_jitter", random_order=False, **amounts), {"order": (0, 1, 2, 3)})]
     by_order = {tuple(values["order"]): pixels for pixels, values in copies}
     assert len(by_order) == 24
     for order, pixels in by_order.items():
-        expected = picture * 1.0
+        expected = image * 1.0
         for name in np.array(list(JITTERS))[np.int_(order)]:
             expected = np.clip(JITTERS[name](expected, amounts[name]), 0, 255).round()
         assert error(pixels, expected) <= 3  # A rounding that falls the other way grows in the later parts.
@@ -140,20 +140,20 @@ def test_color_jitter_runs_its_parts_in_the_order_drawn(augmill):
 
 @both_kinds
 def test_equalize(augmill, channels):
-    picture = photo(channels=channels)
-    assert error(apply(augmill, picture, "equalize"), per_channel(cv2.equalizeHist, picture)) <= 1
+    image = photo(channels=channels)
+    assert error(apply(augmill, image, "equalize"), per_channel(cv2.equalizeHist, image)) <= 1
 
 
 @both_kinds
 @pytest.mark.parametrize("percent", [0, 5])
 def test_autocontrast(augmill, channels, percent):
-    picture = photo(channels=channels) // 2 + 40
-    actual = apply(augmill, picture, "autocontrast", cutoff=percent / 100)
-    assert error(actual, by_pillow(ImageOps.autocontrast, picture, percent)) <= 1
+    image = photo(channels=channels) // 2 + 40
+    actual = apply(augmill, image, "autocontrast", cutoff=percent / 100)
+    assert error(actual, by_pillow(ImageOps.autocontrast, image, percent)) <= 1
 
 
 @pytest.mark.parametrize("op", ["equalize", "autocontrast"])
-def test_a_flat_picture_has_nothing_to_stretch(augmill, op):
+def test_a_flat_image_has_nothing_to_stretch(augmill, op):
     flat = np.full((5, 7, 3), 90, np.uint8)
     assert error(apply(augmill, flat, op), flat) == 0
 

@@ -48,8 +48,8 @@ def correlated(kernel):
     ids=lambda value: str(value) if isinstance(value, dict) else "",
 )
 def test_kernels(augmill, channels, step, oracle):
-    picture = noise(channels=channels)
-    assert error(apply(augmill, picture, **step), per_channel(oracle, picture * 1.0)) <= 1
+    image = noise(channels=channels)
+    assert error(apply(augmill, image, **step), per_channel(oracle, image * 1.0)) <= 1
 
 
 def test_kernel_sizes_are_drawn_among_the_odd_numbers(augmill):
@@ -121,7 +121,7 @@ def test_cutout_can_give_each_hole_a_colour(augmill):
 
 @both_kinds
 def test_jpeg_compression_is_a_round_trip(augmill, channels):
-    picture, file = photo(channels=channels), io.BytesIO()
-    Image.fromarray(picture).save(file, "JPEG", quality=30, subsampling="4:2:0" if channels == 3 else -1)
+    image, file = photo(channels=channels), io.BytesIO()
+    Image.fromarray(image).save(file, "JPEG", quality=30, subsampling="4:2:0" if channels == 3 else -1)
     expected = np.array(Image.open(file))
-    assert error(apply(augmill, picture, "jpeg_compression", quality=30), expected) <= 2 < error(picture, expected)
+    assert error(apply(augmill, image, "jpeg_compression", quality=30), expected) <= 2 < error(image, expected)

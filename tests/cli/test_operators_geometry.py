@@ -13,16 +13,16 @@ SCIPY_MODES = {"constant": "grid-constant", "wrap": "grid-wrap"}
 NUMPY_MODES = {"constant": "constant", "nearest": "edge", "wrap": "wrap", "mirror": "reflect", "reflect": "symmetric"}
 
 
-def sampled(picture, x, y, mode="constant"):
+def sampled(image, x, y, mode="constant"):
     """Bilinear samples, with pixel centres at whole numbers."""
     mode = SCIPY_MODES.get(mode, mode)
-    return per_channel(lambda plane: ndimage.map_coordinates(plane * 1.0, [y, x], order=1, mode=mode), picture)
+    return per_channel(lambda plane: ndimage.map_coordinates(plane * 1.0, [y, x], order=1, mode=mode), image)
 
 
-def projected(picture, output_to_input, shape=None, mode="constant"):
-    y, x = np.indices(shape or picture.shape[:2])
+def projected(image, output_to_input, shape=None, mode="constant"):
+    y, x = np.indices(shape or image.shape[:2])
     u, v, k = np.tensordot(output_to_input, [x, y, np.ones_like(x)], 1)
-    return sampled(picture, u / k, v / k, mode)
+    return sampled(image, u / k, v / k, mode)
 
 
 def translation(x, y):
@@ -39,9 +39,9 @@ def about_centres(forward, before, after):
     return to_centre @ np.linalg.inv(forward) @ translation(-(after[1] - 1) / 2, -(after[0] - 1) / 2)
 
 
-def pillow_resize(picture, width, height, kernel=Image.Resampling.BILINEAR):
+def pillow_resize(image, width, height, kernel=Image.Resampling.BILINEAR):
     return per_channel(
-        lambda plane: np.array(Image.fromarray(np.float32(plane)).resize((width, height), kernel)), picture
+        lambda plane: np.array(Image.fromarray(np.float32(plane)).resize((width, height), kernel)), image
     )
 
 
@@ -114,10 +114,10 @@ def test_fit_pad_leaves_a_clean_seam_with_the_fill_on_both_sides(augmill, exact)
 
 @pytest.mark.parametrize("mode", NUMPY_MODES)
 @pytest.mark.parametrize("width", [1, 5])
-def test_pad_continues_the_picture_even_on_a_side_of_one(augmill, mode, width):
-    picture = noise(width, 4, channels=1)
-    actual = apply(augmill, picture, "pad", left=12, top=1, right=2, bottom=6, fill_mode=mode)
-    assert error(actual, np.pad(picture, [(1, 6), (12, 2)], NUMPY_MODES[mode])) == 0
+def test_pad_continues_the_image_even_on_a_side_of_one(augmill, mode, width):
+    image = noise(width, 4, channels=1)
+    actual = apply(augmill, image, "pad", left=12, top=1, right=2, bottom=6, fill_mode=mode)
+    assert error(actual, np.pad(image, [(1, 6), (12, 2)], NUMPY_MODES[mode])) == 0
 
 
 @pytest.mark.parametrize(
@@ -125,23 +125,23 @@ def test_pad_continues_the_picture_even_on_a_side_of_one(augmill, mode, width):
     [("center", 1, 5), ("top_left", 0, 0), ("top_right", 0, 11), ("bottom_left", 3, 0), ("bottom_right", 3, 11)],
 )
 def test_pad_reaches_a_least_size_and_a_multiple(augmill, position, top, left):
-    picture = noise(channels=1)
-    actual = apply(augmill, picture, "pad", width=41, width_multiple=8, height_multiple=16, position=position)
-    assert error(actual, np.pad(picture, [(top, 3 - top), (left, 11 - left)])) == 0
+    image = noise(channels=1)
+    actual = apply(augmill, image, "pad", width=41, width_multiple=8, height_multiple=16, position=position)
+    assert error(actual, np.pad(image, [(top, 3 - top), (left, 11 - left)])) == 0
 
 
 def test_random_pads_and_crops_reach_every_place(augmill):
-    picture = noise(5, 4, channels=1)
-    pads = drawn(augmill, picture, "pad", 60, width=7, height=5, position="random")
+    image = noise(5, 4, channels=1)
+    pads = drawn(augmill, image, "pad", 60, width=7, height=5, position="random")
     assert {(v["left"], v["top"]) for _, v in pads} == set(np.ndindex(3, 2))
     for pixels, v in pads:
-        assert error(pixels, np.pad(picture, [(v["top"], 1 - v["top"]), (v["left"], 2 - v["left"])])) == 0
-    crops = drawn(augmill, picture, "crop", 60, width=3, height=3, position="random")
+        assert error(pixels, np.pad(image, [(v["top"], 1 - v["top"]), (v["left"], 2 - v["left"])])) == 0
+    crops = drawn(augmill, image, "crop", 60, width=3, height=3, position="random")
     assert {(v["x"], v["y"]) for _, v in crops} == set(np.ndindex(3, 2))
-    assert all(error(pixels, picture[v["y"] :, v["x"] :][:3, :3]) == 0 for pixels, v in crops)
+    assert all(error(pixels, image[v["y"] :, v["x"] :][:3, :3]) == 0 for pixels, v in crops)
 
 
-def test_a_fill_colour_on_a_gray_picture_is_its_gray(augmill):
+def test_a_fill_colour_on_a_gray_image_is_its_gray(augmill):
     actual = apply(augmill, noise(channels=1), "pad", left=1, fill_value=[200, 30, 90])
     assert actual.ndim == 2
     assert set(actual[:, 0]) == {round(GRAY_WEIGHTS @ [200, 30, 90])}
@@ -153,11 +153,11 @@ def test_crop_and_pad_can_keep_the_size(augmill):
 
 
 def test_random_resized_crop_shows_the_rectangle_that_it_records(augmill):
-    picture = noise(120, 120)
-    copies = drawn(augmill, picture, "random_resized_crop", 120, width=9, height=7, area=[0.1, 0.2], aspect=[0.25, 4])
+    image = noise(120, 120)
+    copies = drawn(augmill, image, "random_resized_crop", 120, width=9, height=7, area=[0.1, 0.2], aspect=[0.25, 4])
     for pixels, values in copies[:5]:
         x, y, w, h = map(int, values["crop"])
-        assert error(pixels, pillow_resize(picture[y : y + h, x : x + w], 9, 7)) <= 2
+        assert error(pixels, pillow_resize(image[y : y + h, x : x + w], 9, 7)) <= 2
     _, _, w, h = np.array([values["crop"] for _, values in copies]).T
     assert np.percentile(w * h / 120**2, [0, 50, 100]) == pytest.approx([0.1, 0.15, 0.2], abs=0.015)
     assert np.percentile(np.log2(w / h), [0, 50, 100]) == pytest.approx([-2, 0, 2], abs=0.5)
@@ -178,7 +178,7 @@ def test_affine_scales_shears_rotates_and_then_moves(augmill, mode):
     assert error(apply(augmill, noise(), "affine", fill_mode=mode, **parts), expected) <= 1
 
 
-def test_expand_holds_the_whole_picture_and_contain_squeezes_it(augmill):
+def test_expand_holds_the_whole_image_and_contain_squeezes_it(augmill):
     cos, sin = math.cos(math.radians(30)), 0.5
     width, height = 37 * cos + 29 * sin, 37 * sin + 29 * cos
     shape = (round(height), round(width))
@@ -258,7 +258,7 @@ def test_lens_distortion_is_the_model_of_opencv(augmill, model, k):
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
-        ({"op": "crop", "width": 38, "height": 5}, "a crop of 38x5 does not fit in the picture, which is 37x29"),
+        ({"op": "crop", "width": 38, "height": 5}, "a crop of 38x5 does not fit in the image, which is 37x29"),
         ({"op": "crop", "width": 5, "height": 5, "x": 0, "y": 25}, "at x=0, y=25 does not fit"),
         ({"op": "crop_and_pad", "left": -20, "right": -17}, "leaves nothing"),
         ({"op": "crop_and_pad", "left": 1e6, "top": 1e6, "unit": "fraction"}, "more than the limit"),
@@ -268,7 +268,7 @@ def test_lens_distortion_is_the_model_of_opencv(augmill, model, k):
     ],
     ids=str,
 )
-def test_a_step_that_does_not_fit_fails_the_picture_by_name(augmill, tmp_path, step, cause):
+def test_a_step_that_does_not_fit_fails_the_image_by_name(augmill, tmp_path, step, cause):
     Image.fromarray(noise()).save(tmp_path / "small.png")
     message = augmill("run", {"pipeline": [step]}, tmp_path / "small.png", tmp_path / "out", code=1).stderr
     assert "small.png" in message and f"{step['op']} at /pipeline/0" in message and cause in message

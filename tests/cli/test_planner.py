@@ -1,5 +1,5 @@
 """The fast path against --exact, over seeded random recipes: the same draws, geometry and borders, and nearly the
-same picture."""
+same image."""
 
 import json
 import random
@@ -47,7 +47,7 @@ def random_recipe(seed, kinds=None):
 
 
 def fast_and_exact(augmill, recipe, source, folder):
-    """Pairs of pictures, as floats."""
+    """Pairs of images, as floats."""
     augmill("run", recipe, source, folder / "fast", "-q")
     augmill("run", recipe, source, folder / "exact", "-q", "--exact")
     fast, exact = ((folder / name / "manifest.jsonl").read_text().splitlines()[1:] for name in ("fast", "exact"))
@@ -60,17 +60,17 @@ def psnr(a, b):
     return 10 * np.log10(255**2 / max(np.mean((a - b) ** 2), 1e-6))
 
 
-def save_turned(picture, file, orientation):
+def save_turned(image, file, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    picture.save(file, quality=95, exif=exif)
+    image.save(file, quality=95, exif=exif)
 
 
 def test_photographs_stay_within_the_bounds(augmill, tmp_path):
     (tmp_path / "in").mkdir()
     for number, photo in enumerate(PHOTOS):
-        picture = Image.open(photo)
-        odd = ImageOps.crop(picture, (0, 0, 1 + 3 * number, 7 - number))
+        image = Image.open(photo)
+        odd = ImageOps.crop(image, (0, 0, 1 + 3 * number, 7 - number))
         save_turned(odd, tmp_path / "in" / photo.name, 1 + number * 7 // 5)
     scores = []
     for seed in range(40):
@@ -93,8 +93,8 @@ def test_a_thin_frame_fills_the_same_border(augmill, tmp_path, fill_mode, step, 
         assert psnr(*pair) >= 27
 
 
-def centroid(picture):
-    weights = np.clip(picture.reshape(*picture.shape[:2], -1)[..., 0] - 20, 0, None)
+def centroid(image):
+    weights = np.clip(image.reshape(*image.shape[:2], -1)[..., 0] - 20, 0, None)
     y, x = np.indices(weights.shape)
     return np.array([(weights * x).sum(), (weights * y).sum()]) / weights.sum()
 
@@ -123,9 +123,9 @@ def test_geometry_stays_within_a_twentieth_of_a_pixel(augmill, tmp_path, size, s
 
 @pytest.mark.parametrize("then", [{"op": "resize", "width": 50}, {"op": "affine", "scale": 0.7, "rotate": 20}])
 def test_what_a_crop_removed_stays_gone(augmill, tmp_path, then):
-    picture = np.full((900, 1100), 255, np.uint8)
-    picture[101:803, 203:905] = 0
-    Image.fromarray(picture).save(tmp_path / "frame.jpg", quality=100)
+    image = np.full((900, 1100), 255, np.uint8)
+    image[101:803, 203:905] = 0
+    Image.fromarray(image).save(tmp_path / "frame.jpg", quality=100)
     crop = {"op": "crop", "x": 203, "y": 101, "width": 702, "height": 702}
     augmill("run", {"output": {"format": "npy"}, "pipeline": [crop, then]}, tmp_path / "frame.jpg", tmp_path / "out")
     assert np.load(tmp_path / "out" / "frame.npy").max() <= 2

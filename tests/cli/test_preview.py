@@ -15,16 +15,16 @@ VARIED = [
 
 
 def tiles(file):
-    """The pictures on a sheet, row by row: the large areas that are not its background."""
+    """The images on a sheet, row by row: the large areas that are not its background."""
     sheet = pixels(file)
     areas, _ = ndimage.label(ndimage.binary_opening(np.any(sheet != sheet[0, 0], axis=2), np.ones((9, 9))))
     places = sorted(ndimage.find_objects(areas), key=lambda place: (place[0].start + place[0].stop, place[1].start))
     return [sheet[place].astype(int) for place in places]
 
 
-def inner(picture):
+def inner(image):
     """Without the rounded corners."""
-    return picture[5:-5]
+    return image[5:-5]
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_the_copies_are_those_that_run_makes(augmill, tmp_path, photos, output):
         assert np.array_equal(inner(tile), inner(pixels(file)))
 
 
-def test_steps_show_the_picture_after_each(augmill, tmp_path, photos):
+def test_steps_show_the_image_after_each(augmill, tmp_path, photos):
     steps = recipe(FLIP, {"op": "grayscale", "p": 0}, {"op": "flip", "direction": "vertical"})
     augmill("preview", steps, photos, "-o", tmp_path / "s.png", "--steps", "--picture", "b/4.png", "--size", 96)
     source = pixels(photos / "b/4.png")
@@ -68,8 +68,8 @@ def test_labels_are_drawn_where_they_land(augmill, tmp_path):
     assert set(np.flatnonzero(copy[180])) == set(range(150, 190))
 
 
-def test_a_damaged_picture_is_named_and_the_rest_are_shown(augmill, tmp_path, photos):
-    put(photos / "a/2.png", b"not a picture")
+def test_a_damaged_image_is_named_and_the_rest_are_shown(augmill, tmp_path, photos):
+    put(photos / "a/2.png", b"not an image")
     assert "a/2.png" in augmill("preview", recipe(), photos, "-o", tmp_path / "sheet.png", "--size", 32, code=1).stderr
     assert len(tiles(tmp_path / "sheet.png")) == 3 * 5
 

@@ -5,12 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from runs import ROTATE, counts, make_pictures, manifest, pictures, save_manifest, save_noise, tree
+from runs import ROTATE, counts, make_images, manifest, images, save_manifest, save_noise, tree
 
 
 @pytest.fixture
 def photos(tmp_path):
-    return make_pictures(tmp_path / "photos")
+    return make_images(tmp_path / "photos")
 
 
 @pytest.fixture
@@ -192,12 +192,12 @@ def test_an_input_is_never_written_to(augmill, photos, tmp_path):
 def test_prune_spares_earlier_outputs_that_are_now_inputs(augmill, run, out):
     run()
     augmill("run", ROTATE, out / "a", out, "--prune")
-    assert set(pictures(out)) == {"a/0.jpg", "a/3.jpg", "0.jpg", "3.jpg"}
+    assert set(images(out)) == {"a/0.jpg", "a/3.jpg", "0.jpg", "3.jpg"}
 
 
-def test_label_files_are_checked_refused_and_pruned_as_pictures_are(run, fresh, photos, out):
-    for picture in photos.rglob("*.jpg"):
-        picture.with_suffix(".txt").write_text("0 0.5 0.5 0.4 0.4\n")
+def test_label_files_are_checked_refused_and_pruned_as_images_are(run, fresh, photos, out):
+    for image in photos.rglob("*.jpg"):
+        image.with_suffix(".txt").write_text("0 0.5 0.5 0.4 0.4\n")
     (out / "a").mkdir(parents=True)
     (out / "a/0.txt").write_text("mine")
     assert "a/0.txt" in run("--labels=yolo", code=2).stderr

@@ -8,16 +8,16 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image
-from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, tree
+from runs import ROTATE, counts, make_images, manifest, images, save_noise, tree
 
 
 @pytest.fixture
 def photos(tmp_path):
-    return make_pictures(tmp_path / "photos")
+    return make_images(tmp_path / "photos")
 
 
 def test_workers_share_no_random_stream(augmill, tmp_path):
-    photos = make_pictures(tmp_path / "photos", 20)
+    photos = make_images(tmp_path / "photos", 20)
     for jobs in 1, 2, 4, 5:
         augmill("run", ROTATE, photos, tmp_path / f"out{jobs}", "--copies", 3, "-j", jobs)
         assert tree(tmp_path / f"out{jobs}") == tree(tmp_path / "out1")
@@ -26,23 +26,23 @@ def test_workers_share_no_random_stream(augmill, tmp_path):
 
 # clahe, because OpenCV builds tables at its first use, which the jobs then reach together.
 @pytest.mark.parametrize("recipe", [ROTATE, {"pipeline": [{"op": "clahe", "clip_limit": [1, 4]}]}])
-def test_many_copies_of_one_picture_use_every_job_and_change_nothing(augmill, tmp_path, recipe):
+def test_many_copies_of_one_image_use_every_job_and_change_nothing(augmill, tmp_path, recipe):
     photo = save_noise(tmp_path / "one.png")
     for jobs in 1, 5:
         done = augmill("run", recipe, photo, tmp_path / f"out{jobs}", "--copies", 150, "-j", jobs, "--json")
         assert counts(done, "jobs", "written") == (jobs, 150)
     assert tree(tmp_path / "out1") == tree(tmp_path / "out5")
-    assert set(pictures(tmp_path / "out1")) == {f"one_aug{copy}.png" for copy in range(150)}
+    assert set(images(tmp_path / "out1")) == {f"one_aug{copy}.png" for copy in range(150)}
 
 
-def test_other_inputs_and_the_number_of_copies_change_no_picture(augmill, photos, tmp_path):
+def test_other_inputs_and_the_number_of_copies_change_no_image(augmill, photos, tmp_path):
     augmill("run", ROTATE, photos, tmp_path / "all", "--copies", 4)
     (photos / "a/0.jpg").unlink()
     augmill("run", ROTATE, photos, tmp_path / "fewer", "--copies", 2)
     augmill("run", ROTATE, photos, tmp_path / "one")
-    everything = pictures(tmp_path / "all")
-    assert len(pictures(tmp_path / "fewer")) == 10
-    assert pictures(tmp_path / "fewer").items() < everything.items()
+    everything = images(tmp_path / "all")
+    assert len(images(tmp_path / "fewer")) == 10
+    assert images(tmp_path / "fewer").items() < everything.items()
     assert (tmp_path / "one/b/1.jpg").read_bytes() == everything["b/1_aug0.jpg"]
 
 
@@ -50,7 +50,7 @@ def test_the_tree_is_mirrored_and_only_the_last_extension_is_replaced(augmill, t
     for name in "a/1.jpg", "b/1.jpg", "x.v2.jpg", "dot.ted/UP.JPEG":
         save_noise(tmp_path / "in" / name)
     augmill("run", {"output": {"format": "png"}, "pipeline": []}, tmp_path / "in", tmp_path / "out")
-    assert set(pictures(tmp_path / "out")) == {"a/1.png", "b/1.png", "x.v2.png", "dot.ted/UP.png"}
+    assert set(images(tmp_path / "out")) == {"a/1.png", "b/1.png", "x.v2.png", "dot.ted/UP.png"}
 
 
 def test_with_format_same_the_extension_picks_the_encoder(augmill, tmp_path):
@@ -61,7 +61,7 @@ def test_with_format_same_the_extension_picks_the_encoder(augmill, tmp_path):
     assert {name: Image.open(tmp_path / "out" / name).format for name in names} == names
 
 
-def test_keep_original_adds_the_unaugmented_picture(augmill, tmp_path):
+def test_keep_original_adds_the_unaugmented_image(augmill, tmp_path):
     photo = save_noise(tmp_path / "in/a.png")
     augmill("run", ROTATE | {"keep_original": True}, photo.parent, tmp_path / "out")
     assert [(r["output"], r["copy"]) for r in manifest(tmp_path / "out")[1]] == [("a.png", -1), ("a_aug0.png", 0)]
@@ -85,12 +85,12 @@ def test_a_name_clash_stops_the_run_before_it_writes(augmill, tmp_path, names, s
 
 
 def test_damaged_files_are_named_and_the_rest_are_done(augmill, tmp_path):
-    photos = make_pictures(tmp_path / "photos", 10)
+    photos = make_images(tmp_path / "photos", 10)
     (photos / "empty.jpg").touch()
     whole = save_noise(tmp_path / "big.jpg", size=(200, 200)).read_bytes()
     (photos / "half.jpg").write_bytes(whole[: len(whole) // 2])
     done = augmill("run", ROTATE, photos, tmp_path / "out", "--copies", 2, "--json", code=1)
-    assert len(pictures(tmp_path / "out")) == 20
+    assert len(images(tmp_path / "out")) == 20
     assert done.stderr.count("empty.jpg: ") == done.stderr.count("half.jpg: ") == 1
     assert counts(done, "inputs", "failed_inputs", "outputs", "written", "failed") == (12, 2, 24, 20, 4)
     failures = [(failure["input"], failure["error"]) for failure in counts(done, "failures")[0]]
@@ -101,7 +101,7 @@ def test_damaged_files_are_named_and_the_rest_are_done(augmill, tmp_path):
 def test_fail_fast_stops_at_the_first_failure(augmill, photos, tmp_path):
     (photos / "b/0.jpg").touch()
     done = augmill("run", ROTATE, photos, tmp_path / "out", "--fail-fast", "-j", 1, "--json", code=1)
-    assert set(pictures(tmp_path / "out")) == {"a/0.jpg", "a/3.jpg"}
+    assert set(images(tmp_path / "out")) == {"a/0.jpg", "a/3.jpg"}
     assert counts(done, "finished", "failed") == (False, 1)
 
 
@@ -111,7 +111,7 @@ def test_the_manifest_is_sorted_and_tells_the_truth(augmill, photos, tmp_path):
     header, records = manifest(tmp_path / "out")
     assert (header["version"], header["finished"], header["records"]) == (1, True, 66)
     assert header["recipe"] == json.loads(augmill("check", recipe | {"copies": 11}).stdout)
-    assert [(r["input"], r["copy"]) for r in records] == [(n, k) for n in sorted(pictures(photos)) for k in range(11)]
+    assert [(r["input"], r["copy"]) for r in records] == [(n, k) for n in sorted(images(photos)) for k in range(11)]
     for record in records:
         assert Image.open(tmp_path / "out" / record["output"]).size == (record["width"], record["height"])
         assert record["steps"][0]["width"] == record["width"]

@@ -7,12 +7,12 @@ import subprocess
 
 import pytest
 from PIL import Image
-from runs import ROTATE, counts, make_pictures, manifest, pictures, save_noise, start, tree
+from runs import ROTATE, counts, make_images, manifest, images, save_noise, start, tree
 
 
 @pytest.fixture
 def photos(tmp_path):
-    return make_pictures(tmp_path / "photos", 12)
+    return make_images(tmp_path / "photos", 12)
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_shards_at_once_and_a_merge_equal_one_run(augmill, program, photos, out,
 def test_the_split_is_frozen(run, out):
     """These are the names whose XXH3 hash is below 2**63."""
     run("--shard", "0/2")
-    assert sorted(pictures(out)) == ["a/0.jpg", "a/9.jpg", "b/1.jpg", "b/4.jpg", "b/7.jpg", "c/8.jpg"]
+    assert sorted(images(out)) == ["a/0.jpg", "a/9.jpg", "b/1.jpg", "b/4.jpg", "b/7.jpg", "c/8.jpg"]
 
 
 def test_merge_names_the_inputs_that_failed(augmill, run, photos, out, tmp_path):
@@ -95,7 +95,7 @@ def test_work_carries_over_however_the_run_is_split(augmill, run, photos, out, t
 
 @pytest.mark.parametrize("settings", [{}, {"exact": True}, {"output": {"format": "npy"}}, {"keep_original": True}])
 def test_replay_gives_the_same_bytes(augmill, out, tmp_path, settings):
-    photos = make_pictures(tmp_path / "photos", 2, size=(160, 120))
+    photos = make_images(tmp_path / "photos", 2, size=(160, 120))
     steps = [{"op": "random_resized_crop", "width": 24, "height": 24}, {"op": "elastic", "p": 0.5}, *ROTATE["pipeline"]]
     augmill("run", {"seed": 2**63 + 1, "copies": 2, "pipeline": steps} | settings, photos, out)
     for record in manifest(out)[1]:
@@ -105,7 +105,7 @@ def test_replay_gives_the_same_bytes(augmill, out, tmp_path, settings):
         assert (tmp_path / "again").read_bytes() == made
 
 
-def test_replay_takes_a_shard_one_picture_and_a_completed_name(augmill, run, photos, out, tmp_path):
+def test_replay_takes_a_shard_one_image_and_a_completed_name(augmill, run, photos, out, tmp_path):
     run("--shard", "0/2")
     name = manifest(out, "manifest.0-of-2.jsonl")[1][0]["output"]
     augmill("replay", "out", f"out/{name}", "--input", photos / name, "-o", "again.jpg", cwd=tmp_path)
@@ -120,7 +120,7 @@ def test_replay_shows_the_values_drawn(augmill, run, photos, out, tmp_path):
     assert Image.open(tmp_path / "steps.png").width > 2 * record["width"]
 
 
-def test_replay_finds_the_pictures_of_a_data_yaml(augmill, out, tmp_path):
+def test_replay_finds_the_images_of_a_data_yaml(augmill, out, tmp_path):
     for split in "train", "val":
         save_noise(tmp_path / f"data/images/{split}/a.jpg", len(split))
     (tmp_path / "data/labels/train").mkdir(parents=True)

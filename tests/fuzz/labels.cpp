@@ -1,26 +1,27 @@
 #include <string>
 
+#include "annotation/mask.hpp"
 #include "augmill/error.hpp"
 #include "fuzz.hpp"
 #include "labels/coco/records.hpp"
-#include "labels/masks/mask.hpp"
 #include "labels/voc/annotation.hpp"
 #include "labels/yolo/rows.hpp"
-#include "recipe/draw.hpp"
+#include "recipe/sample_plan.hpp"
 
 using namespace augmill;
 using namespace augmill::labels;
 
 namespace {
 
-constexpr Size picture_size{64, 48};
+constexpr Size image_size{64, 48};
 
 // Turns, mirrors and cuts the objects.
-const Drawing& moves() {
-  static const Drawing drawing = draw(parse_recipe(R"({"pipeline": [{"op": "affine", "rotate": 20}, {"op": "flip"},
+const SampledPlan& moves() {
+  static const SampledPlan sampled =
+      sample_plan(parse_recipe(R"({"pipeline": [{"op": "affine", "rotate": 20}, {"op": "flip"},
                                                                     {"op": "crop", "width": 40, "height": 30}]})"),
-                                      "a.jpg", 0, {picture_size});
-  return drawing;
+                  "a.jpg", 0, {image_size});
+  return sampled;
 }
 
 // A data.yaml, then a line "---", then a label file.
@@ -30,7 +31,7 @@ void follow_yolo(std::string_view text) {
   const YoloConfig config = parse_yolo_config(yaml, "data.yaml");
   rewrite_yolo_config(yaml, config.splits);
 
-  Scene scene(Frame{picture_size});
+  Scene scene(Frame{image_size});
   const auto rows = parse_yolo_rows(text.substr(std::min(rule + 5, text.size())), "a.txt", config, scene);
   Followed followed = scene.follow(moves(), {});
   format_yolo_rows(rows, config, followed);
@@ -40,15 +41,15 @@ void follow_coco(const std::string& text) {
   const CocoCatalogue catalogue = parse_coco(text, "annotations.json");
   for (const CocoImage& image : catalogue.images) {
     declared_size(image);
-    format_coco_image(image, 1, "a.jpg", picture_size);
-    for (const Object& object : read_coco_scene(catalogue, image, Frame{picture_size}).follow(moves(), {}).objects) {
+    format_coco_image(image, 1, "a.jpg", image_size);
+    for (const Object& object : read_coco_scene(catalogue, image, Frame{image_size}).follow(moves(), {}).objects) {
       format_coco_annotation(image.annotations.at(object.record), &object, 1, 1);
     }
   }
 }
 
 void follow_voc(ByteView xml) {
-  const LabelOutput output = parse_voc(xml, {}, {.stored = picture_size}, {}, {})->follow({"a.jpg", 0, moves()});
+  const LabelOutput output = parse_voc(xml, {}, {.stored = image_size}, {}, {})->follow({"a.jpg", 0, moves()});
   require(!output.files.empty(), "a VOC file gives a VOC file");
 }
 

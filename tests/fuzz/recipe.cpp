@@ -2,7 +2,7 @@
 
 #include "augmill/error.hpp"
 #include "fuzz.hpp"
-#include "recipe/draw.hpp"
+#include "recipe/sample_plan.hpp"
 
 using namespace augmill;
 
@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string printed = to_json(recipe);
   require(to_json(parse_recipe(printed)) == printed, "a printed recipe reads back as itself");
   try {
-    draw(recipe, "a.jpg", 0, {{64, 48}, 3});
+    sample_plan(recipe, "a.jpg", 0, {{64, 48}, 3});
     return 0;
   } catch (const InputError&) {
     return 0;

@@ -16,17 +16,17 @@ using augmill::FillMode;
 using augmill::Interpolation;
 
 struct Continued {
-  cv::Mat picture;
+  cv::Mat image;
   FillMode mode = FillMode::constant;
   cv::Scalar fill;
 
   double operator()(int x, int y, int channel) const {
     constexpr std::array borders{cv::BORDER_CONSTANT, cv::BORDER_REPLICATE, cv::BORDER_WRAP, cv::BORDER_REFLECT_101,
                                  cv::BORDER_REFLECT};
-    x = cv::borderInterpolate(x, picture.cols, borders.at(static_cast<std::size_t>(mode)));
-    y = cv::borderInterpolate(y, picture.rows, borders.at(static_cast<std::size_t>(mode)));
+    x = cv::borderInterpolate(x, image.cols, borders.at(static_cast<std::size_t>(mode)));
+    y = cv::borderInterpolate(y, image.rows, borders.at(static_cast<std::size_t>(mode)));
     if (x < 0 || y < 0) return fill[channel];
-    return picture.depth() == CV_8U ? 1.0 * picture.ptr<uchar>(y, x)[channel] : picture.ptr<float>(y, x)[channel];
+    return image.depth() == CV_8U ? 1.0 * image.ptr<uchar>(y, x)[channel] : image.ptr<float>(y, x)[channel];
   }
 };
 
@@ -39,7 +39,7 @@ inline cv::Mat tabulate(cv::Size size, int channels, const std::function<double(
 }
 
 inline cv::Mat warped(const Continued& input, cv::Size size, const std::function<cv::Point2d(double, double)>& source) {
-  return tabulate(size, input.picture.channels(), [&](int x, int y, int c) {
+  return tabulate(size, input.image.channels(), [&](int x, int y, int c) {
     const cv::Point2d at = source(x, y);
     double sum = 0;
     for (const int j : {cvFloor(at.y), cvFloor(at.y) + 1})
@@ -50,7 +50,7 @@ inline cv::Mat warped(const Continued& input, cv::Size size, const std::function
 }
 
 inline cv::Mat blurred(const Continued& input, double sigma_x, double sigma_y) {
-  return tabulate(input.picture.size(), input.picture.channels(), [&](int x, int y, int c) {
+  return tabulate(input.image.size(), input.image.channels(), [&](int x, int y, int c) {
     double sum = 0, total = 0;
     for (int dy = -cvCeil(3 * sigma_y); dy <= cvCeil(3 * sigma_y); ++dy)
       for (int dx = -cvCeil(3 * sigma_x); dx <= cvCeil(3 * sigma_x); ++dx) {
@@ -85,13 +85,13 @@ inline cv::Mat1d resize_matrix(int from, int to, Interpolation kernel, bool anti
   return matrix;
 }
 
-inline cv::Mat resized(const cv::Mat& picture, cv::Size size, Interpolation kernel, bool antialias) {
+inline cv::Mat resized(const cv::Mat& image, cv::Size size, Interpolation kernel, bool antialias) {
   std::vector<cv::Mat> planes;
-  cv::split(picture, planes);
+  cv::split(image, planes);
   for (cv::Mat& plane : planes) {
-    plane = resize_matrix(picture.rows, size.height, kernel, antialias) * cv::Mat1d(plane) *
-            resize_matrix(picture.cols, size.width, kernel, antialias).t();
-    if (picture.depth() == CV_8U) plane = cv::max(cv::Mat(cv::min(plane, 255)), 0);
+    plane = resize_matrix(image.rows, size.height, kernel, antialias) * cv::Mat1d(plane) *
+            resize_matrix(image.cols, size.width, kernel, antialias).t();
+    if (image.depth() == CV_8U) plane = cv::max(cv::Mat(cv::min(plane, 255)), 0);
   }
   cv::Mat result;
   cv::merge(planes, result);

@@ -9,12 +9,12 @@
 
 namespace augmill {
 
-/// Applies a recipe to an 8-bit gray or RGB picture, on the CPU. `name` and `copy` choose the random values: they are
+/// Applies a recipe to an 8-bit gray or RGB image, on the CPU. `name` and `copy` choose the random values: they are
 /// those that a run draws for the input of that relative path. Safe to call from many threads.
-/// Throws UsageError for another kind of picture, and InputError if a step does not fit this one.
-cv::Mat augment(const Recipe& recipe, const cv::Mat& picture, std::string_view name, int copy = 0);
+/// Throws UsageError for another kind of image, and InputError if a step does not fit this one.
+cv::Mat augment(const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy = 0);
 
-/// One copy of each picture of a batch. Their names are "0", "1" and so on, so pass another `copy` for each batch.
-std::vector<cv::Mat> augment(const Recipe& recipe, std::span<const cv::Mat> pictures, int copy = 0);
+/// One copy of each image of a batch. Their names are "0", "1" and so on, so pass another `copy` for each batch.
+std::vector<cv::Mat> augment(const Recipe& recipe, std::span<const cv::Mat> images, int copy = 0);
 
 }  // namespace augmill

@@ -9,7 +9,7 @@ namespace augmill {
 
 class Backend;
 
-/// Where pictures are decoded, changed and encoded. Copies share one connection, which closes with the last of them.
+/// Where images are decoded, changed and encoded. Copies share one connection, which closes with the last of them.
 class Device {
  public:
   /// The CPU.

@@ -16,7 +16,7 @@ class UsageError : public Error {
   using Error::Error;
 };
 
-/// One picture, or its labels, cannot be used; others may be fine. The program goes on, and exits with 1.
+/// One image, or its labels, cannot be used; others may be fine. The program goes on, and exits with 1.
 class InputError : public Error {
  public:
   using Error::Error;

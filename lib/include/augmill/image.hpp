@@ -9,7 +9,7 @@
 
 /// Single operations, by the same formulas as a recipe's steps, in plain floating point.
 ///
-/// A picture is 8-bit or float32, with 1 to 4 channels in RGB order. The result is new and of the same depth: 8-bit
+/// An image is 8-bit or float32, with 1 to 4 channels in RGB order. The result is new and of the same depth: 8-bit
 /// results are rounded and clipped, float results are neither. Pixel centres are on whole numbers, and y points down.
 /// A wrong argument throws UsageError.
 
@@ -18,7 +18,7 @@ namespace augmill {
 struct WarpOptions {
   Sampling sampling = Sampling::bilinear;
   std::optional<FillMode> fill_mode;  ///< As in a recipe: `reflect` for elastic_transform, and otherwise `constant`.
-  cv::Scalar fill_value;              ///< For each channel, on the picture's own scale: gray is `cv::Scalar::all(114)`.
+  cv::Scalar fill_value;              ///< For each channel, on the image's own scale: gray is `cv::Scalar::all(114)`.
 };
 
 /// `{a0, a1, a2, b0, b1, b2, c0, c1}`: output pixel (x, y) shows the input at
@@ -27,33 +27,33 @@ using Transform = std::array<double, 8>;
 using Quad = std::array<cv::Point2d, 4>;
 
 /// One channel of 0.2989 R + 0.587 G + 0.114 B. Alpha is dropped, and gray stays as it is.
-cv::Mat rgb_to_grayscale(const cv::Mat& picture);
+cv::Mat rgb_to_grayscale(const cv::Mat& image);
 
-/// Both take float32 pictures of three channels. All six quantities, hue too, run from 0 to 1.
-cv::Mat rgb_to_hsv(const cv::Mat& picture);
-cv::Mat hsv_to_rgb(const cv::Mat& picture);
+/// Both take float32 images of three channels. All six quantities, hue too, run from 0 to 1.
+cv::Mat rgb_to_hsv(const cv::Mat& image);
+cv::Mat hsv_to_rgb(const cv::Mat& image);
 
-cv::Mat resize(const cv::Mat& picture, cv::Size size, Interpolation interpolation = Interpolation::bilinear,
+cv::Mat resize(const cv::Mat& image, cv::Size size, Interpolation interpolation = Interpolation::bilinear,
                bool antialias = true);
 
-cv::Mat affine_transform(const cv::Mat& picture, const Transform& output_to_input, const WarpOptions& options = {});
+cv::Mat affine_transform(const cv::Mat& image, const Transform& output_to_input, const WarpOptions& options = {});
 
 /// The Transform under which the content at each start point lands on its end point.
 Transform compute_homography(const Quad& start, const Quad& end);
 
-cv::Mat perspective_transform(const cv::Mat& picture, const Quad& start, const Quad& end,
+cv::Mat perspective_transform(const cv::Mat& image, const Quad& start, const Quad& end,
                               const WarpOptions& options = {});
 
-/// Reads the picture at `x` and `y`, float32 or float64 matrices of the result's size.
+/// Reads the image at `x` and `y`, float32 or float64 matrices of the result's size.
 /// Sampling::nearest is SciPy's order 0, and Sampling::bilinear its order 1.
-cv::Mat map_coordinates(const cv::Mat& picture, const cv::Mat& x, const cv::Mat& y, const WarpOptions& options = {});
+cv::Mat map_coordinates(const cv::Mat& image, const cv::Mat& x, const cv::Mat& y, const WarpOptions& options = {});
 
 /// A side of the kernel is odd, or 0 for `2 ceil(3 sigma) + 1`. A constant fill is 0.
-cv::Mat gaussian_blur(const cv::Mat& picture, double sigma_x, double sigma_y, cv::Size kernel_size = {},
+cv::Mat gaussian_blur(const cv::Mat& image, double sigma_x, double sigma_y, cv::Size kernel_size = {},
                       FillMode fill_mode = FillMode::mirror);
 
 /// Moves each pixel by a smooth field that depends on `seed` alone. `sigma` is at least 0.5.
-cv::Mat elastic_transform(const cv::Mat& picture, double alpha, double sigma, std::uint64_t seed,
+cv::Mat elastic_transform(const cv::Mat& image, double alpha, double sigma, std::uint64_t seed,
                           const WarpOptions& options = {});
 
 }  // namespace augmill

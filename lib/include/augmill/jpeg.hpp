@@ -10,7 +10,7 @@
 
 namespace augmill {
 
-/// Decodes a JPEG to an 8-bit picture of 1 channel, or of 3 in RGB order.
+/// Decodes a JPEG to an 8-bit image of 1 channel, or of 3 in RGB order.
 /// Throws InputError with the cause if the bytes are no JPEG, if pixels are missing, or if there are more than
 /// `default_max_pixels`.
 cv::Mat decode_jpeg(std::span<const std::uint8_t> bytes, const ReadOptions& options = {}, const Device& device = {});
@@ -26,9 +26,8 @@ struct JpegOptions {
   Subsampling subsampling = Subsampling::s420;  ///< Of the chroma; gray has none.
 };
 
-/// Encodes an 8-bit picture of 1 channel, or of 3 in RGB order, as a baseline JPEG.
-/// Throws UsageError for another kind of picture or a quality out of range, and InputError for a side over 65,500.
-std::vector<std::uint8_t> encode_jpeg(const cv::Mat& picture, const JpegOptions& options = {},
-                                      const Device& device = {});
+/// Encodes an 8-bit image of 1 channel, or of 3 in RGB order, as a baseline JPEG.
+/// Throws UsageError for another kind of image or a quality out of range, and InputError for a side over 65,500.
+std::vector<std::uint8_t> encode_jpeg(const cv::Mat& image, const JpegOptions& options = {}, const Device& device = {});
 
 }  // namespace augmill

@@ -4,7 +4,7 @@
 
 namespace augmill {
 
-/// How a picture continues past its edge. The row `a b c d` continues leftwards as shown.
+/// How an image continues past its edge. The row `a b c d` continues leftwards as shown.
 enum class FillMode : std::uint8_t {
   constant,  ///< k k | a
   nearest,   ///< a a | a
@@ -24,7 +24,7 @@ enum class ReadMode : std::uint8_t { unchanged, rgb, gray };
 
 struct ReadOptions {
   ReadMode mode = ReadMode::unchanged;
-  bool exif_orientation = true;  ///< Turn the picture upright first.
+  bool exif_orientation = true;  ///< Apply the EXIF orientation first.
   bool operator==(const ReadOptions&) const = default;
 };
 
@@ -43,7 +43,7 @@ struct WriteOptions {
   bool operator==(const WriteOptions&) const = default;
 };
 
-/// The most pixels that a picture may have, read or made, unless the caller allows more.
+/// The most pixels that an image may have, read or made, unless the caller allows more.
 inline constexpr std::int64_t default_max_pixels = 256'000'000;
 
 }  // namespace augmill

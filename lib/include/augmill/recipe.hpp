@@ -13,14 +13,14 @@ namespace augmill {
 
 struct Pipeline;
 
-/// The shape assumed for a box that has no outline.
+/// The shape assumed for a box that has no polygon.
 enum class BoxRule : std::uint8_t { corners, ellipse };
 
 struct LabelRules {
-  double min_visibility = 0.1;  ///< The least share of an object's area that must remain.
+  double min_visibility = 0.1;  ///< The least fraction of an object's area that must remain.
   double min_size = 1;          ///< The least width and height, in pixels.
   BoxRule box_rule = BoxRule::corners;
-  int mask_fill = 0;  ///< What a mask holds where the picture has a constant fill.
+  int mask_fill = 0;  ///< What a mask holds where the image has a constant fill.
   bool operator==(const LabelRules&) const = default;
 };
 

@@ -17,10 +17,10 @@ enum class LabelFormat : std::uint8_t { automatic, none, yolo, yolo_obb, coco, v
 
 /// What to read.
 struct Input {
-  std::filesystem::path path;  ///< A folder, one picture, or a YOLO data.yaml.
+  std::filesystem::path path;  ///< A folder, one image, or a YOLO data.yaml.
   LabelFormat labels = LabelFormat::automatic;
   std::filesystem::path annotations;    ///< The JSON file of a COCO dataset.
-  std::filesystem::path masks;          ///< A folder of PNG masks, named as the pictures are.
+  std::filesystem::path masks;          ///< A folder of PNG masks, named as the images are.
   bool labels_in_stored_frame = false;  ///< The labels were made without regard to EXIF orientation.
   bool voc_zero_based = false;          ///< VOC boxes count from 0, not 1.
 };
@@ -37,7 +37,7 @@ struct Failure {
   std::string error;
 };
 
-/// Counts of output pictures.
+/// Counts of output images.
 struct Progress {
   std::int64_t total = 0;
   std::int64_t written = 0;  ///< In a dry run, those that would be.
@@ -57,7 +57,7 @@ struct RunOptions {
   bool dry_run = false;    ///< Read headers and labels, and count, but write nothing.
   bool fail_fast = false;  ///< Stop at the first input that fails.
   std::int64_t max_pixels = default_max_pixels;
-  std::int64_t max_memory = 0;  ///< Bytes for the pictures in progress. 0 is half of what this process may use.
+  std::int64_t max_memory = 0;  ///< Bytes for the images in progress. 0 is half of what this process may use.
   std::stop_token stop;         ///< Ends the run early and cleanly. Running again finishes it.
 
   /// The callbacks are optional, and may be called from any thread, but never two at once.

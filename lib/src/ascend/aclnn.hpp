@@ -5,38 +5,38 @@
 #include "plan/weights.hpp"
 
 // The Plan's primitives, composed of general tensor operators from the CPU's own indices, weights and coordinates.
-// Each takes an 8-bit picture and gives one.
+// Each takes an 8-bit image and gives one.
 
 namespace augmill::ascend::aclnn {
 
 // moves.cpp: pixels change places, and no value is computed.
-Tensor crop(const Tensor& picture, const Crop& crop);
-Tensor pad(const Tensor& picture, const Pad& pad);
-Tensor orient(const Tensor& picture, const Orient& orient);
-Tensor resize_nearest(const Tensor& picture, const Resample& resample);
-Tensor warp_nearest(const Tensor& picture, const Warp& warp);
-Tensor erase(const Tensor& picture, const Erase& erase);
+Tensor crop(const Tensor& image, const Crop& crop);
+Tensor pad(const Tensor& image, const Pad& pad);
+Tensor orient(const Tensor& image, const Orient& orient);
+Tensor resize_nearest(const Tensor& image, const Resample& resample);
+Tensor warp_nearest(const Tensor& image, const Warp& warp);
+Tensor erase(const Tensor& image, const Erase& erase);
 
 // filters.cpp: weighted sums along each axis.
-Tensor resize(const Tensor& picture, const Resample& resample);
-Tensor blur(const Tensor& picture, const Filter& filter);
-Tensor convolve(const Tensor& picture, const Convolve& kernel);
+Tensor resize(const Tensor& image, const Resample& resample);
+Tensor blur(const Tensor& image, const SeparableFilter& filter);
+Tensor convolve(const Tensor& image, const Convolve& kernel);
 
 // warps.cpp: bilinear sampling at a grid of coordinates, which the device makes if it can.
-Obstacle against_device_grid(const Warp& warp, Shape shape);
-Obstacle against_host_grid(Shape shape);
-Tensor warp_by_device_grid(const Tensor& picture, const Warp& warp);
-Tensor warp_by_host_grid(const Tensor& picture, const Warp& warp);
+UnsupportedReason against_device_grid(const Warp& warp, Shape shape);
+UnsupportedReason against_host_grid(Shape shape);
+Tensor warp_by_device_grid(const Tensor& image, const Warp& warp);
+Tensor warp_by_host_grid(const Tensor& image, const Warp& warp);
 
 // colors.cpp
-Tensor shift_hsv(const Tensor& picture, const HsvShift& shift);
-Tensor look_up(const Tensor& picture, const Lookup& lookup);
-Tensor mix_channels(const Tensor& picture, const ChannelMix& mix);
-Tensor contrast(const Tensor& picture, const ContrastAboutMean& contrast);
-Obstacle against_picking(const ChannelMix& mix);
-Tensor pick_channels(const Tensor& picture, const ChannelMix& mix);
+Tensor shift_hsv(const Tensor& image, const HsvShift& shift);
+Tensor look_up(const Tensor& image, const Lookup& lookup);
+Tensor mix_channels(const Tensor& image, const ChannelMix& mix);
+Tensor contrast(const Tensor& image, const ContrastAboutMean& contrast);
+UnsupportedReason against_picking(const ChannelMix& mix);
+Tensor pick_channels(const Tensor& image, const ChannelMix& mix);
 
-// What several routes share. Tensors here are floats, with the axes of a picture.
+// What several routes share. Tensors here are floats, with the axes of an image.
 
 // Output i is the sum over the taps k of `weights[k * outputs + i] * input[indices[k * outputs + i]]`.
 struct Taps {

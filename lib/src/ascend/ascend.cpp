@@ -10,30 +10,30 @@
 namespace augmill::ascend {
 namespace {
 
-class AscendLane final : public Lane {
+class AscendQueue final : public DeviceQueue {
  public:
-  AscendLane(std::shared_ptr<const Cann> cann, int device) : stream_(std::move(cann), device) {}
+  AscendQueue(std::shared_ptr<const Cann> cann, int device) : stream_(std::move(cann), device) {}
 
-  Resident upload(const cv::Mat& picture) override {
-    return resident(send(picture, dims_of({{picture.cols, picture.rows}, picture.channels()})));
+  DeviceImage upload(const cv::Mat& image) override {
+    return device_image(send(image, dims_of({{image.cols, image.rows}, image.channels()})));
   }
 
-  Resident decode(const Source& source) override {
+  DeviceImage decode(const EncodedImage& source) override {
     stream_.enter();
-    return resident(dvpp::decode(stream_, source));
+    return device_image(dvpp::decode(stream_, source));
   }
 
-  Resident run(const DeviceRoute& route, const Stage& stage, const Resident& picture) override {
-    return resident(run_route(route, stage, enter_with(picture)));
+  DeviceImage run(const DeviceRoute& route, const Stage& stage, const DeviceImage& image) override {
+    return device_image(run_route(route, stage, enter_with(image)));
   }
 
-  cv::Mat download(const Resident& picture) override {
-    const auto [size, channels] = picture.shape;
-    return {size.height, size.width, CV_8UC(channels), fetch(enter_with(picture))};
+  cv::Mat download(const DeviceImage& image) override {
+    const auto [size, channels] = image.shape;
+    return {size.height, size.width, CV_8UC(channels), fetch(enter_with(image))};
   }
 
-  ByteView encode(const Resident& picture, const WriteOptions& options) override {
-    return dvpp::encode(enter_with(picture), options.quality);
+  ByteView encode(const DeviceImage& image, const WriteOptions& options) override {
+    return dvpp::encode(enter_with(image), options.quality);
   }
 
   cv::Mat reorder(const cv::Mat& tensor, std::span<const int> order) override {
@@ -47,11 +47,11 @@ class AscendLane final : public Lane {
   }
 
  private:
-  static Resident resident(const Tensor& picture) { return {shape_of(picture), picture.memory}; }
+  static DeviceImage device_image(const Tensor& image) { return {shape_of(image), image.memory}; }
 
-  Tensor enter_with(const Resident& picture) {
+  Tensor enter_with(const DeviceImage& image) {
     stream_.enter();
-    return {&stream_, picture.memory, dims_of(picture.shape), acl::uint8};
+    return {&stream_, image.memory, dims_of(image.shape), acl::uint8};
   }
 
   Tensor send(const cv::Mat& values, Dims dims) {
@@ -68,12 +68,12 @@ class AscendLane final : public Lane {
 };
 
 // Keeps a card open.
-class Claim {
+class RecordedFile {
  public:
-  Claim(const Cann& cann, int device) : cann_(cann), device_(device) { cann.call(cann.set_device, device); }
-  Claim(const Claim&) = delete;
-  Claim& operator=(const Claim&) = delete;
-  ~Claim() { cann_.reset_device(device_); }
+  RecordedFile(const Cann& cann, int device) : cann_(cann), device_(device) { cann.call(cann.set_device, device); }
+  RecordedFile(const RecordedFile&) = delete;
+  RecordedFile& operator=(const RecordedFile&) = delete;
+  ~RecordedFile() { cann_.reset_device(device_); }
 
   [[nodiscard]] int device() const { return device_; }
 
@@ -113,9 +113,9 @@ class Ascend final : public Accelerator {
             fmt::format("there is no {}: CANN finds {}, numbered from 0\n  `augmill devices` lists them", name, count));
       }
       try {
-        claims_.push_back(std::make_unique<Claim>(*cann_, number));
+        claims_.push_back(std::make_unique<RecordedFile>(*cann_, number));
         cards_.push_back({name, describe_current_card(name)});
-      } catch (const Fault& fault) {
+      } catch (const DeviceError& fault) {
         throw EnvironmentError(
             fmt::format("{} does not open: {}\n  `npu-smi info` shows its health", name, fault.what()));
       }
@@ -123,15 +123,15 @@ class Ascend final : public Accelerator {
   }
 
   [[nodiscard]] std::string kind() const override { return "ascend"; }
-  [[nodiscard]] const std::vector<Card>& cards() const override { return cards_; }
+  [[nodiscard]] const std::vector<DeviceInfo>& cards() const override { return cards_; }
   [[nodiscard]] std::span<const DeviceRoute* const> routes() const override { return all_routes(); }
 
-  [[nodiscard]] std::vector<Offer> offers(const Work& work, Shape shape) const override {
-    return offers_for(work, shape);
+  [[nodiscard]] std::vector<Candidate> candidates(const Work& work, Shape shape) const override {
+    return candidates_for(work, shape);
   }
 
-  [[nodiscard]] std::unique_ptr<Lane> open_lane(std::size_t card) const override {
-    return std::make_unique<AscendLane>(cann_, claims_.at(card)->device());
+  [[nodiscard]] std::unique_ptr<DeviceQueue> open_queue(std::size_t card) const override {
+    return std::make_unique<AscendQueue>(cann_, claims_.at(card)->device());
   }
 
  private:
@@ -152,8 +152,8 @@ class Ascend final : public Accelerator {
   }
 
   std::shared_ptr<const Cann> cann_ = Cann::connect();
-  std::vector<std::unique_ptr<Claim>> claims_;
-  std::vector<Card> cards_;
+  std::vector<std::unique_ptr<RecordedFile>> claims_;
+  std::vector<DeviceInfo> cards_;
 };
 
 }  // namespace

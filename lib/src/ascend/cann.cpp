@@ -52,9 +52,9 @@ Cann::~Cann() {
 void Cann::check(const Symbol& function, int status) const {
   if (status == 0) return;
   if (status == out_of_host_memory || status == out_of_device_memory) {
-    throw Declined("the device is out of memory", explain(function, status));
+    throw UnsupportedOperation("the device is out of memory", explain(function, status));
   }
-  throw Fault(explain(function, status));
+  throw DeviceError(explain(function, status));
 }
 
 std::string Cann::explain(const Symbol& function, int status) const {

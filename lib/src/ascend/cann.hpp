@@ -139,7 +139,8 @@ class Cann : public Api {
   Cann& operator=(const Cann&) = delete;
   ~Cann();
 
-  // Calls a function that returns a status. Throws Fault unless it is success, or Declined if memory ran out.
+  // Calls a function that returns a status. Throws DeviceError unless it is success, or UnsupportedOperation if memory
+  // ran out.
   template <class Signature, class... Arguments>
   void call(const Function<Signature>& function, Arguments... arguments) const {
     check(function.symbol, function(arguments...));

@@ -12,21 +12,20 @@ namespace {
 // DVPP's operators have one of two size limits.
 constexpr Size small_limit{4096, 8192}, large_limit{32768, 32768};
 
-Obstacle against_sizes(Size limit, Size before, Size after) {
+UnsupportedReason against_sizes(Size limit, Size before, Size after) {
   const auto fits = [&](Size size) {
     return size.width >= 6 && size.height >= 4 && size.width <= limit.width && size.height <= limit.height;
   };
   return fits(before) && fits(after) ? "" : "its size is outside DVPP's limits";
 }
 
-Obstacle against_small(Shape shape) { return against_sizes(small_limit, shape.size, shape.size); }
+UnsupportedReason against_small(Shape shape) { return against_sizes(small_limit, shape.size, shape.size); }
 
 template <class Op, class... Arguments>
-Tensor process(const Op Api::* op, const Tensor& picture, Shape after, Arguments... arguments) {
-  AclStream& stream = *picture.stream;
+Tensor process(const Op Api::* op, const Tensor& image, Shape after, Arguments... arguments) {
+  AclStream& stream = *image.stream;
   Tensor output = stream.allocate(dims_of(after), acl::uint8);
-  stream.launch(stream.cann().*op, stream.describe(picture, acl::nhwc), arguments...,
-                stream.describe(output, acl::nhwc));
+  stream.launch(stream.cann().*op, stream.describe(image, acl::nhwc), arguments..., stream.describe(output, acl::nhwc));
   return output;
 }
 
@@ -57,14 +56,16 @@ std::optional<float> sigma_of(const std::vector<double>& taps) {
 
 }  // namespace
 
-Obstacle against(const Crop& crop, Shape shape) { return against_sizes(large_limit, shape.size, crop.rect.size()); }
-
-Tensor crop(const Tensor& picture, const Crop& crop) {
-  const Rect& rect = crop.rect;
-  return process(&Api::crop, picture, shape_after(crop, shape_of(picture)), rect.y, rect.x, rect.height, rect.width);
+UnsupportedReason against(const Crop& crop, Shape shape) {
+  return against_sizes(large_limit, shape.size, crop.rect.size());
 }
 
-Obstacle against(const Pad& pad, Shape shape) {
+Tensor crop(const Tensor& image, const Crop& crop) {
+  const Rect& rect = crop.rect;
+  return process(&Api::crop, image, shape_after(crop, shape_of(image)), rect.y, rect.x, rect.height, rect.width);
+}
+
+UnsupportedReason against(const Pad& pad, Shape shape) {
   const int across = std::max(pad.left, pad.right), down = std::max(pad.top, pad.bottom);
   const bool reflects = pad.border.mode == FillMode::mirror || pad.border.mode == FillMode::reflect;
   if (pad.border.mode == FillMode::wrap) return "DVPP does not wrap";
@@ -74,24 +75,24 @@ Obstacle against(const Pad& pad, Shape shape) {
   return against_sizes(large_limit, shape.size, shape_after(pad, shape).size);
 }
 
-Tensor pad(const Tensor& picture, const Pad& pad) {
-  AclStream& stream = *picture.stream;
-  return process(&Api::pad, picture, shape_after(pad, shape_of(picture)),
+Tensor pad(const Tensor& image, const Pad& pad) {
+  AclStream& stream = *image.stream;
+  return process(&Api::pad, image, shape_after(pad, shape_of(image)),
                  stream.ints({pad.left, pad.top, pad.right, pad.bottom}), padding_mode(pad.border.mode),
                  fill_of(stream, pad.border));
 }
 
-Obstacle against(const Orient& orient, Shape shape) {
+UnsupportedReason against(const Orient& orient, Shape shape) {
   return orient.transpose ? "DVPP does not transpose" : against_small(shape);
 }
 
-Tensor flip(const Tensor& picture, const Orient& orient) {
-  const Shape shape = shape_of(picture);
-  const Tensor across = orient.flip_x ? process(&Api::flip_x, picture, shape) : picture;
+Tensor flip(const Tensor& image, const Orient& orient) {
+  const Shape shape = shape_of(image);
+  const Tensor across = orient.flip_x ? process(&Api::flip_x, image, shape) : image;
   return orient.flip_y ? process(&Api::flip_y, across, shape) : across;
 }
 
-Obstacle against(const Resample& resample, Shape shape) {
+UnsupportedReason against(const Resample& resample, Shape shape) {
   const auto [width, height] = shape.size;
   // Antialiasing changes nothing in a bilinear enlargement.
   const bool enlarges = resample.size.width >= width && resample.size.height >= height;
@@ -103,12 +104,12 @@ Obstacle against(const Resample& resample, Shape shape) {
   return against_sizes(large_limit, shape.size, resample.size);
 }
 
-Tensor resize(const Tensor& picture, const Resample& resample) {
-  return process(&Api::resize, picture, shape_after(resample, shape_of(picture)),
+Tensor resize(const Tensor& image, const Resample& resample) {
+  return process(&Api::resize, image, shape_after(resample, shape_of(image)),
                  resample.kernel == Interpolation::bicubic ? bicubic : bilinear);
 }
 
-Obstacle against(const Warp& warp, Shape shape) {
+UnsupportedReason against(const Warp& warp, Shape shape) {
   const auto* map = std::get_if<Homography>(&warp.output_to_input);
   const auto forward = map != nullptr && map->is_affine() ? map->inverse() : std::nullopt;
   if (!forward || warp.size != shape.size) return "DVPP has no such map";
@@ -118,55 +119,55 @@ Obstacle against(const Warp& warp, Shape shape) {
 }
 
 // The matrix takes the input to the output, with pixel centres on whole numbers.
-Tensor warp_affine(const Tensor& picture, const Warp& warp) {
-  AclStream& stream = *picture.stream;
+Tensor warp_affine(const Tensor& image, const Warp& warp) {
+  AclStream& stream = *image.stream;
   const Homography forward = to_index_grid(std::get<Homography>(warp.output_to_input).inverse().value());
   std::vector<float> matrix;
   for (const double entry : std::span{forward.m}.first(6)) matrix.push_back(static_cast<float>(entry / forward.m[8]));
-  return process(&Api::warp_affine, picture, shape_of(picture), stream.floats(matrix), bilinear,
+  return process(&Api::warp_affine, image, shape_of(image), stream.floats(matrix), bilinear,
                  padding_mode(warp.border.mode), fill_of(stream, warp.border));
 }
 
-Obstacle against(const Filter& filter, Shape shape) {
+UnsupportedReason against(const SeparableFilter& filter, Shape shape) {
   if (!sigma_of(filter.x) || !sigma_of(filter.y)) return "DVPP has no such kernel";
   if (filter.border.mode != FillMode::mirror && filter.border != Border{}) return "DVPP has no such fill";
   return against_small(shape);
 }
 
-Tensor blur(const Tensor& picture, const Filter& filter) {
-  AclStream& stream = *picture.stream;
-  return process(
-      &Api::gaussian_blur, picture, shape_of(picture), stream.ints({std::ssize(filter.x), std::ssize(filter.y)}),
-      stream.floats({sigma_of(filter.x).value(), sigma_of(filter.y).value()}), padding_mode(filter.border.mode));
+Tensor blur(const Tensor& image, const SeparableFilter& filter) {
+  AclStream& stream = *image.stream;
+  return process(&Api::gaussian_blur, image, shape_of(image), stream.ints({std::ssize(filter.x), std::ssize(filter.y)}),
+                 stream.floats({sigma_of(filter.x).value(), sigma_of(filter.y).value()}),
+                 padding_mode(filter.border.mode));
 }
 
-Obstacle against_hue(const HsvShift& shift, Shape shape) {
+UnsupportedReason against_hue(const HsvShift& shift, Shape shape) {
   const bool only_hue = shift == HsvShift{.hue_degrees = shift.hue_degrees} && shape.channels == 3;
   return only_hue ? against_small(shape) : "it does more than turn the hue";
 }
 
-Tensor turn_hue(const Tensor& picture, const HsvShift& shift) {
+Tensor turn_hue(const Tensor& image, const HsvShift& shift) {
   const auto turns = static_cast<float>(std::remainder(shift.hue_degrees / 360, 1));
-  return process(&Api::adjust_hue, picture, shape_of(picture), turns);
+  return process(&Api::adjust_hue, image, shape_of(image), turns);
 }
 
 // Scaling each channel scales the value, until one of them clips.
-Obstacle against_value(const HsvShift& shift, Shape shape) {
+UnsupportedReason against_value(const HsvShift& shift, Shape shape) {
   const bool only_darker = shift == HsvShift{.value = shift.value} && shift.value >= 0 && shift.value <= 1;
   return only_darker ? against_small(shape) : "it does more than lower the value";
 }
 
-Tensor darken(const Tensor& picture, const HsvShift& shift) {
-  return process(&Api::adjust_brightness, picture, shape_of(picture), static_cast<float>(shift.value));
+Tensor darken(const Tensor& image, const HsvShift& shift) {
+  return process(&Api::adjust_brightness, image, shape_of(image), static_cast<float>(shift.value));
 }
 
-Obstacle against(const ChannelMix& mix, Shape shape) {
+UnsupportedReason against(const ChannelMix& mix, Shape shape) {
   return std::ranges::count(mix.rows, gray_weights) == 3 && shape.channels == 3 ? against_small(shape)
                                                                                 : "it is not colour to gray";
 }
 
-Tensor grayscale(const Tensor& picture, const ChannelMix& mix) {
-  return process(&Api::grayscale, picture, {shape_of(picture).size, mix.channels}, mix.channels);
+Tensor grayscale(const Tensor& image, const ChannelMix& mix) {
+  return process(&Api::grayscale, image, {shape_of(image).size, mix.channels}, mix.channels);
 }
 
 }  // namespace augmill::ascend::dvpp

@@ -68,8 +68,8 @@ Tensor separable(const Tensor& floats, const Taps& across, const Taps& down) {
 
 Tensor over_fill(const Tensor& floats, const Border& border, const std::function<Tensor(const Tensor&)>& operation) {
   if (border.mode != FillMode::constant || border.value == Color{}) return operation(floats);
-  const std::vector<float> levels(border.value.begin(), border.value.begin() + floats.dims[3]);
-  const Tensor fill = floats.stream->upload(levels, {floats.dims[3]});
+  const std::vector<float> intensities(border.value.begin(), border.value.begin() + floats.dims[3]);
+  const Tensor fill = floats.stream->upload(intensities, {floats.dims[3]});
   return operation(floats - fill) + fill;
 }
 
@@ -79,23 +79,23 @@ std::array<ResizeWeights, 2> resize_axes(const Resample& resample, Size before) 
           resize_weights({source.y, source.height, before.height, size.height}, kernel, antialias)};
 }
 
-Tensor resize(const Tensor& picture, const Resample& resample) {
-  const auto [across, down] = resize_axes(resample, shape_of(picture).size);
-  return to_levels(separable(to_floats(picture), resize_taps(across), resize_taps(down)));
+Tensor resize(const Tensor& image, const Resample& resample) {
+  const auto [across, down] = resize_axes(resample, shape_of(image).size);
+  return to_levels(separable(to_floats(image), resize_taps(across), resize_taps(down)));
 }
 
-Tensor blur(const Tensor& picture, const Filter& filter) {
-  const Size size = shape_of(picture).size;
-  return to_levels(over_fill(to_floats(picture), filter.border, [&](const Tensor& floats) {
+Tensor blur(const Tensor& image, const SeparableFilter& filter) {
+  const Size size = shape_of(image).size;
+  return to_levels(over_fill(to_floats(image), filter.border, [&](const Tensor& floats) {
     return separable(floats, kernel_taps(filter.x, size.width, filter.border.mode),
                      kernel_taps(filter.y, size.height, filter.border.mode));
   }));
 }
 
-// Each row of the kernel filters a copy of the picture that is shifted up or down.
-Tensor convolve(const Tensor& picture, const Convolve& kernel) {
-  const Size size = shape_of(picture).size;
-  const Tensor columns = to_floats(transposed(picture));
+// Each row of the kernel filters a copy of the image that is shifted up or down.
+Tensor convolve(const Tensor& image, const Convolve& kernel) {
+  const Size size = shape_of(image).size;
+  const Tensor columns = to_floats(transposed(image));
   Tensor total;
   for (int row = 0; row < kernel.size.height; ++row) {
     const auto shift = filled_indices(row - kernel.size.height / 2, size.height, size.height, FillMode::mirror);

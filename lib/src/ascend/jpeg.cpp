@@ -56,7 +56,7 @@ std::int64_t rounded_up(std::int64_t value, std::int64_t step) { return (value +
 
 }  // namespace
 
-Obstacle against(const Source& source) {
+UnsupportedReason against(const EncodedImage& source) {
   if (source.format != Format::jpeg) return "not a JPEG";
   const JpegHeader header = read_jpeg_header(source.bytes);
   if (header.progressive()) return "progressive JPEG";
@@ -69,7 +69,7 @@ Obstacle against(const Source& source) {
   return baseline && (header.restart_interval == 0 || restarts_in_order(scan)) ? "" : "not a plain baseline JPEG";
 }
 
-Tensor decode(AclStream& stream, const Source& source) {
+Tensor decode(AclStream& stream, const EncodedImage& source) {
   const std::vector<ByteView> parts = without_metadata(source.bytes);
   std::int64_t length = 0;
   for (const ByteView part : parts) length += std::ssize(part);
@@ -77,28 +77,28 @@ Tensor decode(AclStream& stream, const Source& source) {
     auto* to = static_cast<std::uint8_t*>(memory);
     for (const ByteView part : parts) to = std::copy_n(part.data(), part.size(), to);
   });
-  Tensor picture = stream.allocate(dims_of({source.stored, source.channels}), acl::uint8);
+  Tensor image = stream.allocate(dims_of({source.stored, source.channels}), acl::uint8);
   stream.launch(stream.cann().decode_jpeg, stream.describe(file), source.channels, /*reserved*/ true,
-                stream.describe(picture, acl::nhwc));
-  return picture;
+                stream.describe(image, acl::nhwc));
+  return image;
 }
 
-Obstacle against(const WriteOptions& options, Shape shape) {
+UnsupportedReason against(const WriteOptions& options, Shape shape) {
   if (options.format != OutputFormat::jpeg) return "not a JPEG";
   if (options.subsampling != Subsampling::s420 && shape.channels == 3) return "not 4:2:0";
   if (!sides_within(shape.size, 32, 8192)) return "a side is outside 32 to 8192 pixels";
   return shape.size.width % 2 == 0 && shape.size.height % 2 == 0 ? "" : "a side is odd";
 }
 
-ByteView encode(const Tensor& picture, int quality) {
-  AclStream& stream = *picture.stream;
-  const Size size = shape_of(picture).size;
+ByteView encode(const Tensor& image, int quality) {
+  AclStream& stream = *image.stream;
+  const Size size = shape_of(image).size;
   // The vendor's formula. Noise at a high quality needs more, and what DVPP does then is not documented.
   const std::int64_t capacity =
       rounded_up(rounded_up(size.width, 16) * rounded_up(size.height, 16) * 3 / 2 + 768, 2 << 20);
   const Tensor output = stream.allocate({capacity}, acl::uint8);
   aclTensor* descriptor = stream.describe(output);
-  stream.launch(stream.cann().encode_jpeg, stream.describe(picture, acl::nhwc), quality, descriptor);
+  stream.launch(stream.cann().encode_jpeg, stream.describe(image, acl::nhwc), quality, descriptor);
   ByteView file = stream.download_written(output, descriptor);
 
   constexpr std::int64_t slack = 4096;  // A file this close to the capacity may have been cut to fit.
@@ -106,7 +106,7 @@ ByteView encode(const Tensor& picture, int quality) {
   for (int padding = 0; padding < slack && file.size() > 4 && !ends_in_eoi(file); ++padding)
     file = file.first(file.size() - 1);
   if (!fits || file.size() <= 4 || file[0] != 0xFF || file[1] != marker::soi || !ends_in_eoi(file)) {
-    throw Declined("DVPP gave no whole file", "acldvppEncodeJpeg gave no whole file");
+    throw UnsupportedOperation("DVPP gave no whole file", "acldvppEncodeJpeg gave no whole file");
   }
   return file;
 }

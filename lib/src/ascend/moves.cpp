@@ -12,19 +12,19 @@ bool is_identity(std::span<const int> indices, std::int64_t length) {
   return std::ssize(indices) == length && std::ranges::all_of(indices, [&](int index) { return index == expected++; });
 }
 
-Tensor select_grid(const Tensor& picture, std::span<const int> columns, std::span<const int> rows) {
-  const Tensor strip = is_identity(rows, picture.dims[1]) ? picture : select(picture, 1, rows);
-  return is_identity(columns, picture.dims[2]) ? strip : select(strip, 2, columns);
+Tensor select_grid(const Tensor& image, std::span<const int> columns, std::span<const int> rows) {
+  const Tensor strip = is_identity(rows, image.dims[1]) ? image : select(image, 1, rows);
+  return is_identity(columns, image.dims[2]) ? strip : select(strip, 2, columns);
 }
 
-// Makes a picture of `size` from pixel numbers, where -1 is `fill`.
-Tensor select_pixels(const Tensor& picture, Size size, std::vector<int> numbers, Color fill) {
-  constexpr int lead = 64;  // Pixels of fill before the picture's own; so many keep the copy aligned.
-  const Shape shape = shape_of(picture);
-  const Tensor filler = picture.stream->upload({lead, shape.channels}, acl::uint8, [&](void* to) {
+// Makes an image of `size` from pixel numbers, where -1 is `fill`.
+Tensor select_pixels(const Tensor& image, Size size, std::vector<int> numbers, Color fill) {
+  constexpr int lead = 64;  // Pixels of fill before the image's own; so many keep the copy aligned.
+  const Shape shape = shape_of(image);
+  const Tensor filler = image.stream->upload({lead, shape.channels}, acl::uint8, [&](void* to) {
     for (int i = 0; i < lead * shape.channels; ++i) static_cast<std::uint8_t*>(to)[i] = fill.at(i % shape.channels);
   });
-  const Tensor list = picture.stream->join(filler, picture.viewed({shape.size.area(), shape.channels}));
+  const Tensor list = image.stream->join(filler, image.viewed({shape.size.area(), shape.channels}));
   for (int& number : numbers) number += lead;
   return select(list, 0, numbers).viewed(dims_of({size, shape.channels}));
 }
@@ -39,29 +39,29 @@ std::vector<int> filled_indices(int first, int count, int length, FillMode mode)
   return indices;
 }
 
-Tensor crop(const Tensor& picture, const Crop& crop) {
-  const Size size = shape_of(picture).size;
-  return select_grid(picture, filled_indices(crop.rect.x, crop.rect.width, size.width, FillMode::nearest),
+Tensor crop(const Tensor& image, const Crop& crop) {
+  const Size size = shape_of(image).size;
+  return select_grid(image, filled_indices(crop.rect.x, crop.rect.width, size.width, FillMode::nearest),
                      filled_indices(crop.rect.y, crop.rect.height, size.height, FillMode::nearest));
 }
 
-Tensor pad(const Tensor& picture, const Pad& pad) {
-  const Shape before = shape_of(picture);
+Tensor pad(const Tensor& image, const Pad& pad) {
+  const Shape before = shape_of(image);
   const Size size = shape_after(pad, before).size;
   const auto columns = filled_indices(-pad.left, size.width, before.size.width, pad.border.mode);
   const auto rows = filled_indices(-pad.top, size.height, before.size.height, pad.border.mode);
-  if (pad.border.mode != FillMode::constant) return select_grid(picture, columns, rows);
+  if (pad.border.mode != FillMode::constant) return select_grid(image, columns, rows);
 
   std::vector<int> numbers;
   numbers.reserve(size.area());
   for (const int row : rows) {
     for (const int column : columns) numbers.push_back(pixel_number(column, row, before.size.width));
   }
-  return select_pixels(picture, size, std::move(numbers), pad.border.value);
+  return select_pixels(image, size, std::move(numbers), pad.border.value);
 }
 
-Tensor orient(const Tensor& picture, const Orient& orient) {
-  const Tensor turned = orient.transpose ? transposed(picture) : picture;
+Tensor orient(const Tensor& image, const Orient& orient) {
+  const Tensor turned = orient.transpose ? transposed(image) : image;
   const auto indices = [](int length, bool flip) {
     auto all = filled_indices(0, length, length, FillMode::nearest);
     if (flip) std::ranges::reverse(all);
@@ -71,13 +71,13 @@ Tensor orient(const Tensor& picture, const Orient& orient) {
   return select_grid(turned, indices(size.width, orient.flip_x), indices(size.height, orient.flip_y));
 }
 
-Tensor resize_nearest(const Tensor& picture, const Resample& resample) {
-  const auto [across, down] = resize_axes(resample, shape_of(picture).size);
-  return select_grid(picture, across.first, down.first);
+Tensor resize_nearest(const Tensor& image, const Resample& resample) {
+  const auto [across, down] = resize_axes(resample, shape_of(image).size);
+  return select_grid(image, across.first, down.first);
 }
 
-Tensor warp_nearest(const Tensor& picture, const Warp& warp) {
-  const Size before = shape_of(picture).size;
+Tensor warp_nearest(const Tensor& image, const Warp& warp) {
+  const Size before = shape_of(image).size;
   const auto nearest = [&](double at, int length) { return fill_index(std::llrint(at), length, warp.border.mode); };
   std::vector<int> numbers;
   numbers.reserve(warp.size.area());
@@ -86,11 +86,11 @@ Tensor warp_nearest(const Tensor& picture, const Warp& warp) {
       numbers.push_back(pixel_number(nearest(x, before.width), nearest(y, before.height), before.width));
     }
   });
-  return select_pixels(picture, warp.size, std::move(numbers), warp.border.value);
+  return select_pixels(image, warp.size, std::move(numbers), warp.border.value);
 }
 
-Tensor erase(const Tensor& picture, const Erase& erase) {
-  const Size size = shape_of(picture).size;
+Tensor erase(const Tensor& image, const Erase& erase) {
+  const Size size = shape_of(image).size;
   std::vector<int> numbers(size.area());
   std::iota(numbers.begin(), numbers.end(), 0);
   for (const Rect hole : erase.holes) {
@@ -98,7 +98,7 @@ Tensor erase(const Tensor& picture, const Erase& erase) {
       std::fill_n(numbers.begin() + pixel_number(hole.x, y, size.width), hole.width, -1);
     }
   }
-  return select_pixels(picture, size, std::move(numbers), erase.color);
+  return select_pixels(image, size, std::move(numbers), erase.color);
 }
 
 }  // namespace augmill::ascend::aclnn

@@ -6,7 +6,7 @@
 namespace augmill::ascend {
 namespace {
 
-// Four sizes to an octave: pictures of nearly one size share blocks, and at most a fifth is wasted.
+// Four sizes to an octave: images of nearly one size share blocks, and at most a fifth is wasted.
 std::size_t block_size(std::size_t needed) {
   const std::size_t step = std::max<std::size_t>(std::bit_floor(needed) / 4, 4096);
   return (needed + step - 1) / step * step;

@@ -41,17 +41,17 @@ constexpr std::array all{&decode,      &encode,    &crop,  &pad,       &flip,   
 
 }  // namespace route
 
-// An Offer, and what carries it out. It refers to the primitive that it was made for.
+// An Candidate, and what carries it out. It refers to the primitive that it was made for.
 struct Way {
-  Offer offer;
+  Candidate candidate;
   std::function<Tensor(const Tensor&)> run;
 };
 using Ways = std::vector<Way>;
 
 template <class Primitive>
 Way way(const DeviceRoute& route, Tensor (*run)(const Tensor&, const Primitive&), const Primitive& primitive,
-        Obstacle obstacle = "") {
-  return {{&route, obstacle}, [run, &primitive](const Tensor& picture) { return run(picture, primitive); }};
+        UnsupportedReason unsupported = "") {
+  return {{&route, unsupported}, [run, &primitive](const Tensor& image) { return run(image, primitive); }};
 }
 
 Ways ways(const Crop& crop, Shape shape) {
@@ -80,7 +80,7 @@ Ways ways(const Warp& warp, Shape shape) {
           way(route::host_grid, aclnn::warp_by_host_grid, warp, aclnn::against_host_grid(shape))};
 }
 
-Ways ways(const Filter& filter, Shape shape) {
+Ways ways(const SeparableFilter& filter, Shape shape) {
   return {way(route::blur, dvpp::blur, filter, dvpp::against(filter, shape)),
           way(route::taps_filter, aclnn::blur, filter)};
 }
@@ -118,34 +118,35 @@ Ways ways_of_stage(const Stage& stage, Shape shape) {
                     stage);
 }
 
-std::vector<Offer> offers_for_stage(const Stage& stage, Shape shape) {
-  // So that the values of a picture can be numbered in 32 bits.
+std::vector<Candidate> offers_for_stage(const Stage& stage, Shape shape) {
+  // So that the values of an image can be numbered in 32 bits.
   const bool huge = std::max(shape.size.area(), shape_after(stage, shape).size.area()) > std::int64_t{1} << 28;
-  std::vector<Offer> offers;
+  std::vector<Candidate> candidates;
   for (const Way& one : ways_of_stage(stage, shape)) {
-    offers.push_back({one.offer.route, huge ? "over 268 megapixels" : one.offer.obstacle});
+    candidates.push_back({one.candidate.route, huge ? "over 268 megapixels" : one.candidate.unsupported});
   }
-  return offers;
+  return candidates;
 }
 
 }  // namespace
 
 std::span<const DeviceRoute* const> all_routes() { return route::all; }
 
-std::vector<Offer> offers_for(const Work& work, Shape shape) {
-  using Offers = std::vector<Offer>;
+std::vector<Candidate> candidates_for(const Work& work, Shape shape) {
+  using Candidates = std::vector<Candidate>;
   return std::visit(
-      Overloaded{
-          [](const Decoding& decoding) { return Offers{{&route::decode, dvpp::against(decoding.source)}}; },
-          [&](const Stage& stage) { return offers_for_stage(stage, shape); },
-          [&](const Encoding& encoding) { return Offers{{&route::encode, dvpp::against(encoding.options, shape)}}; },
-          [](const Reordering&) { return Offers{{&route::reorder, ""}}; }},
+      Overloaded{[](const Decoding& decoding) { return Candidates{{&route::decode, dvpp::against(decoding.source)}}; },
+                 [&](const Stage& stage) { return offers_for_stage(stage, shape); },
+                 [&](const Encoding& encoding) {
+                   return Candidates{{&route::encode, dvpp::against(encoding.options, shape)}};
+                 },
+                 [](const Reordering&) { return Candidates{{&route::reorder, ""}}; }},
       work);
 }
 
-Tensor run_route(const DeviceRoute& route, const Stage& stage, const Tensor& picture) {
-  const Ways all = ways_of_stage(stage, shape_of(picture));
-  return std::ranges::find(all, &route, [](const Way& one) { return one.offer.route; })->run(picture);
+Tensor run_route(const DeviceRoute& route, const Stage& stage, const Tensor& image) {
+  const Ways all = ways_of_stage(stage, shape_of(image));
+  return std::ranges::find(all, &route, [](const Way& one) { return one.candidate.route; })->run(image);
 }
 
 }  // namespace augmill::ascend

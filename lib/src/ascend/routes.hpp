@@ -7,9 +7,9 @@ namespace augmill::ascend {
 
 std::span<const DeviceRoute* const> all_routes();
 
-std::vector<Offer> offers_for(const Work& work, Shape shape);
+std::vector<Candidate> candidates_for(const Work& work, Shape shape);
 
-// `route` is one that was offered for the stage without an obstacle.
-Tensor run_route(const DeviceRoute& route, const Stage& stage, const Tensor& picture);
+// `route` is one that was offered for the stage without an unsupported.
+Tensor run_route(const DeviceRoute& route, const Stage& stage, const Tensor& image);
 
 }  // namespace augmill::ascend

@@ -106,10 +106,10 @@ void AclStream::drain() {
   release_all_but(nullptr, 0);
 }
 
-// Whatever the status, any of the queued work may have failed; so this is never Declined.
+// Whatever the status, any of the queued work may have failed; so this is never UnsupportedOperation.
 void AclStream::wait() {
   if (const int status = cann_->synchronize(stream_.get()); status != 0) {
-    throw Fault(cann_->explain(cann_->synchronize.symbol, status));
+    throw DeviceError(cann_->explain(cann_->synchronize.symbol, status));
   }
 }
 
@@ -122,7 +122,7 @@ ByteView AclStream::release_all_but(const void* pinned, std::size_t bytes) {
 
 template <class Descriptor, class Destroy>
 Descriptor* AclStream::hold(Descriptor* descriptor, const Symbol& creator, const Destroy& destroy) {
-  if (descriptor == nullptr) throw Fault(fmt::format("{} returned null", creator.name));
+  if (descriptor == nullptr) throw DeviceError(fmt::format("{} returned null", creator.name));
   hold(std::shared_ptr<Descriptor>{descriptor, std::cref(destroy)});
   return descriptor;
 }
@@ -154,14 +154,15 @@ const aclFloatArray* AclStream::floats(const std::vector<float>& values) {
 
 void AclStream::require(const Symbol& function) const {
   if (function.address != nullptr) return;
-  throw Declined("CANN lacks an operator", fmt::format("CANN has no {}; is its package of operators installed?{}",
-                                                       function.name, cann_->from.errors()));
+  throw UnsupportedOperation(
+      "CANN lacks an operator",
+      fmt::format("CANN has no {}; is its package of operators installed?{}", function.name, cann_->from.errors()));
 }
 
 void AclStream::check_arguments(const Symbol& function, int status) const {
   constexpr int dvpp_invalid = 106002, aclnn_invalid = 161002, aclnn_unsupported = 561103;
   if (status == dvpp_invalid || status == aclnn_invalid || status == aclnn_unsupported) {
-    throw Declined("the device refused it", cann_->explain(function, status));
+    throw UnsupportedOperation("the device refused it", cann_->explain(function, status));
   }
   cann_->check(function, status);
 }

@@ -26,7 +26,7 @@ struct Tensor {
   [[nodiscard]] Tensor viewed(Dims other) const { return {stream, memory, std::move(other), type}; }
 };
 
-// A context, its stream, and their memory. For one thread at a time. Any call may throw Fault.
+// A context, its stream, and their memory. For one thread at a time. Any call may throw DeviceError.
 class AclStream {
  public:
   AclStream(std::shared_ptr<const Cann> cann, int device);
@@ -63,7 +63,7 @@ class AclStream {
   const aclIntArray* ints(const Dims& values);
   const aclFloatArray* floats(const std::vector<float>& values);
 
-  // Throws Declined if the operator is missing, or refuses the arguments.
+  // Throws UnsupportedOperation if the operator is missing, or refuses the arguments.
   template <class... Arguments>
   void launch(const Operator<Arguments...>& op, std::type_identity_t<Arguments>... arguments) {
     require(op.prepare.symbol);

@@ -55,7 +55,7 @@ Tensor permute(const Tensor& tensor, const Dims& axes) {
   for (const std::int64_t axis : axes) {
     if (dims.emplace_back(tensor.dims.at(axis)) > 1) long_axes.push_back(axis);
   }
-  if (std::ranges::is_sorted(long_axes)) return tensor.viewed(dims);  // No value moves, as in a gray picture's planes.
+  if (std::ranges::is_sorted(long_axes)) return tensor.viewed(dims);  // No value moves, as in a gray image's planes.
   return compute(&Api::permute, tensor, dims, tensor.type, tensor.stream->ints(axes));
 }
 
@@ -84,8 +84,8 @@ Tensor sum(const Tensor& tensor, int axis) { return reduce(&Api::sum, tensor, ax
 Tensor largest(const Tensor& tensor, int axis) { return reduce(&Api::largest, tensor, axis); }
 Tensor smallest(const Tensor& tensor, int axis) { return reduce(&Api::smallest, tensor, axis); }
 
-Shape shape_of(const Tensor& picture) {
-  const auto length = [&](int axis) { return static_cast<int>(picture.dims.at(axis)); };
+Shape shape_of(const Tensor& image) {
+  const auto length = [&](int axis) { return static_cast<int>(image.dims.at(axis)); };
   return {{length(2), length(1)}, length(3)};
 }
 

@@ -28,15 +28,15 @@ Tensor sum(const Tensor& tensor, int axis);
 Tensor largest(const Tensor& tensor, int axis);
 Tensor smallest(const Tensor& tensor, int axis);
 
-// A picture is {1, height, width, channels}, and its planes are {1, channels, height, width}.
+// An image is {1, height, width, channels}, and its planes are {1, channels, height, width}.
 inline Dims dims_of(Shape shape) { return {1, shape.size.height, shape.size.width, shape.channels}; }
-Shape shape_of(const Tensor& picture);
-inline Tensor transposed(const Tensor& picture) { return permute(picture, {0, 2, 1, 3}); }
-inline Tensor to_planes(const Tensor& picture) { return permute(picture, {0, 3, 1, 2}); }
+Shape shape_of(const Tensor& image);
+inline Tensor transposed(const Tensor& image) { return permute(image, {0, 2, 1, 3}); }
+inline Tensor to_planes(const Tensor& image) { return permute(image, {0, 3, 1, 2}); }
 inline Tensor from_planes(const Tensor& planes) { return permute(planes, {0, 2, 3, 1}); }
 
 // From 8 bits, and back: clipped and rounded.
-inline Tensor to_floats(const Tensor& levels) { return cast(levels, acl::float32); }
+inline Tensor to_floats(const Tensor& intensities) { return cast(intensities, acl::float32); }
 Tensor to_levels(const Tensor& floats);
 
 }  // namespace augmill::ascend

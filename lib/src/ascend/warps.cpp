@@ -12,7 +12,7 @@ namespace {
 // Beyond this many pixels, the error of a float32 coordinate could change a level.
 constexpr double max_coordinate = 8192;
 
-// How GridSampler2D continues a picture.
+// How GridSampler2D continues an image.
 struct Edges {
   std::int64_t padding;      // 0: zeros, 1: the edge pixel, 2: a reflection.
   bool through_the_centres;  // -1 and 1, where a reflection turns, are the outer pixels' centres and not their edges.
@@ -23,17 +23,17 @@ Edges edges_for(FillMode mode) {
   return {mode == FillMode::nearest ? 1 : 2, mode == FillMode::mirror};
 }
 
-// From the continuous grid of a picture to the sampler's.
+// From the continuous grid of an image to the sampler's.
 Homography normalising(Size size, Edges edges) {
   const double inset = edges.through_the_centres ? 1 : 0;
   return Homography::scaling(2 / (size.width - inset), 2 / (size.height - inset)) *
          Homography::translation(-size.width / 2.0, -size.height / 2.0);
 }
 
-Tensor sample(const Tensor& picture, const Tensor& grid, Edges edges, const Border& border) {
+Tensor sample(const Tensor& image, const Tensor& grid, Edges edges, const Border& border) {
   constexpr std::int64_t bilinear = 0;
-  AclStream& stream = *picture.stream;
-  return to_levels(over_fill(to_floats(picture), border, [&](const Tensor& floats) {
+  AclStream& stream = *image.stream;
+  return to_levels(over_fill(to_floats(image), border, [&](const Tensor& floats) {
     const Tensor planes = to_planes(floats);
     const Tensor output = stream.allocate({1, planes.dims[1], grid.dims[1], grid.dims[2]}, acl::float32);
     stream.launch(stream.cann().grid_sample, stream.describe(planes), stream.describe(grid), bilinear, edges.padding,
@@ -135,12 +135,12 @@ void for_each_sample(const Warp& warp, const std::function<void(std::span<const 
   }
 }
 
-Obstacle against_host_grid(Shape shape) {
+UnsupportedReason against_host_grid(Shape shape) {
   return std::max(shape.size.width, shape.size.height) > max_coordinate ? "a side is over 8192 pixels" : "";
 }
 
-Obstacle against_device_grid(const Warp& warp, Shape shape) {
-  if (const Obstacle obstacle = against_host_grid(shape); !obstacle.empty()) return obstacle;
+UnsupportedReason against_device_grid(const Warp& warp, Shape shape) {
+  if (const UnsupportedReason unsupported = against_host_grid(shape); !unsupported.empty()) return unsupported;
   if (warp.border.mode == FillMode::wrap) return "the sampler does not wrap";
   if (std::min(shape.size.width, shape.size.height) == 1) return "a side is 1 pixel";
   if (const auto* map = std::get_if<Homography>(&warp.output_to_input)) {
@@ -149,26 +149,25 @@ Obstacle against_device_grid(const Warp& warp, Shape shape) {
   return std::holds_alternative<ElasticMap>(warp.output_to_input) ? "" : "the device cannot compute its map";
 }
 
-Tensor warp_by_device_grid(const Tensor& picture, const Warp& warp) {
-  AclStream& stream = *picture.stream;
+Tensor warp_by_device_grid(const Tensor& image, const Warp& warp) {
+  AclStream& stream = *image.stream;
   const Edges edges = edges_for(warp.border.mode);
-  const Homography normalise = normalising(shape_of(picture).size, edges);
+  const Homography normalise = normalising(shape_of(image).size, edges);
   const auto* elastic = std::get_if<ElasticMap>(&warp.output_to_input);
   const Tensor grid = elastic != nullptr
                           ? elastic_grid(stream, warp.size, ElasticField{*elastic}, normalise)
                           : projective_grid(stream, warp.size, normalise * std::get<Homography>(warp.output_to_input));
-  return sample(picture, grid, edges, warp.border);
+  return sample(image, grid, edges, warp.border);
 }
 
-// The host folds each coordinate into the picture, so the sampler has only to repeat the edge.
-Tensor warp_by_host_grid(const Tensor& picture, const Warp& warp) {
+// The host folds each coordinate into the image, so the sampler has only to repeat the edge.
+Tensor warp_by_host_grid(const Tensor& image, const Warp& warp) {
   const FillMode mode = warp.border.mode;
-  const Size size = shape_of(picture).size;
-  const Tensor input =
-      mode == FillMode::wrap ? pad(picture, {.right = 1, .bottom = 1, .border = warp.border}) : picture;
+  const Size size = shape_of(image).size;
+  const Tensor input = mode == FillMode::wrap ? pad(image, {.right = 1, .bottom = 1, .border = warp.border}) : image;
   const Edges edges = edges_for(mode == FillMode::constant ? mode : FillMode::nearest);
   const Homography normalise = normalising(shape_of(input).size, edges) * Homography::translation(0.5, 0.5);
-  const Tensor grid = picture.stream->upload(dims_of({warp.size, 2}), acl::float32, [&](void* memory) {
+  const Tensor grid = image.stream->upload(dims_of({warp.size, 2}), acl::float32, [&](void* memory) {
     auto* to = static_cast<float*>(memory);
     for_each_sample(warp, [&](std::span<const Point> row) {
       for (const auto [x, y] : row) {

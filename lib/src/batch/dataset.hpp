@@ -11,7 +11,7 @@
 
 #include "augmill/run.hpp"
 #include "codec/codec.hpp"
-#include "recipe/draw.hpp"
+#include "recipe/sample_plan.hpp"
 #include "util/bytes.hpp"
 
 // What a run needs to know of its input. A Dataset reads and computes; only the run writes, so that every file is
@@ -19,11 +19,11 @@
 
 namespace augmill {
 
-struct Item {
+struct Sample {
   std::string name;     // Relative to INPUT. It keys the draws and the shards.
   std::string file;     // Where to read it. A std::filesystem::path would double the memory of a large run.
   std::string output;   // Its place in OUTPUT, before "_augK" and any change of extension.
-  bool augment = true;  // Otherwise it is copied byte for byte, as a validation picture is.
+  bool augment = true;  // Otherwise it is copied byte for byte, as a validation image is.
 };
 
 struct OutputFile {
@@ -34,11 +34,11 @@ struct OutputFile {
 // Objects by what became of them: "read", "dropped", "dropped_too_small" and so on. The manifest stores these names.
 using ObjectCounts = std::map<std::string, std::int64_t>;
 
-// One output picture.
-struct Variant {
+// One output image.
+struct PlannedOutput {
   std::string output;
-  int copy = -1;  // -1 for a kept original or a plain copy, whose Drawing is empty.
-  Drawing drawing;
+  int copy = -1;  // -1 for a kept original or a plain copy, whose SampledPlan is empty.
+  SampledPlan sampled;
 };
 
 struct LabelOutput {
@@ -47,7 +47,7 @@ struct LabelOutput {
   std::vector<std::string> warnings;  // The run reports each distinct one once, with a count and an example.
 };
 
-// The labels of one picture.
+// The labels of one image.
 class Labels {
  public:
   virtual ~Labels() = default;
@@ -56,15 +56,15 @@ class Labels {
   [[nodiscard]] virtual std::uint64_t hash() const = 0;
 
   // Throws InputError.
-  [[nodiscard]] virtual LabelOutput follow(const Variant& variant) const = 0;
+  [[nodiscard]] virtual LabelOutput follow(const PlannedOutput& variant) const = 0;
 };
 
 // An output that is in place at the end of a run, whether this run made it or an earlier one.
-struct Finished {
+struct CompletedOutput {
   std::size_t item = 0;
   std::string output;
   int copy = -1;
-  Shape input;                   // Upright: with the recipe, enough to draw its Plan again.
+  Shape input;                   // EXIF-oriented: with the recipe, enough to draw its Plan again.
   std::uint64_t input_hash = 0;  // Of the file's bytes.
 };
 
@@ -78,26 +78,26 @@ class Dataset {
   virtual ~Dataset() = default;
 
   // Sorted by name, and the same in every shard.
-  [[nodiscard]] virtual std::span<const Item> items() const = 0;
+  [[nodiscard]] virtual std::span<const Sample> items() const = 0;
 
   // Found while opening.
   [[nodiscard]] virtual std::vector<std::string> warnings() const = 0;
 
-  // The label files that go with an output picture, known before anything is written, to find clashes.
+  // The label files that go with an output image, known before anything is written, to find clashes.
   [[nodiscard]] virtual std::vector<std::string> label_paths(std::size_t item, const std::string& output) const = 0;
 
   // The files that `labels` reads for an item, which the run must never replace.
   [[nodiscard]] virtual std::vector<std::filesystem::path> label_sources(std::size_t /*item*/) const { return {}; }
 
   // Null if there are none to carry. Throws InputError, naming the file and line.
-  [[nodiscard]] virtual std::unique_ptr<Labels> labels(std::size_t item, const Source& source) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Labels> labels(std::size_t item, const EncodedImage& source) const = 0;
 
   // The files that describe the whole output, such as data.yaml, which `finish` will write. One that holds a
   // shard's part has ".K-of-N" before its extension; every shard may write the others, with the same bytes.
   [[nodiscard]] virtual std::vector<std::string> index_paths() const = 0;
 
   // Writes those files for this shard's outputs, which are sorted by item and copy. Returns warnings.
-  [[nodiscard]] virtual std::vector<std::string> finish(std::span<const Finished> outputs, int jobs,
+  [[nodiscard]] virtual std::vector<std::string> finish(std::span<const CompletedOutput> outputs, int jobs,
                                                         const WriteFile& write) const = 0;
 };
 

@@ -7,8 +7,8 @@
 #include <system_error>
 
 #include "augmill/error.hpp"
-#include "batch/paths.hpp"
-#include "util/escape.hpp"
+#include "util/paths.hpp"
+#include "util/string_escape.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
@@ -41,9 +41,9 @@ struct LeftOut {
   }
 };
 
-class PictureSearch {
+class ImageSearch {
  public:
-  PictureSearch(const fs::path& root, const fs::path& output, std::size_t enough) : enough_(enough) {
+  ImageSearch(const fs::path& root, const fs::path& output, std::size_t enough) : enough_(enough) {
     // Where the input itself lies in the output folder, so does every folder that is to be searched.
     if (!output.empty()) output_ = resolved(output);
     if (!output.empty() && !is_within(resolved(root), output_)) avoid_within_output_ = true;
@@ -51,8 +51,8 @@ class PictureSearch {
       throw UsageError{fmt::format("{}: cannot be read: {}", printable(root.native()), error.message())};
   }
 
-  FoundPictures result() && {
-    FoundPictures found{.names = std::move(names_)};
+  FoundImages result() && {
+    FoundImages found{.names = std::move(names_)};
     std::ranges::sort(found.names);
     unread_.warn("1 file in a format that augmill does not read", "files in formats that augmill does not read",
                  found.warnings);
@@ -105,8 +105,8 @@ class PictureSearch {
 
 }  // namespace
 
-FoundPictures find_pictures(const fs::path& folder, const fs::path& output, std::size_t enough) {
-  return PictureSearch{folder, output, enough}.result();
+FoundImages find_images(const fs::path& folder, const fs::path& output, std::size_t enough) {
+  return ImageSearch{folder, output, enough}.result();
 }
 
 std::string_view extension_of(std::string_view name) {

@@ -15,7 +15,7 @@ History::History(OutputFolder& output, const Header& header, bool overwrite, Jou
   const std::vector<Shard> found = manifests_in(output);
   const bool has_begun = std::ranges::find(found, own) != found.end();
   const auto claim = [&](const Record& record, std::string_view line) {
-    const Place place = journal.add(line);
+    const JournalOffset place = journal.add(line);
     for (const std::string& path : claimed_paths(record)) claims_.push_back({hash_of(path), place});
   };
 
@@ -37,7 +37,7 @@ History::History(OutputFolder& output, const Header& header, bool overwrite, Jou
     if (!overwrite && (answers_for_it || !has_begun) && !same_recipe(earlier.recipe, header.recipe))
       throw UsageError{
           fmt::format("{}: was made with a different recipe, seed or number of copies\n  give --overwrite "
-                      "to replace its pictures, or use another folder",
+                      "to replace its images, or use another folder",
                       output.shown(""))};
 
     for (const std::string& path : earlier.indexes) {
@@ -50,11 +50,11 @@ History::History(OutputFolder& output, const Header& header, bool overwrite, Jou
     if (!reader->damage().empty()) reporter.warn(reader->damage() + ", and is ignored");
   }
   journal.flush();
-  std::ranges::sort(claims_, {}, [](const Claim& one) { return std::pair{one.path_hash, one.line.offset}; });
+  std::ranges::sort(claims_, {}, [](const RecordedFile& one) { return std::pair{one.path_hash, one.line.offset}; });
 }
 
-std::span<const Claim> History::claims(const std::string& path) const {
-  const auto [first, end] = std::ranges::equal_range(claims_, hash_of(path), {}, &Claim::path_hash);
+std::span<const RecordedFile> History::claims(const std::string& path) const {
+  const auto [first, end] = std::ranges::equal_range(claims_, hash_of(path), {}, &RecordedFile::path_hash);
   return {first, end};
 }
 

@@ -11,9 +11,9 @@
 namespace augmill {
 
 // A record's word that augmill wrote the file whose path has this hash.
-struct Claim {
+struct RecordedFile {
   std::uint64_t path_hash = 0;
-  Place line;
+  JournalOffset line;
 };
 
 // What earlier runs wrote of this shard, however they were split. Their records are copied into the journal, so that
@@ -23,8 +23,8 @@ class History {
   // Throws UsageError if they used another recipe than `header`'s, or cannot be read, unless `overwrite` allows that.
   History(OutputFolder& output, const Header& header, bool overwrite, Journal& journal, Reporter& reporter);
 
-  [[nodiscard]] std::span<const Claim> claims() const { return claims_; }
-  [[nodiscard]] std::span<const Claim> claims(const std::string& path) const;
+  [[nodiscard]] std::span<const RecordedFile> claims() const { return claims_; }
+  [[nodiscard]] std::span<const RecordedFile> claims(const std::string& path) const;
 
   // Whether augmill wrote this file: for this shard, or as an index for any.
   [[nodiscard]] bool owns(const std::string& path) const;
@@ -33,7 +33,7 @@ class History {
   [[nodiscard]] std::span<const Shard> superseded() const { return superseded_; }
 
  private:
-  std::vector<Claim> claims_;  // Sorted by hash.
+  std::vector<RecordedFile> claims_;  // Sorted by hash.
   std::vector<std::string> indexes_;
   std::vector<Shard> superseded_;
 };

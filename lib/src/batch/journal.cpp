@@ -15,10 +15,10 @@ Journal::Journal(const Workspace* workspace, OutputFolder& output, Header header
   add(format_header(header_));
 }
 
-Place Journal::add(std::string_view line) {
+JournalOffset Journal::add(std::string_view line) {
   constexpr std::size_t most_pending = 65536;
   const std::scoped_lock lock{mutex_};
-  const Place place{written_ + std::ssize(pending_), std::ssize(line)};
+  const JournalOffset place{written_ + std::ssize(pending_), std::ssize(line)};
   pending_.insert(pending_.end(), line.begin(), line.end());
   if (pending_.size() > most_pending) write_pending();
   return place;
@@ -36,7 +36,7 @@ void Journal::write_pending() {
   pending_.clear();
 }
 
-std::string Journal::line(Place place) const {
+std::string Journal::line(JournalOffset place) const {
   std::string text(static_cast<std::size_t>(place.size), '\0');
   if (::pread(file_.get(), text.data(), text.size(), place.offset) != place.size)
     throw EnvironmentError{output_.shown(name_) + ": cannot be read back"};
@@ -48,12 +48,12 @@ void Journal::publish() {
   if (staged_) staged_->publish(output_);
 }
 
-void Journal::finish(std::span<const Place> lines) {
+void Journal::finish(std::span<const JournalOffset> lines) {
   flush();
   header_.records = std::ssize(lines);
   write_pieces(*workspace_, output_, name_, [&](const Append& append) {
     append(format_header(header_));
-    for (const Place place : lines) append(line(place));
+    for (const JournalOffset place : lines) append(line(place));
   });
 }
 

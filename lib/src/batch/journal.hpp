@@ -13,7 +13,7 @@
 namespace augmill {
 
 // Where a line is in a Journal. A run keeps these, not the lines, so that its memory stays small.
-struct Place {
+struct JournalOffset {
   std::int64_t offset = 0, size = 0;
 };
 
@@ -25,16 +25,16 @@ class Journal {
   Journal(const Workspace* workspace, OutputFolder& output, Header header);
 
   // The line reaches the file by the next `flush`, and can be read only then.
-  Place add(std::string_view line);
+  JournalOffset add(std::string_view line);
   void flush();
 
-  [[nodiscard]] std::string line(Place place) const;
+  [[nodiscard]] std::string line(JournalOffset place) const;
 
   // Replaces the manifest, and goes on growing there.
   void publish();
 
   // Replaces the manifest with a finished one of just these lines.
-  void finish(std::span<const Place> lines);
+  void finish(std::span<const JournalOffset> lines);
 
  private:
   void write_pending();

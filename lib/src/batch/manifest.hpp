@@ -51,12 +51,12 @@ struct Record {
 
 // Lines end in "\n", coming and going.
 std::string format_header(const Header& header);
-std::string format_record(const Record& record, std::span<const DrawnStep> steps = {});
+std::string format_record(const Record& record, std::span<const SampledStep> steps = {});
 Header parse_header(std::string_view line);
 Record parse_record(std::string_view line);
 
 // As JSON: a number, or a list of them.
-std::string format_value(const DrawnValue& value);
+std::string format_value(const SampledValue& value);
 
 // The files that a record says augmill wrote.
 std::vector<std::string> claimed_paths(const Record& record);

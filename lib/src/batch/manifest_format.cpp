@@ -3,10 +3,10 @@
 #include <charconv>
 
 #include "batch/manifest.hpp"
-#include "batch/paths.hpp"
-#include "util/escape.hpp"
 #include "util/join.hpp"
 #include "util/overloaded.hpp"
+#include "util/paths.hpp"
+#include "util/string_escape.hpp"
 
 // Lines are written by hand: a JSON tree for each would cost several times as much, and refuse names that are not
 // UTF-8.
@@ -14,7 +14,7 @@
 namespace augmill {
 namespace {
 
-std::string json_step(const DrawnStep& step) {
+std::string json_step(const SampledStep& step) {
   std::string text = fmt::format(R"({{"op":"{}","id":{})", step.op, json_string(step.id));
   for (const auto& [name, value] : step.values) text += fmt::format(R"(,"{}":{})", name, format_value(value));
   return text += '}';
@@ -32,7 +32,7 @@ std::string json_labels(const Record& record) {
 
 }  // namespace
 
-std::string format_value(const DrawnValue& value) {
+std::string format_value(const SampledValue& value) {
   return std::visit(Overloaded{[](std::int64_t whole) { return fmt::to_string(whole); },
                                [](double number) { return fmt::to_string(number); },
                                [](const std::vector<double>& list) {
@@ -51,7 +51,7 @@ std::string format_header(const Header& header) {
                      header.recipe);
 }
 
-std::string format_record(const Record& record, std::span<const DrawnStep> steps) {
+std::string format_record(const Record& record, std::span<const SampledStep> steps) {
   const std::string start = fmt::format(R"({{"input":{},"output":{},"copy":{})", json_string(record.input),
                                         json_string(record.output), record.copy);
   if (record.status == Status::stale) return start + ",\"status\":\"stale\"}\n";

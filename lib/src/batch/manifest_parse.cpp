@@ -6,7 +6,7 @@
 
 #include "augmill/error.hpp"
 #include "batch/manifest.hpp"
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {

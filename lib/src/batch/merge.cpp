@@ -9,7 +9,7 @@
 #include "batch/journal.hpp"
 #include "batch/manifest_reader.hpp"
 #include "labels/open.hpp"
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
@@ -89,7 +89,7 @@ void refuse_foreign_indexes(OutputFolder& output, const Indexes& indexes) {
 
 struct InputLine {
   std::string input;
-  Place place;
+  JournalOffset place;
 };
 
 void take_records(OutputFolder& output, Shard shard, Journal& journal, std::vector<InputLine>& lines, Merged& merged) {
@@ -146,7 +146,7 @@ Merged merge_shards(const std::filesystem::path& folder, bool overwrite) {
 
   // An input's lines are all in one shard, and in order there.
   std::ranges::sort(lines, {}, [](const InputLine& line) { return std::tie(line.input, line.place.offset); });
-  std::vector<Place> places(lines.size());
+  std::vector<JournalOffset> places(lines.size());
   std::ranges::transform(lines, places.begin(), &InputLine::place);
   journal.finish(places);
   delete_shards(workspace, output);

@@ -6,17 +6,17 @@
 
 #include "augmill/error.hpp"
 #include "labels/open.hpp"
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
 
-// A folder of pictures, or one picture, without labels.
+// A folder of images, or one image, without labels.
 class PlainDataset final : public Dataset {
  public:
   PlainDataset(const Input& input, const std::filesystem::path& output, std::size_t enough) {
     if (std::filesystem::is_directory(input.path)) {
-      auto [names, warnings] = find_pictures(input.path, output, enough);
+      auto [names, warnings] = find_images(input.path, output, enough);
       items_.reserve(names.size());
       for (const std::string& name : names) items_.push_back({name, input.path / name, name});
       warnings_ = std::move(warnings);
@@ -26,23 +26,23 @@ class PlainDataset final : public Dataset {
     for (std::string& warning : unasked_labels(input, items_)) warnings_.push_back(std::move(warning));
   }
 
-  [[nodiscard]] std::span<const Item> items() const override { return items_; }
+  [[nodiscard]] std::span<const Sample> items() const override { return items_; }
   [[nodiscard]] std::vector<std::string> warnings() const override { return warnings_; }
   [[nodiscard]] std::vector<std::string> label_paths(std::size_t /*item*/,
                                                      const std::string& /*output*/) const override {
     return {};
   }
-  [[nodiscard]] std::unique_ptr<Labels> labels(std::size_t /*item*/, const Source& /*source*/) const override {
+  [[nodiscard]] std::unique_ptr<Labels> labels(std::size_t /*item*/, const EncodedImage& /*source*/) const override {
     return nullptr;
   }
   [[nodiscard]] std::vector<std::string> index_paths() const override { return {}; }
-  [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> /*outputs*/, int /*jobs*/,
+  [[nodiscard]] std::vector<std::string> finish(std::span<const CompletedOutput> /*outputs*/, int /*jobs*/,
                                                 const WriteFile& /*write*/) const override {
     return {};
   }
 
  private:
-  std::vector<Item> items_;
+  std::vector<Sample> items_;
   std::vector<std::string> warnings_;
 };
 
@@ -57,7 +57,7 @@ std::unique_ptr<Dataset> open_dataset(const Input& input, const Recipe& recipe, 
   std::unique_ptr<Dataset> dataset = open_labelled(input, recipe, output, shard);
   if (!dataset) dataset = std::make_unique<PlainDataset>(input, output, enough);
   if (dataset->items().empty()) {
-    std::string message = name + ": no pictures found\n  augmill takes .jpg .jpeg .jpe .jfif .mpo .png and .webp, " +
+    std::string message = name + ": no images found\n  augmill takes .jpg .jpeg .jpe .jfif .mpo .png and .webp, " +
                           "in any folder that is not hidden";
     for (const std::string& warning : dataset->warnings()) message += "\n  " + warning;
     throw UsageError{message};

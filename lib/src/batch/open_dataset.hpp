@@ -8,9 +8,9 @@
 
 namespace augmill {
 
-// The labelled dataset that `input` describes, or else its plain pictures; never an empty one. `output` is never
-// searched, and may be empty. `enough` is that of find_pictures. Throws UsageError.
+// The labelled dataset that `input` describes, or else its plain images; never an empty one. `output` is never
+// searched, and may be empty. `enough` is that of find_images. Throws UsageError.
 std::unique_ptr<Dataset> open_dataset(const Input& input, const Recipe& recipe, const std::filesystem::path& output,
-                                      Shard shard = {}, std::size_t enough = all_pictures);
+                                      Shard shard = {}, std::size_t enough = all_images);
 
 }  // namespace augmill

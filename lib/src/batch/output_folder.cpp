@@ -11,9 +11,9 @@
 #include <memory>
 #include <system_error>
 
-#include "batch/paths.hpp"
-#include "util/escape.hpp"
 #include "util/hash.hpp"
+#include "util/paths.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {

@@ -6,14 +6,14 @@
 #include <set>
 #include <system_error>
 
-#include "batch/layout.hpp"
 #include "batch/manifest_reader.hpp"
 #include "batch/open_dataset.hpp"
-#include "batch/paths.hpp"
-#include "device/renderer.hpp"
-#include "util/escape.hpp"
+#include "batch/output_paths.hpp"
+#include "device/make_renderer.hpp"
 #include "util/files.hpp"
 #include "util/hash.hpp"
+#include "util/paths.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
@@ -22,7 +22,7 @@ std::filesystem::path file_of_input(const std::filesystem::path& input, const st
   if (std::filesystem::is_directory(input)) return input / name;
   const auto dataset = open_dataset({.path = input}, recipe, {});
   const auto items = dataset->items();
-  const auto found = std::ranges::find(items, name, &Item::name);
+  const auto found = std::ranges::find(items, name, &Sample::name);
   if (found != items.end()) return found->file;
   if (items.size() == 1) return items.front().file;  // Perhaps renamed: its hash will tell.
   throw InputError{fmt::format("{}: no longer lists {}", printable(input.native()), printable(name))};
@@ -39,10 +39,11 @@ Replay::Replay(std::filesystem::path output, const std::string& name, std::files
     read_file(input_file_, input_bytes_);
     if (hash_of(input_bytes_) != record_.input_hash)
       throw InputError{fmt::format("has changed since {} was made of it", printable(record_.output))};
-    // The run has already held this very picture to its own limit.
+    // The run has already held this very image to its own limit.
     source_ = read_header(input_bytes_, recipe_.input, highest_max_pixels);
-    drawing_ = record_.copy < 0 ? Drawing{.plan = {.input = source_.upright()}}
-                                : draw(recipe_, record_.input, record_.copy, source_.upright(), highest_max_pixels);
+    sampled_ = record_.copy < 0
+                   ? SampledPlan{.plan = {.input = source_.oriented()}}
+                   : sample_plan(recipe_, record_.input, record_.copy, source_.oriented(), highest_max_pixels);
   } catch (const InputError& error) {
     throw InputError{fmt::format("{}: {}", printable(input_file_.native()), error.what())};
   }
@@ -68,7 +69,7 @@ void Replay::find_record(const std::string& name) {
 
   const std::string shown = printable(name);
   if (record_.output.empty())
-    throw UsageError{fmt::format("{}: is not among the pictures in the manifest of {}", shown, folder.shown(""))};
+    throw UsageError{fmt::format("{}: is not among the images in the manifest of {}", shown, folder.shown(""))};
   if (record_.status == Status::failed) throw UsageError{fmt::format("{}: was never made: {}", shown, record_.error)};
   if (record_.status == Status::stale)
     throw UsageError{shown + ": is stale, and how it was made is no longer recorded"};
@@ -101,11 +102,11 @@ Bytes Replay::make(const Device& device) const {
   if (record_.copy < 0 && record_.output_hash == record_.input_hash) return input_bytes_;
 
   Bytes bytes;
-  const Order order{.source = source_,
-                    .plans = {&drawing_.plan, 1},
-                    .output = write_options_for(recipe_, record_.output, source_),
-                    .exact = recipe_.exact};
-  make_renderer(device, 0)->render(order, [&](const Rendered& rendered) {
+  const RenderRequest request{.source = source_,
+                              .plans = {&sampled_.plan, 1},
+                              .encode = write_options_for(recipe_, record_.output, source_),
+                              .exact = recipe_.exact};
+  make_renderer(device, 0)->render(request, [&](const RenderResult& rendered) {
     if (!rendered.error.empty()) throw InputError{printable(input_file_.native()) + ": " + rendered.error};
     bytes.assign(rendered.bytes.begin(), rendered.bytes.end());
   });

@@ -20,8 +20,8 @@ class Replay {
   [[nodiscard]] const Header& header() const { return header_; }
   [[nodiscard]] const Record& record() const { return record_; }
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
-  [[nodiscard]] const Source& source() const { return source_; }
-  [[nodiscard]] const Drawing& drawing() const { return drawing_; }
+  [[nodiscard]] const EncodedImage& source() const { return source_; }
+  [[nodiscard]] const SampledPlan& sampled() const { return sampled_; }
 
   // The output's file. Throws EnvironmentError if the bytes are not those that the manifest records.
   [[nodiscard]] Bytes make(const Device& device) const;
@@ -38,8 +38,8 @@ class Replay {
   Recipe recipe_;
   std::filesystem::path input_file_;
   Bytes input_bytes_;
-  Source source_;  // Views input_bytes_.
-  Drawing drawing_;
+  EncodedImage source_;  // Views input_bytes_.
+  SampledPlan sampled_;
 };
 
 }  // namespace augmill

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 

@@ -7,13 +7,13 @@
 #include <set>
 #include <tuple>
 
-#include "batch/crew.hpp"
-#include "batch/guard.hpp"
-#include "batch/machine.hpp"
 #include "batch/open_dataset.hpp"
+#include "batch/overwrite_policy.hpp"
 #include "batch/shards.hpp"
+#include "batch/worker_pool.hpp"
 #include "device/backend.hpp"
-#include "util/escape.hpp"
+#include "util/machine.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
@@ -30,10 +30,10 @@ void check_run_options(const RunOptions& options) {
 
 // Naming the outputs alone would take minutes before it failed.
 void require_room_for_outputs(const Recipe& recipe, const Dataset& dataset, Shard shard) {
-  const std::int64_t outputs = std::ranges::count(dataset.items(), true, &Item::augment) * recipe.copies;
+  const std::int64_t outputs = std::ranges::count(dataset.items(), true, &Sample::augment) * recipe.copies;
   // Every shard hashes all the names, and keeps track of its own.
   const auto least = outputs * std::int64_t{sizeof(std::uint64_t)} +
-                     outputs / shard.count * std::int64_t{sizeof(Slot) + sizeof(Place)};
+                     outputs / shard.count * std::int64_t{sizeof(Slot) + sizeof(JournalOffset)};
   if (least > usable_memory(group_limits()))
     throw EnvironmentError{
         fmt::format("there is not enough memory to keep track of {} outputs\n  ask for fewer copies", outputs)};
@@ -45,7 +45,7 @@ Header header_for(const Recipe& recipe, const Dataset& dataset, const RunOptions
                 .shard = options.shard,
                 .indexes = dataset.index_paths()};
   std::ranges::sort(header.indexes);
-  for (const Item& item : dataset.items()) header.listing_hash = hash_of(item.name, header.listing_hash);
+  for (const Sample& item : dataset.items()) header.listing_hash = hash_of(item.name, header.listing_hash);
   return header;
 }
 
@@ -60,7 +60,7 @@ std::uint64_t settings_hash_for(Recipe recipe, const Input& input, const Header&
 // One run, from the moment that its names are known to be sound.
 class FolderRun {
  public:
-  FolderRun(const Recipe& recipe, const Input& input, const Dataset& dataset, const Layout& layout,
+  FolderRun(const Recipe& recipe, const Input& input, const Dataset& dataset, const OutputPaths& layout,
             const Workspace* workspace, const std::filesystem::path& output, const RunOptions& options,
             Reporter& reporter)
       : recipe_(recipe),
@@ -105,7 +105,7 @@ class FolderRun {
   }
 
   void check_paths() {
-    const Guard guard{output_, inputs_, history_, options_.overwrite};
+    const OverwritePolicy guard{output_, inputs_, history_, options_.overwrite};
     guard.check(manifest_name(options_.shard), OutputFolder::Entry::none);
     for (std::size_t index = 0; index < index_entries_.size(); ++index)
       guard.check(header_.indexes[index], index_entries_[index]);
@@ -119,38 +119,38 @@ class FolderRun {
     const std::int64_t memory = options_.max_memory > 0 ? options_.max_memory : usable_memory(limits) / 2;
     const std::int64_t wanted = options_.jobs > 0 ? options_.jobs : usable_cpus(limits);
     const auto jobs = static_cast<int>(std::clamp<std::int64_t>(std::ssize(slots_), 1, wanted));
-    Shop shop{.recipe = recipe_,
-              .dataset = dataset_,
-              .layout = layout_,
-              .options = options_,
-              .output = output_.root(),
-              .workspace = workspace_,
-              .history = history_,
-              .journal = journal_,
-              .reporter = reporter_,
-              .settings_hash = settings_hash_,
-              .slots = slots_,
-              .file_memory = MemoryBudget{memory / 4},
-              .pixel_memory = MemoryBudget{memory - memory / 4}};
+    RunContext context{.recipe = recipe_,
+                       .dataset = dataset_,
+                       .layout = layout_,
+                       .options = options_,
+                       .output = output_.root(),
+                       .workspace = workspace_,
+                       .history = history_,
+                       .journal = journal_,
+                       .reporter = reporter_,
+                       .settings_hash = settings_hash_,
+                       .slots = slots_,
+                       .file_memory = MemoryBudget{memory / 4},
+                       .pixel_memory = MemoryBudget{memory - memory / 4}};
     reporter_.expect(std::ssize(slots_));
-    const auto [tally, objects] = work_through(shop, jobs);
+    const auto [stats, objects] = run_workers(context, jobs);
 
-    Summary summary{.finished = !shop.stop.stop_requested(),
+    Summary summary{.finished = !context.stop.stop_requested(),
                     .jobs = jobs,
                     .inputs = std::ssize(layout_.tasks()),
                     .failed_inputs = reporter_.failed_inputs(),
                     .outputs = reporter_.progress(),
-                    .on_device = {tally.on_device.begin(), tally.on_device.end()},
-                    .on_cpu = {tally.on_cpu.begin(), tally.on_cpu.end()},
+                    .on_device = {stats.on_device.begin(), stats.on_device.end()},
+                    .on_cpu = {stats.on_cpu.begin(), stats.on_cpu.end()},
                     .objects = objects};
-    for (const auto& [stage, time] : tally.time)
+    for (const auto& [stage, time] : stats.time)
       summary.stage_seconds[stage] = std::chrono::duration<double>{time}.count();
     return summary;
   }
 
   void write_indexes(int jobs) {
     if (header_.indexes.empty()) return;
-    std::vector<Finished> outputs;
+    std::vector<CompletedOutput> outputs;
     outputs.reserve(slots_.size());
     for (const Task& task : layout_.tasks())
       for (int copy = task.first_copy; copy < task.end_copy; ++copy)
@@ -173,7 +173,7 @@ class FolderRun {
           for (const std::string& path : layout_.paths(task.item, copy)) unmade.insert(hash_of(path));
 
     std::vector<Record> dropped;
-    for (const Claim& claim : history_.claims()) {
+    for (const RecordedFile& claim : history_.claims()) {
       if (layout_.makes(claim.path_hash) && !unmade.contains(claim.path_hash)) continue;
       if (!dropped.empty() && hash_of(dropped.back().output) == claim.path_hash) continue;
       const Record record = parse_record(journal_.line(claim.line));
@@ -217,8 +217,8 @@ class FolderRun {
   }
 
   // By input; an input's stale files follow its outputs.
-  std::vector<Place> sorted_lines(std::span<const Record> stale) {
-    std::vector<Place> lines;
+  std::vector<JournalOffset> sorted_lines(std::span<const Record> stale) {
+    std::vector<JournalOffset> lines;
     lines.reserve(slots_.size() + stale.size());
     for (const Task& task : layout_.tasks()) {
       for (; !stale.empty() && stale.front().input < dataset_.items()[task.item].name; stale = stale.subspan(1))
@@ -231,7 +231,7 @@ class FolderRun {
 
   const Recipe& recipe_;
   const Dataset& dataset_;
-  const Layout& layout_;
+  const OutputPaths& layout_;
   const RunOptions& options_;
   const Workspace* workspace_;
   Reporter& reporter_;
@@ -253,10 +253,10 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   refuse_same_folder(input, output);
   const std::unique_ptr<Dataset> dataset = open_dataset(input, recipe, output, options.shard);
   require_room_for_outputs(recipe, *dataset, options.shard);
-  const Layout layout{recipe, *dataset, options.shard};
+  const OutputPaths layout{recipe, *dataset, options.shard};
 
   Reporter reporter{options};
-  for (const auto& warnings : {dataset->warnings(), warnings_of(options.device)})
+  for (const auto& warnings : {dataset->warnings(), options.device.warnings()})
     for (const std::string& warning : warnings) reporter.warn(warning);
 
   const auto workspace = options.dry_run ? nullptr : std::make_unique<Workspace>(output, options.shard);

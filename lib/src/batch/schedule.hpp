@@ -6,11 +6,11 @@
 #include <optional>
 #include <span>
 
-#include "batch/layout.hpp"
+#include "batch/output_paths.hpp"
 
 namespace augmill {
 
-// Deals tasks to the workers. The copies of a picture stay together, to share its decoding, unless they are so many
+// Deals tasks to the workers. The copies of an image stay together, to share its decoding, unless they are so many
 // that other workers would stand idle.
 class Schedule {
  public:

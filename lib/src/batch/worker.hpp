@@ -8,23 +8,23 @@
 #include <vector>
 
 #include "batch/history.hpp"
-#include "batch/layout.hpp"
 #include "batch/memory_budget.hpp"
-#include "device/renderer.hpp"
+#include "batch/output_paths.hpp"
+#include "device/make_renderer.hpp"
 
 namespace augmill {
 
 // What became of one output. Only the worker that was dealt it writes here.
 struct Slot {
   Outcome outcome = Outcome::pending;
-  Place line;
+  JournalOffset line;
 };
 
 // What the workers of a run share.
-struct Shop {
+struct RunContext {
   const Recipe& recipe;
   const Dataset& dataset;
-  const Layout& layout;
+  const OutputPaths& layout;
   const RunOptions& options;
   const std::filesystem::path& output;
   const Workspace* workspace;  // Null in a dry run.
@@ -40,43 +40,43 @@ struct Shop {
 // Brings the outputs of one task after another up to date. It is made, used and destroyed by one thread.
 class Worker {
  public:
-  Worker(Shop& shop, int number);
+  Worker(RunContext& context, int number);
 
-  // A picture that fails is reported, not thrown. Throws EnvironmentError.
+  // An image that fails is reported, not thrown. Throws EnvironmentError.
   void work(const Task& task);
 
-  [[nodiscard]] Tally tally() const;
+  [[nodiscard]] StageStats stats() const;
   [[nodiscard]] const ObjectCounts& objects() const { return objects_; }
 
  private:
   // The input of the task in hand.
-  struct Picture {
-    Source source;
+  struct LoadedInput {
+    EncodedImage source;
     std::uint64_t hash = 0;
     std::unique_ptr<Labels> labels;
     std::uint64_t settings_hash = 0;
   };
 
-  [[nodiscard]] const Item& item() const { return shop_.dataset.items()[task_.item]; }
+  [[nodiscard]] const Sample& item() const { return context_.dataset.items()[task_.item]; }
 
   void update();
-  Picture load();
-  bool skip(const Picture& picture, int copy);
-  [[nodiscard]] Variant drawn(const Picture& picture, int copy) const;
-  void render(const Picture& picture, std::span<const Variant> variants);
-  void store(const Picture& picture, const Variant& variant, ByteView bytes);
+  LoadedInput load();
+  bool skip(const LoadedInput& image, int copy);
+  [[nodiscard]] PlannedOutput drawn(const LoadedInput& image, int copy) const;
+  void render(const LoadedInput& image, std::span<const PlannedOutput> variants);
+  void store(const LoadedInput& image, const PlannedOutput& variant, ByteView bytes);
   void write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes);
   void fail(int copy, const std::string& cause);
   void fail_rest(const std::string& cause);
-  void settle(int copy, Slot slot, const ObjectCounts& objects = {});
+  void record_outcome(int copy, Slot slot, const ObjectCounts& objects = {});
 
-  Shop& shop_;
+  RunContext& context_;
   int number_;
   OutputFolder output_;
   std::unique_ptr<Renderer> renderer_;
   Task task_;
   Bytes file_;
-  Tally tally_;  // Its own stages, and those of renderers that it has given up.
+  StageStats stats_;  // Its own stages, and those of renderers that it has given up.
   ObjectCounts objects_;
 };
 

@@ -54,7 +54,7 @@ std::string why_unreadable(ByteView file) {
   return "not an image: it does not start as a JPEG, PNG or WebP does";
 }
 
-Source inspect(ByteView file) {
+EncodedImage inspect(ByteView file) {
   if (has_text(file, jpeg_signature)) return inspect_jpeg(file);
   if (has_text(file, png_signature)) return inspect_png(file);
   if (has_text(file, "RIFF") && has_text(file, "WEBP", 8)) return inspect_webp(file);
@@ -63,8 +63,8 @@ Source inspect(ByteView file) {
 
 }  // namespace
 
-Source read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels) {
-  Source source = inspect(bytes);
+EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels) {
+  EncodedImage source = inspect(bytes);
   if (source.stored.area() > max_pixels) {
     throw InputError(fmt::format("too large: {}x{} is over the limit of {} pixels (--max-pixels)", source.stored.width,
                                  source.stored.height, max_pixels));
@@ -77,10 +77,10 @@ Source read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_
 Decoder::Decoder() : hook_(std::make_unique<ScanHook>()) {}
 Decoder::~Decoder() = default;
 
-Pixels Decoder::decode(const Source& source, const Window& window, PixelBuffer& buffer) {
+Pixels Decoder::decode(const EncodedImage& source, const DecodeRegion& window, PixelBuffer& buffer) {
   if (source.format == Format::jpeg) return decode_jpeg_window(source, window, *hook_, buffer);
-  const Pixels picture = source.format == Format::png ? decode_png(source, buffer) : decode_webp(source, buffer);
-  const Pixels pixels = picture.crop(window.region);
+  const Pixels image = source.format == Format::png ? decode_png(source, buffer) : decode_webp(source, buffer);
+  const Pixels pixels = image.crop(window.region);
   if (source.channels == 1) reduce_to_luma(pixels);
   return pixels;
 }

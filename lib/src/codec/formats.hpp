@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codec/codec.hpp"
-#include "codec/sides.hpp"
+#include "codec/size_limits.hpp"
 
 // What each format gives to codec.cpp.
 //   inspect_*  describes the file as it is stored, before the caller's ReadOptions.
@@ -12,16 +12,16 @@ namespace augmill {
 
 class ScanHook;
 
-Source inspect_jpeg(ByteView file);
-Pixels decode_jpeg_window(const Source& source, const Window& window, ScanHook& hook, PixelBuffer& buffer);
+EncodedImage inspect_jpeg(ByteView file);
+Pixels decode_jpeg_window(const EncodedImage& source, const DecodeRegion& window, ScanHook& hook, PixelBuffer& buffer);
 ByteView write_jpeg(Pixels pixels, int channels, const WriteOptions& options, Bytes& memory);
 
-Source inspect_png(ByteView file);
-Pixels decode_png(const Source& source, PixelBuffer& buffer);
+EncodedImage inspect_png(ByteView file);
+Pixels decode_png(const EncodedImage& source, PixelBuffer& buffer);
 ByteView write_png(Pixels pixels, int channels, Bytes& memory);
 
-Source inspect_webp(ByteView file);
-Pixels decode_webp(const Source& source, PixelBuffer& buffer);
+EncodedImage inspect_webp(ByteView file);
+Pixels decode_webp(const EncodedImage& source, PixelBuffer& buffer);
 ByteView write_webp(Pixels pixels, int quality, Bytes& memory);
 
 ByteView write_npy(Pixels pixels, int channels, const WriteOptions& options, Bytes& memory);

@@ -188,7 +188,7 @@ void ScanDecoder::top_up() {
     }
     at_marker_ = unread_.empty();
   }
-  // Zeros always decode, so a cut scan is reported as that, and not by what an earlier picture left here.
+  // Zeros always decode, so a cut scan is reported as that, and not by what an earlier image left here.
   if (at_marker_) std::fill_n(window_.begin() + filled_, 8, 0);
 }
 

@@ -58,7 +58,7 @@ struct McuBlock {
   int component = 0;
   const HuffmanTable* dc = nullptr;
   const HuffmanTable* ac = nullptr;
-  bool needs_ac = true;  // Not at an eighth of the size, nor for the chroma of a picture read as gray.
+  bool needs_ac = true;  // Not at an eighth of the size, nor for the chroma of an image read as gray.
 };
 
 class ScanDecoder {

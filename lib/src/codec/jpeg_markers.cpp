@@ -139,7 +139,7 @@ JpegHeader read_jpeg_header(ByteView file) {
 JpegScans survey_jpeg_scans(ByteView file, const JpegHeader& header) {
   JpegScans scans;
   Coverage coverage;
-  // A second SOI starts another picture, so the first one has no EOI.
+  // A second SOI starts another image, so the first one has no EOI.
   for (auto segment = next_jpeg_segment(file, header.scan_offset); segment && segment->marker != marker::soi;
        segment = next_jpeg_segment(file, segment->end)) {
     if (segment->marker == marker::eoi) {

@@ -73,7 +73,7 @@ struct JpegScans {
   int count = 0;
   bool cover_all_components = false;  // Each has at least its DC coefficients.
   bool finished = false;              // Every bit of every coefficient has its scan.
-  std::optional<std::size_t> end;     // Just past the first picture's EOI, if it has one.
+  std::optional<std::size_t> end;     // Just past the first image's EOI, if it has one.
 };
 
 // Passes over all the coded data, at about the speed of memchr.

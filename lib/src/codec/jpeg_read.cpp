@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "codec/convert.hpp"
-#include "codec/escape.hpp"
+#include "codec/error_trap.hpp"
 #include "codec/formats.hpp"
 #include "codec/jpeg_markers.hpp"
 #include "codec/libjpeg.hpp"
@@ -55,7 +55,7 @@ Bytes with_height_in_frame(ByteView file, const JpegHeader& header) {
   return copy;
 }
 
-// Decodes one picture. libjpeg's state is made afresh, which takes a microsecond: a reused one would lend its tables to
+// Decodes one image. libjpeg's state is made afresh, which takes a microsecond: a reused one would lend its tables to
 // a file that lacks its own.
 class JpegReader {
  public:
@@ -69,11 +69,11 @@ class JpegReader {
   JpegReader& operator=(const JpegReader&) = delete;
   ~JpegReader() { jpeg_destroy_decompress(&info_); }
 
-  Pixels read(const JpegStream& stream, J_COLOR_SPACE colors, const Window& window, PixelBuffer& buffer) {
+  Pixels read(const JpegStream& stream, J_COLOR_SPACE colors, const DecodeRegion& window, PixelBuffer& buffer) {
     Pixels pixels;
     Rect area;
-    escape_.guard([&] {
-      start(stream.bytes, colors, window.eighths);
+    trap_.call([&] {
+      start(stream.bytes, colors, window.scale_num);
       area = crop(stream.smoothed ? whole(output_size()) : window.region);
       hook_.install(info_, on_mcu, area.x, area.right());
       if (area.y > 0) jpeg_skip_scanlines(&info_, area.y);
@@ -91,19 +91,19 @@ class JpegReader {
   }
 
   // The defaults are the accurate ones: the integer DCT and fancy upsampling.
-  void start(ByteView bytes, J_COLOR_SPACE colors, int eighths) {
+  void start(ByteView bytes, J_COLOR_SPACE colors, int scale_num) {
     jpeg_create_decompress(&info_);
     jpeg_mem_src(&info_, bytes.data(), bytes.size());
     info_.src->resync_to_restart = on_unexpected_marker;
     jpeg_read_header(&info_, TRUE);
     info_.out_color_space = colors;
-    info_.scale_num = eighths;
+    info_.scale_num = scale_num;
     info_.scale_denom = 8;
     jpeg_start_decompress(&info_);
   }
 
   // Leaves out the columns beside the region, and returns the area to decode.
-  // Upsampling treats the edge of that area as the edge of the picture, so it has a margin, and starts on an MCU.
+  // Upsampling treats the edge of that area as the edge of the image, so it has a margin, and starts on an MCU.
   Rect crop(Rect region) {
     const int mcu_height = info_.max_v_samp_factor * static_cast<int>(info_.scale_num);
     const int top = std::max(region.y - 1, 0) / mcu_height * mcu_height;
@@ -121,7 +121,7 @@ class JpegReader {
     for (int y = 0; y < pixels.size.height;) {
       RowBatch batch(pixels, y);
       const JDIMENSION done = jpeg_read_scanlines(&info_, batch.rows.data(), batch.count);
-      if (done == 0) escape_.fail("the region to decode lies outside the JPEG");
+      if (done == 0) trap_.fail("the region to decode lies outside the JPEG");
       y += static_cast<int>(done);
     }
   }
@@ -141,31 +141,31 @@ class JpegReader {
     auto& reader = *static_cast<JpegReader*>(info->client_data);
     const ScanDecoder::Status status = reader.hook_.next_mcu(blocks);
     if (status == ScanDecoder::Status::ok) return TRUE;
-    reader.escape_.fail(status == ScanDecoder::Status::truncated ? jpeg_cut_short : jpeg_bad_code);
+    reader.trap_.fail(status == ScanDecoder::Status::truncated ? jpeg_cut_short : jpeg_bad_code);
   }
 
   [[noreturn]] static void on_error(j_common_ptr info) {
-    Escape& escape = static_cast<JpegReader*>(info->client_data)->escape_;
+    ErrorTrap& trap = static_cast<JpegReader*>(info->client_data)->trap_;
     switch (info->err->msg_code) {
-      case JWRN_HIT_MARKER: escape.fail(jpeg_cut_short);
-      case JWRN_HUFF_BAD_CODE: escape.fail(jpeg_bad_code);
-      case JERR_OUT_OF_MEMORY: escape.fail("not enough memory to decode the JPEG");
-      case JERR_FRACT_SAMPLE_NOTIMPL: escape.fail("unsupported: JPEG with fractional sampling");
-      default: escape.fail("corrupt JPEG: ", jpeg_message(info).data());
+      case JWRN_HIT_MARKER: trap.fail(jpeg_cut_short);
+      case JWRN_HUFF_BAD_CODE: trap.fail(jpeg_bad_code);
+      case JERR_OUT_OF_MEMORY: trap.fail("not enough memory to decode the JPEG");
+      case JERR_FRACT_SAMPLE_NOTIMPL: trap.fail("unsupported: JPEG with fractional sampling");
+      default: trap.fail("corrupt JPEG: ", jpeg_message(info).data());
     }
   }
 
   // libjpeg only warns when it makes up pixels. These are the warnings that leave every pixel as it was written.
-  static void on_message(j_common_ptr info, int level) {
+  static void on_message(j_common_ptr info, int intensity) {
     constexpr std::array harmless{JWRN_ADOBE_XFORM, JWRN_BOGUS_PROGRESSION, JWRN_EXTRANEOUS_DATA,
                                   JWRN_JFIF_MAJOR,  JWRN_JPEG_EOF,          JWRN_NOT_SEQUENTIAL};
-    if (level < 0 && std::ranges::find(harmless, info->err->msg_code) == harmless.end()) on_error(info);
+    if (intensity < 0 && std::ranges::find(harmless, info->err->msg_code) == harmless.end()) on_error(info);
   }
 
   // A restart marker with the wrong number is harmless, unless intervals were lost; then the data runs out early.
   static boolean on_unexpected_marker(j_decompress_ptr info, int /*expected*/) {
     auto& reader = *static_cast<JpegReader*>(info->client_data);
-    if (info->unread_marker < marker::rst0 || info->unread_marker > marker::rst7) reader.escape_.fail(jpeg_cut_short);
+    if (info->unread_marker < marker::rst0 || info->unread_marker > marker::rst7) reader.trap_.fail(jpeg_cut_short);
     reader.misnumbered_ = true;
     info->unread_marker = 0;
     return TRUE;
@@ -174,7 +174,7 @@ class JpegReader {
   ScanHook& hook_;
   jpeg_decompress_struct info_{};
   jpeg_error_mgr errors_{};
-  Escape escape_;
+  ErrorTrap trap_;
   bool misnumbered_ = false;
 };
 
@@ -192,13 +192,13 @@ void require_supported(const JpegHeader& header) {
 
 }  // namespace
 
-Source inspect_jpeg(ByteView file) {
+EncodedImage inspect_jpeg(ByteView file) {
   const JpegHeader header = read_jpeg_header(file);
   require_supported(header);
   return {file, Format::jpeg, header.size, header.colors == JpegColors::gray ? 1 : 3, header.orientation};
 }
 
-Pixels decode_jpeg_window(const Source& source, const Window& window, ScanHook& hook, PixelBuffer& buffer) {
+Pixels decode_jpeg_window(const EncodedImage& source, const DecodeRegion& window, ScanHook& hook, PixelBuffer& buffer) {
   const JpegHeader header = read_jpeg_header(source.bytes);
   const Bytes mended = header.height_from_dnl ? with_height_in_frame(source.bytes, header) : Bytes{};
   const JpegStream stream = check_scans(mended.empty() ? source.bytes : mended, header);

@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <new>
 
-#include "codec/escape.hpp"
+#include "codec/error_trap.hpp"
 #include "codec/formats.hpp"
 #include "codec/libjpeg.hpp"
 
 namespace augmill {
 namespace {
 
-// Encodes one picture into memory that is kept between pictures.
+// Encodes one image into memory that is kept between images.
 class JpegWriter {
  public:
   explicit JpegWriter(Bytes& memory) : memory_(memory) {
@@ -28,7 +28,7 @@ class JpegWriter {
   ~JpegWriter() { jpeg_destroy_compress(&info_); }
 
   ByteView write(Pixels pixels, int channels, const WriteOptions& options) {
-    escape_.guard([&] {
+    trap_.call([&] {
       start(pixels.size, channels, options);
       while (info_.next_scanline < info_.image_height) {
         RowBatch batch(pixels, static_cast<int>(info_.next_scanline));
@@ -67,7 +67,7 @@ class JpegWriter {
     } catch (const std::bad_alloc&) {
       enough = false;
     }
-    if (!enough) escape_.fail("not enough memory to encode the JPEG");
+    if (!enough) trap_.fail("not enough memory to encode the JPEG");
     destination_.next_output_byte = memory_.data() + used;
     destination_.free_in_buffer = memory_.size() - used;
   }
@@ -75,14 +75,14 @@ class JpegWriter {
   static JpegWriter& of(j_compress_ptr info) { return *static_cast<JpegWriter*>(info->client_data); }
 
   [[noreturn]] static void on_error(j_common_ptr info) {
-    static_cast<JpegWriter*>(info->client_data)->escape_.fail("cannot encode the JPEG: ", jpeg_message(info).data());
+    static_cast<JpegWriter*>(info->client_data)->trap_.fail("cannot encode the JPEG: ", jpeg_message(info).data());
   }
 
   Bytes& memory_;
   jpeg_compress_struct info_{};
   jpeg_error_mgr errors_{};
   jpeg_destination_mgr destination_{};
-  Escape escape_;
+  ErrorTrap trap_;
 };
 
 }  // namespace

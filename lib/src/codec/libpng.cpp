@@ -8,7 +8,7 @@
 namespace augmill {
 namespace {
 
-Escape& escape_of(png_structp png) { return *static_cast<Escape*>(png_get_error_ptr(png)); }
+ErrorTrap& escape_of(png_structp png) { return *static_cast<ErrorTrap*>(png_get_error_ptr(png)); }
 
 [[noreturn]] void on_png_read_error(png_structp png, const char* message) {
   const bool cut = std::string_view(message).ends_with("Not enough image data");
@@ -50,7 +50,7 @@ PngReader::PngReader(ByteView file) : unread_(file) {
     throw std::bad_alloc();
   }
   png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-  png_set_error_fn(png_, static_cast<Escape*>(this), on_png_read_error, ignore_png_warning);
+  png_set_error_fn(png_, static_cast<ErrorTrap*>(this), on_png_read_error, ignore_png_warning);
   png_set_read_fn(png_, &unread_, take_png_bytes);
   png_set_crc_action(png_, PNG_CRC_ERROR_QUIT, PNG_CRC_QUIET_USE);
 }
@@ -65,7 +65,7 @@ PngWriter::PngWriter(Bytes& file) {
     throw std::bad_alloc();
   }
   file.clear();
-  png_set_error_fn(png_, static_cast<Escape*>(this), on_png_write_error, ignore_png_warning);
+  png_set_error_fn(png_, static_cast<ErrorTrap*>(this), on_png_write_error, ignore_png_warning);
   png_set_write_fn(png_, &file, append_png_bytes, [](png_structp) {});
   // Filtered photographs have few repeats but runs, so searching for others costs much and gains little.
   png_set_compression_level(png_, Z_BEST_SPEED);

@@ -2,17 +2,17 @@
 
 #include <png.h>
 
-#include "codec/escape.hpp"
+#include "codec/error_trap.hpp"
 #include "util/bytes.hpp"
 
-// libpng's state for one file in memory. Every libpng call that can fail belongs inside `guard`, which turns its errors
-// into InputErrors; see Escape for the one rule.
+// libpng's state for one file in memory. Every libpng call that can fail belongs inside `call`, which turns its errors
+// into InputErrors; see ErrorTrap for the one rule.
 //   PngReader reader(file);
-//   reader.guard([&] { png_read_info(reader.png(), reader.info()); });
+//   reader.call([&] { png_read_info(reader.png(), reader.info()); });
 
 namespace augmill {
 
-class PngState : public Escape {
+class PngState : public ErrorTrap {
  public:
   PngState(const PngState&) = delete;
   PngState& operator=(const PngState&) = delete;

@@ -27,7 +27,7 @@ std::string npy_header(Size size, int channels, const WriteOptions& options) {
   return header + '\n';
 }
 
-// Writes each level as its entry in `values`.
+// Writes each intensity as its entry in `values`.
 template <class Value>
 void write_samples(Pixels pixels, int channels, ArrayLayout layout, const std::array<Value, 256>& values,
                    std::uint8_t* samples) {
@@ -37,10 +37,10 @@ void write_samples(Pixels pixels, int channels, ArrayLayout layout, const std::a
   const std::size_t width = pixels.size.width;
   for (int y = 0; y < pixels.size.height; ++y) {
     for (int c = 0; c < channels; ++c) {
-      const std::uint8_t* const levels = pixels.row(y) + c;
+      const std::uint8_t* const intensities = pixels.row(y) + c;
       std::uint8_t* const target = samples + c * channel_step + y * width * pixel_step;
       for (std::size_t x = 0; x < width; ++x)
-        std::memcpy(target + x * pixel_step, &values[levels[4 * x]], sizeof(Value));
+        std::memcpy(target + x * pixel_step, &values[intensities[4 * x]], sizeof(Value));
     }
   }
 }
@@ -48,7 +48,8 @@ void write_samples(Pixels pixels, int channels, ArrayLayout layout, const std::a
 template <class Value>
 ByteView write_array(Pixels pixels, int channels, const WriteOptions& options, Value divisor, Bytes& memory) {
   std::array<Value, 256> values{};
-  for (std::size_t level = 0; level < values.size(); ++level) values[level] = static_cast<Value>(level) / divisor;
+  for (std::size_t intensity = 0; intensity < values.size(); ++intensity)
+    values[intensity] = static_cast<Value>(intensity) / divisor;
 
   const std::string header = npy_header(pixels.size, channels, options);
   memory.resize(header.size() + sizeof(Value) * channels * pixels.size.area());

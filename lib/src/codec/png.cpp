@@ -25,7 +25,7 @@ int png_orientation(ByteView file) {
 
 }  // namespace
 
-Source inspect_png(ByteView file) {
+EncodedImage inspect_png(ByteView file) {
   constexpr std::size_t name_at = 12, width_at = 16, height_at = 20, color_type_at = 25;
   if (file.size() <= color_type_at) throw InputError("truncated: the PNG ends inside its header");
   if (has_text(file, "CgBI", name_at)) throw InputError("unsupported: Apple's CgBI variant of PNG");
@@ -39,13 +39,13 @@ Source inspect_png(ByteView file) {
   return {file, Format::png, size, (file[color_type_at] & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1, png_orientation(file)};
 }
 
-Pixels decode_png(const Source& source, PixelBuffer& buffer) {
+Pixels decode_png(const EncodedImage& source, PixelBuffer& buffer) {
   const Pixels pixels = buffer.reshape(source.stored);
   PngReader reader(source.bytes);
   png_struct* const png = reader.png();
   bool has_alpha = false;
   // Without png_read_end: the last row checks its own CRC, and nothing after it can change a pixel.
-  reader.guard([&] {
+  reader.call([&] {
     png_read_info(png, reader.info());
     has_alpha = (png_get_color_type(png, reader.info()) & PNG_COLOR_MASK_ALPHA) != 0 ||
                 png_get_valid(png, reader.info(), PNG_INFO_tRNS) != 0;
@@ -67,7 +67,7 @@ ByteView write_png(Pixels pixels, int channels, Bytes& memory) {
   Bytes row(static_cast<std::size_t>(pixels.size.width) * channels);
   PngWriter writer(memory);
   png_struct* const png = writer.png();
-  writer.guard([&] {
+  writer.call([&] {
     png_set_IHDR(png, writer.info(), pixels.size.width, pixels.size.height, 8,
                  channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);

@@ -54,8 +54,8 @@ void decode_webp_frame(const WebPData& frame, Pixels target) {
   }
 }
 
-int append_webp_bytes(const std::uint8_t* bytes, std::size_t count, const WebPPicture* picture) {
-  Bytes& file = *static_cast<Bytes*>(picture->custom_ptr);
+int append_webp_bytes(const std::uint8_t* bytes, std::size_t count, const WebPPicture* image) {
+  Bytes& file = *static_cast<Bytes*>(image->custom_ptr);
   try {
     file.insert(file.end(), bytes, bytes + count);
     return 1;
@@ -66,18 +66,18 @@ int append_webp_bytes(const std::uint8_t* bytes, std::size_t count, const WebPPi
 
 }  // namespace
 
-Source inspect_webp(ByteView file) {
+EncodedImage inspect_webp(ByteView file) {
   const auto container = open_webp(file);
   const Size size{static_cast<int>(WebPDemuxGetI(container.get(), WEBP_FF_CANVAS_WIDTH)),
                   static_cast<int>(WebPDemuxGetI(container.get(), WEBP_FF_CANVAS_HEIGHT))};
-  require_sides_within(WEBP_MAX_DIMENSION + 1, size, "WebP");  // Lossless pictures may have one pixel more.
+  require_sides_within(WEBP_MAX_DIMENSION + 1, size, "WebP");  // Lossless images may have one pixel more.
   return {file, Format::webp, size, 3, webp_orientation(container.get())};
 }
 
-Pixels decode_webp(const Source& source, PixelBuffer& buffer) {
+Pixels decode_webp(const EncodedImage& source, PixelBuffer& buffer) {
   const auto container = open_webp(source.bytes);
   WebPIterator frame;
-  if (WebPDemuxGetFrame(container.get(), 1, &frame) == 0) throw InputError("corrupt WebP: it has no picture");
+  if (WebPDemuxGetFrame(container.get(), 1, &frame) == 0) throw InputError("corrupt WebP: it has no image");
   const Released<WebPIterator> release(&frame, WebPDemuxReleaseIterator);
 
   // An animation's first frame may cover only a part of the canvas; the demuxer has checked that it lies inside.
@@ -93,20 +93,20 @@ Pixels decode_webp(const Source& source, PixelBuffer& buffer) {
 
 ByteView write_webp(Pixels pixels, int quality, Bytes& memory) {
   WebPConfig config;
-  WebPPicture picture;
+  WebPPicture image;
   if (WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, static_cast<float>(quality)) == 0 ||
-      WebPPictureInit(&picture) == 0) {
+      WebPPictureInit(&image) == 0) {
     throw EnvironmentError("libwebp is not the version that augmill was built for");
   }
-  const Released<WebPPicture> release(&picture, WebPPictureFree);
-  picture.width = pixels.size.width;
-  picture.height = pixels.size.height;
-  picture.writer = append_webp_bytes;
-  picture.custom_ptr = &memory;
+  const Released<WebPPicture> release(&image, WebPPictureFree);
+  image.width = pixels.size.width;
+  image.height = pixels.size.height;
+  image.writer = append_webp_bytes;
+  image.custom_ptr = &memory;
   memory.clear();
-  if (WebPPictureImportRGBX(&picture, pixels.data, static_cast<int>(pixels.stride)) == 0 ||
-      WebPEncode(&config, &picture) == 0) {
-    throw InputError(fmt::format("cannot encode the WebP: libwebp error {}", static_cast<int>(picture.error_code)));
+  if (WebPPictureImportRGBX(&image, pixels.data, static_cast<int>(pixels.stride)) == 0 ||
+      WebPEncode(&config, &image) == 0) {
+    throw InputError(fmt::format("cannot encode the WebP: libwebp error {}", static_cast<int>(image.error_code)));
   }
   return memory;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "augmill/error.hpp"
-#include "cpu/route.hpp"
+#include "cpu/decode_plan.hpp"
 #include "cpu/stage_runner.hpp"
 
 namespace augmill {
@@ -11,7 +11,7 @@ namespace {
 
 struct Job {
   std::size_t plan;
-  Route route;
+  DecodePlan decoding;
 };
 
 // Calls `visit` with each group of jobs that have the same key.
@@ -24,30 +24,37 @@ void for_each_group(std::span<Job> jobs, Key key, Visit visit) {
   }
 }
 
-const Window& window_of(const Job& job) { return job.route.window; }
+const DecodeRegion& window_of(const Job& job) { return job.decoding.window; }
 
 std::size_t shared_prefix(std::span<const Job> jobs) {
-  std::span<const Stage> prefix = jobs.front().route.plan.stages;
+  std::span<const Stage> prefix = jobs.front().decoding.plan.stages;
   for (const Job& job : jobs.subspan(1))
-    prefix = {prefix.begin(), std::ranges::mismatch(prefix, job.route.plan.stages).in1};
+    prefix = {prefix.begin(), std::ranges::mismatch(prefix, job.decoding.plan.stages).in1};
   return prefix.size();
+}
+
+// Pixels in memory are planned for as a PNG is, which decodes at no other scale, so that both give the same result.
+EncodedImage header_of(const ImageSource& source) {
+  if (const auto* view = std::get_if<ImageView>(&source))
+    return {.format = Format::png, .stored = view->pixels.size, .channels = view->channels};
+  return std::get<EncodedImage>(source);
 }
 
 class CpuRenderer final : public Renderer {
  public:
-  void render(const Order& order, const Deliver& deliver) override {
+  void render(const RenderRequest& request, const ResultCallback& deliver) override {
     std::vector<Job> jobs;
-    for (const Plan& plan : order.plans) {
-      const Stopwatch stopwatch{tally_, "plan"};
-      jobs.push_back({jobs.size(), choose_route(order.source, plan, order.exact)});
+    for (const Plan& plan : request.plans) {
+      const Stopwatch stopwatch{stats_, "plan"};
+      jobs.push_back({jobs.size(), plan_decoding(header_of(request.source), plan, request.exact)});
     }
     for_each_group(
-        jobs, [](const Job& job) { return window_of(job).eighths; },
+        jobs, [](const Job& job) { return window_of(job).scale_num; },
         [&](std::span<Job> alike) {
-          if (decode_once(order, alike, deliver).empty()) return;
+          if (decode_once(request, alike, deliver).empty()) return;
           // Damage that only some of the copies reach must not fail the others, or a copy would depend on its company.
           for_each_group(alike, window_of, [&](std::span<Job> same) {
-            const std::string error = decode_once(order, same, deliver);
+            const std::string error = decode_once(request, same, deliver);
             for (const Job& job : same)
               if (!error.empty()) deliver({.plan = job.plan, .error = error});
           });
@@ -56,17 +63,19 @@ class CpuRenderer final : public Renderer {
     runner_.trim();
   }
 
-  [[nodiscard]] Tally tally() const override { return tally_; }
+  [[nodiscard]] StageStats stats() const override { return stats_; }
 
  private:
   // Delivers jobs of one scale from one decode; or delivers nothing, and says why the decode failed.
-  std::string decode_once(const Order& order, std::span<Job> jobs, const Deliver& deliver) {
-    Window window = window_of(jobs.front());
+  std::string decode_once(const RenderRequest& request, std::span<Job> jobs, const ResultCallback& deliver) {
+    DecodeRegion window = window_of(jobs.front());
     for (const Job& job : jobs) window.region = bounding(window.region, window_of(job).region);
     Pixels decoded;
     try {
-      const Stopwatch stopwatch{tally_, "decode"};
-      decoded = decoder_.decode(order.source, window, decoded_);
+      const Stopwatch stopwatch{stats_, "decode"};
+      const auto* view = std::get_if<ImageView>(&request.source);
+      decoded = view != nullptr ? view->pixels.crop(window.region)
+                                : decoder_.decode(std::get<EncodedImage>(request.source), window, decoded_);
     } catch (const InputError& error) {
       return error.what();
     }
@@ -74,27 +83,29 @@ class CpuRenderer final : public Renderer {
       Rect part = window_of(same.front()).region;
       part.x -= window.region.x;
       part.y -= window.region.y;
-      finish(order, same, {decoded.crop(part), order.source.channels}, deliver);
+      finish(request, same, {decoded.crop(part), header_of(request.source).channels}, deliver);
     });
     return {};
   }
 
   // Runs the stages that the jobs share once, and then each one's own.
-  void finish(const Order& order, std::span<const Job> jobs, Picture picture, const Deliver& deliver) {
+  void finish(const RenderRequest& request, std::span<const Job> jobs, ImageView image, const ResultCallback& deliver) {
     std::size_t done = 0;
     const std::size_t shared = jobs.size() > 1 ? shared_prefix(jobs) : 0;
-    for (const auto& [plan, route] : jobs) {
-      Rendered rendered{.plan = plan, .explanation = order.explain ? describe(route) : ""};
-      const std::span stages{route.plan.stages};
+    for (const auto& [plan, decoding] : jobs) {
+      RenderResult rendered{.plan = plan, .explanation = request.explain ? describe(decoding) : ""};
+      const std::span stages{decoding.plan.stages};
       try {
         if (done < shared) {
-          picture = runner_.run(stages.first(shared), picture, tally_);
+          image = runner_.run(stages.first(shared), image, stats_);
           runner_.keep();
           done = shared;
         }
-        const Picture result = runner_.run(stages.subspan(done), picture, tally_);
-        const Stopwatch stopwatch{tally_, "encode"};
-        rendered.bytes = encoder_.encode(result.pixels, result.channels, order.output);
+        rendered.image = runner_.run(stages.subspan(done), image, stats_);
+        if (request.encode) {
+          const Stopwatch stopwatch{stats_, "encode"};
+          rendered.bytes = encoder_.encode(rendered.image.pixels, rendered.image.channels, *request.encode);
+        }
       } catch (const InputError& error) {
         rendered.error = error.what();
       }
@@ -106,18 +117,11 @@ class CpuRenderer final : public Renderer {
   PixelBuffer decoded_;
   StageRunner runner_;
   Encoder encoder_;
-  Tally tally_;
+  StageStats stats_;
 };
 
 }  // namespace
 
 std::unique_ptr<Renderer> make_cpu_renderer() { return std::make_unique<CpuRenderer>(); }
-
-Tally& Tally::operator+=(const Tally& other) {
-  for (const auto& [kind, spent] : other.time) time[kind] += spent;
-  for (const auto& [kind, count] : other.on_device) on_device[kind] += count;
-  for (const auto& [reason, count] : other.on_cpu) on_cpu[reason] += count;
-  return *this;
-}
 
 }  // namespace augmill

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "device/renderer.hpp"
+#include "cpu/renderer.hpp"
 
 namespace augmill {
 

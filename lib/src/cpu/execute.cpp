@@ -17,9 +17,9 @@ Pixels execute(const Stage& stage, Pixels input, int channels, PixelBuffer& outp
                  [&](const Warp& warp) { cpu::warp({&warp, 1}, input, fresh()); },
                  [&](const WarpChain& chain) { cpu::warp(chain.warps, input, fresh()); },
                  [&](const Recolor& recolor) { cpu::recolor(recolor.maps, input, fresh()); },
-                 [&](const Filter& filter) { cpu::filter(filter, input, fresh()); },
+                 [&](const SeparableFilter& filter) { cpu::filter(filter, input, fresh()); },
                  [&](const Effect& effect) {
-                   std::visit([&](const auto& one) { cpu::paint(one, {input, fresh(), channels}); }, effect);
+                   std::visit([&](const auto& one) { cpu::apply_effect(one, {input, fresh(), channels}); }, effect);
                  },
              },
              stage);

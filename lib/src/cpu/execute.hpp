@@ -5,7 +5,7 @@
 
 namespace augmill {
 
-// Runs one stage on a picture of `channels`, which is a view of some PixelBuffer other than `output`, and is left as it
+// Runs one stage on an image of `channels`, which is a view of some PixelBuffer other than `output`, and is left as it
 // is. The result is a view of `output`, or of `input` after a Crop.
 Pixels execute(const Stage& stage, Pixels input, int channels, PixelBuffer& output);
 

@@ -27,7 +27,7 @@ Quantiles normal_quantiles() {
 
 }  // namespace
 
-void paint(const GaussianNoise& effect, const Canvas& canvas) {
+void apply_effect(const GaussianNoise& effect, const Canvas& canvas) {
   static const Quantiles quantiles = normal_quantiles();
   std::array<std::int16_t, quantile_count> offsets{};
   std::ranges::transform(quantiles, offsets.begin(), [&](double z) {
@@ -48,7 +48,7 @@ void paint(const GaussianNoise& effect, const Canvas& canvas) {
   }
 }
 
-void paint(const SaltAndPepper& effect, const Canvas& canvas) {
+void apply_effect(const SaltAndPepper& effect, const Canvas& canvas) {
   canvas.in.mat().copyTo(canvas.out.mat());
   for (int y = 0; y < canvas.in.size.height; ++y) {
     const RandomKey row = effect.key.with(y);
@@ -58,7 +58,7 @@ void paint(const SaltAndPepper& effect, const Canvas& canvas) {
   }
 }
 
-void paint(const Erase& effect, const Canvas& canvas) {
+void apply_effect(const Erase& effect, const Canvas& canvas) {
   canvas.in.mat().copyTo(canvas.out.mat());
   for (const Rect& hole : effect.holes) canvas.out.crop(hole).mat() = to_scalar(effect.color);
 }

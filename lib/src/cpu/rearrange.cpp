@@ -9,7 +9,7 @@ void pad(const Pad& stage, Pixels in, Pixels out) {
   const auto [width, height] = in.size;
   const auto& [mode, color] = stage.border;
   const cv::Mat fill(1, out.size.width, CV_8UC4, to_scalar(color));
-  std::vector<std::pair<int, int>> margins;  // Each column outside the picture, and the column that it repeats.
+  std::vector<std::pair<int, int>> margins;  // Each column outside the image, and the column that it repeats.
   for (int x = 0; x < out.size.width; ++x)
     if (x < stage.left || x >= stage.left + width) margins.emplace_back(x, fill_index(x - stage.left, width, mode));
 

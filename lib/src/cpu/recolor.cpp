@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "cpu/kernels/color.hpp"
-#include "cpu/kernels/levels.hpp"
+#include "cpu/kernels/intensity.hpp"
 #include "cpu/stages.hpp"
 #include "util/overloaded.hpp"
 
@@ -14,8 +14,8 @@ using RowMap = std::function<void(const std::uint8_t* in, int width, std::uint8_
 
 RowMap one_table_rows(const Lookup::Table& table) {
   const std::uint8_t flip = table.front(), keep = table.back() ^ flip;
-  for (std::size_t level = 0; level < table.size(); ++level)
-    if (table[level] != ((level & keep) ^ flip)) return std::bind_front(kernels::look_up, table);
+  for (std::size_t intensity = 0; intensity < table.size(); ++intensity)
+    if (table[intensity] != ((intensity & keep) ^ flip)) return std::bind_front(kernels::look_up, table);
   return std::bind_front(kernels::mask_bytes, keep, flip);
 }
 
@@ -24,8 +24,8 @@ RowMap lookup_rows(const Lookup& lookup) {
   if (red == green && red == blue) return one_table_rows(red);
   std::array<std::array<std::uint32_t, 256>, 3> placed{};  // Each entry shifted to its channel's place in a pixel.
   for (std::size_t c = 0; c < 3; ++c)
-    for (std::size_t level = 0; level < 256; ++level)
-      placed[c][level] = std::uint32_t{lookup.tables[c][level]} << 8 * c;
+    for (std::size_t intensity = 0; intensity < 256; ++intensity)
+      placed[c][intensity] = std::uint32_t{lookup.tables[c][intensity]} << 8 * c;
   return [placed](const std::uint8_t* in, int width, std::uint8_t* out) {
 #pragma GCC unroll 4
     for (std::ptrdiff_t at = 0; at < std::ptrdiff_t{4} * width; at += 4) {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "cpu/stages.hpp"
-#include "image/plain.hpp"
+#include "image/reference.hpp"
 #include "plan/weights.hpp"
 
 // Resizes and blurs make each row in two passes, first down the columns and then along the row, so that nothing but
@@ -16,7 +16,7 @@ namespace {
 // Each tap rounds to 1/128 or 1/32 of a level. Past this many, those errors could add up to a whole level.
 constexpr std::size_t most_fixed_point_taps = 64;
 
-// Rounds the running total rather than each weight, so that they sum to `one` and a flat picture stays as it is.
+// Rounds the running total rather than each weight, so that they sum to `one` and a flat image stays as it is.
 void quantise(std::span<const double> weights, int one, std::int16_t* out) {
   double total = 0;
   for (int before = 0; const double weight : weights) {
@@ -48,7 +48,7 @@ void resample(const Resample& stage, Pixels in, Pixels out) {
   }
   if (std::cmp_greater(std::max(across.taps, down.taps), most_fixed_point_taps)) {
     cv::Mat target = out.mat();
-    plain::resample(in.mat(), across, down, target);
+    reference::resample(in.mat(), across, down, target);
     return;
   }
 
@@ -75,12 +75,12 @@ void resample(const Resample& stage, Pixels in, Pixels out) {
   }
 }
 
-void filter(const Filter& stage, Pixels in, Pixels out) {
+void filter(const SeparableFilter& stage, Pixels in, Pixels out) {
   const auto [width, height] = in.size;
   const auto& [mode, color] = stage.border;
   if (std::max(stage.x.size(), stage.y.size()) > most_fixed_point_taps) {
     cv::Mat target = out.mat();
-    plain::filter(in.mat(), stage.x, stage.y, {mode, to_scalar(color)}, target);
+    reference::filter(in.mat(), stage.x, stage.y, {mode, to_scalar(color)}, target);
     return;
   }
 

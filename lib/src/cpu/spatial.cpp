@@ -6,11 +6,11 @@
 #include "codec/codec.hpp"
 #include "cpu/effects.hpp"
 #include "cpu/kernels/color.hpp"
-#include "cpu/kernels/levels.hpp"
+#include "cpu/kernels/intensity.hpp"
 
 namespace augmill::cpu {
 
-void paint(const Convolve& effect, const Canvas& canvas) {
+void apply_effect(const Convolve& effect, const Canvas& canvas) {
   const int x_radius = effect.size.width / 2, y_radius = effect.size.height / 2;
   PixelBuffer memory;
   const Pixels source = padded({x_radius, y_radius, x_radius, y_radius, {FillMode::mirror}}, canvas.in, memory);
@@ -32,7 +32,7 @@ void paint(const Convolve& effect, const Canvas& canvas) {
     kernels::convolve_row(groups, source.row(y), canvas.out.size.width, canvas.out.row(y));
 }
 
-void paint(const Median& effect, const Canvas& canvas) {
+void apply_effect(const Median& effect, const Canvas& canvas) {
   // OpenCV sorts small squares quickly, and its histograms cost the same at any size. Between them, counting wins.
   if (effect.size <= 5) {
     cv::medianBlur(canvas.in.mat(), canvas.out.mat(), effect.size);
@@ -49,11 +49,11 @@ void paint(const Median& effect, const Canvas& canvas) {
   }
 }
 
-void paint(const JpegLoss& effect, const Canvas& canvas) {
+void apply_effect(const JpegLoss& effect, const Canvas& canvas) {
   Encoder encoder;
   const ByteView file =
       encoder.encode(canvas.in, canvas.channels, {.format = OutputFormat::jpeg, .quality = effect.quality});
-  const Source source = read_header(file, {}, std::numeric_limits<std::int64_t>::max());
+  const EncodedImage source = read_header(file, {}, std::numeric_limits<std::int64_t>::max());
   PixelBuffer memory;
   Decoder{}.decode(source, {.region = whole(source.stored)}, memory).mat().copyTo(canvas.out.mat());
 }

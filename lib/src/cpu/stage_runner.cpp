@@ -4,9 +4,9 @@
 
 namespace augmill {
 
-Picture StageRunner::run(std::span<const Stage> stages, Picture input, Tally& tally) {
+ImageView StageRunner::run(std::span<const Stage> stages, ImageView input, StageStats& stats) {
   for (const Stage& stage : stages) {
-    const Stopwatch stopwatch{tally, kind_of(stage)};
+    const Stopwatch stopwatch{stats, kind_of(stage)};
     input = {execute(stage, input.pixels, input.channels, spare_),
              shape_after(stage, {input.pixels.size, input.channels}).channels};
     if (!std::holds_alternative<Crop>(stage)) std::swap(current_, spare_);

@@ -12,7 +12,7 @@ namespace augmill::cpu {
 void pad(const Pad& stage, Pixels in, Pixels out);
 void orient(const Orient& stage, Pixels in, Pixels out);
 void resample(const Resample& stage, Pixels in, Pixels out);
-void filter(const Filter& stage, Pixels in, Pixels out);
+void filter(const SeparableFilter& stage, Pixels in, Pixels out);
 void warp(std::span<const Warp> chain, Pixels in, Pixels out);
 void recolor(std::span<const ColorMap> maps, Pixels in, Pixels out);
 

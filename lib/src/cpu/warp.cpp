@@ -3,7 +3,7 @@
 
 #include "cpu/kernels/sample.hpp"
 #include "cpu/stages.hpp"
-#include "image/plain.hpp"
+#include "image/reference.hpp"
 #include "plan/elastic.hpp"
 #include "util/overloaded.hpp"
 
@@ -106,10 +106,10 @@ std::vector<kernels::Hop> hops_through(std::span<const Warp> chain, Size source)
 
 void warp(std::span<const Warp> chain, Pixels in, Pixels out) {
   const Warp& last = chain.back();
-  if (chain.size() == 1 && !is_tame(last.output_to_input, in.size, out.size)) {
+  if (chain.size() == 1 && !fits_float32(last.output_to_input, in.size, out.size)) {
     cv::Mat target = out.mat();
-    plain::sample(in.mat(), plain::locate_by(last.output_to_input), last.sampling,
-                  {last.border.mode, to_scalar(last.border.value)}, target);
+    reference::sample(in.mat(), reference::locate_by(last.output_to_input), last.sampling,
+                      {last.border.mode, to_scalar(last.border.value)}, target);
     return;
   }
 

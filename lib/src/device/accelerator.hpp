@@ -16,16 +16,16 @@
 
 namespace augmill {
 
-// A call to the device failed. The Lane, and all that was queued on it, can no longer be trusted.
-class Fault : public EnvironmentError {
+// A call to the device failed. The DeviceQueue, and all that was queued on it, can no longer be trusted.
+class DeviceError : public EnvironmentError {
  public:
   using EnvironmentError::EnvironmentError;
 };
 
-// The device turned one piece of work down. The Lane and its pictures are unharmed.
-class Declined : public Fault {
+// The device turned one piece of work down. The DeviceQueue and its images are unharmed.
+class UnsupportedOperation : public DeviceError {
  public:
-  Declined(const char* reason, const std::string& message) : Fault(message), reason_(reason) {}
+  UnsupportedOperation(const char* reason, const std::string& message) : DeviceError(message), reason_(reason) {}
   [[nodiscard]] std::string_view reason() const { return reason_; }  // A few words, for the summary.
 
  private:
@@ -33,14 +33,14 @@ class Declined : public Fault {
 };
 
 struct Decoding {
-  Source source;
+  EncodedImage source;
 };
 
 struct Encoding {
   WriteOptions options;
 };
 
-// Output channel i is input channel `order[i]`, of a tensor that need not be a picture.
+// Output channel i is input channel `order[i]`, of a tensor that need not be an image.
 struct Reordering {
   std::vector<int> order;
 };
@@ -57,38 +57,38 @@ struct DeviceRoute {
 };
 
 // Why a route cannot take some Work; empty if it can.
-using Obstacle = std::string_view;
+using UnsupportedReason = std::string_view;
 
-struct Offer {
+struct Candidate {
   const DeviceRoute* route;
-  Obstacle obstacle;
+  UnsupportedReason unsupported;
 };
 
-// A picture in the memory of a Lane, which must outlive it. Its pixels never change.
-struct Resident {
+// An image in the memory of a DeviceQueue, which must outlive it. Its pixels never change.
+struct DeviceImage {
   Shape shape;
   std::shared_ptr<void> memory;
 };
 
 // A queue of work on one card, for one thread at a time. Only the calls that give the host something wait for the
-// queue, and what they give lasts until the next call. Any call may throw Fault.
-class Lane {
+// queue, and what they give lasts until the next call. Any call may throw DeviceError.
+class DeviceQueue {
  public:
-  virtual ~Lane() = default;
+  virtual ~DeviceQueue() = default;
 
-  virtual Resident upload(const cv::Mat& picture) = 0;
-  virtual Resident decode(const Source& source) = 0;  // Not turned upright. Damage may go unreported.
-  virtual Resident run(const DeviceRoute& route, const Stage& stage, const Resident& picture) = 0;
+  virtual DeviceImage upload(const cv::Mat& image) = 0;
+  virtual DeviceImage decode(const EncodedImage& source) = 0;  // Not EXIF-oriented. Damage may go unreported.
+  virtual DeviceImage run(const DeviceRoute& route, const Stage& stage, const DeviceImage& image) = 0;
 
-  virtual cv::Mat download(const Resident& picture) = 0;
-  virtual ByteView encode(const Resident& picture, const WriteOptions& options) = 0;
+  virtual cv::Mat download(const DeviceImage& image) = 0;
+  virtual ByteView encode(const DeviceImage& image, const WriteOptions& options) = 0;
   virtual cv::Mat reorder(const cv::Mat& tensor, std::span<const int> order) = 0;  // 8-bit or float32.
 
   // Waits for work whose result is not wanted, so that its memory is free again.
   virtual void drain() = 0;
 };
 
-struct Card {
+struct DeviceInfo {
   std::string name;  // As --device takes it.
   std::string description;
 };
@@ -99,13 +99,13 @@ class Accelerator {
   virtual ~Accelerator() = default;
 
   [[nodiscard]] virtual std::string kind() const = 0;  // As the manifest records it.
-  [[nodiscard]] virtual const std::vector<Card>& cards() const = 0;
+  [[nodiscard]] virtual const std::vector<DeviceInfo>& cards() const = 0;
   [[nodiscard]] virtual std::span<const DeviceRoute* const> routes() const = 0;
 
-  // The routes for this kind of Work, on a picture of `shape`: the quickest first, the most general last.
-  [[nodiscard]] virtual std::vector<Offer> offers(const Work& work, Shape shape) const = 0;
+  // The routes for this kind of Work, on an image of `shape`: the quickest first, the most general last.
+  [[nodiscard]] virtual std::vector<Candidate> candidates(const Work& work, Shape shape) const = 0;
 
-  [[nodiscard]] virtual std::unique_ptr<Lane> open_lane(std::size_t card) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<DeviceQueue> open_queue(std::size_t card) const = 0;
 };
 
 // Takes the names that Device does, and throws as it does, but tests no route. Null for "cpu".

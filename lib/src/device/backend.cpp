@@ -27,33 +27,33 @@ Backend::Backend(std::unique_ptr<Accelerator> accelerator) : accelerator_(std::m
 
 Placement Backend::place(const Work& work, Shape shape, bool exact) const {
   std::string_view reason = "no route on the device";
-  for (const auto& [route, obstacle] : accelerator_->offers(work, shape)) {
+  for (const auto& [route, unsupported] : accelerator_->candidates(work, shape)) {
     if (exact && route->approximate) continue;
-    if (obstacle.empty() && !off_.contains(route)) return {.route = route};
-    reason = obstacle.empty() ? "its route failed the start-up test" : obstacle;
+    if (unsupported.empty() && !off_.contains(route)) return {.route = route};
+    reason = unsupported.empty() ? "its route failed the start-up test" : unsupported;
   }
   return {.reason = reason};
 }
 
-std::unique_ptr<Lane> Backend::lend_lane(std::size_t card) {
+std::unique_ptr<DeviceQueue> Backend::lend_queue(std::size_t card) {
   if (const std::scoped_lock lock{mutex_}; auto node = idle_.extract(card)) return std::move(node.mapped());
-  return accelerator_->open_lane(card);
+  return accelerator_->open_queue(card);
 }
 
-void Backend::take_back(std::size_t card, std::unique_ptr<Lane> lane) {
+void Backend::take_back(std::size_t card, std::unique_ptr<DeviceQueue> queue) {
   const std::scoped_lock lock{mutex_};
-  idle_.emplace(card, std::move(lane));
+  idle_.emplace(card, std::move(queue));
 }
 
-std::unique_ptr<Lane> Backend::replace_lane(std::size_t card, const Fault& fault) const {
+std::unique_ptr<DeviceQueue> Backend::replace_queue(std::size_t card, const DeviceError& fault) const {
   try {
-    return open_working_lane(*accelerator_, card);
-  } catch (const Fault&) {
+    return open_working_queue(*accelerator_, card);
+  } catch (const DeviceError&) {
     throw lost(card, fault);  // The first failure says more than the one that follows from it.
   }
 }
 
-EnvironmentError Backend::lost(std::size_t card, const Fault& fault) const {
+EnvironmentError Backend::lost(std::size_t card, const DeviceError& fault) const {
   return EnvironmentError{
       fmt::format("{} was lost: {}\n  `npu-smi info` shows its health", cards()[card].name, fault.what())};
 }

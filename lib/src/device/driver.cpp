@@ -12,8 +12,8 @@
 namespace augmill {
 namespace {
 
-// A device that fails this many pictures in a row is lost, even if it still answers.
-constexpr int max_faulty_pictures = 3;
+// A device that fails this many images in a row is lost, even if it still answers.
+constexpr int max_faulty_images = 3;
 
 const char* kind_of_work(const Work& work) {
   return std::visit(
@@ -31,15 +31,27 @@ Driver::Driver(Device device, int worker)
 
 Driver::~Driver() {
   open({});
-  if (lane_) backend_.take_back(card_, std::move(lane_));
+  if (queue_) backend_.take_back(card_, std::move(queue_));
 }
 
-void Driver::open(const Source& source) {
-  source_ = source;
+void Driver::open(const ImageSource& source) {
   decoded_ = {};
-  picture_ = {};
+  std::visit(Overloaded{[&](const EncodedImage& file) { source_ = file; },
+                        [&](const ImageView& view) {
+                          source_ = {.stored = view.pixels.size, .channels = view.channels};
+                          decoded_.on_host = view.pixels;
+                        }},
+             source);
+  image_ = {};
   stored_.trim();
   for (PixelBuffer& buffer : buffers_) buffer.trim();
+}
+
+ImageView Driver::render(const Plan& plan, bool exact) {
+  list_steps(plan);
+  place_steps(exact);
+  run_steps();
+  return {pixels(), output_shape(plan).channels};
 }
 
 ByteView Driver::render(const Plan& plan, const WriteOptions& output, bool exact) {
@@ -50,21 +62,18 @@ ByteView Driver::render(const Plan& plan, const WriteOptions& output, bool exact
   return file_;
 }
 
-ByteView Driver::encode(const cv::Mat& picture, const WriteOptions& output) {
+ByteView Driver::encode(const cv::Mat& image, const WriteOptions& output) {
   open({});
-  decoded_.on_host = to_pixels(picture, stored_);
-  steps_ = {{Encoding{output}, {decoded_.on_host->size, picture.channels()}}};
+  decoded_.on_host = to_pixels(image, stored_);
+  steps_ = {{Encoding{output}, {decoded_.on_host->size, image.channels()}}};
   place_steps(true);
   run_steps();
   return file_;
 }
 
-cv::Mat Driver::decode(const Source& source) {
+cv::Mat Driver::decode(const EncodedImage& source) {
   open(source);
-  list_steps({.input = source.upright()});
-  place_steps(true);
-  run_steps();
-  return to_mat(pixels(), source.channels);
+  return to_mat(render({.input = source.oriented()}, true).pixels, source.channels);
 }
 
 std::string Driver::explanation() const {
@@ -79,7 +88,8 @@ std::string Driver::explanation() const {
 
 void Driver::list_steps(const Plan& plan) {
   Shape shape{source_.stored, source_.channels};
-  steps_ = {{Decoding{source_}, shape}};
+  steps_.clear();
+  if (!source_.bytes.empty()) steps_.push_back({Decoding{source_}, shape});
   const auto add = [&](const Stage& stage) {
     steps_.push_back({stage, shape});
     shape = shape_after(stage, shape);
@@ -94,7 +104,7 @@ void Driver::list_steps(const Plan& plan) {
   }
 }
 
-// A picture goes to the CPU at most once between decoding and encoding, and crosses for neither of those alone.
+// An image goes to the CPU at most once between decoding and encoding, and crosses for neither of those alone.
 void Driver::place_steps(bool exact) {
   for (Step& step : steps_) step.placement = backend_.place(step.work, step.before, exact);
 
@@ -110,15 +120,15 @@ void Driver::place_steps(bool exact) {
     std::for_each(first, end, keep_on_host);
   }
   if (steps_.size() < 2) return;
-  if (on_host(steps_[1])) keep_on_host(steps_.front());
+  if (std::holds_alternative<Decoding>(steps_.front().work) && on_host(steps_[1])) keep_on_host(steps_.front());
   if (on_host(steps_[steps_.size() - 2])) keep_on_host(steps_.back());
 }
 
-// A fault may belong to anything that was queued, so the whole picture is made again.
+// A fault may belong to anything that was queued, so the whole image is made again.
 void Driver::run_steps() {
   try {
     attempt();
-  } catch (const Fault& fault) {
+  } catch (const DeviceError& fault) {
     recover(fault);
     for (Step& step : steps_) {
       if (step.placement.route != nullptr) step.placement = {.reason = "the device failed on this picture"};
@@ -128,7 +138,7 @@ void Driver::run_steps() {
 }
 
 void Driver::attempt() {
-  picture_ = decoded_.on_host.value_or(Pixels{});
+  image_ = decoded_.on_host.value_or(Pixels{});
   std::vector<const char*> done_on_device;
   for (Step& step : steps_) {
     const bool reused = std::holds_alternative<Decoding>(step.work) && decoded_.on_device;
@@ -136,26 +146,26 @@ void Driver::attempt() {
       try {
         on_device(step);
         if (!reused) done_on_device.push_back(kind_of_work(step.work));
-      } catch (const Declined& declined) {
+      } catch (const UnsupportedOperation& declined) {
         step.placement = {.reason = declined.reason()};
-        if (lane_) lane_->drain();
+        if (queue_) queue_->drain();
       }
     }
     if (step.placement.route == nullptr) on_cpu(step);
   }
-  if (!std::holds_alternative<Encoding>(steps_.back().work)) pixels();
+  if (steps_.empty() || !std::holds_alternative<Encoding>(steps_.back().work)) pixels();
 
-  for (const char* kind : done_on_device) ++tally_.on_device[kind];
-  if (!done_on_device.empty()) faulty_pictures_ = 0;
+  for (const char* kind : done_on_device) ++stats_.on_device[kind];
+  if (!done_on_device.empty()) faulty_images_ = 0;
 }
 
-void Driver::recover(const Fault& fault) {
-  picture_ = {};
+void Driver::recover(const DeviceError& fault) {
+  image_ = {};
   decoded_.on_device.reset();
-  lane_.reset();
-  if (!std::exchange(decoded_.faulted, true)) ++faulty_pictures_;
-  if (faulty_pictures_ >= max_faulty_pictures) throw backend_.lost(card_, fault);
-  lane_ = backend_.replace_lane(card_, fault);
+  queue_.reset();
+  if (!std::exchange(decoded_.faulted, true)) ++faulty_images_;
+  if (faulty_images_ >= max_faulty_images) throw backend_.lost(card_, fault);
+  queue_ = backend_.replace_queue(card_, fault);
 }
 
 void Driver::on_device(const Step& step) {
@@ -163,18 +173,18 @@ void Driver::on_device(const Step& step) {
   // A device may make up the pixels that a damaged file lacks, and only the entropy decoder can tell. So the CPU runs
   // it over the whole file, at the scale that leaves the least else to do.
   if (decoding && !decoded_.sound) {
-    const Stopwatch stopwatch{tally_, "damage check"};
+    const Stopwatch stopwatch{stats_, "damage check"};
     read_on_cpu(1, spare_buffer());
   }
 
-  const Stopwatch stopwatch{tally_, "device"};
+  const Stopwatch stopwatch{stats_, "device"};
   if (decoding) {
-    if (!decoded_.on_device) decoded_.on_device = lane().decode(source_);
-    picture_ = *decoded_.on_device;
+    if (!decoded_.on_device) decoded_.on_device = queue().decode(source_);
+    image_ = *decoded_.on_device;
   } else if (const auto* stage = std::get_if<Stage>(&step.work)) {
-    picture_ = lane().run(*step.placement.route, *stage, resident(step.before.channels));
+    image_ = queue().run(*step.placement.route, *stage, device_image(step.before.channels));
   } else {
-    file_ = lane().encode(resident(step.before.channels), std::get<Encoding>(step.work).options);
+    file_ = queue().encode(device_image(step.before.channels), std::get<Encoding>(step.work).options);
   }
 }
 
@@ -184,49 +194,49 @@ void Driver::on_cpu(const Step& step) {
 
   const char* kind = kind_of_work(step.work);
   const Pixels input = pixels();
-  const Stopwatch stopwatch{tally_, kind};
+  const Stopwatch stopwatch{stats_, kind};
   if (decoding) {
-    picture_ = *(decoded_.on_host = read_on_cpu(8, stored_));
+    image_ = *(decoded_.on_host = read_on_cpu(8, stored_));
   } else if (const auto* stage = std::get_if<Stage>(&step.work)) {
-    picture_ = execute(*stage, input, step.before.channels, spare_buffer());
+    image_ = execute(*stage, input, step.before.channels, spare_buffer());
     if (!std::holds_alternative<Crop>(*stage)) held_ = 1 - held_;
   } else {
     file_ = encoder_.encode(input, step.before.channels, std::get<Encoding>(step.work).options);
   }
-  ++tally_.on_cpu[fmt::format("{}: {}", kind, step.placement.reason)];
+  ++stats_.on_cpu[fmt::format("{}: {}", kind, step.placement.reason)];
 }
 
-Pixels Driver::read_on_cpu(int eighths, PixelBuffer& buffer) {
+Pixels Driver::read_on_cpu(int scale_num, PixelBuffer& buffer) {
   if (!decoded_.damage.empty()) throw InputError(decoded_.damage);
   try {
-    const Size size{(source_.stored.width * eighths + 7) / 8, (source_.stored.height * eighths + 7) / 8};
-    const Pixels picture = decoder_.decode(source_, {eighths, whole(size)}, buffer);
+    const Size size{(source_.stored.width * scale_num + 7) / 8, (source_.stored.height * scale_num + 7) / 8};
+    const Pixels image = decoder_.decode(source_, {scale_num, whole(size)}, buffer);
     decoded_.sound = true;
-    return picture;
+    return image;
   } catch (const InputError& error) {
     decoded_.damage = error.what();
     throw;
   }
 }
 
-Resident Driver::resident(int channels) {
-  if (const auto* host = std::get_if<Pixels>(&picture_)) return lane().upload(to_mat(*host, channels));
-  return std::get<Resident>(picture_);
+DeviceImage Driver::device_image(int channels) {
+  if (const auto* host = std::get_if<Pixels>(&image_)) return queue().upload(to_mat(*host, channels));
+  return std::get<DeviceImage>(image_);
 }
 
 Pixels Driver::pixels() {
-  if (const auto* there = std::get_if<Resident>(&picture_)) {
-    const Stopwatch stopwatch{tally_, "device"};
-    picture_ = to_pixels(lane().download(*there), buffers_.at(held_));
+  if (const auto* there = std::get_if<DeviceImage>(&image_)) {
+    const Stopwatch stopwatch{stats_, "device"};
+    image_ = to_pixels(queue().download(*there), buffers_.at(held_));
   }
-  return std::get<Pixels>(picture_);
+  return std::get<Pixels>(image_);
 }
 
 PixelBuffer& Driver::spare_buffer() { return buffers_.at(1 - held_); }
 
-Lane& Driver::lane() {
-  if (!lane_) lane_ = backend_.lend_lane(card_);
-  return *lane_;
+DeviceQueue& Driver::queue() {
+  if (!queue_) queue_ = backend_.lend_queue(card_);
+  return *queue_;
 }
 
 }  // namespace augmill

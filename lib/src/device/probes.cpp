@@ -47,17 +47,17 @@ void add_warps(std::vector<Stage>& stages, Size size, Color fill) {
 
 void add_filters(std::vector<Stage>& stages) {
   for (const FillMode mode : {FillMode::constant, FillMode::mirror}) {
-    stages.emplace_back(Filter{gaussian_taps(1.4, 5), gaussian_taps(0.6, 3), {mode}});
+    stages.emplace_back(SeparableFilter{gaussian_taps(1.4, 5), gaussian_taps(0.6, 3), {mode}});
   }
-  stages.emplace_back(Filter{gaussian_taps(1), gaussian_taps(1.3), {FillMode::reflect}});
+  stages.emplace_back(SeparableFilter{gaussian_taps(1), gaussian_taps(1.3), {FillMode::reflect}});
   stages.emplace_back(Effect{Convolve{{3, 3}, {0.1, 0, -0.2, 0.3, 0.9, 0, 0, -0.25, 0.15}}});
 }
 
 void add_colors(std::vector<Stage>& stages, int channels) {
   Lookup lookup;
   for (int channel = 0; channel < 3; ++channel) {
-    for (int level = 0; level < 256; ++level) {
-      lookup.tables.at(channel).at(level) = static_cast<std::uint8_t>(7 * level + 50 * (channel % channels));
+    for (int intensity = 0; intensity < 256; ++intensity) {
+      lookup.tables.at(channel).at(intensity) = static_cast<std::uint8_t>(7 * intensity + 50 * (channel % channels));
     }
   }
   const std::vector<ColorMap> maps{HsvShift{.hue_degrees = 50},

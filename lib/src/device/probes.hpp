@@ -6,7 +6,7 @@
 
 namespace augmill {
 
-// Stages that reach every route of a device and every convention that it relies on, for a picture of `shape`.
+// Stages that reach every route of a device and every convention that it relies on, for an image of `shape`.
 std::vector<Stage> probe_stages(Shape shape);
 
 }  // namespace augmill

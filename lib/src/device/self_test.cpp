@@ -7,35 +7,35 @@
 #include <opencv2/core.hpp>
 
 #include "cpu/execute.hpp"
-#include "device/pictures.hpp"
 #include "device/probes.hpp"
+#include "device/whole_images.hpp"
 
 namespace augmill {
 namespace {
 
-// Noise, because a smooth picture hides a shift.
-cv::Mat probe_picture(Shape shape) {
-  cv::Mat picture(shape.size.height, shape.size.width, CV_8UC(shape.channels));
-  cv::RNG{1}.fill(picture, cv::RNG::UNIFORM, 0, 256);
-  return picture;
+// Noise, because a smooth image hides a shift.
+cv::Mat probe_image(Shape shape) {
+  cv::Mat image(shape.size.height, shape.size.width, CV_8UC(shape.channels));
+  cv::RNG{1}.fill(image, cv::RNG::UNIFORM, 0, 256);
+  return image;
 }
 
-cv::Mat cpu_result(const Stage& stage, const cv::Mat& picture, Shape shape) {
+cv::Mat cpu_result(const Stage& stage, const cv::Mat& image, Shape shape) {
   PixelBuffer input, output;
-  return to_mat(execute(stage, to_pixels(picture, input), shape.channels, output), shape_after(stage, shape).channels);
+  return to_mat(execute(stage, to_pixels(image, input), shape.channels, output), shape_after(stage, shape).channels);
 }
 
-cv::Mat cpu_decoded(const Source& source) { return decode_pictures({&source, 1}, {}).front(); }
+cv::Mat cpu_decoded(const EncodedImage& source) { return decode_images({&source, 1}, {}).front(); }
 
 double largest_difference(const cv::Mat& a, const cv::Mat& b) {
   return a.size == b.size && a.type() == b.type() ? cv::norm(a, b, cv::NORM_INF) : 255;
 }
 
 // Encoders may differ in their bytes, but not in how much they lose.
-double mean_loss(ByteView file, const cv::Mat& picture) {
+double mean_loss(ByteView file, const cv::Mat& image) {
   const cv::Mat decoded = cpu_decoded(read_header(file, {}));
-  if (decoded.size != picture.size || decoded.type() != picture.type()) throw InputError("the JPEG has another shape");
-  return cv::norm(decoded, picture, cv::NORM_L1) / static_cast<double>(picture.total() * picture.elemSize());
+  if (decoded.size != image.size || decoded.type() != image.type()) throw InputError("the JPEG has another shape");
+  return cv::norm(decoded, image, cv::NORM_L1) / static_cast<double>(image.total() * image.elemSize());
 }
 
 constexpr Orient transposition{.transpose = true};
@@ -43,18 +43,18 @@ constexpr Orient transposition{.transpose = true};
 class Examiner {
  public:
   Examiner(const Accelerator& accelerator, std::size_t card)
-      : accelerator_(accelerator), card_(card), lane_(open_working_lane(accelerator, card)) {
+      : accelerator_(accelerator), card_(card), queue_(open_working_queue(accelerator, card)) {
     for (const DeviceRoute* route : accelerator.routes()) verdicts_.push_back({.route = route});
   }
 
   void examine(Shape shape) {
-    const cv::Mat picture = probe_picture(shape);
-    choose_neighbour(picture, shape);
-    for (const Stage& stage : probe_stages(shape)) examine_stage(stage, picture, shape);
-    examine_decoder(picture, shape);
+    const cv::Mat image = probe_image(shape);
+    choose_neighbour(image, shape);
+    for (const Stage& stage : probe_stages(shape)) examine_stage(stage, image, shape);
+    examine_decoder(image, shape);
     const Shape even{{shape.size.width / 2 * 2, shape.size.height / 2 * 2}, shape.channels};
-    examine_encoder(probe_picture(even), even);
-    examine_reordering(picture, shape);
+    examine_encoder(probe_image(even), even);
+    examine_reordering(image, shape);
   }
 
   std::vector<Verdict> verdicts() && {
@@ -67,72 +67,72 @@ class Examiner {
  private:
   // A run queues work for several of the card's units with no wait between, and counts on their keeping that order.
   // So each probe runs between two transpositions, provided that those work alone.
-  void choose_neighbour(const cv::Mat& picture, Shape shape) {
+  void choose_neighbour(const cv::Mat& image, Shape shape) {
     neighbour_ = nullptr;
-    examine_stage(transposition, picture, shape);
-    for (const auto& [route, obstacle] : accelerator_.offers(Stage{transposition}, shape)) {
-      if (obstacle.empty() && verdict_of(route).passed()) neighbour_ = route;
+    examine_stage(transposition, image, shape);
+    for (const auto& [route, unsupported] : accelerator_.candidates(Stage{transposition}, shape)) {
+      if (unsupported.empty() && verdict_of(route).passed()) neighbour_ = route;
     }
   }
 
-  Resident send(const cv::Mat& picture) {
-    if (neighbour_ == nullptr) return lane_->upload(picture);
-    return lane_->run(*neighbour_, transposition, lane_->upload(picture.t()));
+  DeviceImage send(const cv::Mat& image) {
+    if (neighbour_ == nullptr) return queue_->upload(image);
+    return queue_->run(*neighbour_, transposition, queue_->upload(image.t()));
   }
 
-  cv::Mat fetch(const Resident& picture) {
-    if (neighbour_ == nullptr) return lane_->download(picture);
-    return lane_->download(lane_->run(*neighbour_, transposition, picture)).t();
+  cv::Mat fetch(const DeviceImage& image) {
+    if (neighbour_ == nullptr) return queue_->download(image);
+    return queue_->download(queue_->run(*neighbour_, transposition, image)).t();
   }
 
   Verdict& verdict_of(const DeviceRoute* route) { return *std::ranges::find(verdicts_, route, &Verdict::route); }
 
-  void examine_stage(const Stage& stage, const cv::Mat& picture, Shape shape) {
-    const cv::Mat expected = cpu_result(stage, picture, shape);
+  void examine_stage(const Stage& stage, const cv::Mat& image, Shape shape) {
+    const cv::Mat expected = cpu_result(stage, image, shape);
     probe(stage, shape, describe({shape, {stage}}), [&](const DeviceRoute& route) {
-      return largest_difference(fetch(lane_->run(route, stage, send(picture))), expected);
+      return largest_difference(fetch(queue_->run(route, stage, send(image))), expected);
     });
   }
 
-  void examine_decoder(const cv::Mat& picture, Shape shape) {
+  void examine_decoder(const cv::Mat& image, Shape shape) {
     for (const Subsampling subsampling : {Subsampling::s420, Subsampling::s422, Subsampling::s444}) {
-      const Bytes file = encode_picture(picture, {OutputFormat::jpeg, 90, subsampling}, {});
+      const Bytes file = encode_image(image, {OutputFormat::jpeg, 90, subsampling}, {});
       for (const ReadMode mode : {ReadMode::rgb, ReadMode::gray}) {
-        const Source source = read_header(file, {mode});
-        probe(Decoding{source}, source.upright(), describe({shape}), [&](const DeviceRoute&) {
-          return largest_difference(fetch(lane_->decode(source)), cpu_decoded(source));
+        const EncodedImage source = read_header(file, {mode});
+        probe(Decoding{source}, source.oriented(), describe({shape}), [&](const DeviceRoute&) {
+          return largest_difference(fetch(queue_->decode(source)), cpu_decoded(source));
         });
       }
     }
   }
 
-  void examine_encoder(const cv::Mat& picture, Shape shape) {
+  void examine_encoder(const cv::Mat& image, Shape shape) {
     for (const int quality : {50, 100}) {
       const WriteOptions options{OutputFormat::jpeg, quality};
       probe(Encoding{options}, shape, fmt::format("{} at quality {}", describe({shape}), quality),
             [&](const DeviceRoute&) {
-              return std::abs(mean_loss(lane_->encode(send(picture), options), picture) -
-                              mean_loss(encode_picture(picture, options, {}), picture));
+              return std::abs(mean_loss(queue_->encode(send(image), options), image) -
+                              mean_loss(encode_image(image, options, {}), image));
             });
     }
   }
 
-  void examine_reordering(const cv::Mat& picture, Shape shape) {
+  void examine_reordering(const cv::Mat& image, Shape shape) {
     if (shape.channels != 3) return;
     const std::vector order{2, 0, 1}, from_to{2, 0, 0, 1, 1, 2};
     cv::Mat tensor;
-    picture.convertTo(tensor, CV_32F, 1.001);
+    image.convertTo(tensor, CV_32F, 1.001);
     cv::Mat expected(tensor.size(), tensor.type());
     cv::mixChannels(&tensor, 1, &expected, 1, from_to.data(), order.size());
     probe(Reordering{order}, shape, describe({shape}),
-          [&](const DeviceRoute&) { return largest_difference(lane_->reorder(tensor, order), expected); });
+          [&](const DeviceRoute&) { return largest_difference(queue_->reorder(tensor, order), expected); });
   }
 
-  // Tries every route that offers to do `work`, and not only the one that a run would choose.
+  // Tries every route that candidates to do `work`, and not only the one that a run would choose.
   void probe(const Work& work, Shape shape, const std::string& what,
              const std::function<double(const DeviceRoute&)>& measure) {
-    for (const auto& [route, obstacle] : accelerator_.offers(work, shape)) {
-      if (!obstacle.empty()) continue;
+    for (const auto& [route, unsupported] : accelerator_.candidates(work, shape)) {
+      if (!unsupported.empty()) continue;
       Verdict& verdict = verdict_of(route);
       const auto fail = [&](std::string_view why) {
         if (verdict.passed()) verdict.failure = fmt::format("{}: {}", what, why);
@@ -146,15 +146,15 @@ class Examiner {
         }
       } catch (const Error& error) {
         fail(error.what());
-        lane_.reset();
-        lane_ = open_working_lane(accelerator_, card_);
+        queue_.reset();
+        queue_ = open_working_queue(accelerator_, card_);
       }
     }
   }
 
   const Accelerator& accelerator_;
   std::size_t card_;
-  std::unique_ptr<Lane> lane_;
+  std::unique_ptr<DeviceQueue> queue_;
   std::vector<Verdict> verdicts_;
   const DeviceRoute* neighbour_ = nullptr;
 };
@@ -170,19 +170,19 @@ std::vector<Verdict> test_routes(const Accelerator& accelerator, std::size_t car
     for (const Shape shape : std::span{shapes}.first(depth == Depth::quick ? 2 : shapes.size()))
       examiner.examine(shape);
     return std::move(examiner).verdicts();
-  } catch (const Fault& fault) {
+  } catch (const DeviceError& fault) {
     throw EnvironmentError(fmt::format("{} does not work: {}\n  `npu-smi info` shows its health",
                                        accelerator.cards()[card].name, fault.what()));
   }
 }
 
-std::unique_ptr<Lane> open_working_lane(const Accelerator& accelerator, std::size_t card) {
-  auto lane = accelerator.open_lane(card);
-  const cv::Mat picture = probe_picture({{8, 8}});
-  if (largest_difference(lane->download(lane->upload(picture)), picture) != 0) {
-    throw Fault("a picture came back from it changed");
+std::unique_ptr<DeviceQueue> open_working_queue(const Accelerator& accelerator, std::size_t card) {
+  auto queue = accelerator.open_queue(card);
+  const cv::Mat image = probe_image({{8, 8}});
+  if (largest_difference(queue->download(queue->upload(image)), image) != 0) {
+    throw DeviceError("an image came back from it changed");
   }
-  return lane;
+  return queue;
 }
 
 }  // namespace augmill

@@ -23,7 +23,7 @@ struct Verdict {
 // One Verdict for each route. Throws EnvironmentError if the card does not work at all.
 std::vector<Verdict> test_routes(const Accelerator& accelerator, std::size_t card, Depth depth);
 
-// Throws Fault unless a picture comes back from the new Lane unchanged.
-std::unique_ptr<Lane> open_working_lane(const Accelerator& accelerator, std::size_t card);
+// Throws DeviceError unless an image comes back from the new DeviceQueue unchanged.
+std::unique_ptr<DeviceQueue> open_working_queue(const Accelerator& accelerator, std::size_t card);
 
 }  // namespace augmill

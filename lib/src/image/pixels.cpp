@@ -19,23 +19,23 @@ void PixelBuffer::trim() {
   if (capacity_ > ordinary) *this = {};
 }
 
-Pixels to_pixels(const cv::Mat& picture, PixelBuffer& buffer) {
-  const Pixels pixels = buffer.reshape({picture.cols, picture.rows});
-  copy_to_pixels(picture, pixels);
+Pixels to_pixels(const cv::Mat& image, PixelBuffer& buffer) {
+  const Pixels pixels = buffer.reshape({image.cols, image.rows});
+  copy_to_pixels(image, pixels);
   return pixels;
 }
 
-void copy_to_pixels(const cv::Mat& picture, Pixels pixels) {
-  cv::cvtColor(picture, pixels.mat(), picture.channels() == 3 ? cv::COLOR_RGB2RGBA : cv::COLOR_GRAY2RGBA);
+void copy_to_pixels(const cv::Mat& image, Pixels pixels) {
+  cv::cvtColor(image, pixels.mat(), image.channels() == 3 ? cv::COLOR_RGB2RGBA : cv::COLOR_GRAY2RGBA);
 }
 
 cv::Mat to_mat(Pixels pixels, int channels) {
-  cv::Mat picture;
+  cv::Mat image;
   if (channels == 3)
-    cv::cvtColor(pixels.mat(), picture, cv::COLOR_RGBA2RGB);
+    cv::cvtColor(pixels.mat(), image, cv::COLOR_RGBA2RGB);
   else
-    cv::extractChannel(pixels.mat(), picture, 0);
-  return picture;
+    cv::extractChannel(pixels.mat(), image, 0);
+  return image;
 }
 
 }  // namespace augmill

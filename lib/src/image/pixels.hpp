@@ -6,7 +6,7 @@
 
 #include "plan/geometry.hpp"
 
-// Inside the library every picture is RGBX: four bytes a pixel, of which the last means nothing. Gray is three equal
+// Inside the library every image is RGBX: four bytes a pixel, of which the last means nothing. Gray is three equal
 // channels, and its Shape says so. One layout means one set of kernels, and a pixel is one vector lane.
 
 namespace augmill {
@@ -25,7 +25,12 @@ struct Pixels {
   }
 };
 
-// Memory for one picture at a time, kept between pictures.
+struct ImageView {
+  Pixels pixels;
+  int channels = 3;
+};
+
+// Memory for one image at a time, kept between images.
 class PixelBuffer {
  public:
   // Kernels work in whole vectors, so they run past the end of a row by less than this many bytes. What they write
@@ -35,7 +40,7 @@ class PixelBuffer {
   // The contents are unspecified, and earlier views end.
   Pixels reshape(Size size);
 
-  // Frees the memory if there is more of it than ordinary pictures need.
+  // Frees the memory if there is more of it than ordinary images need.
   void trim();
 
  private:
@@ -43,9 +48,9 @@ class PixelBuffer {
   std::size_t capacity_ = 0;
 };
 
-// From an 8-bit picture of 1 or 3 channels, and back.
-Pixels to_pixels(const cv::Mat& picture, PixelBuffer& buffer);
-void copy_to_pixels(const cv::Mat& picture, Pixels pixels);
+// From an 8-bit image of 1 or 3 channels, and back.
+Pixels to_pixels(const cv::Mat& image, PixelBuffer& buffer);
+void copy_to_pixels(const cv::Mat& image, Pixels pixels);
 cv::Mat to_mat(Pixels pixels, int channels);
 
 }  // namespace augmill

@@ -15,7 +15,7 @@ std::unique_ptr<LabelledDataset> open_coco(Request request);
 std::unique_ptr<LabelledDataset> open_voc(Request request);
 
 // As unasked_labels.
-std::vector<std::string> warn_of_unasked(const Input& input, std::span<const Item> items);
+std::vector<std::string> warn_of_unasked(const Input& input, std::span<const Sample> items);
 
 bool is_yaml(const std::filesystem::path& path);
 

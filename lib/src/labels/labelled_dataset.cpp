@@ -9,11 +9,11 @@
 
 #include "augmill/error.hpp"
 #include "batch/find.hpp"
-#include "batch/paths.hpp"
 #include "labels/masks/mask_labels.hpp"
 #include "labels/names.hpp"
 #include "labels/text.hpp"
 #include "util/hash.hpp"
+#include "util/paths.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill::labels {
@@ -40,12 +40,12 @@ std::vector<std::filesystem::path> LabelledDataset::label_sources(std::size_t it
   return files;
 }
 
-std::unique_ptr<Labels> LabelledDataset::labels(std::size_t item, const Source& source) const {
-  return picture_labels(item, source);
+std::unique_ptr<Labels> LabelledDataset::labels(std::size_t item, const EncodedImage& source) const {
+  return image_labels(item, source);
 }
 
-std::unique_ptr<PictureLabels> LabelledDataset::picture_labels(std::size_t item, const Source& source) const {
-  std::vector<std::unique_ptr<PictureLabels>> parts;
+std::unique_ptr<ImageLabels> LabelledDataset::image_labels(std::size_t item, const EncodedImage& source) const {
+  std::vector<std::unique_ptr<ImageLabels>> parts;
   if (!items_[item].augment) {
     for (Sidecar& sidecar : sidecars(items_[item])) parts.push_back(copied(std::move(sidecar)));
   } else {
@@ -57,11 +57,11 @@ std::unique_ptr<PictureLabels> LabelledDataset::picture_labels(std::size_t item,
   return combined(std::move(parts));
 }
 
-// Reports pictures whose bytes are in two splits. Another shard's held-out pictures are read for their hash.
-std::vector<std::string> LabelledDataset::finish(std::span<const Finished> outputs, int /*jobs*/,
+// Reports images whose bytes are in two splits. Another shard's held-out images are read for their hash.
+std::vector<std::string> LabelledDataset::finish(std::span<const CompletedOutput> outputs, int /*jobs*/,
                                                  const WriteFile& /*write*/) const {
   std::map<std::size_t, std::uint64_t> hashes;
-  for (const Finished& output : outputs) hashes[output.item] = output.input_hash;
+  for (const CompletedOutput& output : outputs) hashes[output.item] = output.input_hash;
 
   std::map<std::uint64_t, std::size_t> held_out;
   for (std::size_t item = 0; item < items_.size(); ++item) {
@@ -73,7 +73,7 @@ std::vector<std::string> LabelledDataset::finish(std::span<const Finished> outpu
     }
   }
 
-  const auto in_two_splits = [&](const Item& one, const Item& held) {
+  const auto in_two_splits = [&](const Sample& one, const Sample& held) {
     return one.augment || held_out_in_.at(one.output) != held_out_in_.at(held.output);
   };
   constexpr std::size_t most_named = 10;
@@ -82,9 +82,9 @@ std::vector<std::string> LabelledDataset::finish(std::span<const Finished> outpu
   for (const auto& [item, hash] : hashes)
     if (const auto twin = held_out.find(hash);
         twin != held_out.end() && in_two_splits(items_[item], items_[twin->second]) && ++count <= most_named)
-      warnings.push_back(fmt::format("one picture is in two splits: {} is a duplicate of {}", items_[item].output,
+      warnings.push_back(fmt::format("one image is in two splits: {} is a duplicate of {}", items_[item].output,
                                      items_[twin->second].output));
-  if (count > most_named) warnings.push_back(fmt::format("{} more pictures are in two splits", count - most_named));
+  if (count > most_named) warnings.push_back(fmt::format("{} more images are in two splits", count - most_named));
   return warnings;
 }
 
@@ -94,17 +94,17 @@ void LabelledDataset::find_items(std::string_view prefix) {
     items_.push_back({path.filename(), path, fmt::format("{}{}", prefix, path.filename().native())});
     return;
   }
-  for (const std::string& name : pictures_in(path))
+  for (const std::string& name : images_in(path))
     items_.push_back({name, path / name, fmt::format("{}{}", prefix, name)});
 }
 
-std::vector<Sidecar> LabelledDataset::mask_files(const Item& item) const {
+std::vector<Sidecar> LabelledDataset::mask_files(const Sample& item) const {
   if (request_.input.masks.empty()) return {};
   return {find_mask(request_.input.masks, item)};
 }
 
-std::vector<std::string> LabelledDataset::pictures_in(const std::filesystem::path& folder) {
-  auto [names, warnings] = find_pictures(folder, request_.output);
+std::vector<std::string> LabelledDataset::images_in(const std::filesystem::path& folder) {
+  auto [names, warnings] = find_images(folder, request_.output);
   warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
   if (!request_.input.masks.empty()) leave_out_masks(folder, request_.input.masks, names);
   return std::move(names);
@@ -116,7 +116,7 @@ LabelledDataset::Pairing LabelledDataset::pairing() const {
     std::set<std::string> expected;
   };
   std::map<std::filesystem::path, Folder> folders;
-  for (const Item& item : items_)
+  for (const Sample& item : items_)
     if (auto sidecar = object_file(item))
       folders.try_emplace(sidecar->file.parent_path(), *sidecar)
           .first->second.expected.insert(sidecar->file.filename());
@@ -136,12 +136,12 @@ LabelledDataset::Pairing LabelledDataset::pairing() const {
   }
   if (!orphans.empty())
     pairing.orphans =
-        fmt::format("left out {} label files that have no picture, such as {}", orphans.size(), *orphans.begin());
+        fmt::format("left out {} label files that have no image, such as {}", orphans.size(), *orphans.begin());
   return pairing;
 }
 
-// A held-out picture takes along what it has, under the extension that it has.
-std::vector<Sidecar> LabelledDataset::sidecars(const Item& item) const {
+// A held-out image takes along what it has, under the extension that it has.
+std::vector<Sidecar> LabelledDataset::sidecars(const Sample& item) const {
   std::vector<Sidecar> all = mask_files(item);
   if (auto objects = object_file(item)) all.push_back(std::move(*objects));
   std::erase_if(all,

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "labels/picture_labels.hpp"
+#include "labels/image_labels.hpp"
 
 namespace augmill::labels {
 
@@ -19,42 +19,43 @@ struct Request {
   Shard shard;
 };
 
-// What all formats share: their pictures, the masks beside them, and the copying of pictures that are held out.
-// On its own, it is a folder of pictures with masks.
+// What all formats share: their images, the masks beside them, and the copying of images that are held out.
+// On its own, it is a folder of images with masks.
 class LabelledDataset : public Dataset {
  public:
   explicit LabelledDataset(Request request) : request_(std::move(request)) {}
 
-  [[nodiscard]] std::span<const Item> items() const final { return items_; }
+  [[nodiscard]] std::span<const Sample> items() const final { return items_; }
   [[nodiscard]] std::vector<std::string> warnings() const override { return warnings_; }
   [[nodiscard]] std::vector<std::string> label_paths(std::size_t item, const std::string& output) const final;
   [[nodiscard]] std::vector<std::filesystem::path> label_sources(std::size_t item) const override;
-  [[nodiscard]] std::unique_ptr<Labels> labels(std::size_t item, const Source& source) const final;
+  [[nodiscard]] std::unique_ptr<Labels> labels(std::size_t item, const EncodedImage& source) const final;
   [[nodiscard]] std::vector<std::string> index_paths() const override { return {}; }
-  [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> outputs, int jobs,
+  [[nodiscard]] std::vector<std::string> finish(std::span<const CompletedOutput> outputs, int jobs,
                                                 const WriteFile& write) const override;
 
   // As `labels`, for a caller that wants to show them.
-  [[nodiscard]] std::unique_ptr<PictureLabels> picture_labels(std::size_t item, const Source& source) const;
+  [[nodiscard]] std::unique_ptr<ImageLabels> image_labels(std::size_t item, const EncodedImage& source) const;
 
-  // Takes as items the pictures in INPUT but for masks, each with `prefix` before its name in OUTPUT.
+  // Takes as items the images in INPUT but for masks, each with `prefix` before its name in OUTPUT.
   void find_items(std::string_view prefix);
 
  protected:
-  // The file with a picture's objects, in formats that have one.
-  [[nodiscard]] virtual std::optional<Sidecar> object_file(const Item& /*item*/) const { return std::nullopt; }
+  // The file with an image's objects, in formats that have one.
+  [[nodiscard]] virtual std::optional<Sidecar> object_file(const Sample& /*item*/) const { return std::nullopt; }
 
   // Null if there are none.
-  [[nodiscard]] virtual std::unique_ptr<PictureLabels> objects(std::size_t /*item*/, const Source& /*source*/) const {
+  [[nodiscard]] virtual std::unique_ptr<ImageLabels> objects(std::size_t /*item*/,
+                                                             const EncodedImage& /*source*/) const {
     return nullptr;
   }
 
-  [[nodiscard]] virtual std::vector<Sidecar> mask_files(const Item& item) const;
+  [[nodiscard]] virtual std::vector<Sidecar> mask_files(const Sample& item) const;
 
-  // The pictures in a folder, but for those that are masks.
-  std::vector<std::string> pictures_in(const std::filesystem::path& folder);
+  // The images in a folder, but for those that are masks.
+  std::vector<std::string> images_in(const std::filesystem::path& folder);
 
-  // Of object files that are missing, and of those that have no picture.
+  // Of object files that are missing, and of those that have no image.
   struct Pairing {
     std::size_t missing = 0;
     std::optional<std::string> orphans;  // A warning.
@@ -62,12 +63,12 @@ class LabelledDataset : public Dataset {
   [[nodiscard]] Pairing pairing() const;
 
   Request request_;
-  std::vector<Item> items_;
+  std::vector<Sample> items_;
   std::vector<std::string> warnings_;
   std::map<std::string, std::string> held_out_in_;  // The split of each item that is only copied, by its output.
 
  private:
-  [[nodiscard]] std::vector<Sidecar> sidecars(const Item& item) const;
+  [[nodiscard]] std::vector<Sidecar> sidecars(const Sample& item) const;
 };
 
 }  // namespace augmill::labels

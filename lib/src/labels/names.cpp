@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "batch/find.hpp"
-#include "batch/paths.hpp"
+#include "util/paths.hpp"
 
 namespace augmill::labels {
 

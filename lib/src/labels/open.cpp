@@ -28,7 +28,7 @@ void check_flags(const Input& input, LabelFormat format) {
   refuse_if(!input.annotations.empty() && format != LabelFormat::coco, "--annotations goes with --labels coco only");
   refuse_if(input.voc_zero_based && format != LabelFormat::voc, "--voc-zero-based goes with --labels voc only");
   refuse_if(is_yaml(input.path) && format != LabelFormat::yolo && format != LabelFormat::yolo_obb,
-            "a data.yaml brings YOLO labels\n  for other labels or none, give a folder of pictures as INPUT");
+            "a data.yaml brings YOLO labels\n  for other labels or none, give a folder of images as INPUT");
   if (!input.masks.empty() && !is_folder(input.masks))
     throw UsageError{fmt::format("--masks {}: is not a folder", input.masks.native())};
 }
@@ -75,7 +75,7 @@ std::unique_ptr<LabelledDataset> open_labelled_dataset(Request request) {
   try {
     return open_format(format, std::move(request));
   } catch (const InputError& error) {
-    throw UsageError{error.what()};  // No picture can do without the file.
+    throw UsageError{error.what()};  // No image can do without the file.
   }
 }
 
@@ -88,7 +88,7 @@ std::unique_ptr<Dataset> open_labelled(const Input& input, const Recipe& recipe,
   return labels::open_labelled_dataset({input, recipe, output, shard});
 }
 
-std::vector<std::string> unasked_labels(const Input& input, std::span<const Item> items) {
+std::vector<std::string> unasked_labels(const Input& input, std::span<const Sample> items) {
   return labels::warn_of_unasked(input, items);
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "annotation/object_transformer.hpp"
 #include "augmill/error.hpp"
-#include "labels/geometry/journey.hpp"
 #include "util/overloaded.hpp"
 
 namespace augmill::labels {
@@ -16,12 +16,12 @@ void count(LabelOutput& report, std::string_view fate, std::string_view reason) 
   ++report.objects[fmt::format("{}_{}", fate, reason)];
 }
 
-// How far a box reaches past the picture, in pixels.
+// How far a box reaches past the image, in pixels.
 double excess(const Box& box, Size size) {
   return std::max({0.0, -box.x, -box.y, box.x + box.width - size.width, box.y + box.height - size.height});
 }
 
-// Two decimals of a pixel, or five of the picture's size.
+// Two decimals of a pixel, or five of the image's size.
 double rounding_of(Size size) { return std::max(0.02, 1e-5 * std::max(size.width, size.height)); }
 
 // Returns false if nothing is left.
@@ -32,19 +32,19 @@ bool clip_region(Region& region, Size size, bool by_rounding) {
                           box = between(clamped(corners[0], size), clamped(corners[2], size));
                           return box.width > 0 && box.height > 0;
                         },
-                        [&](Rings& rings) {
+                        [&](MultiPolygon& rings) {
                           if (by_rounding)
                             for (Ring& ring : rings)
                               for (Point& point : ring) point = clamped(point, size);
-                          Patch patch{std::move(rings)};
-                          clip_to(size, patch);
-                          rings = std::move(patch.rings);
+                          ClippedPolygon polygon{std::move(rings)};
+                          clip_to(size, polygon);
+                          rings = std::move(polygon.rings);
                           return !rings.empty();
                         },
                         [&](const OrientedBox& box) {
                           return !clipped(Ring(box.begin(), box.end()), corners_of(to_box(whole(size)))).empty();
                         },
-                        [](const Bitmap&) { return true; },
+                        [](const RleMask&) { return true; },
                     },
                     region);
 }
@@ -61,9 +61,9 @@ void swap_sides(Object& object) {
 }
 
 // Why an object is not kept; empty if it is.
-std::string_view fault(const Object& object, double share, const LabelRules& rules, bool moved) {
-  if (share == 0) return "left_picture";
-  if (share < rules.min_visibility - 1e-9) return "too_little_visible";
+std::string_view fault(const Object& object, double visibility, const LabelRules& rules, bool moved) {
+  if (visibility == 0) return "left_picture";
+  if (visibility < rules.min_visibility - 1e-9) return "too_little_visible";
   const Box box = box_of(object.region);
   // Less than a pixel is still a valid label, and a recipe that moves nothing keeps every valid label.
   const double least = moved || rules.min_size > 1 ? std::max(rules.min_size - 1e-9, 0.01) : 0;
@@ -72,11 +72,11 @@ std::string_view fault(const Object& object, double share, const LabelRules& rul
 
 }  // namespace
 
-Frame frame_of(const Source& source, bool stored) {
-  return stored ? Frame{source.stored, from_exif(source.orientation)} : Frame{source.upright().size};
+Frame frame_of(const EncodedImage& source, bool stored) {
+  return stored ? Frame{source.stored, from_exif(source.orientation)} : Frame{source.oriented().size};
 }
 
-std::optional<Frame> frame_of(const Source& source, bool stored, Size declared) {
+std::optional<Frame> frame_of(const EncodedImage& source, bool stored, Size declared) {
   for (const bool choice : {stored, !stored})
     if (const Frame frame = frame_of(source, choice); frame.size == declared) return frame;
   return std::nullopt;
@@ -127,21 +127,21 @@ void Scene::warn(std::string warning) {
     report_.warnings.push_back(std::move(warning));
 }
 
-Followed Scene::follow(const Drawing& drawing, const LabelRules& rules) const {
-  const Route route = route_of(frame_, drawing);
-  Followed followed{.size = route.to, .report = report_};
+Followed Scene::follow(const SampledPlan& sampled, const LabelRules& rules) const {
+  const TransformChain chain = chain_of(frame_, sampled);
+  Followed followed{.size = chain.to, .report = report_};
   if (objects_.empty()) return followed;
-  if (auto warning = warn_of_repeats(route)) followed.report.warnings.push_back(std::move(*warning));
+  if (auto warning = warn_of_repeats(chain)) followed.report.warnings.push_back(std::move(*warning));
 
-  Journey journey{route, rules.box_rule};
+  ObjectTransformer transformer{chain, rules.box_rule};
   for (Object object : objects_) {
-    const Arrival arrival = journey.take(object);
-    if (const auto reason = fault(object, arrival.share, rules, !route.moves.empty()); !reason.empty()) {
+    const TransformResult result = transformer.apply(object);
+    if (const auto reason = fault(object, result.visibility, rules, !chain.steps.empty()); !reason.empty()) {
       count(followed.report, "dropped", reason);
       continue;
     }
-    if (arrival.mirrored) swap_sides(object);
-    if (arrival.keypoints_lost > 0) followed.report.objects["keypoints_lost"] += arrival.keypoints_lost;
+    if (result.mirrored) swap_sides(object);
+    if (result.keypoints_lost > 0) followed.report.objects["keypoints_lost"] += result.keypoints_lost;
     followed.objects.push_back(std::move(object));
   }
   followed.report.objects["written"] = std::ssize(followed.objects);
@@ -152,9 +152,9 @@ bool may_mirror(const Recipe& recipe) {
   constexpr Size size{2048, 2048};
   for (int copy = 0; copy < 64; ++copy) {
     try {
-      if (mirrors(route_of({size}, draw(recipe, "", copy, {size})))) return true;
+      if (mirrors(chain_of({size}, sample_plan(recipe, "", copy, {size})))) return true;
     } catch (const InputError&) {
-      return false;  // The recipe is for other sizes. Each picture is checked again as it is mirrored.
+      return false;  // The recipe is for other sizes. Each image is checked again as it is mirrored.
     }
   }
   return false;

@@ -5,19 +5,19 @@
 #include <string_view>
 #include <vector>
 
+#include "annotation/object.hpp"
+#include "annotation/transform_chain.hpp"
 #include "batch/dataset.hpp"
-#include "labels/geometry/object.hpp"
-#include "labels/geometry/route.hpp"
 
 namespace augmill::labels {
 
-// The frame of labels that do not say how large their picture is.
-Frame frame_of(const Source& source, bool stored);
+// The frame of labels that do not say how large their image is.
+Frame frame_of(const EncodedImage& source, bool stored);
 
-// The frame of labels that do, which settles it if the picture is turned. Nothing if the size fits neither way.
-std::optional<Frame> frame_of(const Source& source, bool stored, Size declared);
+// The frame of labels that do, which settles it if the image is turned. Nothing if the size fits neither way.
+std::optional<Frame> frame_of(const EncodedImage& source, bool stored, Size declared);
 
-// The objects of one output picture.
+// The objects of one output image.
 struct Followed {
   Size size;
   std::vector<Object> objects;
@@ -27,14 +27,14 @@ struct Followed {
   void drop(std::string_view reason);
 };
 
-// The objects of one input picture, whatever their format, and what was wrong with them.
+// The objects of one input image, whatever their format, and what was wrong with them.
 class Scene {
  public:
   explicit Scene(const Frame& frame) : frame_(frame) {}
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
 
-  // Clips the object to the picture, or drops it if it has no area there. Returns whether it had to be clipped.
+  // Clips the object to the image, or drops it if it has no area there. Returns whether it had to be clipped.
   bool add(Object object);
 
   void drop(std::string_view reason);
@@ -42,7 +42,7 @@ class Scene {
   void warn(std::string warning);
 
   // Throws InputError if keypoints are mirrored that have no flip index.
-  [[nodiscard]] Followed follow(const Drawing& drawing, const LabelRules& rules) const;
+  [[nodiscard]] Followed follow(const SampledPlan& sampled, const LabelRules& rules) const;
 
  private:
   Frame frame_;
@@ -50,7 +50,7 @@ class Scene {
   LabelOutput report_{.objects = {{"read", 0}, {"written", 0}, {"dropped", 0}, {"repaired", 0}}};
 };
 
-// Whether the recipe is seen to mirror a picture in some dozens of draws.
+// Whether the recipe is seen to mirror an image in some dozens of draws.
 bool may_mirror(const Recipe& recipe);
 
 // Whether the table has `count` entries, and undoes itself.

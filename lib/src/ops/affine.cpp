@@ -17,7 +17,7 @@ struct AffineOp final : Operator {
 
   Declaration declare() override {
     constexpr Limits factor{0.001, 1000}, shear{-89, 89}, fraction{-100, 100}, pixels = Limits::whole(-1e6, 1e6);
-    return {.summary = "Scales, shears, rotates and moves the picture, in that order, about its centre.",
+    return {.summary = "Scales, shears, rotates and moves the image, in that order, about its centre.",
             .example = R"("rotate": [15, 25], "scale": [0.8, 0.9])",
             .parameters = options.after({
                 {"scale", &scale, "A factor for both axes: above 1 enlarges.", factor},
@@ -30,9 +30,9 @@ struct AffineOp final : Operator {
                 {"translate_y", &translate_y, "Down, as a fraction of the height.", fraction},
                 {"shift_x", &shift_x, "To the right, in pixels.", pixels},
                 {"shift_y", &shift_y, "Down, in pixels.", pixels},
-                {"expand", &expand, "Give the output the size that holds the whole picture before it is moved."},
-                {"trim", &trim, "Give it the largest size that shows no fill before the picture is moved."},
-                {"contain", &contain, "As `expand`, and then squeeze the result into the size that the picture had."},
+                {"expand", &expand, "Give the output the size that holds the whole image before it is moved."},
+                {"trim", &trim, "Give it the largest size that shows no fill before the image is moved."},
+                {"contain", &contain, "As `expand`, and then squeeze the result into the size that the image had."},
                 {"matrix",
                  NumberList{&matrix, 8},
                  "[a0, a1, a2, b0, b1, b2, c0, c1]: output pixel (x, y) shows ((a0 x + a1 y + a2) / k, "
@@ -47,16 +47,16 @@ struct AffineOp final : Operator {
                                {"matrix"}}}}};
   }
 
-  [[nodiscard]] std::optional<Objection> objection() const override {
+  [[nodiscard]] std::optional<ValidationError> validate() const override {
     if (matrix.empty() || !is_flat(given_map())) return std::nullopt;
-    return Objection{"matrix", "the matrix is singular: it would show one line or one point of the picture"};
+    return ValidationError{"matrix", "the matrix is singular: it would show one line or one point of the image"};
   }
 
-  void lower(Draft& draft) const override {
+  void lower(PlanBuilder& builder) const override {
     if (matrix.empty())
-      compose(draft);
+      compose(builder);
     else
-      options.warp(draft, from_index_grid(given_map()), draft.size());
+      options.warp(builder, from_index_grid(given_map()), builder.size());
   }
 
   [[nodiscard]] Homography given_map() const {
@@ -77,31 +77,31 @@ struct AffineOp final : Operator {
     return std::abs(determinant) <= 1e-12 * std::max(1.0, terms) || !from_index_grid(map).inverse();
   }
 
-  void compose(Draft& draft) const {
-    const Point zoom = draft.draw_axes(scale, scale_x, scale_y);
-    const Point slant{std::tan(radians(draft.draw(shear_x))), std::tan(radians(draft.draw(shear_y)))};
-    const auto [cos, sin] = unit_vector(draft.draw(rotate));
+  void compose(PlanBuilder& builder) const {
+    const Point zoom = builder.draw_axes(scale, scale_x, scale_y);
+    const Point slant{std::tan(radians(builder.draw(shear_x))), std::tan(radians(builder.draw(shear_y)))};
+    const auto [cos, sin] = unit_vector(builder.draw(rotate));
     const Homography forward = Homography{{cos, sin, 0, -sin, cos, 0, 0, 0, 1}} *
                                Homography{{1, 0, 0, slant.y, 1, 0, 0, 0, 1}} *
                                Homography{{1, slant.x, 0, 0, 1, 0, 0, 0, 1}} * Homography::scaling(zoom.x, zoom.y);
     const auto backward = forward.inverse();
-    if (!backward) draft.fail("the map is singular");
+    if (!backward) builder.fail("the map is singular");
 
-    const double w = draft.size().width, h = draft.size().height;
-    const Point move = shift_x ? Point{draft.draw(shift_x), draft.draw(shift_y)}
-                               : Point{draft.draw(translate_x) * w, draft.draw(translate_y) * h};
+    const double w = builder.size().width, h = builder.size().height;
+    const Point move = shift_x ? Point{builder.draw(shift_x), builder.draw(shift_y)}
+                               : Point{builder.draw(translate_x) * w, builder.draw(translate_y) * h};
     const auto& m = forward.m;
     const Point outer{std::abs(m[0]) * w + std::abs(m[1]) * h, std::abs(m[3]) * w + std::abs(m[4]) * h};
     const Point sides = expand ? outer : trim ? inner_sides(*backward, w, h) : Point{w, h};
-    const Size size = expand || trim ? draft.checked_size(sides.x, sides.y) : draft.size();
+    const Size size = expand || trim ? builder.checked_size(sides.x, sides.y) : builder.size();
     const Homography unsqueeze = contain ? Homography::scaling(outer.x / w, outer.y / h) : Homography{};
-    options.warp(draft,
+    options.warp(builder,
                  Homography::translation(w / 2, h / 2) * *backward * unsqueeze *
                      Homography::translation(-size.width / 2.0 - move.x, -size.height / 2.0 - move.y),
                  size);
   }
 
-  // The x by y of most area whose corners come from inside the picture: a x + b y <= w, and c x + d y <= h. It is the
+  // The x by y of most area whose corners come from inside the image: a x + b y <= w, and c x + d y <= h. It is the
   // best for one of the two bounds, if that meets the other, or else where they cross. Rounded down.
   static Point inner_sides(const Homography& backward, double w, double h) {
     const double a = std::abs(backward.m[0]), b = std::abs(backward.m[1]);

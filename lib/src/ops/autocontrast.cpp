@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -10,10 +10,10 @@ struct AutoContrastOp final : Operator {
   Declaration declare() override {
     return {.summary = "Stretches each channel to run from 0 to 255.",
             .example = R"("cutoff": 0.1)",
-            .parameters = {{"cutoff", &cutoff, "The share of the pixels, at each end, that is ignored.", {0, 0.5}}}};
+            .parameters = {{"cutoff", &cutoff, "The fraction of the pixels, at each end, that is ignored.", {0, 0.5}}}};
   }
 
-  void lower(Draft& draft) const override { draft.add(AutoContrast{draft.draw(cutoff)}); }
+  void lower(PlanBuilder& builder) const override { builder.add(AutoContrast{builder.draw(cutoff)}); }
 };
 
 }  // namespace

@@ -15,10 +15,10 @@ struct BoxBlurOp final : Operator {
                            blur_fill_parameter(fill_mode)}};
   }
 
-  void lower(Draft& draft) const override {
-    const int side = draft.draw_whole(kernel_size);
+  void lower(PlanBuilder& builder) const override {
+    const int side = builder.draw_whole(kernel_size);
     const std::vector<double> taps(side, 1.0 / side);
-    if (side > 1) draft.add(Filter{taps, taps, {.mode = fill_mode}});
+    if (side > 1) builder.add(SeparableFilter{taps, taps, {.mode = fill_mode}});
   }
 };
 

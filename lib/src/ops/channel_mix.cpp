@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -8,7 +8,7 @@ struct ChannelMixOp final : Operator {
   std::vector<double> matrix;
 
   Declaration declare() override {
-    return {.summary = "Makes each channel a weighted sum of the three. A gray picture is left as it is.",
+    return {.summary = "Makes each channel a weighted sum of the three. A gray image is left as it is.",
             .example = R"("matrix": [0.39, 0.77, 0.19, 0.35, 0.69, 0.17, 0.27, 0.53, 0.13])",
             .parameters = {{"matrix",
                             NumberList{&matrix, 9},
@@ -17,11 +17,11 @@ struct ChannelMixOp final : Operator {
             .required = {{"matrix"}}};
   }
 
-  void lower(Draft& draft) const override {
-    if (draft.gray()) return;
+  void lower(PlanBuilder& builder) const override {
+    if (builder.gray()) return;
     ChannelMix mix;
     for (std::size_t index = 0; index < matrix.size(); ++index) mix.rows[index / 3][index % 3] = matrix[index];
-    draft.recolor(mix);
+    builder.recolor(mix);
   }
 };
 

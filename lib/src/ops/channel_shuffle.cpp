@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -17,17 +17,17 @@ struct ChannelShuffleOp final : Operator {
                             Limits::whole(0, 2)}}};
   }
 
-  void lower(Draft& draft) const override {
+  void lower(PlanBuilder& builder) const override {
     std::vector<double> sources = order;
     if (sources.empty()) {
-      for (const int source : pick_order(draft.key("order"), 3)) sources.push_back(source);
-      draft.record("order", sources);
+      for (const int source : pick_order(builder.key("order"), 3)) sources.push_back(source);
+      builder.record("order", sources);
     }
-    if (draft.gray() || std::ranges::is_sorted(sources)) return;
+    if (builder.gray() || std::ranges::is_sorted(sources)) return;
     ChannelMix mix;
     for (std::size_t channel = 0; channel < 3; ++channel)
       mix.rows[channel][static_cast<std::size_t>(sources[channel])] = 1;
-    draft.recolor(mix);
+    builder.recolor(mix);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -9,17 +9,19 @@ struct ClaheOp final : Operator {
   Size tiles{8, 8};
 
   Declaration declare() override {
-    return {
-        .summary = "Equalizes the lightness tile by tile, with a limit on the contrast, as OpenCV's CLAHE does.",
-        .example = R"("clip_limit": 3, "tiles_x": 4, "tiles_y": 4)",
-        .parameters = {
-            {"clip_limit", &clip_limit, "The most that a level may hold, in multiples of an even share.", {0.01, 256}},
-            {"tiles_x", &tiles.width, "Tiles across.", Limits::whole(1, 256)},
-            {"tiles_y", &tiles.height, "Tiles down.", Limits::whole(1, 256)},
-        }};
+    return {.summary = "Equalizes the lightness tile by tile, with a limit on the contrast, as OpenCV's CLAHE does.",
+            .example = R"("clip_limit": 3, "tiles_x": 4, "tiles_y": 4)",
+            .parameters = {
+                {"clip_limit",
+                 &clip_limit,
+                 "The most that an intensity may hold, in multiples of an even fraction.",
+                 {0.01, 256}},
+                {"tiles_x", &tiles.width, "Tiles across.", Limits::whole(1, 256)},
+                {"tiles_y", &tiles.height, "Tiles down.", Limits::whole(1, 256)},
+            }};
   }
 
-  void lower(Draft& draft) const override { draft.add(Clahe{draft.draw(clip_limit), tiles}); }
+  void lower(PlanBuilder& builder) const override { builder.add(Clahe{builder.draw(clip_limit), tiles}); }
 };
 
 }  // namespace

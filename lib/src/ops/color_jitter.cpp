@@ -16,23 +16,23 @@ struct ColorJitterOp final : Operator {
         .example = R"("brightness": [1.1, 1.4], "contrast": [0.6, 1.4], "saturation": [0.4, 0.8], "hue": [-36, 36])",
         .parameters = {
             {"brightness", &brightness, "A factor: 0 gives black.", {0, 100}},
-            {"contrast", &contrast, "A factor: 0 gives the picture's mean gray.", {0, 100}},
+            {"contrast", &contrast, "A factor: 0 gives the image's mean gray.", {0, 100}},
             {"saturation", &saturation, "A factor: 0 gives each pixel's gray.", {0, 100}},
             {"hue", &hue, "The turn, in degrees.", {-360, 360}},
             {"random_order", &random_order, "Apply the four in a random order, not as listed."},
         }};
   }
 
-  void lower(Draft& draft) const override {
-    const double gain = draft.draw(brightness), spread = draft.draw(contrast);
-    const double richness = draft.draw(saturation), turn = draft.draw(hue);
-    const std::vector<int> order = random_order ? pick_order(draft.key("order"), 4) : std::vector{0, 1, 2, 3};
-    if (random_order) draft.record("order", std::vector<double>(order.begin(), order.end()));
+  void lower(PlanBuilder& builder) const override {
+    const double gain = builder.draw(brightness), spread = builder.draw(contrast);
+    const double richness = builder.draw(saturation), turn = builder.draw(hue);
+    const std::vector<int> order = random_order ? pick_order(builder.key("order"), 4) : std::vector{0, 1, 2, 3};
+    if (random_order) builder.record("order", std::vector<double>(order.begin(), order.end()));
     for (const int part : order) {
-      if (part == 0 && gain != 1) apply_curve(draft, [&](int level) { return level * gain; });
-      if (part == 1 && spread != 1) draft.add(ContrastAboutMean{spread});
-      if (part == 2 && richness != 1 && !draft.gray()) draft.recolor(away_from_gray(richness));
-      if (part == 3 && turn != 0 && !draft.gray()) draft.recolor(HsvShift{.hue_degrees = turn});
+      if (part == 0 && gain != 1) apply_curve(builder, [&](int intensity) { return intensity * gain; });
+      if (part == 1 && spread != 1) builder.add(ContrastAboutMean{spread});
+      if (part == 2 && richness != 1 && !builder.gray()) builder.recolor(away_from_gray(richness));
+      if (part == 3 && turn != 0 && !builder.gray()) builder.recolor(HsvShift{.hue_degrees = turn});
     }
   }
 

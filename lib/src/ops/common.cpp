@@ -6,12 +6,12 @@ namespace augmill::ops {
 
 Parameter fill_mode_parameter(FillMode& mode) {
   static constexpr std::array<std::string_view, 5> names{"constant", "nearest", "wrap", "mirror", "reflect"};
-  return {"fill_mode", Choice{&mode, names}, "How the picture continues past its edge."};
+  return {"fill_mode", Choice{&mode, names}, "How the image continues past its edge."};
 }
 
 Parameter blur_fill_parameter(FillMode& mode) {
   Parameter parameter = fill_mode_parameter(mode);
-  parameter.help = "How the picture continues past its edge; `constant` is black.";
+  parameter.help = "How the image continues past its edge; `constant` is black.";
   return parameter;
 }
 
@@ -24,8 +24,8 @@ std::vector<Parameter> ResizeOptions::after(std::vector<Parameter> own) {
   return own;
 }
 
-void ResizeOptions::resize(Draft& draft, Size size) const {
-  if (size != draft.size()) draft.add(Resample{to_box(whole(draft.size())), size, interpolation, antialias});
+void ResizeOptions::resize(PlanBuilder& builder, Size size) const {
+  if (size != builder.size()) builder.add(Resample{to_box(whole(builder.size())), size, interpolation, antialias});
 }
 
 std::vector<Parameter> WarpOptions::after(std::vector<Parameter> own) {
@@ -36,20 +36,20 @@ std::vector<Parameter> WarpOptions::after(std::vector<Parameter> own) {
   return own;
 }
 
-void WarpOptions::warp(Draft& draft, Map output_to_input, Size size) const {
-  if (size == draft.size() && output_to_input == Map{Homography{}}) return;
-  draft.add(Warp{std::move(output_to_input), size, interpolation, {fill_mode, draft.paint(fill_value)}});
+void WarpOptions::warp(PlanBuilder& builder, Map output_to_input, Size size) const {
+  if (size == builder.size() && output_to_input == Map{Homography{}}) return;
+  builder.add(Warp{std::move(output_to_input), size, interpolation, {fill_mode, builder.to_image_color(fill_value)}});
 }
 
-void crop_to(Draft& draft, Rect rect) {
-  if (rect != whole(draft.size())) draft.add(Crop{rect});
+void crop_to(PlanBuilder& builder, Rect rect) {
+  if (rect != whole(builder.size())) builder.add(Crop{rect});
 }
 
-void pad_to(Draft& draft, Size size, int left, int top, Border border) {
-  const Size before = draft.size();
+void pad_to(PlanBuilder& builder, Size size, int left, int top, Border border) {
+  const Size before = builder.size();
   if (size == before) return;
-  border.value = draft.paint(border.value);
-  draft.add(Pad{left, top, size.width - before.width - left, size.height - before.height - top, border});
+  border.value = builder.to_image_color(border.value);
+  builder.add(Pad{left, top, size.width - before.width - left, size.height - before.height - top, border});
 }
 
 Rect centred(Size inner, Size outer) {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 
 // Parameters that several operators share, and their lowering.
 
@@ -20,8 +20,8 @@ struct ResizeOptions {
 
   // `own`, followed by these options.
   std::vector<Parameter> after(std::vector<Parameter> own);
-  // Stretches the whole picture.
-  void resize(Draft& draft, Size size) const;
+  // Stretches the whole image.
+  void resize(PlanBuilder& builder, Size size) const;
 };
 
 struct WarpOptions {
@@ -31,12 +31,12 @@ struct WarpOptions {
 
   // `own`, followed by these options.
   std::vector<Parameter> after(std::vector<Parameter> own);
-  void warp(Draft& draft, Map output_to_input, Size size) const;
+  void warp(PlanBuilder& builder, Map output_to_input, Size size) const;
 };
 
 // Neither adds a stage that would change nothing.
-void crop_to(Draft& draft, Rect rect);
-void pad_to(Draft& draft, Size size, int left, int top, Border border);
+void crop_to(PlanBuilder& builder, Rect rect);
+void pad_to(PlanBuilder& builder, Size size, int left, int top, Border border);
 
 // A part of `outer`, with the smaller half of the excess on the left and top.
 Rect centred(Size inner, Size outer);

@@ -14,7 +14,7 @@ struct CropOp final : Operator {
   Position position = Position::center;
 
   Declaration declare() override {
-    return {.summary = "Keeps a rectangle. One that does not fit fails the picture: `pad` first if some are small.",
+    return {.summary = "Keeps a rectangle. One that does not fit fails the image: `pad` first if some are small.",
             .example = R"("width": 80, "height": 60, "position": "random")",
             .parameters =
                 {
@@ -30,20 +30,20 @@ struct CropOp final : Operator {
             .dependencies = {{"x", {"y"}}, {"y", {"x"}}}};
   }
 
-  void lower(Draft& draft) const override {
-    const Size picture = draft.size();
-    Rect rect{draft.draw_whole(x), draft.draw_whole(y), draft.draw_whole(width), draft.draw_whole(height)};
-    if (aspect) rect.width = draft.checked_size(rect.height * draft.draw(aspect), 1).width;
-    if (rect.right() > picture.width || rect.bottom() > picture.height)
-      draft.fail(fmt::format("a crop of {}x{}{} does not fit in the picture, which is {}x{}", rect.width, rect.height,
-                             x ? fmt::format(" at x={}, y={}", rect.x, rect.y) : "", picture.width, picture.height));
+  void lower(PlanBuilder& builder) const override {
+    const Size image = builder.size();
+    Rect rect{builder.draw_whole(x), builder.draw_whole(y), builder.draw_whole(width), builder.draw_whole(height)};
+    if (aspect) rect.width = builder.checked_size(rect.height * builder.draw(aspect), 1).width;
+    if (rect.right() > image.width || rect.bottom() > image.height)
+      builder.fail(fmt::format("a crop of {}x{}{} does not fit in the image, which is {}x{}", rect.width, rect.height,
+                               x ? fmt::format(" at x={}, y={}", rect.x, rect.y) : "", image.width, image.height));
     if (position == Position::random) {
-      rect.x = draft.draw_offset("x", picture.width - rect.width);
-      rect.y = draft.draw_offset("y", picture.height - rect.height);
+      rect.x = builder.draw_offset("x", image.width - rect.width);
+      rect.y = builder.draw_offset("y", image.height - rect.height);
     } else if (!x) {
-      rect = centred(rect.size(), picture);
+      rect = centred(rect.size(), image);
     }
-    crop_to(draft, rect);
+    crop_to(builder, rect);
   }
 };
 

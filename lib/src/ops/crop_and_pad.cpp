@@ -28,27 +28,27 @@ struct CropAndPadOp final : Operator {
             {"right", &right, "Positive pads, and negative crops.", move},
             {"bottom", &bottom, "Positive pads, and negative crops.", move},
             {"unit", Choice{&unit, unit_names}, "A `fraction` is of the width or height. Moves round to whole pixels."},
-            {"keep_size", &keep_size, "Resize the result to the size that the picture had."},
+            {"keep_size", &keep_size, "Resize the result to the size that the image had."},
             fill_mode_parameter(border.mode),
             fill_value_parameter(border.value),
         })};
   }
 
-  void lower(Draft& draft) const override {
-    const Size before = draft.size();
+  void lower(PlanBuilder& builder) const override {
+    const Size before = builder.size();
     const auto pixels = [&](const Range& move, int side) {
-      return std::floor(draft.draw(move) * (unit == Unit::fraction ? side : 1) + 0.5);
+      return std::floor(builder.draw(move) * (unit == Unit::fraction ? side : 1) + 0.5);
     };
     const Point start{pixels(left, before.width), pixels(top, before.height)};
     const Point end{pixels(right, before.width), pixels(bottom, before.height)};
     const Point kept{before.width + std::min(start.x, 0.0) + std::min(end.x, 0.0),
                      before.height + std::min(start.y, 0.0) + std::min(end.y, 0.0)};
-    if (kept.x < 1 || kept.y < 1) draft.fail("the crop leaves nothing of the picture");
-    const Size size = draft.checked_size(start.x + before.width + end.x, start.y + before.height + end.y);
+    if (kept.x < 1 || kept.y < 1) builder.fail("the crop leaves nothing of the image");
+    const Size size = builder.checked_size(start.x + before.width + end.x, start.y + before.height + end.y);
     const auto outward = [](double move) { return static_cast<int>(std::max(move, 0.0)); };
-    crop_to(draft, {outward(-start.x), outward(-start.y), static_cast<int>(kept.x), static_cast<int>(kept.y)});
-    pad_to(draft, size, outward(start.x), outward(start.y), border);
-    if (keep_size) options.resize(draft, before);
+    crop_to(builder, {outward(-start.x), outward(-start.y), static_cast<int>(kept.x), static_cast<int>(kept.y)});
+    pad_to(builder, size, outward(start.x), outward(start.y), border);
+    if (keep_size) options.resize(builder, before);
   }
 };
 

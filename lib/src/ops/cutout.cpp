@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -13,58 +13,61 @@ struct CutoutOp final : Operator {
   bool random_color = false;
 
   Declaration declare() override {
-    return {.summary =
-                "Paints over rectangles, each of its own size and wholly inside the picture. Labels stay as they are.",
-            .example = R"("count": [3, 5], "fill_value": 114)",
-            .parameters =
-                {
-                    {"count", &count, "How many.", Limits::whole(0, 1000)},
-                    {"width_fraction", &width_fraction, "Of the picture's width.", {0, 1}},
-                    {"height_fraction", &height_fraction, "Of the picture's height.", {0, 1}},
-                    {"width", &width, "In pixels.", margin_limits},
-                    {"height", &height, "In pixels.", margin_limits},
-                    {"area", &area, "A share of the picture.", {0, 1}},
-                    {"aspect", &aspect, "With `area`: the width over the height.", {0.001, 1000}},
-                    {"fill_value", &fill_value, "The colour of the rectangles."},
-                    {"random_color", &random_color, "Give each a random colour."},
-                },
-            .alternatives = {{{{"width_fraction", "height_fraction"}, {"width", "height"}, {"area", "aspect"}}},
-                             {{{"fill_value"}, {"random_color"}}}},
-            .dependencies = {{"width", {"height"}}, {"height", {"width"}}, {"aspect", {"area"}}}};
+    return {
+        .summary = "Paints over rectangles, each of its own size and wholly inside the image. Labels stay as they are.",
+        .example = R"("count": [3, 5], "fill_value": 114)",
+        .parameters =
+            {
+                {"count", &count, "How many.", Limits::whole(0, 1000)},
+                {"width_fraction", &width_fraction, "Of the image's width.", {0, 1}},
+                {"height_fraction", &height_fraction, "Of the image's height.", {0, 1}},
+                {"width", &width, "In pixels.", margin_limits},
+                {"height", &height, "In pixels.", margin_limits},
+                {"area", &area, "A fraction of the image.", {0, 1}},
+                {"aspect", &aspect, "With `area`: the width over the height.", {0.001, 1000}},
+                {"fill_value", &fill_value, "The colour of the rectangles."},
+                {"random_color", &random_color, "Give each a random colour."},
+            },
+        .alternatives = {{{{"width_fraction", "height_fraction"}, {"width", "height"}, {"area", "aspect"}}},
+                         {{{"fill_value"}, {"random_color"}}}},
+        .dependencies = {{"width", {"height"}}, {"height", {"width"}}, {"aspect", {"area"}}}};
   }
 
-  void lower(Draft& draft) const override {
+  void lower(PlanBuilder& builder) const override {
     std::vector<Rect> holes;
     std::vector<double> numbers;
-    for (int index = 0, total = draft.draw_whole(count); index < total; ++index) {
-      const Rect hole = pick_hole(draft.key("holes").with(index), draft.size());
+    for (int index = 0, total = builder.draw_whole(count); index < total; ++index) {
+      const Rect hole = pick_hole(builder.key("holes").with(index), builder.size());
       if (hole.size().area() == 0) continue;
       holes.push_back(hole);
       for (const int number : {hole.x, hole.y, hole.width, hole.height}) numbers.push_back(number);
-      if (random_color) draft.add(Erase{{hole}, draft.paint(pick_color(draft.key("colors").with(index)))});
+      if (random_color)
+        builder.add(Erase{{hole}, builder.to_image_color(pick_color(builder.key("colors").with(index)))});
     }
-    draft.record("holes", std::move(numbers));
-    if (!random_color && !holes.empty()) draft.add(Erase{std::move(holes), draft.paint(fill_value)});
+    builder.record("holes", std::move(numbers));
+    if (!random_color && !holes.empty()) builder.add(Erase{std::move(holes), builder.to_image_color(fill_value)});
   }
 
   static Color pick_color(RandomKey key) {
-    const auto level = [&](int channel) { return static_cast<std::uint8_t>(pick_whole(key.with(channel), 0, 255)); };
-    return {level(0), level(1), level(2)};
+    const auto intensity = [&](int channel) {
+      return static_cast<std::uint8_t>(pick_whole(key.with(channel), 0, 255));
+    };
+    return {intensity(0), intensity(1), intensity(2)};
   }
 
-  [[nodiscard]] Point pick_sides(RandomKey key, Size picture) const {
+  [[nodiscard]] Point pick_sides(RandomKey key, Size image) const {
     const auto drawn = [&](const Range& range) { return pick(key.with(range.name), range); };
     if (width) return {drawn(width), drawn(height)};
-    if (width_fraction) return {drawn(width_fraction) * picture.width, drawn(height_fraction) * picture.height};
-    const double pixels = drawn(area) * picture.width * picture.height, ratio = drawn(aspect);
+    if (width_fraction) return {drawn(width_fraction) * image.width, drawn(height_fraction) * image.height};
+    const double pixels = drawn(area) * image.width * image.height, ratio = drawn(aspect);
     return {std::sqrt(pixels * ratio), std::sqrt(pixels / ratio)};
   }
 
-  [[nodiscard]] Rect pick_hole(RandomKey key, Size picture) const {
-    const Point sides = pick_sides(key, picture);
-    const int w = static_cast<int>(std::min<double>(sides.x + 0.5, picture.width));
-    const int h = static_cast<int>(std::min<double>(sides.y + 0.5, picture.height));
-    return {pick_whole(key.with("x"), 0, picture.width - w), pick_whole(key.with("y"), 0, picture.height - h), w, h};
+  [[nodiscard]] Rect pick_hole(RandomKey key, Size image) const {
+    const Point sides = pick_sides(key, image);
+    const int w = static_cast<int>(std::min<double>(sides.x + 0.5, image.width));
+    const int h = static_cast<int>(std::min<double>(sides.y + 0.5, image.height));
+    return {pick_whole(key.with("x"), 0, image.width - w), pick_whole(key.with("y"), 0, image.height - h), w, h};
   }
 };
 

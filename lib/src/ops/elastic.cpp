@@ -15,14 +15,14 @@ struct ElasticOp final : Operator {
                 {"alpha", &alpha, "The strength: the shift on each axis has an RMS of 0.28 alpha pixels.", {0, 10000}},
                 {"sigma",
                  &sigma,
-                 "The smoothness, in pixels. An alpha above twice this folds the picture in places.",
+                 "The smoothness, in pixels. An alpha above twice this folds the image in places.",
                  {0.5, 10000}},
             })};
   }
 
-  void lower(Draft& draft) const override {
-    const ElasticMap map{draft.key("field"), draft.draw(alpha), draft.draw(sigma)};
-    if (map.alpha > 0) options.warp(draft, map, draft.size());
+  void lower(PlanBuilder& builder) const override {
+    const ElasticMap map{builder.key("field"), builder.draw(alpha), builder.draw(sigma)};
+    if (map.alpha > 0) options.warp(builder, map, builder.size());
   }
 };
 

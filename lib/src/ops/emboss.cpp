@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -8,7 +8,7 @@ struct EmbossOp final : Operator {
   Range amount{0.5}, spread{0.5};
 
   Declaration declare() override {
-    return {.summary = "Adds the slope from upper left to lower right, so that the picture looks raised.",
+    return {.summary = "Adds the slope from upper left to lower right, so that the image looks raised.",
             .example = R"("amount": 1)",
             .parameters = {
                 {"amount", &amount, "The weight of the difference between the two diagonal neighbours.", {0, 10}},
@@ -16,9 +16,9 @@ struct EmbossOp final : Operator {
             }};
   }
 
-  void lower(Draft& draft) const override {
-    const double weight = draft.draw(amount), side = weight * draft.draw(spread), corner = weight + side;
-    if (weight > 0) draft.add(Convolve{{3, 3}, {-corner, -side, 0, -side, 1, side, 0, side, corner}});
+  void lower(PlanBuilder& builder) const override {
+    const double weight = builder.draw(amount), side = weight * builder.draw(spread), corner = weight + side;
+    if (weight > 0) builder.add(Convolve{{3, 3}, {-corner, -side, 0, -side, 1, side, 0, side, corner}});
   }
 };
 

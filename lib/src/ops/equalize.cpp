@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -8,7 +8,7 @@ struct EqualizeOp final : Operator {
   Declaration declare() override {
     return {.summary = "Flattens each channel's histogram, as OpenCV's equalizeHist does."};
   }
-  void lower(Draft& draft) const override { draft.add(Equalize{}); }
+  void lower(PlanBuilder& builder) const override { builder.add(Equalize{}); }
 };
 
 }  // namespace

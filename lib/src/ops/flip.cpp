@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -11,12 +11,12 @@ struct FlipOp final : Operator {
   Direction direction = Direction::horizontal;
 
   Declaration declare() override {
-    return {.summary = "Mirrors the picture.",
+    return {.summary = "Mirrors the image.",
             .parameters = {{"direction", Choice{&direction, direction_names}, "`horizontal` swaps left and right."}}};
   }
 
-  void lower(Draft& draft) const override {
-    draft.add(Orient{.flip_x = direction != Direction::vertical, .flip_y = direction != Direction::horizontal});
+  void lower(PlanBuilder& builder) const override {
+    builder.add(Orient{.flip_x = direction != Direction::vertical, .flip_y = direction != Direction::horizontal});
   }
 };
 

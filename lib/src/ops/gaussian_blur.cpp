@@ -28,12 +28,12 @@ struct GaussianBlurOp final : Operator {
                              {{{"kernel_size"}, {"kernel_width", "kernel_height"}}}}};
   }
 
-  void lower(Draft& draft) const override {
-    const Point spread = draft.draw_axes(sigma, sigma_x, sigma_y);
+  void lower(PlanBuilder& builder) const override {
+    const Point spread = builder.draw_axes(sigma, sigma_x, sigma_y);
     // An absent side draws 0, which asks for the size that fits the sigma.
-    const Point sides = draft.draw_axes(kernel_size, kernel_width, kernel_height);
-    Filter filter{taps(spread.x, sides.x), taps(spread.y, sides.y), {.mode = fill_mode}};
-    if (filter.x.size() > 1 || filter.y.size() > 1) draft.add(std::move(filter));
+    const Point sides = builder.draw_axes(kernel_size, kernel_width, kernel_height);
+    SeparableFilter filter{taps(spread.x, sides.x), taps(spread.y, sides.y), {.mode = fill_mode}};
+    if (filter.x.size() > 1 || filter.y.size() > 1) builder.add(std::move(filter));
   }
 
   static std::vector<double> taps(double spread, double count) {

@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -14,14 +14,14 @@ struct GaussianNoiseOp final : Operator {
             .parameters = {
                 {"sigma", &sigma, "The standard deviation, in levels.", {0, 255}},
                 {"mean", &mean, "In levels.", {-255, 255}},
-                {"per_channel", &per_channel, "Give each channel its own noise. A gray picture stays gray."},
+                {"per_channel", &per_channel, "Give each channel its own noise. A gray image stays gray."},
             }};
   }
 
-  void lower(Draft& draft) const override {
-    const double spread = draft.draw(sigma), shift = draft.draw(mean);
+  void lower(PlanBuilder& builder) const override {
+    const double spread = builder.draw(sigma), shift = builder.draw(mean);
     if (spread > 0 || shift != 0)
-      draft.add(GaussianNoise{draft.key("noise"), shift, spread, per_channel && !draft.gray()});
+      builder.add(GaussianNoise{builder.key("noise"), shift, spread, per_channel && !builder.gray()});
   }
 };
 

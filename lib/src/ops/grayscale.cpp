@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -9,13 +9,13 @@ struct GrayscaleOp final : Operator {
 
   Declaration declare() override {
     return {
-        .summary = "Makes the picture gray: 0.2989 red + 0.587 green + 0.114 blue, rounded.",
+        .summary = "Makes the image gray: 0.2989 red + 0.587 green + 0.114 blue, rounded.",
         .parameters = {{"channels", &channels, "With 3, the result is RGB with equal channels.", Limits::odd(1, 3)}}};
   }
 
-  void lower(Draft& draft) const override {
-    if (draft.gray() && channels == 1) return;
-    draft.recolor(ChannelMix{{gray_weights, gray_weights, gray_weights}, channels});
+  void lower(PlanBuilder& builder) const override {
+    if (builder.gray() && channels == 1) return;
+    builder.recolor(ChannelMix{{gray_weights, gray_weights, gray_weights}, channels});
   }
 };
 

@@ -14,32 +14,32 @@ struct GridDistortionOp final : Operator {
             .example = R"("distortion": 0.6)",
             .parameters = options.after({
                 {"cells", &cells, "The columns of the grid, and its rows.", Limits::whole(1, 1000)},
-                {"distortion", &distortion, "Each shows up to this share more or less of the picture.", {0, 0.99}},
-                {"keep_edges", &keep_edges, "Scale the shares to add up, so that the edges stay where they are."},
+                {"distortion", &distortion, "Each shows up to this fraction more or less of the image.", {0, 0.99}},
+                {"keep_edges", &keep_edges, "Scale the fractions to add up, so that the edges stay where they are."},
             })};
   }
 
-  void lower(Draft& draft) const override {
-    const int count = draft.draw_whole(cells);
-    const double most = draft.draw(distortion);
+  void lower(PlanBuilder& builder) const override {
+    const int count = builder.draw_whole(cells);
+    const double most = builder.draw(distortion);
     if (most == 0) return;
-    options.warp(draft,
-                 GridMap{axis(draft, "columns", draft.size().width, count, most),
-                         axis(draft, "rows", draft.size().height, count, most)},
-                 draft.size());
+    options.warp(builder,
+                 GridMap{axis(builder, "columns", builder.size().width, count, most),
+                         axis(builder, "rows", builder.size().height, count, most)},
+                 builder.size());
   }
 
-  GridMap::Axis axis(Draft& draft, std::string_view name, double length, int count, double most) const {
+  GridMap::Axis axis(PlanBuilder& builder, std::string_view name, double length, int count, double most) const {
     GridMap::Axis knots{{0}, {0}};
-    std::vector<double> shares;
+    std::vector<double> fractions;
     for (int cell = 0; cell < count; ++cell) {
-      shares.push_back(pick(draft.key(name).with(cell), Range{1 - most, 1 + most}));
+      fractions.push_back(pick(builder.key(name).with(cell), Range{1 - most, 1 + most}));
       knots.output.push_back(length * (cell + 1) / count);
-      knots.input.push_back(knots.input.back() + shares.back());
+      knots.input.push_back(knots.input.back() + fractions.back());
     }
     const double unit = length / (keep_edges ? knots.input.back() : count);
     for (double& knot : knots.input) knot *= unit;
-    draft.record(name, std::move(shares));
+    builder.record(name, std::move(fractions));
     return knots;
   }
 };

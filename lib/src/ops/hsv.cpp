@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -19,11 +19,11 @@ struct HsvOp final : Operator {
             }};
   }
 
-  void lower(Draft& draft) const override {
-    HsvShift shift{draft.draw(hue), draft.draw(saturation), draft.draw(value), draft.draw(saturation_shift),
-                   draft.draw(value_shift)};
-    if (draft.gray()) shift = {.value = shift.value, .value_shift = shift.value_shift};
-    if (shift != HsvShift{}) draft.recolor(shift);
+  void lower(PlanBuilder& builder) const override {
+    HsvShift shift{builder.draw(hue), builder.draw(saturation), builder.draw(value), builder.draw(saturation_shift),
+                   builder.draw(value_shift)};
+    if (builder.gray()) shift = {.value = shift.value, .value_shift = shift.value_shift};
+    if (shift != HsvShift{}) builder.recolor(shift);
   }
 };
 

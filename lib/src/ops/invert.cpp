@@ -5,10 +5,10 @@ namespace augmill::ops {
 namespace {
 
 struct InvertOp final : Operator {
-  Declaration declare() override { return {.summary = "Takes each level to 255 - level."}; }
+  Declaration declare() override { return {.summary = "Takes each intensity to 255 - intensity."}; }
 
-  void lower(Draft& draft) const override {
-    apply_curve(draft, [](int level) { return 255 - level; });
+  void lower(PlanBuilder& builder) const override {
+    apply_curve(builder, [](int intensity) { return 255 - intensity; });
   }
 };
 

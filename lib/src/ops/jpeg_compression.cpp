@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -13,7 +13,7 @@ struct JpegCompressionOp final : Operator {
             .parameters = {{"quality", &quality, "Lower is worse.", Limits::whole(1, 100)}}};
   }
 
-  void lower(Draft& draft) const override { draft.add(JpegLoss{draft.draw_whole(quality)}); }
+  void lower(PlanBuilder& builder) const override { builder.add(JpegLoss{builder.draw_whole(quality)}); }
 };
 
 }  // namespace

@@ -26,14 +26,14 @@ struct LensDistortionOp final : Operator {
         })};
   }
 
-  void lower(Draft& draft) const override {
-    const double k = draft.draw(distortion), w = draft.size().width, h = draft.size().height;
+  void lower(PlanBuilder& builder) const override {
+    const double k = builder.draw(distortion), w = builder.size().width, h = builder.size().height;
     if (k == 0) return;
     const Point centre{w / 2, h / 2};
     const double corner = std::sqrt(w * w + h * h) / 2;
-    options.warp(draft,
+    options.warp(builder,
                  model == Model::radial ? LensMap{centre, {corner, corner}, k, 0} : LensMap{centre, {w, h}, k, k},
-                 draft.size());
+                 builder.size());
   }
 };
 

@@ -2,24 +2,24 @@
 
 #include <algorithm>
 
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 
 namespace augmill::ops {
 
-// `curve` takes a level to a number, which is rounded and clipped.
+// `curve` takes an intensity to a number, which is rounded and clipped.
 template <class Curve>
 Lookup::Table table_of(const Curve& curve) {
   Lookup::Table table{};
-  for (int level = 0; level < 256; ++level)
-    table[level] = static_cast<std::uint8_t>(std::clamp(curve(level) + 0.5, 0.0, 255.0));
+  for (int intensity = 0; intensity < 256; ++intensity)
+    table[intensity] = static_cast<std::uint8_t>(std::clamp(curve(intensity) + 0.5, 0.0, 255.0));
   return table;
 }
 
 // The same curve for every channel.
 template <class Curve>
-void apply_curve(Draft& draft, const Curve& curve) {
+void apply_curve(PlanBuilder& builder, const Curve& curve) {
   const Lookup::Table table = table_of(curve);
-  draft.recolor(Lookup{{table, table, table}});
+  builder.recolor(Lookup{{table, table, table}});
 }
 
 }  // namespace augmill::ops

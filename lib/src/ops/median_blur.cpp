@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -13,8 +13,8 @@ struct MedianBlurOp final : Operator {
             .parameters = {{"kernel_size", &kernel_size, "The side of the square.", Limits::odd(1, 255)}}};
   }
 
-  void lower(Draft& draft) const override {
-    if (const int side = draft.draw_whole(kernel_size); side > 1) draft.add(Median{side});
+  void lower(PlanBuilder& builder) const override {
+    if (const int side = builder.draw_whole(kernel_size); side > 1) builder.add(Median{side});
   }
 };
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "ops/angles.hpp"
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -21,9 +21,9 @@ struct MotionBlurOp final : Operator {
   }
 
   // The line has one tap in each column, or in each row if it is steep. The two end taps count in part.
-  void lower(Draft& draft) const override {
-    const double pixels = draft.draw(length);
-    const auto [cos, sin] = unit_vector(draft.draw(angle));
+  void lower(PlanBuilder& builder) const override {
+    const double pixels = builder.draw(length);
+    const auto [cos, sin] = unit_vector(builder.draw(angle));
     const double major = std::max(std::abs(cos), std::abs(sin)), span = pixels * major;
     const int reach = static_cast<int>(std::ceil((span - 1) / 2));
     if (reach < 1) return;
@@ -36,7 +36,7 @@ struct MotionBlurOp final : Operator {
       const int index = (size.height / 2 - offset(tap, sin)) * size.width + size.width / 2 + offset(tap, cos);
       line.weights[index] = std::min(1.0, (span + 1) / 2 - std::abs(tap)) / span;
     }
-    draft.add(std::move(line));
+    builder.add(std::move(line));
   }
 };
 

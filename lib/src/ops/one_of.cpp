@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -24,18 +24,18 @@ struct OneOfOp final : Operator {
 
   [[nodiscard]] const std::vector<Step>* children() const override { return &steps; }
 
-  [[nodiscard]] std::optional<Objection> objection() const override {
+  [[nodiscard]] std::optional<ValidationError> validate() const override {
     if (weights.empty()) return std::nullopt;
     if (weights.size() != steps.size())
-      return Objection{
+      return ValidationError{
           "weights", fmt::format("expected {} weights, one for each step, but found {}", steps.size(), weights.size())};
-    if (std::ranges::max(weights) == 0) return Objection{"weights", "at least one weight must be above 0"};
+    if (std::ranges::max(weights) == 0) return ValidationError{"weights", "at least one weight must be above 0"};
     return std::nullopt;
   }
 
-  void lower(Draft& draft) const override {
-    const RandomKey key = draft.key("pick");
-    draft.run(steps[weights.empty() ? pick_whole(key, 0, static_cast<int>(steps.size()) - 1) : pick_weighted(key)]);
+  void lower(PlanBuilder& builder) const override {
+    const RandomKey key = builder.key("pick");
+    builder.run(steps[weights.empty() ? pick_whole(key, 0, static_cast<int>(steps.size()) - 1) : pick_weighted(key)]);
   }
 
   [[nodiscard]] std::size_t pick_weighted(RandomKey key) const {

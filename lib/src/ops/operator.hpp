@@ -11,10 +11,10 @@
 
 namespace augmill {
 
-class Draft;
+class PlanBuilder;
 
 // What is wrong with values that are each within their limits.
-struct Objection {
+struct ValidationError {
   std::string_view key;
   std::string message;
 };
@@ -29,8 +29,8 @@ class Operator {
 
   // The result points into this object.
   virtual Declaration declare() = 0;
-  [[nodiscard]] virtual std::optional<Objection> objection() const { return std::nullopt; }
-  virtual void lower(Draft& draft) const = 0;
+  [[nodiscard]] virtual std::optional<ValidationError> validate() const { return std::nullopt; }
+  virtual void lower(PlanBuilder& builder) const = 0;
 
   // Only the combinators have steps of their own.
   [[nodiscard]] virtual const std::vector<Step>* children() const { return nullptr; }

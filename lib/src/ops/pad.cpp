@@ -30,7 +30,7 @@ struct PadOp final : Operator {
                     {"height", &height, "The least height.", side_limits},
                     {"width_multiple", &width_multiple, "Pad until the width is a multiple of this.", side_limits},
                     {"height_multiple", &height_multiple, "Pad until the height is a multiple of this.", side_limits},
-                    {"position", Choice{&position, position_names}, "Where the picture lies in the result."},
+                    {"position", Choice{&position, position_names}, "Where the image lies in the result."},
                     fill_mode_parameter(border.mode),
                     fill_value_parameter(border.value),
                 },
@@ -38,35 +38,36 @@ struct PadOp final : Operator {
                                {"width", "height", "width_multiple", "height_multiple", "position"}}}}};
   }
 
-  void lower(Draft& draft) const override {
+  void lower(PlanBuilder& builder) const override {
     if (left)
-      add_margins(draft);
+      add_margins(builder);
     else
-      reach_size(draft);
+      reach_size(builder);
   }
 
-  void add_margins(Draft& draft) const {
-    const int x = draft.draw_whole(left), y = draft.draw_whole(top);
-    const Point extra{x + draft.draw(right), y + draft.draw(bottom)};
-    pad_to(draft, draft.checked_size(draft.size().width + extra.x, draft.size().height + extra.y), x, y, border);
+  void add_margins(PlanBuilder& builder) const {
+    const int x = builder.draw_whole(left), y = builder.draw_whole(top);
+    const Point extra{x + builder.draw(right), y + builder.draw(bottom)};
+    pad_to(builder, builder.checked_size(builder.size().width + extra.x, builder.size().height + extra.y), x, y,
+           border);
   }
 
-  void reach_size(Draft& draft) const {
+  void reach_size(PlanBuilder& builder) const {
     const auto side = [&](double length, const Range& least, int multiple) {
-      return std::ceil(std::max(length, draft.draw(least)) / multiple) * multiple;
+      return std::ceil(std::max(length, builder.draw(least)) / multiple) * multiple;
     };
-    const auto [w, h] = draft.size();
+    const auto [w, h] = builder.size();
     const Point sides{side(w, width, width_multiple), side(h, height, height_multiple)};
-    const Size size = draft.checked_size(sides.x, sides.y);
-    Rect place = centred(draft.size(), size);
+    const Size size = builder.checked_size(sides.x, sides.y);
+    Rect place = centred(builder.size(), size);
     if (position == Position::random) {
-      place.x = draft.draw_offset("left", size.width - w);
-      place.y = draft.draw_offset("top", size.height - h);
+      place.x = builder.draw_offset("left", size.width - w);
+      place.y = builder.draw_offset("top", size.height - h);
     } else if (position != Position::center) {
       place.x = position == Position::top_left || position == Position::bottom_left ? 0 : size.width - w;
       place.y = position == Position::top_left || position == Position::top_right ? 0 : size.height - h;
     }
-    pad_to(draft, size, place.x, place.y, border);
+    pad_to(builder, size, place.x, place.y, border);
   }
 };
 

@@ -29,7 +29,7 @@ struct Limits {
 };
 
 inline constexpr Limits side_limits = Limits::whole(1, 1e6), margin_limits = Limits::whole(0, 1e6);
-inline constexpr Limits kernel_limits = Limits::odd(1, 1001), level_limits = Limits::whole(0, 255);
+inline constexpr Limits kernel_limits = Limits::odd(1, 1001), intensity_limits = Limits::whole(0, 255);
 
 // A number, or two between which one is drawn. It is absent if it has no default and was not given, or if the recipe
 // uses an alternative to it.

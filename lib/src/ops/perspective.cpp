@@ -14,29 +14,30 @@ struct PerspectiveOp final : Operator {
 
   Declaration declare() override {
     constexpr Limits pixels{-1e9, 1e9};
-    return {.summary = "Shows the picture as if from another angle.",
-            .example = R"("distortion": 0.5)",
-            .parameters = options.after({
-                {"distortion", &distortion, "Each corner moves inward by up to this share of half the size.", {0, 1}},
-                {"zoom", &zoom, "Stretch what lies between the moved corners over the picture, so that no fill shows."},
-                {"start_points", &start_points, "Pixels of the input.", pixels},
-                {"end_points", &end_points, "Where the content at each start point lands.", pixels},
-            }),
-            .alternatives = {{{{"distortion", "zoom"}, {"start_points", "end_points"}}}},
-            .dependencies = {{"start_points", {"end_points"}}, {"end_points", {"start_points"}}}};
+    return {
+        .summary = "Shows the image as if from another angle.",
+        .example = R"("distortion": 0.5)",
+        .parameters = options.after({
+            {"distortion", &distortion, "Each corner moves inward by up to this fraction of half the size.", {0, 1}},
+            {"zoom", &zoom, "Stretch what lies between the moved corners over the image, so that no fill shows."},
+            {"start_points", &start_points, "Pixels of the input.", pixels},
+            {"end_points", &end_points, "Where the content at each start point lands.", pixels},
+        }),
+        .alternatives = {{{{"distortion", "zoom"}, {"start_points", "end_points"}}}},
+        .dependencies = {{"start_points", {"end_points"}}, {"end_points", {"start_points"}}}};
   }
 
-  [[nodiscard]] std::optional<Objection> objection() const override {
+  [[nodiscard]] std::optional<ValidationError> validate() const override {
     if (distortion || given_map()) return std::nullopt;
     const bool start_is_sound = Homography::between(quad(start_points), quad(start_points)).has_value();
-    return Objection{start_is_sound ? "end_points" : "start_points",
-                     "three of the points lie on one line, so no perspective fits them"};
+    return ValidationError{start_is_sound ? "end_points" : "start_points",
+                           "three of the points lie on one line, so no perspective fits them"};
   }
 
-  void lower(Draft& draft) const override {
-    const auto map = distortion ? drawn_map(draft) : given_map();
-    if (!map) draft.fail("three of the corners lie on one line");
-    options.warp(draft, *map, draft.size());
+  void lower(PlanBuilder& builder) const override {
+    const auto map = distortion ? drawn_map(builder) : given_map();
+    if (!map) builder.fail("three of the corners lie on one line");
+    options.warp(builder, *map, builder.size());
   }
 
   static Quad quad(const std::vector<Point>& points) { return {points[0], points[1], points[2], points[3]}; }
@@ -47,7 +48,7 @@ struct PerspectiveOp final : Operator {
     return from_index_grid(*map);
   }
 
-  // Clearly so, going clockwise. Sides are measured against the picture's.
+  // Clearly so, going clockwise. Sides are measured against the image's.
   static bool is_convex(const Quad& corners, Size size) {
     for (std::size_t i = 0; i < 4; ++i) {
       const Point a = corners[i], b = corners[(i + 1) % 4], c = corners[(i + 2) % 4];
@@ -56,19 +57,19 @@ struct PerspectiveOp final : Operator {
     return true;
   }
 
-  // Past a distortion of 0.5 a corner can cross a diagonal, which would turn the picture inside out: draw again.
-  std::optional<Homography> drawn_map(Draft& draft) const {
-    const double share = draft.draw(distortion), w = draft.size().width, h = draft.size().height;
+  // Past a distortion of 0.5 a corner can cross a diagonal, which would turn the image inside out: draw again.
+  std::optional<Homography> drawn_map(PlanBuilder& builder) const {
+    const double fraction = builder.draw(distortion), w = builder.size().width, h = builder.size().height;
     const Quad frame{{{0, 0}, {w, 0}, {w, h}, {0, h}}};
-    for (RandomKey key = draft.key("corners");; key = key.with("again")) {
+    for (RandomKey key = builder.key("corners");; key = key.with("again")) {
       Quad moved = frame;
       std::vector<double> moves;
       for (Point& corner : moved) {
-        corner.x += moves.emplace_back(rounded(key.with(moves.size()).uniform() * share * (w / 2 - corner.x)));
-        corner.y += moves.emplace_back(rounded(key.with(moves.size()).uniform() * share * (h / 2 - corner.y)));
+        corner.x += moves.emplace_back(rounded(key.with(moves.size()).uniform() * fraction * (w / 2 - corner.x)));
+        corner.y += moves.emplace_back(rounded(key.with(moves.size()).uniform() * fraction * (h / 2 - corner.y)));
       }
-      if (!is_convex(moved, draft.size())) continue;
-      draft.record("corner_moves", std::move(moves));
+      if (!is_convex(moved, builder.size())) continue;
+      builder.record("corner_moves", std::move(moves));
       return zoom ? Homography::between(frame, moved) : Homography::between(moved, frame);
     }
   }

@@ -8,14 +8,14 @@ struct PosterizeOp final : Operator {
   Range bits{4};
 
   Declaration declare() override {
-    return {.summary = "Clears the low bits of each level.",
+    return {.summary = "Clears the low bits of each intensity.",
             .example = R"("bits": 2)",
             .parameters = {{"bits", &bits, "How many high bits stay.", Limits::whole(0, 8)}}};
   }
 
-  void lower(Draft& draft) const override {
-    const int cleared = 8 - draft.draw_whole(bits);
-    if (cleared > 0) apply_curve(draft, [&](int level) { return level >> cleared << cleared; });
+  void lower(PlanBuilder& builder) const override {
+    const int cleared = 8 - builder.draw_whole(bits);
+    if (cleared > 0) apply_curve(builder, [&](int intensity) { return intensity >> cleared << cleared; });
   }
 };
 

@@ -17,39 +17,39 @@ struct RandomResizedCropOp final : Operator {
             .parameters = options.after({
                 {"width", &width, "Of the result, in pixels.", side_limits},
                 {"height", &height, "Of the result, in pixels.", side_limits},
-                {"area", &area, "The rectangle's share of the picture.", {0, 1}},
+                {"area", &area, "The rectangle's fraction of the image.", {0, 1}},
                 {"aspect", &aspect, "Its width over its height, drawn log-uniformly.", {0.001, 1000}},
             }),
             .required = {{"width"}, {"height"}}};
   }
 
-  void lower(Draft& draft) const override {
-    const Point target{draft.draw(width), draft.draw(height)};
-    const Rect rect = pick_rect(draft);
-    draft.record("crop", std::vector{1.0 * rect.x, 1.0 * rect.y, 1.0 * rect.width, 1.0 * rect.height});
-    crop_to(draft, rect);
-    options.resize(draft, draft.checked_size(target.x, target.y));
+  void lower(PlanBuilder& builder) const override {
+    const Point target{builder.draw(width), builder.draw(height)};
+    const Rect rect = pick_rect(builder);
+    builder.record("crop", std::vector{1.0 * rect.x, 1.0 * rect.y, 1.0 * rect.width, 1.0 * rect.height});
+    crop_to(builder, rect);
+    options.resize(builder, builder.checked_size(target.x, target.y));
   }
 
   static double side(double length) { return std::max(1.0, std::floor(length + 0.5)); }
 
-  [[nodiscard]] Rect pick_rect(const Draft& draft) const {
-    const Size picture = draft.size();
-    const double w = picture.width, h = picture.height;
+  [[nodiscard]] Rect pick_rect(const PlanBuilder& builder) const {
+    const Size image = builder.size();
+    const double w = image.width, h = image.height;
     for (int attempt = 0; attempt < 10; ++attempt) {
-      const double pixels = w * h * pick(draft.key("area").with(attempt), area);
+      const double pixels = w * h * pick(builder.key("area").with(attempt), area);
       const double ratio =
-          rounded(aspect.low * std::pow(aspect.high / aspect.low, draft.key("aspect").with(attempt).uniform()));
+          rounded(aspect.low * std::pow(aspect.high / aspect.low, builder.key("aspect").with(attempt).uniform()));
       const double across = side(std::sqrt(pixels * ratio)), down = side(std::sqrt(pixels / ratio));
       if (across > w || down > h) continue;
-      return {pick_whole(draft.key("x"), 0, static_cast<int>(w - across)),
-              pick_whole(draft.key("y"), 0, static_cast<int>(h - down)), static_cast<int>(across),
+      return {pick_whole(builder.key("x"), 0, static_cast<int>(w - across)),
+              pick_whole(builder.key("y"), 0, static_cast<int>(h - down)), static_cast<int>(across),
               static_cast<int>(down)};
     }
     // As much of the centre as has an aspect in the range.
     return centred(
         {static_cast<int>(std::min(w, side(h * aspect.high))), static_cast<int>(std::min(h, side(w / aspect.low)))},
-        picture);
+        image);
   }
 };
 

@@ -27,7 +27,7 @@ struct ResizeOp final : Operator {
                 {"scale", &scale, "A factor for both sides.", {0.001, 1000}},
                 {"fit", Choice{&fit, fit_names},
                  "How to meet both width and height: stretch, crop the middle, or pad. `inside` and `outside` keep "
-                 "the aspect and the whole picture, at a size that fits in the two or covers them."},
+                 "the aspect and the whole image, at a size that fits in the two or covers them."},
                 {"fill_value", &fill_value, "The colour of the padding."},
             }),
             .required = {{"width", "height", "shorter", "longer", "scale"}},
@@ -35,43 +35,43 @@ struct ResizeOp final : Operator {
             .dependencies = {{"fit", {"width", "height"}}}};
   }
 
-  void lower(Draft& draft) const override {
+  void lower(PlanBuilder& builder) const override {
     if (width && height) {
-      const Point target{draft.draw(width), draft.draw(height)};
-      fit_to(draft, draft.checked_size(target.x, target.y));
+      const Point target{builder.draw(width), builder.draw(height)};
+      fit_to(builder, builder.checked_size(target.x, target.y));
       return;
     }
-    const auto [w, h] = draft.size();
-    const Size size = width     ? scaled(draft, draft.draw(width), w)
-                      : height  ? scaled(draft, draft.draw(height), h)
-                      : shorter ? scaled(draft, draft.draw(shorter), std::min(w, h))
-                      : longer  ? scaled(draft, draft.draw(longer), std::max(w, h))
-                                : scaled(draft, draft.draw(scale), 1);
-    options.resize(draft, size);
+    const auto [w, h] = builder.size();
+    const Size size = width     ? scaled(builder, builder.draw(width), w)
+                      : height  ? scaled(builder, builder.draw(height), h)
+                      : shorter ? scaled(builder, builder.draw(shorter), std::min(w, h))
+                      : longer  ? scaled(builder, builder.draw(longer), std::max(w, h))
+                                : scaled(builder, builder.draw(scale), 1);
+    options.resize(builder, size);
   }
 
   // Divides last, so that an exact half rounds up.
-  static Size scaled(const Draft& draft, double times, int over) {
-    return draft.checked_size(draft.size().width * times / over, draft.size().height * times / over);
+  static Size scaled(const PlanBuilder& builder, double times, int over) {
+    return builder.checked_size(builder.size().width * times / over, builder.size().height * times / over);
   }
 
-  void fit_to(Draft& draft, Size target) const {
-    const auto [w, h] = draft.size();
+  void fit_to(PlanBuilder& builder, Size target) const {
+    const auto [w, h] = builder.size();
     const std::int64_t across = std::int64_t{w} * target.height, down = std::int64_t{h} * target.width;
     const bool too_wide = across > down;
     Size size = target;
     if (fit == Fit::crop) {
       const Size kept = too_wide ? Size{std::max(1, static_cast<int>(down / target.height)), h}
                                  : Size{w, std::max(1, static_cast<int>(across / target.width))};
-      crop_to(draft, centred(kept, draft.size()));
+      crop_to(builder, centred(kept, builder.size()));
     } else if (fit != Fit::stretch) {
       const bool width_decides = too_wide != (fit == Fit::outside);
-      size = width_decides ? scaled(draft, target.width, w) : scaled(draft, target.height, h);
+      size = width_decides ? scaled(builder, target.width, w) : scaled(builder, target.height, h);
     }
-    options.resize(draft, size);
+    options.resize(builder, size);
     if (fit == Fit::pad) {
       const Rect place = centred(size, target);
-      pad_to(draft, target, place.x, place.y, {.value = fill_value});
+      pad_to(builder, target, place.x, place.y, {.value = fill_value});
     }
   }
 };

@@ -11,23 +11,23 @@ struct RgbShiftOp final : Operator {
   Range red{0}, green{0}, blue{0};
 
   Declaration declare() override {
-    constexpr Limits levels{-255, 255};
-    return {.summary = "Adds a level to each channel. A gray picture gains the gray of the three.",
+    constexpr Limits intensities{-255, 255};
+    return {.summary = "Adds an intensity to each channel. A gray image gains the gray of the three.",
             .example = R"("red": [-40, -20], "blue": [20, 40])",
             .parameters = {
-                {"red", &red, "Levels to add.", levels},
-                {"green", &green, "Levels to add.", levels},
-                {"blue", &blue, "Levels to add.", levels},
+                {"red", &red, "The intensity to add.", intensities},
+                {"green", &green, "The intensity to add.", intensities},
+                {"blue", &blue, "The intensity to add.", intensities},
             }};
   }
 
-  void lower(Draft& draft) const override {
-    std::array shifts{draft.draw(red), draft.draw(green), draft.draw(blue)};
-    if (draft.gray()) shifts.fill(std::inner_product(shifts.begin(), shifts.end(), gray_weights.begin(), 0.0));
+  void lower(PlanBuilder& builder) const override {
+    std::array shifts{builder.draw(red), builder.draw(green), builder.draw(blue)};
+    if (builder.gray()) shifts.fill(std::inner_product(shifts.begin(), shifts.end(), gray_weights.begin(), 0.0));
     Lookup lookup;
     for (std::size_t channel = 0; channel < 3; ++channel)
-      lookup.tables[channel] = table_of([&](int level) { return level + shifts[channel]; });
-    draft.recolor(lookup);
+      lookup.tables[channel] = table_of([&](int intensity) { return intensity + shifts[channel]; });
+    builder.recolor(lookup);
   }
 };
 

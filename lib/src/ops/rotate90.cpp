@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -13,9 +13,9 @@ struct Rotate90Op final : Operator {
             .parameters = {{"turns", &turns, "Quarter turns, counter-clockwise.", Limits::whole(-4, 4)}}};
   }
 
-  void lower(Draft& draft) const override {
-    const int count = (draft.draw_whole(turns) + 4) % 4;
-    if (count != 0) draft.add(Orient{.transpose = count != 2, .flip_x = count != 1, .flip_y = count != 3});
+  void lower(PlanBuilder& builder) const override {
+    const int count = (builder.draw_whole(turns) + 4) % 4;
+    if (count != 0) builder.add(Orient{.transpose = count != 2, .flip_x = count != 1, .flip_y = count != 3});
   }
 };
 

@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -16,9 +16,9 @@ struct SaltAndPepperOp final : Operator {
             }};
   }
 
-  void lower(Draft& draft) const override {
-    const SaltAndPepper noise{draft.key("noise"), draft.draw(amount), draft.draw(salt)};
-    if (noise.amount > 0) draft.add(noise);
+  void lower(PlanBuilder& builder) const override {
+    const SaltAndPepper noise{builder.key("noise"), builder.draw(amount), builder.draw(salt)};
+    if (noise.amount > 0) builder.add(noise);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -16,8 +16,8 @@ struct SequenceOp final : Operator {
 
   [[nodiscard]] const std::vector<Step>* children() const override { return &steps; }
 
-  void lower(Draft& draft) const override {
-    for (const Step& step : steps) draft.run(step);
+  void lower(PlanBuilder& builder) const override {
+    for (const Step& step : steps) builder.run(step);
   }
 };
 

@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 #include "plan/weights.hpp"
 
@@ -20,18 +20,18 @@ struct SharpenOp final : Operator {
             }};
   }
 
-  void lower(Draft& draft) const override {
-    const double strength = draft.draw(amount), own = 1 - draft.draw(darken);
-    const int given_side = draft.draw_whole(kernel_size), box_side = kernel_size ? given_side : 3;
+  void lower(PlanBuilder& builder) const override {
+    const double strength = builder.draw(amount), own = 1 - builder.draw(darken);
+    const int given_side = builder.draw_whole(kernel_size), box_side = kernel_size ? given_side : 3;
     const auto taps =
-        sigma ? gaussian_taps(draft.draw(sigma), given_side) : std::vector<double>(box_side, 1.0 / box_side);
+        sigma ? gaussian_taps(builder.draw(sigma), given_side) : std::vector<double>(box_side, 1.0 / box_side);
     if (strength == 0) return;
     const int side = static_cast<int>(taps.size());
     Convolve mask{{side, side}};
     for (const double down : taps)
       for (const double across : taps) mask.weights.push_back(-strength * down * across);
     mask.weights[mask.weights.size() / 2] += 1 + strength * own;
-    draft.add(std::move(mask));
+    builder.add(std::move(mask));
   }
 };
 

@@ -8,13 +8,13 @@ struct SolarizeOp final : Operator {
   Range threshold{128};
 
   Declaration declare() override {
-    return {.summary = "Inverts the bright levels.",
-            .parameters = {{"threshold", &threshold, "Levels from this one up are inverted.", {0, 256}}}};
+    return {.summary = "Inverts the bright intensities.",
+            .parameters = {{"threshold", &threshold, "Intensities from this one up are inverted.", {0, 256}}}};
   }
 
-  void lower(Draft& draft) const override {
-    const double least = draft.draw(threshold);
-    apply_curve(draft, [&](int level) { return level >= least ? 255 - level : level; });
+  void lower(PlanBuilder& builder) const override {
+    const double least = builder.draw(threshold);
+    apply_curve(builder, [&](int intensity) { return intensity >= least ? 255 - intensity : intensity; });
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -24,16 +24,16 @@ struct SomeOfOp final : Operator {
 
   [[nodiscard]] const std::vector<Step>* children() const override { return &steps; }
 
-  [[nodiscard]] std::optional<Objection> objection() const override {
+  [[nodiscard]] std::optional<ValidationError> validate() const override {
     if (count.high <= static_cast<double>(steps.size())) return std::nullopt;
-    return Objection{"count", fmt::format("cannot pick {} of {} steps", count.high, steps.size())};
+    return ValidationError{"count", fmt::format("cannot pick {} of {} steps", count.high, steps.size())};
   }
 
-  void lower(Draft& draft) const override {
-    std::vector<int> picked = pick_order(draft.key("pick"), static_cast<int>(steps.size()));
-    picked.resize(static_cast<std::size_t>(pick(draft.key("count"), count)));
+  void lower(PlanBuilder& builder) const override {
+    std::vector<int> picked = pick_order(builder.key("pick"), static_cast<int>(steps.size()));
+    picked.resize(static_cast<std::size_t>(pick(builder.key("count"), count)));
     if (!random_order) std::ranges::sort(picked);
-    for (const int index : picked) draft.run(steps[index]);
+    for (const int index : picked) builder.run(steps[index]);
   }
 };
 

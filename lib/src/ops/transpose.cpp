@@ -1,4 +1,4 @@
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -6,7 +6,7 @@ namespace {
 
 struct TransposeOp final : Operator {
   Declaration declare() override { return {.summary = "Swaps rows and columns."}; }
-  void lower(Draft& draft) const override { draft.add(Orient{.transpose = true}); }
+  void lower(PlanBuilder& builder) const override { builder.add(Orient{.transpose = true}); }
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <variant>
 
-// Pointwise colour maps. A gray picture counts as three equal channels, and a map must leave it so unless it is a
+// Pointwise colour maps. A gray image counts as three equal channels, and a map must leave it so unless it is a
 // ChannelMix to 3 channels. Each map rounds to 8 bits.
 
 namespace augmill {

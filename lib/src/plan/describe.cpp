@@ -58,7 +58,7 @@ std::string joined(const std::vector<Part>& parts) {
 std::string words(const WarpChain& chain) { return fmt::format("chain({})", joined(chain.warps)); }
 std::string words(const Recolor& recolor) { return fmt::format("recolor({})", joined(recolor.maps)); }
 
-std::string words(const Filter& filter) {
+std::string words(const SeparableFilter& filter) {
   return fmt::format("filter {}x{} {}", filter.x.size(), filter.y.size(), words(filter.border));
 }
 

@@ -9,7 +9,7 @@
 #include "plan/geometry.hpp"
 #include "plan/random.hpp"
 
-// Effects keep a picture's shape and move nothing, so labels and the optimiser need not tell them apart.
+// Effects keep an image's shape and move nothing, so labels and the optimiser need not tell them apart.
 
 namespace augmill {
 
@@ -41,7 +41,7 @@ struct Equalize {
   bool operator==(const Equalize&) const = default;
 };
 
-// Stretches each channel to 0..255, ignoring a share of its pixels at each end.
+// Stretches each channel to 0..255, ignoring a fraction of its pixels at each end.
 struct AutoContrast {
   static constexpr std::string_view name = "auto contrast";
   double cutoff = 0;  // 0 to 0.5.
@@ -74,7 +74,7 @@ struct SaltAndPepper {
 
 struct Erase {
   static constexpr std::string_view name = "erase";
-  std::vector<Rect> holes;  // Inside the picture.
+  std::vector<Rect> holes;  // Inside the image.
   Color color{};
   bool operator==(const Erase&) const = default;
 };

@@ -23,12 +23,12 @@ double gain(const ColorMap& map) {
                         [](const Lookup& lookup) {
                           double squares = 0, steepest = 1;
                           for (const Lookup::Table& table : lookup.tables)
-                            for (std::size_t level = 1; level < 256; ++level) {
-                              const double step = table[level] - table[level - 1];
+                            for (std::size_t intensity = 1; intensity < 256; ++intensity) {
+                              const double step = table[intensity] - table[intensity - 1];
                               squares += step * step;
                               steepest = std::max(steepest, std::abs(step));
                             }
-                          // A picture may have all its levels on the steep part of a curve.
+                          // An image may have all its intensities on the steep part of a curve.
                           return std::max(std::sqrt(squares / (3 * 255)), std::sqrt(steepest));
                         },
                         [](const ChannelMix& mix) {
@@ -78,7 +78,7 @@ double gain(const Stage& stage) {
             return product(chain.warps, [](const Warp& warp) { return gain(warp.border); });
           },
           [&](const Recolor& recolor) { return product(recolor.maps, [](const ColorMap& map) { return gain(map); }); },
-          [](const Filter&) { return 1.0; },
+          [](const SeparableFilter&) { return 1.0; },
           [](const Effect& effect) { return gain(effect); },
       },
       stage);

@@ -152,7 +152,7 @@ void row_to_input(const Map& map, int row, std::span<Point> points) {
   }
 }
 
-bool is_tame(const Map& map, Size input, Size output) {
+bool fits_float32(const Map& map, Size input, Size output) {
   // Up to here a float is within 1/2000 of a pixel, which on the sharpest edge is an eighth of a level.
   constexpr double limit = 16384;
   if (std::max({input.width, input.height, output.width, output.height}) > limit) return false;
@@ -160,19 +160,18 @@ bool is_tame(const Map& map, Size input, Size output) {
 
   const double right = output.width, bottom = output.height;
   const auto* homography = std::get_if<Homography>(&map);
-  return std::ranges::all_of(std::array<Point, 4>{{{0, 0}, {right, 0}, {0, bottom}, {right, bottom}}},
-                             [&](Point corner) {
-                               if (homography != nullptr) {
-                                 // The divisor is small beside its own terms near the horizon, and there it has no
-                                 // precision left.
-                                 const auto& m = homography->m;
-                                 const double share = (m[6] * corner.x + m[7] * corner.y + m[8]) / m[8];
-                                 if (!(share > 1.0 / 16 && share < 16 && std::abs(m[8]) > 1e-9 && std::abs(m[8]) < 1e9))
-                                   return false;
-                               }
-                               const Point from = to_input(map, corner);
-                               return std::abs(from.x) < 1.25 * limit && std::abs(from.y) < 1.25 * limit;
-                             });
+  return std::ranges::all_of(
+      std::array<Point, 4>{{{0, 0}, {right, 0}, {0, bottom}, {right, bottom}}}, [&](Point corner) {
+        if (homography != nullptr) {
+          // The divisor is small beside its own terms near the horizon, and there it has no
+          // precision left.
+          const auto& m = homography->m;
+          const double fraction = (m[6] * corner.x + m[7] * corner.y + m[8]) / m[8];
+          if (!(fraction > 1.0 / 16 && fraction < 16 && std::abs(m[8]) > 1e-9 && std::abs(m[8]) < 1e9)) return false;
+        }
+        const Point from = to_input(map, corner);
+        return std::abs(from.x) < 1.25 * limit && std::abs(from.y) < 1.25 * limit;
+      });
 }
 
 }  // namespace augmill

@@ -48,8 +48,8 @@ std::optional<Point> to_output(const Map& map, Point input);
 // to_input for the centres of the first `points.size()` pixels of one row, and much quicker than point by point.
 void row_to_input(const Map& map, int row, std::span<Point> points);
 
-// Whether single precision is enough for a warp: the pictures are of moderate size, no horizon crosses the output, and
+// Whether single precision is enough for a warp: the images are of moderate size, no horizon crosses the output, and
 // no point comes from far away.
-bool is_tame(const Map& map, Size input, Size output);
+bool fits_float32(const Map& map, Size input, Size output);
 
 }  // namespace augmill

@@ -12,7 +12,7 @@
 namespace augmill {
 namespace {
 
-bool is_idle(const ColorMap& map, int channels) {
+bool is_identity(const ColorMap& map, int channels) {
   return std::visit(
       Overloaded{
           [](const HsvShift& shift) {
@@ -28,7 +28,7 @@ bool is_idle(const ColorMap& map, int channels) {
       map);
 }
 
-bool is_idle(const Map& map) {
+bool is_identity(const Map& map) {
   return std::visit(
       Overloaded{
           [](const Homography& homography) { return homography == Homography{}; },
@@ -39,20 +39,20 @@ bool is_idle(const Map& map) {
       map);
 }
 
-bool is_idle(const Stage& stage, Shape input) {
+bool is_identity(const Stage& stage, Shape input) {
   return shape_after(stage, input) == input &&
          std::visit(Overloaded{
                         [](const Crop&) { return true; },
                         [](const Pad&) { return true; },
                         [](const Orient& orient) { return orient == Orient{}; },
                         [&](const Resample& resample) { return resample.source == to_box(whole(input.size)); },
-                        [](const Warp& warp) { return is_idle(warp.output_to_input); },
+                        [](const Warp& warp) { return is_identity(warp.output_to_input); },
                         [](const WarpChain&) { return false; },
                         [&](const Recolor& recolor) {
                           return std::ranges::all_of(recolor.maps,
-                                                     [&](const auto& map) { return is_idle(map, input.channels); });
+                                                     [&](const auto& map) { return is_identity(map, input.channels); });
                         },
-                        [](const Filter& filter) { return filter.x.size() == 1 && filter.y.size() == 1; },
+                        [](const SeparableFilter& filter) { return filter.x.size() == 1 && filter.y.size() == 1; },
                         [](const Effect&) { return false; },
                     },
                     stage);
@@ -73,10 +73,10 @@ bool rewrite(Plan& plan, std::span<const rules::Rule> candidates, double most_ga
 
 }  // namespace
 
-Plan without_idle_stages(Plan plan) {
+Plan without_identity_stages(Plan plan) {
   Shape shape = plan.input;
   for (auto stage = plan.stages.begin(); stage != plan.stages.end();) {
-    if (is_idle(*stage, shape))
+    if (is_identity(*stage, shape))
       stage = plan.stages.erase(stage);
     else
       shape = shape_after(*stage++, shape);
@@ -93,7 +93,7 @@ Plan optimise(Plan plan) {
   constexpr std::array chaining{chain_warps};  // Last, because no shrink moves past a chain.
   constexpr double any_gain = std::numeric_limits<double>::infinity();
   for (bool changed = true; changed;) {
-    plan = without_idle_stages(std::move(plan));
+    plan = without_identity_stages(std::move(plan));
     changed = rewrite(plan, lossless, any_gain) || rewrite(plan, shrinking, most_gain_after_shrinking) ||
               rewrite(plan, chaining, most_gain_after_chaining);
   }

@@ -5,9 +5,9 @@
 namespace augmill {
 
 // Drops the stages that change no pixel.
-Plan without_idle_stages(Plan plan);
+Plan without_identity_stages(Plan plan);
 
-// A quicker Plan to nearly the same picture: the rules of plan/rules.hpp, applied until none fits.
+// A quicker Plan to nearly the same image: the rules of plan/rules.hpp, applied until none fits.
 Plan optimise(Plan plan);
 
 // By how much a resample shrinks, on the axis where it shrinks less; 0 if it does not antialias.

@@ -20,7 +20,7 @@ Shape shape_after(const Stage& stage, Shape before) {
                    for (const ColorMap& map : recolor.maps)
                      if (const auto* mix = std::get_if<ChannelMix>(&map)) after.channels = mix->channels;
                  },
-                 [](const Filter&) {},
+                 [](const SeparableFilter&) {},
                  [](const Effect&) {},
              },
              stage);

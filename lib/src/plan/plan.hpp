@@ -10,19 +10,19 @@
 #include "plan/geometry.hpp"
 #include "plan/maps.hpp"
 
-// A Plan says what becomes of one picture, as plain values: no JSON, no pixels, and no randomness but noise keys.
+// A Plan says what becomes of one image, as plain values: no JSON, no pixels, and no randomness but noise keys.
 // Visit a Stage without a catch-all, so that a new primitive fails to compile until all its readers handle it.
 
 namespace augmill {
 
 struct Border {
   FillMode mode = FillMode::constant;
-  Color value{};  // Three equal values for a gray picture.
+  Color value{};  // Three equal values for a gray image.
   bool operator==(const Border&) const = default;
 };
 
 struct Crop {
-  Rect rect;  // Inside the picture.
+  Rect rect;  // Inside the image.
   bool operator==(const Crop&) const = default;
 };
 
@@ -38,8 +38,8 @@ struct Orient {
   bool operator==(const Orient&) const = default;
 };
 
-// Stretches `source` to `size` with a separable kernel. An operator's `source` is the whole picture; the optimiser's
-// may be fractional. Taps outside `source` but inside the picture count, so a Crop goes first to keep them out.
+// Stretches `source` to `size` with a separable kernel. An operator's `source` is the whole image; the optimiser's
+// may be fractional. Taps outside `source` but inside the image count, so a Crop goes first to keep them out.
 struct Resample {
   Box source;
   Size size;
@@ -56,7 +56,7 @@ struct Warp {
   bool operator==(const Warp&) const = default;
 };
 
-// Bilinear warps, in order, that read the picture once: each keeps its border, but none of the pictures between them
+// Bilinear warps, in order, that read the image once: each keeps its border, but none of the images between them
 // is made. All but the last are homographies, and only the first may wrap. Only the optimiser makes these.
 struct WarpChain {
   std::vector<Warp> warps;
@@ -70,13 +70,13 @@ struct Recolor {
 };
 
 // A separable blur. The taps are not negative, odd in number, and sum to 1 on each axis.
-struct Filter {
+struct SeparableFilter {
   std::vector<double> x, y;
   Border border;
-  bool operator==(const Filter&) const = default;
+  bool operator==(const SeparableFilter&) const = default;
 };
 
-using Stage = std::variant<Crop, Pad, Orient, Resample, Warp, WarpChain, Recolor, Filter, Effect>;
+using Stage = std::variant<Crop, Pad, Orient, Resample, Warp, WarpChain, Recolor, SeparableFilter, Effect>;
 
 struct Plan {
   Shape input;
@@ -87,7 +87,7 @@ struct Plan {
 Shape shape_after(const Stage& stage, Shape before);
 Shape output_shape(const Plan& plan);
 
-// The pixels of the largest picture on the way, the input included.
+// The pixels of the largest image on the way, the input included.
 std::int64_t peak_pixels(const Plan& plan);
 
 // The map from a point of a stage's output to the point of its input, which is of size `before`.
@@ -96,7 +96,7 @@ Homography output_to_input(const Pad& pad);
 Homography output_to_input(const Orient& orient, Size before);
 Homography output_to_input(const Resample& resample);
 
-// What turns a stored picture upright, from an EXIF orientation of 1 to 8.
+// What applies the EXIF orientation, from an EXIF orientation of 1 to 8.
 Orient from_exif(int orientation);
 
 // The pixel of a row of `length` that stands at `index`; -1 where a constant fill does.

@@ -56,11 +56,11 @@ std::vector<Warp> warps_of(const Stage& stage) {
   return {*warp};
 }
 
-// A chain has no slow path, so each of its warps must be tame.
+// A chain has no slow path, so each of its warps must fit float32.
 Replacement replace_with_warps(std::vector<Warp> warps, Size input) {
   if (warps.size() == 1) return replace_with(std::move(warps.front()));
   for (const Warp& warp : warps)
-    if (!is_tame(warp.output_to_input, std::exchange(input, warp.size), warp.size)) return std::nullopt;
+    if (!fits_float32(warp.output_to_input, std::exchange(input, warp.size), warp.size)) return std::nullopt;
   return replace_with(WarpChain{std::move(warps)});
 }
 
@@ -81,7 +81,7 @@ Replacement join_orients(const Pair& pair) {
   return replace_with(Orient{first->transpose != second->transpose, x != second->flip_x, y != second->flip_y});
 }
 
-// One pass over the picture, in which neighbouring tables become one.
+// One pass over the image, in which neighbouring tables become one.
 Replacement join_recolors(const Pair& pair) {
   const auto [first, second] = match<Recolor, Recolor>(pair);
   if (first == nullptr) return std::nullopt;
@@ -94,7 +94,7 @@ Replacement join_recolors(const Pair& pair) {
       continue;
     }
     for (std::size_t c = 0; c < 3; ++c)
-      for (std::uint8_t& level : earlier->tables[c]) level = later->tables[c][level];
+      for (std::uint8_t& intensity : earlier->tables[c]) intensity = later->tables[c][intensity];
   }
   return replace_with(std::move(joined));
 }
@@ -107,7 +107,7 @@ Replacement crop_before_orient(const Pair& pair) {
       Crop{{static_cast<int>(x), static_cast<int>(y), static_cast<int>(width), static_cast<int>(height)}}, *orient);
 }
 
-// So a camera's picture is turned upright after it has shrunk. Nearest sampling breaks ties to one side, and stays.
+// So a camera's image is EXIF-oriented after it has shrunk. Nearest sampling breaks ties to one side, and stays.
 Replacement resample_before_orient(const Pair& pair) {
   const auto [orient, resample] = match<Orient, Resample>(pair);
   if (orient == nullptr || resample->kernel == Interpolation::nearest) return std::nullopt;
@@ -166,7 +166,7 @@ Replacement warp_absorbs_later(const Pair& pair) {
   return replace_with_warps(std::move(warps), pair.input.size);
 }
 
-// When the second halves the picture or more, its kernel is so much the wider that the first's hardly shows.
+// When the second halves the image or more, its kernel is so much the wider that the first's hardly shows.
 // The first must show its whole input, or the wider kernel would reach what it had left out.
 Replacement join_resamples(const Pair& pair) {
   const auto [first, second] = match<Resample, Resample>(pair);
@@ -225,7 +225,7 @@ Replacement chain_warps(const Pair& pair) {
   // Each resampling that is left out makes the result sharper than exact. Two are too many, and one is where it
   // shrinks.
   if (warps.size() + later.size() > 2 || stretch_of(warps.back()).most > 1.15) return std::nullopt;
-  // A small picture may be all fine texture, where that shows most, and it is quick to make anyway.
+  // A small image may be all fine texture, where that shows most, and it is quick to make anyway.
   if (later.back().size.area() < std::int64_t{160} * 160) return std::nullopt;
   warps.insert(warps.end(), later.begin(), later.end());
   return replace_with_warps(std::move(warps), pair.input.size);

@@ -29,7 +29,7 @@ Replacement crop_into_resample(const Pair& pair);
 Replacement warp_absorbs_earlier(const Pair& pair);
 Replacement warp_absorbs_later(const Pair& pair);
 
-// These keep geometry, borders and antialiasing, but not every level. None moves a colour map: a hue shift and a
+// These keep geometry, borders and antialiasing, but not every intensity. None moves a colour map: a hue shift and a
 // shrink, swapped, are only 24 dB apart on a colourful texture.
 Replacement join_resamples(const Pair& pair);
 Replacement shrink_before_warp(const Pair& pair);

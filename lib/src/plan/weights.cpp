@@ -81,7 +81,7 @@ ResizeWeights resize_weights(const ResizeAxis& axis, Interpolation kernel, bool 
   table.first.resize(axis.output_length);
   table.weights.resize(table.first.size() * table.taps);
   for (std::size_t pixel = 0; pixel < table.first.size(); ++pixel) {
-    // The clamp keeps a tap in reach where a reduced decode leaves a centre just outside the picture.
+    // The clamp keeps a tap in reach where a reduced decode leaves a centre just outside the image.
     const double centre = std::clamp(centre_of(axis, static_cast<int>(pixel)) - 0.5, -0.5, last + 0.5);
     const int begin = static_cast<int>(std::floor(centre - reach)) + 1;
     const int first = table.first[pixel] = std::clamp(begin, 0, axis.input_length - table.taps);

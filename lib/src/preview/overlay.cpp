@@ -50,19 +50,19 @@ class OverlayPainter {
 
   void draw(const Object& object) {
     const Color color = color_of(object.category);
-    const auto outline = [&](std::span<const Point> ring, double fill) {
+    const auto polygon = [&](std::span<const Point> ring, double fill) {
       const Ring shown = scaled(ring);
       if (fill > 0) fill_polygon(canvas_, shown, {color, fill});
       stroke_polygon(canvas_, shown, 1.3, {color});
     };
     std::visit(Overloaded{
-                   [&](const Box& box) { outline(labels::corners_of(box), 0); },
-                   [&](const labels::OrientedBox& box) { outline(box, 0.15); },
-                   [&](const labels::Rings& rings) {
-                     for (const Ring& ring : rings) outline(ring, 0.3);
+                   [&](const Box& box) { polygon(labels::corners_of(box), 0); },
+                   [&](const labels::OrientedBox& box) { polygon(box, 0.15); },
+                   [&](const labels::MultiPolygon& rings) {
+                     for (const Ring& ring : rings) polygon(ring, 0.3);
                    },
-                   [&](const labels::Bitmap& bitmap) {
-                     const auto pixels = labels::unpacked(bitmap);
+                   [&](const labels::RleMask& rle) {
+                     const auto pixels = labels::unpacked(rle);
                      tint([&](std::size_t pixel) { return pixels[pixel]; }, 0.3, [&](std::uint64_t) { return color; });
                    },
                },

@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include <vector>
 
-#include "labels/geometry/ring.hpp"
+#include "annotation/polygon.hpp"
 
 // OpenCV's own anti-aliasing is coarse, and its lines are whole pixels wide. So each shape is drawn several times too
 // large, and shrunk to a coverage.
@@ -43,8 +43,8 @@ class Stencil {
     cv::resize(fine_, coverage, area_.size(), 0, 0, cv::INTER_AREA);
     for (int y = 0; y < area_.height; ++y)
       for (int x = 0; x < area_.width; ++x)
-        if (const int level = coverage(y, x); level > 0)
-          blend(canvas_(area_.y + y, area_.x + x), ink.color, ink.opacity * level / 255);
+        if (const int intensity = coverage(y, x); intensity > 0)
+          blend(canvas_(area_.y + y, area_.x + x), ink.color, ink.opacity * intensity / 255);
   }
 
  private:

@@ -8,7 +8,7 @@
 #include "plan/colors.hpp"
 #include "plan/geometry.hpp"
 
-// Smooth shapes and lettering on an RGB picture. What falls outside it is clipped.
+// Smooth shapes and lettering on an RGB image. What falls outside it is clipped.
 
 namespace augmill::preview {
 

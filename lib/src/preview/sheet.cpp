@@ -14,46 +14,46 @@ constexpr int sheet_margin = 20, tile_gap = 10, title_height = 24, note_height =
 constexpr double title_capital = 10.5, note_capital = 8.5;
 
 struct RowHeights {
-  int title = 0, picture = 0, notes = 0;
-  [[nodiscard]] int total() const { return title + picture + notes; }
+  int title = 0, image = 0, notes = 0;
+  [[nodiscard]] int total() const { return title + image + notes; }
 };
 
-// A title needs more air above it than a picture does.
+// A title needs more air above it than an image does.
 int gap_before(const TileRow& row) { return row.front().title.empty() ? tile_gap : 2 * tile_gap; }
 
 RowHeights heights_of(const TileRow& row) {
   RowHeights heights;
   for (const Tile& tile : row) {
     if (!tile.title.empty()) heights.title = title_height;
-    heights.picture = std::max(heights.picture, tile.picture.rows);
+    heights.image = std::max(heights.image, tile.image.rows);
     if (!tile.notes.empty())
       heights.notes = std::max(heights.notes, 2 + note_height * static_cast<int>(tile.notes.size()));
   }
   return heights;
 }
 
-void round_corners(cv::Mat3b picture) {
-  const int radius = std::min({5, picture.cols / 4, picture.rows / 4});
+void round_corners(cv::Mat3b image) {
+  const int radius = std::min({5, image.cols / 4, image.rows / 4});
   for (int y = 0; y < radius; ++y)
     for (int x = 0; x < radius; ++x) {
       const double outside = std::clamp(std::hypot(radius - x - 0.5, radius - y - 0.5) - radius + 0.5, 0.0, 1.0);
-      for (const int row : {y, picture.rows - 1 - y})
-        for (const int column : {x, picture.cols - 1 - x}) blend(picture(row, column), paper, outside);
+      for (const int row : {y, image.rows - 1 - y})
+        for (const int column : {x, image.cols - 1 - x}) blend(image(row, column), paper, outside);
     }
 }
 
 // The words may run on to the right, as far as `room`.
 void place_tile(const Tile& tile, const RowHeights& heights, cv::Rect cell, int room, cv::Mat3b& sheet) {
-  const cv::Point corner{cell.x + (cell.width - tile.picture.cols) / 2,
-                         cell.y + heights.title + (heights.picture - tile.picture.rows) / 2};
-  const cv::Mat3b place = sheet(cv::Rect{corner, tile.picture.size()});
-  if (!place.empty()) tile.picture.copyTo(place);
+  const cv::Point corner{cell.x + (cell.width - tile.image.cols) / 2,
+                         cell.y + heights.title + (heights.image - tile.image.rows) / 2};
+  const cv::Mat3b place = sheet(cv::Rect{corner, tile.image.size()});
+  if (!place.empty()) tile.image.copyTo(place);
   round_corners(place);
 
   const double left = cell.x + 1;
   write_text(sheet, shortened(tile.title, title_capital, cell.width), {left, cell.y + title_height - 10.0},
              title_capital, title_color);
-  for (double baseline = corner.y + tile.picture.rows; const std::string& note : tile.notes)
+  for (double baseline = corner.y + tile.image.rows; const std::string& note : tile.notes)
     write_text(sheet, shortened(note, note_capital, room), {left, baseline += note_height}, note_capital, note_color);
 }
 
@@ -66,7 +66,7 @@ cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
   for (const TileRow& row : rows) {
     widths.resize(std::max(widths.size(), row.size()), least_width);
     for (std::size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].picture.cols);
+      widths[column] = std::max(widths[column], row[column].image.cols);
     height += gap_before(row) + heights_of(row).total();
   }
   const int width =

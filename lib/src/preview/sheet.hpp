@@ -8,7 +8,7 @@
 namespace augmill::preview {
 
 struct Tile {
-  cv::Mat3b picture;               // At the size that it is shown.
+  cv::Mat3b image;                 // At the size that it is shown.
   std::string title;               // Above it.
   std::vector<std::string> notes;  // Below it, a line each.
 };

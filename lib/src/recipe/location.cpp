@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
@@ -81,11 +81,12 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
   for (const std::string_view name : known) {
     const std::string other = folded(name);
     const auto [shorter, longer] = std::minmax({plain.size(), other.size()});
-    double share = static_cast<double>(edit_distance(plain, other)) / static_cast<double>(longer);
+    double fraction = static_cast<double>(edit_distance(plain, other)) / static_cast<double>(longer);
     // "blur" is nearer to "box_blur" than its length suggests.
-    if (shorter >= 3 && (other.find(plain) != std::string::npos || plain.find(other) != std::string::npos)) share /= 2;
-    if (share < least) {
-      least = share;
+    if (shorter >= 3 && (other.find(plain) != std::string::npos || plain.find(other) != std::string::npos))
+      fraction /= 2;
+    if (fraction < least) {
+      least = fraction;
       nearest = name;
     }
   }

@@ -144,7 +144,7 @@ class RecipeReader {
     read_values(declare(step.options), object, scope, at);
     identify(step, scope, at);
     read_values(step.declaration.parameters, object, step.id + '/', at);
-    if (const auto objection = step.op->objection()) throw(at / objection->key).error(objection->message);
+    if (const auto error = step.op->validate()) throw(at / error->key).error(error->message);
     return step;
   }
 

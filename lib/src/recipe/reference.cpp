@@ -93,7 +93,7 @@ constexpr std::string_view reference_preamble = R"(# Operators
 <!-- Made from the declarations in lib/src/ops/ by scripts/generate.py. -->
 
 Where a key takes `[low, high]`, a number is fixed and a pair is drawn uniformly for each output. [Recipes](recipes.md)
-has the rest of the format, and the formulas. Each picture below is the example under it, applied to this photograph
+has the rest of the format, and the formulas. Each image below is the example under it, applied to this photograph
 ([credit](../samples/README.md)):
 
 ![The original](operators/original.jpg)

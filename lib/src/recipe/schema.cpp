@@ -53,7 +53,7 @@ Json value_schema(const Parameter& parameter) {
           },
           [](std::string*) { return Json{{"type", "string"}, {"minLength", 1}}; },
           [&](Range*) { return one_or_list(number, 2); },
-          [](Color*) { return one_or_list(number_schema(level_limits), 3); },
+          [](Color*) { return one_or_list(number_schema(intensity_limits), 3); },
           [&](std::vector<Point>*) { return list_schema(list_schema(number, 2), 4); },
           [](const Choice& choice) { return keyed("enum", Keys(choice.names().begin(), choice.names().end())); },
           [&](const NumberList& list) {
@@ -132,7 +132,7 @@ Json step_schema() {
 
 std::string recipe_schema() {
   RecipeFile file;
-  Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "augmill recipe"}};
+  Json schema{{"$schema", "http://json-schema.org/builder-07/schema#"}, {"title", "augmill recipe"}};
   schema["allowComments"] = true;  // For Visual Studio Code.
   schema.update(declared_schema(declare(file)));
   schema["definitions"]["step"] = step_schema();

@@ -12,7 +12,7 @@ Section input_section(ReadOptions& input) {
   static constexpr Names<3> modes{"unchanged", "rgb", "gray"};
   return {{
       {"mode", Choice{&input.mode, modes}, "With `unchanged`, gray stays gray and all else becomes RGB."},
-      {"exif_orientation", &input.exif_orientation, "Turn the picture upright first."},
+      {"exif_orientation", &input.exif_orientation, "Apply the EXIF orientation first."},
   }};
 }
 
@@ -34,8 +34,8 @@ Section labels_section(LabelRules& labels) {
   return {{
       {"min_visibility", &labels.min_visibility, "An object that keeps less of its area is dropped.", {0, 1}},
       {"min_size", &labels.min_size, "An object narrower or lower than this many pixels is dropped.", {0, 1e6}},
-      {"box_rule", Choice{&labels.box_rule, rules}, "The shape assumed for a box that has no outline."},
-      {"mask_fill", &labels.mask_fill, "What a mask holds where the picture has a constant fill.",
+      {"box_rule", Choice{&labels.box_rule, rules}, "The shape assumed for a box that has no polygon."},
+      {"mask_fill", &labels.mask_fill, "What a mask holds where the image has a constant fill.",
        Limits::whole(0, 65535)},
   }};
 }
@@ -44,18 +44,18 @@ Section labels_section(LabelRules& labels) {
 
 Declaration declare(RecipeFile& file) {
   Recipe& recipe = file.recipe;
-  return {.summary = "What augmill does to each picture.",
+  return {.summary = "What augmill does to each image.",
           .parameters =
               {
                   {"$schema", &file.schema, "Where an editor finds the schema. augmill ignores it."},
                   {"version", &file.version, "Of the recipe format, and of the draws.", Limits::whole(1, 1)},
                   {"seed", &recipe.seed, "Another seed draws other values."},
                   {"copies", &recipe.copies, "Outputs for each input.", Limits::whole(1, 1e6)},
-                  {"exact", &recipe.exact, "Run each step alone, on the whole picture."},
+                  {"exact", &recipe.exact, "Run each step alone, on the whole image."},
                   {"keep_original", &recipe.keep_original, "Also write each input, unaugmented, under its own name."},
-                  {"input", input_section(recipe.input), "How pictures are read."},
-                  {"output", output_section(recipe.output), "How pictures are written."},
-                  {"labels", labels_section(recipe.labels), "How labels follow the pictures."},
+                  {"input", input_section(recipe.input), "How images are read."},
+                  {"output", output_section(recipe.output), "How images are written."},
+                  {"labels", labels_section(recipe.labels), "How labels follow the images."},
                   {"pipeline", StepList{&file.pipeline.steps}, "The steps, in order."},
               },
           .required = {{"pipeline"}}};

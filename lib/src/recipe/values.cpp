@@ -62,8 +62,8 @@ struct ValueReader {
   }
 
   bool operator()(Color* color) const {
-    const bool triple = is_list(value, 3, level_limits);
-    if (!triple && !is_within(value, level_limits)) return false;
+    const bool triple = is_list(value, 3, intensity_limits);
+    if (!triple && !is_within(value, intensity_limits)) return false;
     for (std::size_t channel = 0; channel < 3; ++channel)
       color->at(channel) = (triple ? value[channel] : value).get<std::uint8_t>();
     return true;
@@ -138,7 +138,7 @@ std::string expectation(const Parameter& parameter) {
                         [](std::uint64_t*) -> std::string { return "a whole number from 0 to 2^64 - 1"; },
                         [](std::string*) -> std::string { return "some text"; },
                         [&](Range*) { return number + ", or [low, high]"; },
-                        [](Color*) { return number_words(level_limits) + ", or [red, green, blue]"; },
+                        [](Color*) { return number_words(intensity_limits) + ", or [red, green, blue]"; },
                         [](std::vector<Point>*) -> std::string { return "four points, each [x, y]"; },
                         [](const Choice& choice) { return listed(choice.names(), "or"); },
                         [&](const NumberList& list) {

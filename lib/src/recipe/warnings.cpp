@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "augmill/error.hpp"
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 #include "recipe/values.hpp"
 #include "util/overloaded.hpp"
 
@@ -35,8 +35,8 @@ bool recolors_visibly(const ColorMap& map, int channels) {
                         },
                         [](const Lookup& lookup) {
                           for (const Lookup::Table& table : lookup.tables)
-                            for (int level = 0; level < 256; ++level)
-                              if (table[level] != level) return true;
+                            for (int intensity = 0; intensity < 256; ++intensity)
+                              if (table[intensity] != intensity) return true;
                           return false;
                         },
                         [&](const ChannelMix& mix) {
@@ -70,18 +70,19 @@ bool is_visible(const Stage& stage, Shape before) {
     return warp.size != before.size || moves_visibly(warp.output_to_input, warp.size);
   };
   const auto recolors = [&](const ColorMap& map) { return recolors_visibly(map, before.channels); };
-  return std::visit(Overloaded{
-                        [](const Crop&) { return true; },
-                        [](const Pad&) { return true; },
-                        [](const Orient&) { return true; },
-                        [](const Resample&) { return true; },
-                        warps,
-                        [&](const WarpChain& chain) { return std::ranges::any_of(chain.warps, warps); },
-                        [&](const Recolor& recolor) { return std::ranges::any_of(recolor.maps, recolors); },
-                        [](const Filter& filter) { return reach_of(filter.x) + reach_of(filter.y) >= one_level; },
-                        [](const Effect& effect) { return acts_visibly(effect); },
-                    },
-                    stage);
+  return std::visit(
+      Overloaded{
+          [](const Crop&) { return true; },
+          [](const Pad&) { return true; },
+          [](const Orient&) { return true; },
+          [](const Resample&) { return true; },
+          warps,
+          [&](const WarpChain& chain) { return std::ranges::any_of(chain.warps, warps); },
+          [&](const Recolor& recolor) { return std::ranges::any_of(recolor.maps, recolors); },
+          [](const SeparableFilter& filter) { return reach_of(filter.x) + reach_of(filter.y) >= one_level; },
+          [](const Effect& effect) { return acts_visibly(effect); },
+      },
+      stage);
 }
 
 // What a step would need for its `fill_value` to show, if it has a colour that never does.
@@ -92,7 +93,7 @@ std::string_view need_of_unused_fill(const Step& step) {
   return keys.value("fit", "pad") != "pad" ? R"("fit": "pad")" : "";
 }
 
-// Follows a sample of the shapes that a picture may have, from step to step.
+// Follows a sample of the shapes that an image may have, from step to step.
 class StepInspector {
  public:
   using Shapes = std::vector<Shape>;
@@ -138,14 +139,14 @@ class StepInspector {
     std::string failure;
     for (std::size_t trial = 0; trial < trials; ++trial) {
       const Shape before = shapes[trial % shapes.size()];
-      Draft draft{RandomKey{trial}, before, std::numeric_limits<std::int64_t>::max()};
+      PlanBuilder builder{RandomKey{trial}, before, std::numeric_limits<std::int64_t>::max()};
       try {
-        draft.lower(step);
+        builder.lower(step);
       } catch (const InputError& error) {
         failure = error.what();
         continue;
       }
-      const Plan plan = std::move(draft).finish().plan;
+      const Plan plan = std::move(builder).finish().plan;
       visible =
           visible || std::ranges::any_of(plan.stages, [&](const Stage& stage) { return is_visible(stage, before); });
       after.push_back(output_shape(plan));

@@ -8,7 +8,7 @@
 namespace augmill::rig {
 namespace {
 
-using Reasons = decltype(Tally::on_cpu);
+using Reasons = decltype(StageStats::on_cpu);
 
 const Stage mirror_stage = Orient{.flip_x = true}, median_stage = Effect{Median{}};
 
@@ -16,7 +16,7 @@ Stages five_headline_stages(Size size) {
   constexpr Size small{64, 48};
   return {Resample{to_box(whole(size)), small}, Recolor{{HsvShift{12, 1.2, 1.25}}},
           Warp{Homography{{1, 0.2, -3, -0.2, 1, 5, 0, 0, 1}}, small, Sampling::bilinear, {FillMode::reflect}},
-          Filter{gaussian_taps(1.5), gaussian_taps(1.5), {FillMode::mirror}},
+          SeparableFilter{gaussian_taps(1.5), gaussian_taps(1.5), {FillMode::mirror}},
           Warp{ElasticMap{RandomKey{3}, 8, 5}, small, Sampling::bilinear, {FillMode::reflect}}};
 }
 
@@ -26,8 +26,8 @@ TEST_CASE("the five headline operators stay on the device, with one decode, and 
   const Bytes file = noise_file({size});
   const std::vector<Stages> copies(3, five_headline_stages(size));
   const Outcome outcome = render(device, file, copies);
-  CHECK(outcome.tally.on_cpu.empty());
-  CHECK(outcome.tally.on_device ==
+  CHECK(outcome.stats.on_cpu.empty());
+  CHECK(outcome.stats.on_device ==
         Reasons{{"decode", 1}, {"resample", 3}, {"recolor", 3}, {"warp", 6}, {"filter", 3}, {"encode", 3}});
 
   auto counts = cann_double::take_counts();
@@ -40,14 +40,14 @@ TEST_CASE("the five headline operators stay on the device, with one decode, and 
   // Beside the file go tables of taps, but no pixels and no grid, which alone would be 8 bytes a pixel.
   CHECK(counts["uploaded bytes"] - std::ssize(file) < 3 * 64 * 48 * 8);
 
-  SECTION("and pooled memory serves the next picture") {
+  SECTION("and pooled memory serves the next image") {
     CHECK(render(device, file, copies).files == outcome.files);
     counts = cann_double::take_counts();
     CHECK(counts["aclrtMalloc"] + counts["aclrtMallocHost"] + counts["aclrtCreateContext"] == 0);
   }
 }
 
-TEST_CASE("a picture crosses as seldom as it can, and each stage on the CPU has its reason") {
+TEST_CASE("an image crosses as seldom as it can, and each stage on the CPU has its reason") {
   const Device device = open_double();
   const std::string no_route = "effect: no route on the device";
   const auto [stages, output, downloads, on_cpu] = GENERATE_COPY(table<Stages, WriteOptions, int, Reasons>({
@@ -65,9 +65,9 @@ TEST_CASE("a picture crosses as seldom as it can, and each stage on the CPU has 
   const Bytes file = noise_file({{40, 36}});
   const Outcome outcome = render(device, file, {stages}, output);
   CAPTURE(outcome.explanations);
-  CHECK(outcome.tally.on_cpu == on_cpu);
+  CHECK(outcome.stats.on_cpu == on_cpu);
   CHECK(cann_double::take_counts()["downloads"] == downloads);
-  CHECK(difference(outcome.picture(), render({}, file, {stages}, output).picture()) == 0);
+  CHECK(difference(outcome.image(), render({}, file, {stages}, output).image()) == 0);
 }
 
 TEST_CASE("a copy does not depend on the others in its order") {
@@ -79,8 +79,8 @@ TEST_CASE("a copy does not depend on the others in its order") {
                                    {Crop{{3, 3, 9, 9}}, median_stage},
                                    {median_stage, mirror_stage}};
   const Outcome together = render(device, file, copies);
-  CHECK(together.tally.on_device.at("decode") == 1);
-  CHECK(together.tally.on_cpu.at("decode: to save a transfer") == 1);
+  CHECK(together.stats.on_device.at("decode") == 1);
+  CHECK(together.stats.on_cpu.at("decode: to save a transfer") == 1);
   for (std::size_t copy = 0; copy < copies.size(); ++copy) {
     CHECK(render(device, file, {copies[copy]}).files[0] == together.files[copy]);
   }
@@ -119,20 +119,20 @@ TEST_CASE("a JPEG that is cut inside its scan fails on both, even if it ends in 
 
 TEST_CASE("a file that overflows DVPP's buffer is encoded again on the CPU") {
   const Device device = open_double();
-  const cv::Mat picture = noise({{1344, 1024}});
+  const cv::Mat image = noise({{1344, 1024}});
   constexpr WriteOptions best{OutputFormat::jpeg, 100};
-  const Bytes file = encode_picture(picture, best, device);
+  const Bytes file = encode_image(image, best, device);
   CHECK(cann_double::take_counts()["acldvppEncodeJpeg"] == 1);
   CHECK(file.size() > 2 << 20);
-  CHECK((file == encode_picture(picture, best, {})));
+  CHECK((file == encode_image(image, best, {})));
 }
 
 TEST_CASE("the library's calls decode and encode on the device") {
   const Device device = open_double(GENERATE("", "quirk=padded_jpeg"));
-  const cv::Mat picture = noise({{60, 50}, GENERATE(1, 3)})(cv::Rect{3, 4, 48, 34});
-  const Bytes file = encode_picture(picture, jpeg, device);
+  const cv::Mat image = noise({{60, 50}, GENERATE(1, 3)})(cv::Rect{3, 4, 48, 34});
+  const Bytes file = encode_image(image, jpeg, device);
   CHECK(file.back() == 0xD9);
-  CHECK(difference(decoded(file, device), decoded(encode_picture(picture, jpeg, {}))) == 0);
+  CHECK(difference(decoded(file, device), decoded(encode_image(image, jpeg, {}))) == 0);
   auto counts = cann_double::take_counts();
   CHECK(counts["acldvppEncodeJpeg"] == 1);
   CHECK(counts["acldvppDecodeJpeg"] == 1);

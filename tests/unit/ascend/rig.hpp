@@ -4,8 +4,8 @@
 #include <opencv2/core.hpp>
 
 #include "cann_double/control.hpp"
-#include "device/pictures.hpp"
-#include "device/renderer.hpp"
+#include "device/make_renderer.hpp"
+#include "device/whole_images.hpp"
 
 namespace augmill::rig {
 
@@ -19,20 +19,20 @@ inline Device open_double(const std::string& settings = "", std::string_view nam
 }
 
 inline cv::Mat noise(Shape shape, int seed = 1) {
-  cv::Mat picture(shape.size.height, shape.size.width, CV_8UC(shape.channels));
-  cv::RNG(seed).fill(picture, cv::RNG::UNIFORM, 0, 256);
-  return picture;
+  cv::Mat image(shape.size.height, shape.size.width, CV_8UC(shape.channels));
+  cv::RNG(seed).fill(image, cv::RNG::UNIFORM, 0, 256);
+  return image;
 }
 
 inline constexpr WriteOptions png{OutputFormat::png}, jpeg{OutputFormat::jpeg, 90};
 
 inline Bytes noise_file(Shape shape, const WriteOptions& options = jpeg) {
-  return encode_picture(noise(shape), options, {});
+  return encode_image(noise(shape), options, {});
 }
 
 inline cv::Mat decoded(ByteView file, const Device& device = {}) {
-  const Source source = read_header(file, {});
-  return decode_pictures({&source, 1}, device).front();
+  const EncodedImage source = read_header(file, {});
+  return decode_images({&source, 1}, device).front();
 }
 
 inline double difference(const cv::Mat& a, const cv::Mat& b) {
@@ -44,27 +44,27 @@ using Stages = std::vector<Stage>;
 struct Outcome {
   std::vector<Bytes> files;
   std::vector<std::string> errors, explanations;
-  Tally tally;
+  StageStats stats;
 
-  [[nodiscard]] cv::Mat picture() const { return decoded(files.at(0)); }
+  [[nodiscard]] cv::Mat image() const { return decoded(files.at(0)); }
 };
 
-// One Order, with a copy for each list of stages.
+// One RenderRequest, with a copy for each list of stages.
 inline Outcome render(const Device& device, ByteView file, const std::vector<Stages>& copies,
                       const WriteOptions& output = jpeg, bool exact = true, int worker = 0) {
-  const Source source = read_header(file, {});
+  const EncodedImage source = read_header(file, {});
   std::vector<Plan> plans;
   plans.reserve(copies.size());
-  for (const Stages& stages : copies) plans.push_back({source.upright(), stages});
+  for (const Stages& stages : copies) plans.push_back({source.oriented(), stages});
   Outcome outcome;
   outcome.files.resize(plans.size());
   const auto renderer = make_renderer(device, worker);
-  renderer->render({source, plans, output, exact, true}, [&](const Rendered& rendered) {
+  renderer->render({source, plans, output, exact, true}, [&](const RenderResult& rendered) {
     outcome.files.at(rendered.plan).assign(rendered.bytes.begin(), rendered.bytes.end());
     outcome.explanations.push_back(rendered.explanation);
     if (!rendered.error.empty()) outcome.errors.push_back(rendered.error);
   });
-  outcome.tally = renderer->tally();
+  outcome.stats = renderer->stats();
   return outcome;
 }
 

@@ -25,7 +25,7 @@ class StageMaker {
         warp(ElasticMap{RandomKey{random_.next()}, between(0, 40), between(0.5, 12)}),
         warp(LensMap{{size_.width / 2.0, size_.height / 2.0}, {60, 50}, between(-0.5, 0.5)}),
         Warp{nearest_map(), other_size(), Sampling::nearest, border()},
-        Filter{taps(), taps(), border()},
+        SeparableFilter{taps(), taps(), border()},
         Recolor{{HsvShift{between(-400, 400), between(0, 2), between(0, 2), between(-0.3, 0.3), between(-0.3, 0.3)}}},
         Recolor{{HsvShift{.hue_degrees = between(-400, 400)}}},
         Recolor{{HsvShift{.saturation = coin() ? 1 : between(0, 3), .value = between(0, 1.5)}}},
@@ -42,15 +42,15 @@ class StageMaker {
   int upto(int most) { return random_.uniform(0, most + 1); }
   bool coin() { return upto(1) == 1; }
   double between(double low, double high) { return random_.uniform(low, high); }
-  std::uint8_t level() { return static_cast<std::uint8_t>(upto(255)); }
+  std::uint8_t intensity() { return static_cast<std::uint8_t>(upto(255)); }
   Size other_size() { return {1 + upto(90), 1 + upto(70)}; }
   std::vector<double> taps() { return gaussian_taps(between(0.2, 4), coin() ? 0 : 1 + 2 * upto(2)); }
   Border border() { return {static_cast<FillMode>(upto(4)), coin() ? color() : Color{}}; }
   Warp warp(const Map& map) { return {map, upto(3) == 0 ? other_size() : size_, Sampling::bilinear, border()}; }
 
   Color color() {
-    const std::uint8_t first = level();
-    return gray_ ? Color{first, first, first} : Color{first, level(), level()};
+    const std::uint8_t first = intensity();
+    return gray_ ? Color{first, first, first} : Color{first, intensity(), intensity()};
   }
 
   Rect rect() {
@@ -90,29 +90,29 @@ class StageMaker {
   bool gray_;
 };
 
-TEST_CASE("every route that offers to run a random stage is within its tolerance of the CPU") {
+TEST_CASE("every route that candidates to run a random stage is within its tolerance of the CPU") {
   const Device device = open_double();
   const auto accelerator = open_accelerator("ascend");
-  const auto lane = accelerator->open_lane(0);
+  const auto queue = accelerator->open_queue(0);
   std::set<const DeviceRoute*> reached;
   cv::RNG random{7};
   for (int round = 0; round < 60; ++round) {
     const int most = round % 4 == 0 ? 4 : 70;
     const Shape shape{{random.uniform(1, most), random.uniform(1, most)}, round % 3 == 0 ? 1 : 3};
-    const cv::Mat picture = noise(shape, round);
+    const cv::Mat image = noise(shape, round);
     for (const Stage& stage : StageMaker{random, shape}.all()) {
       PixelBuffer input, output;
       const cv::Mat expected =
-          to_mat(execute(stage, to_pixels(picture, input), shape.channels, output), shape_after(stage, shape).channels);
-      const auto offers = accelerator->offers(stage, shape);
+          to_mat(execute(stage, to_pixels(image, input), shape.channels, output), shape_after(stage, shape).channels);
+      const auto candidates = accelerator->candidates(stage, shape);
       CAPTURE(round, describe({shape, {stage}}));
-      CHECK(offers.back().obstacle.empty());
-      for (const Offer& offer : offers) {
-        if (!offer.obstacle.empty()) continue;
-        CAPTURE(offer.route->name);
-        const cv::Mat actual = lane->download(lane->run(*offer.route, stage, lane->upload(picture)));
-        CHECK(difference(actual, expected) <= offer.route->tolerance);
-        reached.insert(offer.route);
+      CHECK(candidates.back().unsupported.empty());
+      for (const Candidate& candidate : candidates) {
+        if (!candidate.unsupported.empty()) continue;
+        CAPTURE(candidate.route->name);
+        const cv::Mat actual = queue->download(queue->run(*candidate.route, stage, queue->upload(image)));
+        CHECK(difference(actual, expected) <= candidate.route->tolerance);
+        reached.insert(candidate.route);
       }
     }
   }
@@ -124,21 +124,21 @@ TEST_CASE("stages past each of DVPP's limits stay on the device") {
   const auto [size, stage] = GENERATE(table<Size, Stage>({
       {{4097, 4}, Orient{.flip_x = true}},
       {{6, 8193}, Recolor{{HsvShift{.hue_degrees = 30}}}},
-      {{5, 9}, Filter{gaussian_taps(1, 5), gaussian_taps(1, 5), {FillMode::mirror}}},
+      {{5, 9}, SeparableFilter{gaussian_taps(1, 5), gaussian_taps(1, 5), {FillMode::mirror}}},
       {{9, 9}, Crop{{1, 1, 6, 3}}},
       {{9, 9}, Pad{.left = 2048}},
       {{9, 9}, Pad{.top = 9, .border = {FillMode::reflect}}},
       {{128, 17}, Resample{{0, 0, 128, 17}, {4098, 17}, Interpolation::bilinear, false}},
       {{4000, 4}, Resample{{0, 0, 4000, 4}, {7, 4}}},
       {{9, 9}, Warp{Homography::translation(1e5 + 0.25, 0), {9, 9}, Sampling::bilinear, {FillMode::nearest}}},
-      {{9, 9}, Warp{Homography{{1, 0, 0, 0, 1, 0, -1 / 4.5, 0, 1}}, {9, 9}}},  // A column on the horizon.
-      {{300, 200}, Filter{{1}, gaussian_taps(20), {FillMode::wrap}}},          // More taps than one gather takes.
+      {{9, 9}, Warp{Homography{{1, 0, 0, 0, 1, 0, -1 / 4.5, 0, 1}}, {9, 9}}},   // A column on the horizon.
+      {{300, 200}, SeparableFilter{{1}, gaussian_taps(20), {FillMode::wrap}}},  // More taps than one gather takes.
   }));
   const Bytes file = noise_file({size}, png);
   const Outcome outcome = render(device, file, {{stage}}, png, false);
   CAPTURE(outcome.explanations);
-  CHECK(outcome.tally.on_device.at(kind_of(stage)) == 1);
-  CHECK(difference(outcome.picture(), render({}, file, {{stage}}, png).picture()) <= 1);
+  CHECK(outcome.stats.on_device.at(kind_of(stage)) == 1);
+  CHECK(difference(outcome.image(), render({}, file, {{stage}}, png).image()) <= 1);
 }
 
 TEST_CASE("an exact run does without the routes whose arithmetic is not documented") {

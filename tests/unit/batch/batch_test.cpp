@@ -3,11 +3,11 @@
 #include <fstream>
 
 #include "augmill/error.hpp"
-#include "batch/machine.hpp"
 #include "batch/manifest.hpp"
 #include "batch/schedule.hpp"
 #include "catch.hpp"
 #include "plan/random.hpp"
+#include "util/machine.hpp"
 
 namespace augmill {
 namespace {
@@ -23,11 +23,11 @@ struct Scratch {
 };
 
 // The sizes of the tasks dealt, after checking that they fill every slot once, in order.
-std::vector<int> dealt_sizes(std::size_t pictures, int copies, int jobs) {
+std::vector<int> dealt_sizes(std::size_t images, int copies, int jobs) {
   const auto each = static_cast<std::size_t>(copies);
-  std::vector<Task> tasks(pictures);
-  for (std::size_t item = 0; item < pictures; ++item) tasks[item] = {item, item * each, 0, copies};
-  Schedule schedule{tasks, pictures * each, jobs};
+  std::vector<Task> tasks(images);
+  for (std::size_t item = 0; item < images; ++item) tasks[item] = {item, item * each, 0, copies};
+  Schedule schedule{tasks, images * each, jobs};
   std::vector<int> sizes;
   std::size_t slot = 0;
   while (const auto task = schedule.next()) {
@@ -36,7 +36,7 @@ std::vector<int> dealt_sizes(std::size_t pictures, int copies, int jobs) {
     slot = task->slot(task->end_copy);
     sizes.push_back(task->size());
   }
-  REQUIRE(slot == pictures * each);
+  REQUIRE(slot == images * each);
   return sizes;
 }
 

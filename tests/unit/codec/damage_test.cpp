@@ -23,7 +23,7 @@ void erase_segments(Bytes& file, std::uint8_t code) {
 cv::Mat decode_top(const Bytes& file, int rows = INT_MAX) {
   static Decoder decoder;
   PixelBuffer buffer;
-  const Source source = read_header(file, {});
+  const EncodedImage source = read_header(file, {});
   const Rect region{0, 0, source.stored.width, std::min(rows, source.stored.height)};
   return to_mat(decoder.decode(source, {8, region}, buffer), 3);
 }
@@ -61,7 +61,7 @@ TEST_CASE("a cut is not hidden by what follows it") {
   Bytes file(intact.begin(), intact.begin() + std::ssize(intact) / 2);
   SECTION("an end marker") { file.insert(file.end(), {0xFF, 0xD9}); }
   SECTION("the zeros of a preallocated download") { file.resize(10 * intact.size()); }
-  SECTION("another picture") { file.insert(file.end(), intact.begin(), intact.end()); }
+  SECTION("another image") { file.insert(file.end(), intact.begin(), intact.end()); }
   CHECK(verdict(file) == "truncated");
 }
 
@@ -90,7 +90,7 @@ TEST_CASE("the habits of cameras and editors change no pixel") {
   SECTION("a trailer that looks like markers") {
     file.insert(file.end(), {0xFF, 0xC0, 0xFF, 0xDA, 0, 9, 'S', 'E', 'F'});
   }
-  SECTION("a second picture") { file.insert(file.end(), intact.begin(), intact.end()); }
+  SECTION("a second image") { file.insert(file.end(), intact.begin(), intact.end()); }
   SECTION("junk between segments") { file.insert(find_marker(file, 0xC0), {0, 1, 2, 0xFF, 0xFF}); }
   SECTION("junk before a restart marker") { file.insert(find_marker(file, 0xD1), 20'000, 0x55); }
   SECTION("fill bytes before a restart marker") { file.insert(find_marker(file, 0xD1), 3, 0xFF); }

@@ -11,13 +11,13 @@ namespace plain {
 
 cv::Mat noise(cv::Size size, int channels, std::uint64_t seed) {
   cv::RNG random(seed);
-  cv::Mat picture(size, CV_8UC(channels));
-  random.fill(picture, cv::RNG::UNIFORM, 0, 256);
-  picture(cv::Rect(size.width / 2, size.height / 4, size.width / 3, size.height / 3)) = cv::Scalar(200, 30, 90);
-  return picture;
+  cv::Mat image(size, CV_8UC(channels));
+  random.fill(image, cv::RNG::UNIFORM, 0, 256);
+  image(cv::Rect(size.width / 2, size.height / 4, size.width / 3, size.height / 3)) = cv::Scalar(200, 30, 90);
+  return image;
 }
 
-augmill::Bytes encode(const cv::Mat& picture, const Coding& coding) {
+augmill::Bytes encode(const cv::Mat& image, const Coding& coding) {
   jpeg_compress_struct info{};
   jpeg_error_mgr errors{};
   info.err = jpeg_std_error(&errors);
@@ -25,10 +25,10 @@ augmill::Bytes encode(const cv::Mat& picture, const Coding& coding) {
   unsigned char* memory = nullptr;
   unsigned long size = 0;
   jpeg_mem_dest(&info, &memory, &size);
-  info.image_width = picture.cols;
-  info.image_height = picture.rows;
-  info.input_components = picture.channels();
-  info.in_color_space = picture.channels() == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  info.image_width = image.cols;
+  info.image_height = image.rows;
+  info.input_components = image.channels();
+  info.in_color_space = image.channels() == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults(&info);
   jpeg_set_quality(&info, coding.quality, TRUE);
   info.restart_interval = coding.restart_interval;
@@ -48,8 +48,8 @@ augmill::Bytes encode(const cv::Mat& picture, const Coding& coding) {
   }
 
   jpeg_start_compress(&info, TRUE);
-  for (int y = 0; y < picture.rows; ++y) {
-    auto* row = const_cast<JSAMPROW>(picture.ptr(y));
+  for (int y = 0; y < image.rows; ++y) {
+    auto* row = const_cast<JSAMPROW>(image.ptr(y));
     jpeg_write_scanlines(&info, &row, 1);
   }
   jpeg_finish_compress(&info);
@@ -59,7 +59,7 @@ augmill::Bytes encode(const cv::Mat& picture, const Coding& coding) {
   return file;
 }
 
-cv::Mat decode(const augmill::Bytes& file, int channels, int eighths) {
+cv::Mat decode(const augmill::Bytes& file, int channels, int scale_num) {
   jpeg_decompress_struct info{};
   jpeg_error_mgr errors{};
   info.err = jpeg_std_error(&errors);
@@ -67,16 +67,16 @@ cv::Mat decode(const augmill::Bytes& file, int channels, int eighths) {
   jpeg_mem_src(&info, file.data(), file.size());
   jpeg_read_header(&info, TRUE);
   info.out_color_space = channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
-  info.scale_num = eighths;
+  info.scale_num = scale_num;
   info.scale_denom = 8;
   jpeg_start_decompress(&info);
-  cv::Mat picture(static_cast<int>(info.output_height), static_cast<int>(info.output_width), CV_8UC(channels));
-  for (int y = 0; y < picture.rows; ++y) {
-    JSAMPROW row = picture.ptr(y);
+  cv::Mat image(static_cast<int>(info.output_height), static_cast<int>(info.output_width), CV_8UC(channels));
+  for (int y = 0; y < image.rows; ++y) {
+    JSAMPROW row = image.ptr(y);
     jpeg_read_scanlines(&info, &row, 1);
   }
   jpeg_destroy_decompress(&info);
-  return picture;
+  return image;
 }
 
 bool same(const cv::Mat& a, const cv::Mat& b) {

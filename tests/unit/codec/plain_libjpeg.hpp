@@ -20,11 +20,11 @@ struct Coding {
   bool arithmetic = false;
 };
 
-// Noise, since smooth pictures hide a shift; with flat patches, since they take the short codes.
+// Noise, since smooth images hide a shift; with flat patches, since they take the short codes.
 cv::Mat noise(cv::Size size, int channels, std::uint64_t seed = 1);
 
-augmill::Bytes encode(const cv::Mat& picture, const Coding& coding = {});
-cv::Mat decode(const augmill::Bytes& file, int channels = 3, int eighths = 8);
+augmill::Bytes encode(const cv::Mat& image, const Coding& coding = {});
+cv::Mat decode(const augmill::Bytes& file, int channels = 3, int scale_num = 8);
 
 bool same(const cv::Mat& a, const cv::Mat& b);
 

@@ -13,9 +13,9 @@ TEST_CASE("encode_jpeg writes the bytes that libjpeg does") {
   const auto [subsampling, luma] = GENERATE(std::pair{Subsampling::s420, 0x22}, std::pair{Subsampling::s422, 0x21},
                                             std::pair{Subsampling::s444, 0x11});
   // A view with gaps between its rows, and large enough for the output to outgrow its first buffer.
-  const cv::Mat picture = plain::noise({320, 300}, channels)(cv::Rect(3, 2, 301, 297));
+  const cv::Mat image = plain::noise({320, 300}, channels)(cv::Rect(3, 2, 301, 297));
   const plain::Coding coding{.sampling = {channels == 1 ? 0x11 : luma, 0x11, 0x11}, .quality = quality};
-  const bool equal = encode_jpeg(picture, {quality, subsampling}) == plain::encode(picture, coding);
+  const bool equal = encode_jpeg(image, {quality, subsampling}) == plain::encode(image, coding);
   CHECK(equal);
 }
 
@@ -37,7 +37,7 @@ TEST_CASE("decode_jpeg follows the read mode") {
   CHECK(plain::same(decode_jpeg(file, {.mode = ReadMode::gray}), plain::decode(file, 1)));
 }
 
-TEST_CASE("decode_jpeg turns a picture upright, unless told not to") {
+TEST_CASE("decode_jpeg turns an image upright, unless told not to") {
   Bytes file = plain::encode(plain::noise({33, 21}, 3));
   const cv::Mat stored = plain::decode(file);
   constexpr std::string_view orientation_6{
@@ -51,12 +51,12 @@ TEST_CASE("decode_jpeg turns a picture upright, unless told not to") {
   CHECK(plain::same(decode_jpeg(file, {.exif_orientation = false}), stored));
 }
 
-TEST_CASE("decode_jpeg takes a list, and says which picture failed") {
+TEST_CASE("decode_jpeg takes a list, and says which image failed") {
   std::vector<Bytes> files{plain::encode(plain::noise({33, 21}, 3)), plain::encode(plain::noise({50, 60}, 1))};
-  const std::vector<cv::Mat> pictures = decode_jpeg(files);
-  REQUIRE(pictures.size() == 2);
-  CHECK(plain::same(pictures[0], plain::decode(files[0], 3)));
-  CHECK(plain::same(pictures[1], plain::decode(files[1], 1)));
+  const std::vector<cv::Mat> images = decode_jpeg(files);
+  REQUIRE(images.size() == 2);
+  CHECK(plain::same(images[0], plain::decode(files[0], 3)));
+  CHECK(plain::same(images[1], plain::decode(files[1], 1)));
   CHECK(decode_jpeg(std::vector<Bytes>{}).empty());
 
   const std::string cut = "truncated: the JPEG's data ends before its last pixel";

@@ -22,20 +22,20 @@ void check_windows(const Bytes& file, int channels, cv::RNG& random, bool with_e
   static Decoder decoder;
   PixelBuffer buffer;
   const ByteView bytes(file.data(), file.size() - (with_eoi ? 0 : 2));
-  const Source source = read_header(bytes, {.mode = channels == 1 ? ReadMode::gray : ReadMode::rgb});
-  for (const int eighths : {1, 2, 4, 8}) {
-    const cv::Mat expected = plain::decode(file, channels, eighths);
+  const EncodedImage source = read_header(bytes, {.mode = channels == 1 ? ReadMode::gray : ReadMode::rgb});
+  for (const int scale_num : {1, 2, 4, 8}) {
+    const cv::Mat expected = plain::decode(file, channels, scale_num);
     for (int i = 0; i < 8; ++i) {
       const cv::Range columns = i == 0 ? cv::Range(0, expected.cols) : random_span(random, expected.cols);
       const cv::Range rows = i == 0 ? cv::Range(0, expected.rows) : random_span(random, expected.rows);
       const Rect region{columns.start, rows.start, columns.size(), rows.size()};
-      CAPTURE(channels, eighths, region.x, region.y, region.width, region.height);
-      const cv::Mat decoded = to_mat(decoder.decode(source, {eighths, region}, buffer), channels);
+      CAPTURE(channels, scale_num, region.x, region.y, region.width, region.height);
+      const cv::Mat decoded = to_mat(decoder.decode(source, {scale_num, region}, buffer), channels);
       REQUIRE(plain::same(decoded, expected(rows, columns)));
 
-      Source cut = source;
+      EncodedImage cut = source;
       cut.bytes = ByteView(file).first(file.size() - 4);
-      REQUIRE_THROWS_AS(decoder.decode(cut, {eighths, region}, buffer), InputError);
+      REQUIRE_THROWS_AS(decoder.decode(cut, {scale_num, region}, buffer), InputError);
     }
   }
 }
@@ -78,11 +78,11 @@ TEST_CASE("a progressive JPEG whose encoder left out the last scans has one valu
 }
 
 TEST_CASE("the longest codes and the largest coefficients decode as in libjpeg") {
-  cv::Mat picture = plain::noise({320, 240}, 3) > 127;
-  picture(cv::Rect(0, 0, 8, 8)) = cv::Scalar::all(0);
-  picture(cv::Rect(8, 0, 8, 8)) = cv::Scalar::all(255);
+  cv::Mat image = plain::noise({320, 240}, 3) > 127;
+  image(cv::Rect(0, 0, 8, 8)) = cv::Scalar::all(0);
+  image(cv::Rect(8, 0, 8, 8)) = cv::Scalar::all(255);
   const bool optimized = GENERATE(false, true);
   cv::RNG random(2);
-  check_windows(plain::encode(picture, {.sampling = {0x42, 0x11, 0x11}, .quality = 100, .optimized_tables = optimized}),
+  check_windows(plain::encode(image, {.sampling = {0x42, 0x11, 0x11}, .quality = 100, .optimized_tables = optimized}),
                 3, random);
 }

@@ -6,7 +6,7 @@
 #include "catch.hpp"
 #include "cpu/execute.hpp"
 #include "formulas.hpp"
-#include "pictures.hpp"
+#include "images.hpp"
 #include "plan/weights.hpp"
 
 using namespace augmill;
@@ -14,7 +14,7 @@ using namespace augmill;
 namespace {
 
 // Runs a stage on every vector target that this machine has, and requires the same bytes of all.
-cv::Mat on_every_target(const Stage& stage, const cv::Mat& picture) {
+cv::Mat on_every_target(const Stage& stage, const cv::Mat& image) {
   const struct Restore {
     ~Restore() { hwy::SetSupportedTargetsForTest(0); }
   } restore;
@@ -24,7 +24,7 @@ cv::Mat on_every_target(const Stage& stage, const cv::Mat& picture) {
     hwy::SetSupportedTargetsForTest(target);
     hwy::GetChosenTarget().Update(target);
     PixelBuffer input, output;
-    const cv::Mat result = to_mat(execute(stage, to_pixels(picture, input), 3, output), 3);
+    const cv::Mat result = to_mat(execute(stage, to_pixels(image, input), 3, output), 3);
     if (agreed.empty()) agreed = result;
     INFO(hwy::TargetName(target));
     REQUIRE(largest_difference(result, agreed) == 0);
@@ -32,7 +32,7 @@ cv::Mat on_every_target(const Stage& stage, const cv::Mat& picture) {
   return agreed;
 }
 
-Size size_of(const cv::Mat& picture) { return {picture.cols, picture.rows}; }
+Size size_of(const cv::Mat& image) { return {image.cols, image.rows}; }
 
 // Smaller than any kernel, one line thick, and just past whole vectors.
 auto awkward_sizes() { return Catch::Generators::values<cv::Size>({{1, 1}, {2, 9}, {67, 1}, {33, 21}}); }
@@ -44,12 +44,12 @@ auto fill_modes() {
 
 constexpr Color teal{10, 200, 255};
 
-formulas::Continued continued(const cv::Mat& picture, FillMode mode) { return {picture, mode, {10, 200, 255}}; }
+formulas::Continued continued(const cv::Mat& image, FillMode mode) { return {image, mode, {10, 200, 255}}; }
 
 }  // namespace
 
 TEST_CASE("a resize is within one level of its formula") {
-  const cv::Mat input = noise_picture(GENERATE(awkward_sizes(), cv::Size{300, 40}));
+  const cv::Mat input = noise_image(GENERATE(awkward_sizes(), cv::Size{300, 40}));
   const auto size = GENERATE(cv::Size{1, 1}, cv::Size{17, 30}, cv::Size{70, 5});
   const auto kernel =
       GENERATE(Interpolation::bilinear, Interpolation::bicubic, Interpolation::lanczos3, Interpolation::lanczos5);
@@ -59,37 +59,37 @@ TEST_CASE("a resize is within one level of its formula") {
   CHECK(largest_difference(on_every_target(stage, input), formulas::resized(input, size, kernel, antialias)) <= 1);
 }
 
-TEST_CASE("a resize or a blur leaves a flat picture as it is") {
-  const int level = GENERATE(1, 114, 255);
-  const cv::Mat flat(90, 200, CV_8UC3, cv::Scalar::all(level));
+TEST_CASE("a resize or a blur leaves a flat image as it is") {
+  const int intensity = GENERATE(1, 114, 255);
+  const cv::Mat flat(90, 200, CV_8UC3, cv::Scalar::all(intensity));
   const Box all = to_box(whole(size_of(flat)));
   const std::vector<double> box(63, 1.0 / 63);
   for (const Stage& stage :
        std::vector<Stage>{Resample{all, {7, 131}}, Resample{all, {37, 19}, Interpolation::lanczos5},
-                          Filter{box, box, {FillMode::mirror}}}) {
+                          SeparableFilter{box, box, {FillMode::mirror}}}) {
     const cv::Mat result = on_every_target(stage, flat);
-    CHECK(cv::countNonZero(result.reshape(1) != level) == 0);
+    CHECK(cv::countNonZero(result.reshape(1) != intensity) == 0);
   }
 }
 
 TEST_CASE("a blur is within one level of its formula, borders included") {
-  const cv::Mat input = noise_picture(GENERATE(awkward_sizes()));
+  const cv::Mat input = noise_image(GENERATE(awkward_sizes()));
   const auto sigma = GENERATE(cv::Size2d{0.1, 0.6}, cv::Size2d{2.5, 0.3}, cv::Size2d{10, 0.3}, cv::Size2d{0.3, 12});
   const FillMode mode = GENERATE(fill_modes());
   CAPTURE(input.size(), sigma, mode);
-  const Filter stage{gaussian_taps(sigma.width), gaussian_taps(sigma.height), {mode, teal}};
+  const SeparableFilter stage{gaussian_taps(sigma.width), gaussian_taps(sigma.height), {mode, teal}};
   CHECK(largest_difference(on_every_target(stage, input),
                            formulas::blurred(continued(input, mode), sigma.width, sigma.height)) <= 1);
 }
 
 TEST_CASE("a warp is within one level of bilinear sampling along its map") {
-  const cv::Mat input = noise_picture(GENERATE(awkward_sizes(), cv::Size{130, 40}));
+  const cv::Mat input = noise_image(GENERATE(awkward_sizes(), cv::Size{130, 40}));
   const FillMode mode = GENERATE(fill_modes());
   const std::vector<Map> maps{
       Homography{{0.9, 0.3, -4.2, -0.3, 0.9, 6.1, 0, 0, 1}},
       Homography{{-9.7, 0.4, 310.3, 0.2, 8.1, -170.9, 0, 0, 1}},
       Homography{{1.1, 0.1, -2, 0, 1.2, -3, 0.004, 0.009, 1}},
-      Homography{{1, 0, 0, 0, 1, 0, -0.04, 0, 1.013}},  // The horizon crosses the picture.
+      Homography{{1, 0, 0, 0, 1, 0, -0.04, 0, 1.013}},  // The horizon crosses the image.
       ElasticMap{RandomKey{1}, 8, 0.5},
       ElasticMap{RandomKey{2}, 30, 6},
       GridMap{{{0, 20, 71}, {0, 31, 60}}, {{0, 23}, {-2, 25}}},
@@ -105,8 +105,8 @@ TEST_CASE("a warp is within one level of bilinear sampling along its map") {
                            expected) <= 1);
 }
 
-TEST_CASE("a warp keeps its precision across a wide picture") {
-  const cv::Mat input = noise_picture({GENERATE(16000, 40000), 2});
+TEST_CASE("a warp keeps its precision across a wide image") {
+  const cv::Mat input = noise_image({GENERATE(16000, 40000), 2});
   const Homography map{{0.9991, 0.013, 3.3, 1e-5, 1, -0.1, 0, 0, 1}};
   const cv::Mat expected = formulas::warped(continued(input, FillMode::reflect), input.size(), [](double x, double y) {
     return cv::Point2d{0.9991 * x + 0.013 * y + 3.3, 1e-5 * x + y - 0.1};
@@ -116,7 +116,7 @@ TEST_CASE("a warp keeps its precision across a wide picture") {
 }
 
 TEST_CASE("nearest sampling rounds half to even, and blends nothing") {
-  const cv::Mat input = noise_picture(GENERATE(awkward_sizes()));
+  const cv::Mat input = noise_image(GENERATE(awkward_sizes()));
   const FillMode mode = GENERATE(fill_modes());
   const cv::Mat expected = formulas::warped(continued(input, mode), {40, 30}, [](double x, double y) {
     return cv::Point2d{std::nearbyint(x - 2.5), std::nearbyint(1.25 * y - 3.5)};
@@ -126,8 +126,8 @@ TEST_CASE("nearest sampling rounds half to even, and blends nothing") {
 }
 
 TEST_CASE("a chain keeps the border of each of its warps") {
-  // The first warp moves whole pixels, so that making its picture loses nothing, and the two ways must agree.
-  const cv::Mat input = noise_picture({50, 37});
+  // The first warp moves whole pixels, so that making its image loses nothing, and the two ways must agree.
+  const cv::Mat input = noise_image({50, 37});
   const FillMode inner = GENERATE(fill_modes());
   const FillMode outer = GENERATE(FillMode::constant, FillMode::nearest, FillMode::mirror, FillMode::reflect);
   CAPTURE(inner, outer);
@@ -139,7 +139,7 @@ TEST_CASE("a chain keeps the border of each of its warps") {
 }
 
 TEST_CASE("an HSV shift is within one level of OpenCV's float round trip") {
-  cv::Mat input = noise_picture({131, 40});
+  cv::Mat input = noise_image({131, 40});
   input.rowRange(0, 2) = cv::Scalar::all(77);
   input.rowRange(2, 4) = cv::Scalar::all(0);
   const auto shift = GENERATE(HsvShift{}, HsvShift{-30}, HsvShift{59.99, 0.4, 1.6}, HsvShift{725, 3, 0.5},
@@ -156,15 +156,15 @@ TEST_CASE("an HSV shift is within one level of OpenCV's float round trip") {
 }
 
 TEST_CASE("colour maps in one pass give what they give one by one") {
-  const cv::Mat input = noise_picture(GENERATE(awkward_sizes()));
+  const cv::Mat input = noise_image(GENERATE(awkward_sizes()));
   const cv::Matx33d matrix{1.2, -0.3, 0.1, 0, 0, 1, 0.2, 0.5, 0.3};
   const ChannelMix mix{{{{1.2, -0.3, 0.1}, {0, 0, 1}, {0.2, 0.5, 0.3}}}};
   Lookup curves, mask;
   cv::Mat3b table(1, 256);
-  for (int level = 0; level < 256; ++level)
+  for (int intensity = 0; intensity < 256; ++intensity)
     for (int c = 0; c < 3; ++c) {
-      table(level)[c] = curves.tables[c][level] = static_cast<uchar>(level * level / 255 + 40 * c);
-      mask.tables[c][level] = static_cast<uchar>(255 - level / 16 * 16);
+      table(intensity)[c] = curves.tables[c][intensity] = static_cast<uchar>(intensity * intensity / 255 + 40 * c);
+      mask.tables[c][intensity] = static_cast<uchar>(255 - intensity / 16 * 16);
     }
 
   const cv::Mat mixed = on_every_target(Recolor{{mix}}, input);
@@ -177,7 +177,7 @@ TEST_CASE("colour maps in one pass give what they give one by one") {
 }
 
 TEST_CASE("a convolution is within one level of OpenCV's, however many taps share a weight") {
-  const cv::Mat input = noise_picture(GENERATE(awkward_sizes()));
+  const cv::Mat input = noise_image(GENERATE(awkward_sizes()));
   const cv::Mat1d kernel =
       GENERATE(cv::Mat1d({3, 3}, {-0.5, -0.5, 0, -0.5, 4, -0.5, -0.25, -0.5, -0.5}), cv::Mat1d(13, 15, 1.0 / 195));
   cv::Mat expected;
@@ -187,7 +187,7 @@ TEST_CASE("a convolution is within one level of OpenCV's, however many taps shar
 }
 
 TEST_CASE("one table for all channels is looked up exactly") {
-  const cv::Mat input = noise_picture({131, 9}), table = noise_picture({256, 1}, CV_8UC1);
+  const cv::Mat input = noise_image({131, 9}), table = noise_image({256, 1}, CV_8UC1);
   Lookup lookup;
   for (auto& copy : lookup.tables) std::copy_n(table.data, 256, copy.begin());
   cv::Mat expected;
@@ -196,19 +196,19 @@ TEST_CASE("one table for all channels is looked up exactly") {
 }
 
 TEST_CASE("a median is the middle of the sorted square") {
-  const formulas::Continued input = continued(noise_picture(GENERATE(awkward_sizes())), FillMode::nearest);
+  const formulas::Continued input = continued(noise_image(GENERATE(awkward_sizes())), FillMode::nearest);
   const int side = GENERATE(3, 7, 15, 17);
-  const cv::Mat expected = formulas::tabulate(input.picture.size(), 3, [&](int x, int y, int c) {
+  const cv::Mat expected = formulas::tabulate(input.image.size(), 3, [&](int x, int y, int c) {
     std::vector<double> square(side * side);
     for (int i = 0; i < side * side; ++i) square[i] = input(x + i % side - side / 2, y + i / side - side / 2, c);
     std::ranges::sort(square);
     return square[square.size() / 2];
   });
-  CHECK(largest_difference(on_every_target(Effect{Median{side}}, input.picture), expected) == 0);
+  CHECK(largest_difference(on_every_target(Effect{Median{side}}, input.image), expected) == 0);
 }
 
-TEST_CASE("a pad continues the picture, however far") {
-  const cv::Mat input = noise_picture(GENERATE(awkward_sizes()));
+TEST_CASE("a pad continues the image, however far") {
+  const cv::Mat input = noise_image(GENERATE(awkward_sizes()));
   const FillMode mode = GENERATE(fill_modes());
   const cv::Mat expected = formulas::warped(continued(input, mode), input.size() + cv::Size{75, 50},
                                             [](double x, double y) { return cv::Point2d{x - 72, y - 1}; });
@@ -216,12 +216,13 @@ TEST_CASE("a pad continues the picture, however far") {
 }
 
 TEST_CASE("the vector kernels agree with the plain path") {
-  const cv::Mat input = noise_picture({211, 97});
+  const cv::Mat input = noise_image({211, 97});
   const Size size = size_of(input);
   CHECK(largest_difference(on_every_target(Resample{to_box(whole(size)), {64, 128}}, input),
                            resize(input, {64, 128})) <= 1);
-  CHECK(largest_difference(on_every_target(Filter{gaussian_taps(2), gaussian_taps(1), {FillMode::mirror}}, input),
-                           gaussian_blur(input, 2, 1)) <= 1);
+  CHECK(largest_difference(
+            on_every_target(SeparableFilter{gaussian_taps(2), gaussian_taps(1), {FillMode::mirror}}, input),
+            gaussian_blur(input, 2, 1)) <= 1);
   CHECK(largest_difference(on_every_target(Warp{ElasticMap{RandomKey{7}, 12, 4}, size, {}, {FillMode::reflect}}, input),
                            elastic_transform(input, 12, 4, 7)) <= 1);
 }

@@ -6,23 +6,21 @@
 #include "augmill/error.hpp"
 #include "catch.hpp"
 #include "formulas.hpp"
-#include "pictures.hpp"
+#include "images.hpp"
 
 using namespace augmill;
 
 namespace {
 
-auto picture_types() {
-  return Catch::Generators::values<int>({CV_8UC1, CV_8UC3, CV_8UC4, CV_32FC1, CV_32FC2, CV_32FC4});
-}
+auto image_types() { return Catch::Generators::values<int>({CV_8UC1, CV_8UC3, CV_8UC4, CV_32FC1, CV_32FC2, CV_32FC4}); }
 
 // Rounding to 8 bits, or to float.
-double allowance(const cv::Mat& picture) { return picture.depth() == CV_8U ? 0.501 : 1e-3; }
+double allowance(const cv::Mat& image) { return image.depth() == CV_8U ? 0.501 : 1e-3; }
 
 }  // namespace
 
 TEST_CASE("resize follows its formula on every type") {
-  const cv::Mat input = noise_picture({23, 14}, GENERATE(picture_types()))(cv::Rect{1, 1, 20, 12});
+  const cv::Mat input = noise_image({23, 14}, GENERATE(image_types()))(cv::Rect{1, 1, 20, 12});
   const auto kernel = GENERATE(Interpolation::bilinear, Interpolation::bicubic, Interpolation::lanczos3);
   const bool antialias = GENERATE(true, false);
   const cv::Mat result = resize(input, {9, 31}, kernel, antialias);
@@ -36,7 +34,7 @@ TEST_CASE("nearest resize takes the pixel under each centre") {
 }
 
 TEST_CASE("warps and blurs follow their formulas on every type, with every fill") {
-  const cv::Mat input = noise_picture({17, 11}, GENERATE(picture_types()));
+  const cv::Mat input = noise_image({17, 11}, GENERATE(image_types()));
   const auto mode =
       GENERATE(FillMode::constant, FillMode::nearest, FillMode::wrap, FillMode::mirror, FillMode::reflect);
   const WarpOptions options{Sampling::bilinear, mode, {5, 60, 170, 255}};
@@ -70,7 +68,7 @@ TEST_CASE("the content at a start point lands on its end point") {
     CHECK(cv::norm(cv::Point2d{shown.x, shown.y} / shown.z - start[i]) < 1e-9);
   }
 
-  const cv::Mat3b input = noise_picture({30, 22}), result = perspective_transform(input, start, end);
+  const cv::Mat3b input = noise_image({30, 22}), result = perspective_transform(input, start, end);
   for (std::size_t i = 0; i < 4; ++i) CHECK(result(cv::Point(end[i])) == input(cv::Point(start[i])));
 }
 
@@ -91,7 +89,7 @@ TEST_CASE("elastic_transform reflects at the border unless it is told otherwise,
 }
 
 TEST_CASE("colour conversions match OpenCV's") {
-  cv::Mat3f rgb = noise_picture({40, 30}, CV_32FC3) / 256, expected;
+  cv::Mat3f rgb = noise_image({40, 30}, CV_32FC3) / 256, expected;
   rgb(0) = {0, 0, 0};
   rgb(1) = {0.5, 0.5, 0.5};
   cv::cvtColor(rgb, expected, cv::COLOR_RGB2HSV);
@@ -105,7 +103,7 @@ TEST_CASE("colour conversions match OpenCV's") {
 }
 
 TEST_CASE("a wrong argument is refused") {
-  const cv::Mat good = noise_picture({4, 4});
+  const cv::Mat good = noise_image({4, 4});
   const Quad square{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}}, flat{{{0, 0}, {1, 1}, {2, 2}, {0, 1}}};
   CHECK_THROWS_AS(resize(cv::Mat{}, {2, 2}), UsageError);
   CHECK_THROWS_AS(resize(cv::Mat(2, 2, CV_16UC1), {2, 2}), UsageError);
@@ -119,7 +117,7 @@ TEST_CASE("a wrong argument is refused") {
 }
 
 TEST_CASE("augment applies a recipe, with draws that depend on the name and the copy") {
-  const cv::Mat input = noise_picture({30, 20}, GENERATE(CV_8UC1, CV_8UC3));
+  const cv::Mat input = noise_image({30, 20}, GENERATE(CV_8UC1, CV_8UC3));
   cv::Mat mirrored;
   cv::flip(input, mirrored, 1);
   CHECK(largest_difference(augment(parse_recipe(R"({"pipeline": [{"op": "flip"}]})"), input, "a"), mirrored) == 0);

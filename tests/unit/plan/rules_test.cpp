@@ -4,7 +4,7 @@
 
 #include "catch.hpp"
 #include "cpu/stage_runner.hpp"
-#include "pictures.hpp"
+#include "images.hpp"
 #include "plan/optimise.hpp"
 
 using namespace augmill;
@@ -25,31 +25,31 @@ Warp turned(Size size, Border border = orange, double zoom_out = 1) {
 Recolor curve(int (*level_for)(int)) {
   Lookup lookup;
   for (auto& table : lookup.tables)
-    for (int level = 0; level < 256; ++level) table[level] = static_cast<std::uint8_t>(level_for(level));
+    for (int intensity = 0; intensity < 256; ++intensity)
+      table[intensity] = static_cast<std::uint8_t>(level_for(intensity));
   return {{lookup}};
 }
 
-cv::Mat outcome(const std::vector<Stage>& stages, const cv::Mat& picture) {
+cv::Mat outcome(const std::vector<Stage>& stages, const cv::Mat& image) {
   PixelBuffer input;
   StageRunner runner;
-  Tally tally;
-  return to_mat(runner.run(stages, {to_pixels(picture, input)}, tally).pixels, 3);
+  StageStats stats;
+  return to_mat(runner.run(stages, {to_pixels(image, input)}, stats).pixels, 3);
 }
 
-// Requires that a rule fits, and makes the Plan `expected`; gives how far its picture is from the two stages' own.
-double error_of(Rule rule, const Stage& first, const Stage& second, const std::string& expected,
-                const cv::Mat& picture) {
+// Requires that a rule fits, and makes the Plan `expected`; gives how far its image is from the two stages' own.
+double error_of(Rule rule, const Stage& first, const Stage& second, const std::string& expected, const cv::Mat& image) {
   const Replacement replacement = rule({start, first, second});
   REQUIRE(replacement.has_value());
   CHECK_THAT(describe(Plan{start, *replacement}), Catch::Matchers::StartsWith("240x180x3 > " + expected));
-  return largest_difference(outcome(*replacement, picture), outcome({first, second}, picture));
+  return largest_difference(outcome(*replacement, image), outcome({first, second}, image));
 }
 
 double error_on_noise(Rule rule, const Stage& first, const Stage& second, const std::string& expected) {
-  return error_of(rule, first, second, expected, noise_picture({240, 180}));
+  return error_of(rule, first, second, expected, noise_image({240, 180}));
 }
 
-// On slopes of about a level a pixel, a shift or a wrong border shows, but a change of kernel does not.
+// On slopes of about an intensity a pixel, a shift or a wrong border shows, but a change of kernel does not.
 double error_on_slopes(Rule rule, const Stage& first, const Stage& second, const std::string& expected) {
   cv::Mat3b slopes(180, 240);
   for (int y = 0; y < slopes.rows; ++y)
@@ -72,8 +72,8 @@ TEST_CASE("join_orients") {
 }
 
 TEST_CASE("join_recolors") {
-  const Recolor darker = curve([](int level) { return level * level / 255; }),
-                inverse = curve([](int level) { return 255 - level; });
+  const Recolor darker = curve([](int intensity) { return intensity * intensity / 255; }),
+                inverse = curve([](int intensity) { return 255 - intensity; });
   CHECK(error_on_noise(join_recolors, darker, inverse, "recolor(lookup)") == 0);
   CHECK(error_on_noise(join_recolors, darker, tint, "recolor(lookup + hsv)") == 0);
 }
@@ -148,22 +148,22 @@ TEST_CASE("chain_warps") {
   CHECK_FALSE(fits(chain_warps, Warp{Homography::translation(0.3, 0), start.size, Sampling::nearest}, elastic));
 }
 
-TEST_CASE("without_idle_stages drops what changes nothing, and only that") {
+TEST_CASE("without_identity_stages drops what changes nothing, and only that") {
   const Plan idle{start,
                   {Crop{whole(start.size)}, Pad{}, Orient{}, Resample{everything, start.size},
                    Warp{Homography{}, start.size}, Warp{ElasticMap{}, start.size}, Recolor{{HsvShift{-360}}},
-                   curve([](int level) { return level; }), Filter{{1}, {1}}}};
-  CHECK(without_idle_stages(idle).stages.empty());
+                   curve([](int intensity) { return intensity; }), SeparableFilter{{1}, {1}}}};
+  CHECK(without_identity_stages(idle).stages.empty());
   const Plan busy{start,
-                  {symmetry(2), Resample{{0.5, 0, 239, 180}, start.size}, tint, Filter{{1}, {0.25, 0.5, 0.25}},
+                  {symmetry(2), Resample{{0.5, 0, 239, 180}, start.size}, tint, SeparableFilter{{1}, {0.25, 0.5, 0.25}},
                    Effect{Equalize{}}}};
-  CHECK(without_idle_stages(busy) == busy);
+  CHECK(without_identity_stages(busy) == busy);
 }
 
 TEST_CASE("geometry does not merge across a filter, nor ahead of a step that amplifies errors") {
   const Warp warp = turned(start.size);
   CHECK(optimise({start, {warp, warp}}).stages.size() == 1);
-  CHECK(optimise({start, {warp, Filter{{0.25, 0.5, 0.25}, {1}}, warp}}).stages.size() == 3);
+  CHECK(optimise({start, {warp, SeparableFilter{{0.25, 0.5, 0.25}, {1}}, warp}}).stages.size() == 3);
   CHECK(optimise({start, {warp, tint, warp}}).stages.size() == 3);
   CHECK(optimise({start, {warp, warp, Effect{Equalize{}}}}).stages.size() == 3);
 }

@@ -20,7 +20,7 @@ struct HsvFactors {
   float hue, saturation, saturation_shift, value, value_shift;
 };
 
-// A colour as its hue in sixths of a turn, its highest level, and the depth from there to its lowest.
+// A colour as its hue in sixths of a turn, its highest intensity, and the depth from there to its lowest.
 struct Hexcone {
   Floats hue, top, depth;
 };
@@ -46,7 +46,8 @@ HWY_INLINE Hexcone shifted(Ints pixels, const HsvFactors& by) {
 HWY_INLINE Ints to_rgb(const Hexcone& color) {
   const Floats hue = color.hue;
   // A channel is at the top within a sixth of its own hue, and sinks by the whole depth over the next sixth.
-  const auto sunk = [&](Floats share) HWY_ATTR { return hn::Sub(color.top, hn::Mul(color.depth, clamp(share, 0, 1))); };
+  const auto sunk = [&](Floats fraction)
+                        HWY_ATTR { return hn::Sub(color.top, hn::Mul(color.depth, clamp(fraction, 0, 1))); };
   return pack({sunk(hn::Sub(all(2), hn::AbsDiff(hue, all(3)))), sunk(hn::Sub(hn::AbsDiff(hue, all(2)), all(1))),
                sunk(hn::Sub(hn::AbsDiff(hue, all(4)), all(1)))});
 }

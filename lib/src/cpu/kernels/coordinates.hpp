@@ -12,7 +12,7 @@
 namespace augmill::kernels {
 
 // The pixels that a warp takes through all its phases together: few enough to stay in the first-level cache, and to be
-// mostly all inside the picture or all outside it.
+// mostly all inside the image or all outside it.
 inline constexpr int span_pixels = 32;
 
 // A float for each pixel of a row and each axis, in whole spans and one to spare. Every value stays finite.

@@ -8,7 +8,7 @@
 
 #include "cpu/kernels/pixel-inl.hpp"
 
-// Borders are dealt with on the coordinates, which are brought inside the picture before any pixel is read. So the
+// Borders are dealt with on the coordinates, which are brought inside the image before any pixel is read. So the
 // loop that reads has no edge cases, and a chain of warps can keep the border of each.
 
 HWY_BEFORE_NAMESPACE();
@@ -25,9 +25,9 @@ struct Span {
   std::uint8_t* out;
 };
 
-// A share from 0 to just under 1, in 15 bits, for both halves of a pixel.
-HWY_INLINE Ints to_weight(Floats share) {
-  const Ints weight = hn::And(rounded_bits(hn::Mul(share, all(32767))), hn::Set(d32, 0xffff));
+// A fraction from 0 to just under 1, in 15 bits, for both halves of a pixel.
+HWY_INLINE Ints to_weight(Floats fraction) {
+  const Ints weight = hn::And(rounded_bits(hn::Mul(fraction, all(32767))), hn::Set(d32, 0xffff));
   return hn::Or(weight, hn::ShiftLeft<16>(weight));
 }
 
@@ -41,9 +41,9 @@ HWY_INLINE Fine refine(Ints pixels) {
 }
 
 HWY_INLINE Fine lerp(const Fine& a, const Fine& b, Ints weight) {
-  const Shorts share = hn::BitCast(d16, weight);
-  return {hn::Add(a.even, hn::MulFixedPoint15(hn::Sub(b.even, a.even), share)),
-          hn::Add(a.odd, hn::MulFixedPoint15(hn::Sub(b.odd, a.odd), share))};
+  const Shorts fraction = hn::BitCast(d16, weight);
+  return {hn::Add(a.even, hn::MulFixedPoint15(hn::Sub(b.even, a.even), fraction)),
+          hn::Add(a.odd, hn::MulFixedPoint15(hn::Sub(b.odd, a.odd), fraction))};
 }
 
 HWY_INLINE Ints coarsen(const Fine& fine) {
@@ -67,7 +67,7 @@ HWY_INLINE hn::Vec<D> load_neighbours(D d, const std::uint8_t* row, const std::i
   }
 }
 
-// Reads at coordinates inside the picture.
+// Reads at coordinates inside the image.
 HWY_INLINE void sample_inside(const Pixels& source, const Span& span) {
   HWY_ALIGN SpanOf<std::int32_t> index, right, down;
   // The last row is read as all of the lower of two. The last column's neighbour, which weighs nothing, may be slack.
@@ -144,7 +144,7 @@ HWY_INLINE void fold(float* coordinates, int length, FillMode mode) {
   }
 }
 
-// The weight of the taps that lie inside the picture.
+// The weight of the taps that lie inside the image.
 HWY_INLINE Floats coverage(const float* coordinates, int length) {
   const Floats at = hn::LoadU(df, coordinates);
   return clamp(hn::Min(hn::Add(at, all(1)), hn::Sub(all(static_cast<float>(length)), at)), 0, 1);

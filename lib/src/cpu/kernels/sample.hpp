@@ -11,11 +11,11 @@
 
 namespace augmill::kernels {
 
-// A picture that a coordinate passes through on its way to the source.
+// An image that a coordinate passes through on its way to the source.
 struct Hop {
   Size size;
   Border border;
-  // The homography from this picture to the next hop's, on the index grid. The last hop is the source, and has none.
+  // The homography from this image to the next hop's, on the index grid. The last hop is the source, and has none.
   std::optional<std::array<float, 9>> onward;
 };
 

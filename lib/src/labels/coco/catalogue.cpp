@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "augmill/error.hpp"
-#include "labels/coco/sides.hpp"
+#include "labels/coco/keypoint_symmetry.hpp"
 #include "labels/scene.hpp"
 
 namespace augmill::labels {
@@ -29,7 +29,7 @@ void read_category(JsonView json, CocoCatalogue& catalogue) {
   category.keypoints = names.empty() ? category.flip_index.size() : names.size();
 
   if (category.flip_index.empty()) {
-    category.flip_index = pair_sides(names);
+    category.flip_index = infer_flip_index(names);
     if (has_initialled_sides(names))
       catalogue.warnings.push_back(fmt::format(
           "keypoints of \"{}\" seem to be marked L and R, but a mirror swaps only left and right; add a flip_idx",
@@ -40,7 +40,7 @@ void read_category(JsonView json, CocoCatalogue& catalogue) {
   catalogue.categories.emplace(coco_id(member(members, "id")), std::move(category));
 }
 
-void read_pictures(JsonView images, JsonView annotations, CocoCatalogue& catalogue) {
+void read_images(JsonView images, JsonView annotations, CocoCatalogue& catalogue) {
   std::unordered_map<std::string, std::size_t> places;
   for (const JsonView json : images.elements()) {
     const JsonMembers members = json.members();
@@ -89,7 +89,7 @@ CocoCatalogue parse_coco(std::string_view text, std::string_view origin) {
   std::erase_if(catalogue.rest, [](const auto& one) { return one.key == "images" || one.key == "annotations"; });
 
   for (const JsonView category : member(catalogue.rest, "categories").elements()) read_category(category, catalogue);
-  read_pictures(images, annotations, catalogue);
+  read_images(images, annotations, catalogue);
   return catalogue;
 }
 

@@ -23,7 +23,7 @@ struct CocoCategory {
   std::vector<int> flip_index;  // Empty if its keypoints cannot be paired.
 };
 
-// A COCO file with its annotations sorted by picture, but not yet read. It lasts no longer than the text.
+// A COCO file with its annotations sorted by image, but not yet read. It lasts no longer than the text.
 struct CocoCatalogue {
   std::string_view text;
   std::string origin;

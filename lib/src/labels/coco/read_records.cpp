@@ -38,12 +38,13 @@ class AnnotationReader {
     read_keypoints();
     read_region();
     if (member(member(members_, "attributes").members(), "rotation").number().value_or(0) != 0)
-      scene_.warn("a box has a rotation among its attributes, which is not read: the box moves as if it were upright");
+      scene_.warn(
+          "a box has a rotation among its attributes, which is not read: the box moves as if it were axis-aligned");
     return std::move(object_);
   }
 
  private:
-  // Keypoints are pixel indices, half a pixel from the grid of boxes and outlines.
+  // Keypoints are pixel indices, half a pixel from the grid of boxes and polygons.
   void read_keypoints() {
     const std::vector<double> values = numbers_in(member(members_, "keypoints"), "keypoints");
     if (values.size() % 3 != 0) throw InputError{"keypoints must have x, y and a flag for each point"};
@@ -62,7 +63,7 @@ class AnnotationReader {
     const JsonView segmentation = member(members_, "segmentation");
     if (segmentation.is_object() && !segmentation.members().empty())
       object_.region = read_rle(segmentation, scene_.frame().size);
-    else if (Rings rings = read_rings(segmentation); !rings.empty())
+    else if (MultiPolygon rings = read_rings(segmentation); !rings.empty())
       object_.region = std::move(rings);
     else
       object_.region = box ? *box : box_of_keypoints();
@@ -84,14 +85,14 @@ class AnnotationReader {
     return Box{values[0], values[1], values[2], values[3]};
   }
 
-  Rings read_rings(JsonView segmentation) {
+  MultiPolygon read_rings(JsonView segmentation) {
     if (segmentation.is_string() || segmentation.number()) throw InputError{"segmentation must be polygons or an RLE"};
     std::vector<JsonView> lists = segmentation.elements();
     if (!lists.empty() && lists.front().number()) {
       lists = {segmentation};
       repair("ring_put_in_list");
     }
-    Rings rings;
+    MultiPolygon rings;
     for (const JsonView list : lists) {
       const std::vector<double> values = numbers_in(list, "a ring of segmentation");
       Ring ring;
@@ -137,7 +138,7 @@ std::optional<Size> declared_size(const CocoImage& image) {
   return size.area() > 0 ? std::optional{size} : std::nullopt;
 }
 
-bool has_no_place(JsonView annotation) {
+bool is_image_level(JsonView annotation) {
   return std::ranges::none_of(annotation.members(), [](const JsonView::Member& one) {
     return one.key == "bbox" || one.key == "segmentation" || one.key == "keypoints";
   });
@@ -147,7 +148,7 @@ Scene read_coco_scene(const CocoCatalogue& catalogue, const CocoImage& image, co
   Scene scene{frame};
   for (std::size_t record = 0; record < image.annotations.size(); ++record) {
     const JsonView json = image.annotations[record];
-    if (has_no_place(json)) continue;
+    if (is_image_level(json)) continue;
     try {
       Object object = AnnotationReader{json, scene}.read(catalogue);
       object.record = record;

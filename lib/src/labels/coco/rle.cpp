@@ -7,7 +7,7 @@
 #include <iterator>
 
 #include "augmill/error.hpp"
-#include "util/escape.hpp"
+#include "util/string_escape.hpp"
 
 // In the string form, each run from the fourth on is a difference from the run two before. A number is signed, in
 // groups of five bits from the lowest up, and each group is one character.
@@ -51,33 +51,33 @@ std::string compress_runs(const std::vector<std::uint32_t>& runs) {
 
 }  // namespace
 
-Bitmap read_rle(JsonView json, Size size) {
+RleMask read_rle(JsonView json, Size size) {
   const JsonMembers members = json.members();
   const auto sides = member(members, "size").elements();
   if (sides.size() != 2 || sides[0].number() != size.height || sides[1].number() != size.width)
-    throw InputError{fmt::format("the RLE's size must be its picture's, [{}, {}]", size.height, size.width)};
+    throw InputError{fmt::format("the RLE's size must be its image's, [{}, {}]", size.height, size.width)};
 
   const JsonView counts = member(members, "counts");
   std::vector<double> runs = counts.is_string() ? expand_runs(counts.string()) : std::vector<double>{};
   for (const JsonView count : counts.elements()) runs.push_back(count.number().value_or(-1));
 
-  Bitmap bitmap{.size = size};
+  RleMask rle{.size = size};
   double sum = 0;
   for (const double run : runs) {
     if (run < 0 || run != std::floor(run)) throw InputError{"the RLE's counts must be whole numbers from 0"};
     sum += run;
   }
   if (sum != static_cast<double>(size.area()))
-    throw InputError{fmt::format("the RLE's counts sum to {}, not to the {} pixels of its picture", sum, size.area())};
-  for (const double run : runs) bitmap.runs.push_back(static_cast<std::uint32_t>(run));
-  return bitmap;
+    throw InputError{fmt::format("the RLE's counts sum to {}, not to the {} pixels of its image", sum, size.area())};
+  for (const double run : runs) rle.runs.push_back(static_cast<std::uint32_t>(run));
+  return rle;
 }
 
-void append_rle(std::string& json, const Bitmap& bitmap, JsonView like) {
+void append_rle(std::string& json, const RleMask& rle, JsonView like) {
   const std::string counts = member(like.members(), "counts").is_string()
-                                 ? json_string(compress_runs(bitmap.runs))
-                                 : fmt::format("[{}]", fmt::join(bitmap.runs, ","));
-  fmt::format_to(std::back_inserter(json), R"({{"size":[{},{}],"counts":{}}})", bitmap.size.height, bitmap.size.width,
+                                 ? json_string(compress_runs(rle.runs))
+                                 : fmt::format("[{}]", fmt::join(rle.runs, ","));
+  fmt::format_to(std::back_inserter(json), R"({{"size":[{},{}],"counts":{}}})", rle.size.height, rle.size.width,
                  counts);
 }
 

@@ -6,8 +6,8 @@
 #include "labels/coco/records.hpp"
 #include "labels/coco/rle.hpp"
 #include "labels/text.hpp"
-#include "util/escape.hpp"
 #include "util/overloaded.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill::labels {
 namespace {
@@ -63,19 +63,19 @@ void append_numbers(std::string& json, std::initializer_list<double> numbers) {
 }
 
 double area_of(const Region& region) {
-  return std::visit(
-      Overloaded{[](const Box& box) { return box.width * box.height; }, [](const Rings& rings) { return area(rings); },
-                 [](const OrientedBox& box) { return area(Ring(box.begin(), box.end())); },
-                 [](const Bitmap& bitmap) { return static_cast<double>(area(bitmap)); }},
-      region);
+  return std::visit(Overloaded{[](const Box& box) { return box.width * box.height; },
+                               [](const MultiPolygon& rings) { return area(rings); },
+                               [](const OrientedBox& box) { return area(Ring(box.begin(), box.end())); },
+                               [](const RleMask& rle) { return static_cast<double>(area(rle)); }},
+                    region);
 }
 
 void write_geometry(const Object& object, RecordWriter& record) {
   const JsonView old = record.old("segmentation");
   std::string& json = record.key("segmentation");
-  if (const auto* bitmap = std::get_if<Bitmap>(&object.region)) {
-    append_rle(json, *bitmap, old);
-  } else if (const auto* rings = std::get_if<Rings>(&object.region)) {
+  if (const auto* rle = std::get_if<RleMask>(&object.region)) {
+    append_rle(json, *rle, old);
+  } else if (const auto* rings = std::get_if<MultiPolygon>(&object.region)) {
     append_list(json, *rings, [&](const Ring& ring) {
       append_list(json, ring, [&](Point point) { append_numbers(json, {point.x, point.y}); });
     });
@@ -97,7 +97,7 @@ void write_geometry(const Object& object, RecordWriter& record) {
 }
 
 // An area that was given stays while its object does: those of COCO's own crowds are not their counts of pixels.
-// But some tools give an outline the area of its box.
+// But some tools give a polygon the area of its box.
 bool keeps_area(const Object& object, JsonView old) {
   const double given = old.is_string() ? 0 : old.number().value_or(0), own = area_of(object.region);
   if (object.changed || given <= 0) return false;

@@ -8,46 +8,46 @@
 
 #include "augmill/error.hpp"
 #include "batch/find.hpp"
-#include "batch/paths.hpp"
 #include "labels/names.hpp"
 #include "labels/text.hpp"
 #include "util/hash.hpp"
+#include "util/paths.hpp"
 
 namespace augmill::labels {
 namespace {
 
-Mask decode_as_picture(const Source& source) {
+Mask decode_as_image(const EncodedImage& source) {
   PixelBuffer buffer;
-  const cv::Mat picture = to_mat(Decoder{}.decode(source, {.region = whole(source.stored)}, buffer), source.channels);
-  return {.size = source.stored, .channels = source.channels, .samples = {picture.datastart, picture.dataend}};
+  const cv::Mat image = to_mat(Decoder{}.decode(source, {.region = whole(source.stored)}, buffer), source.channels);
+  return {.size = source.stored, .channels = source.channels, .samples = {image.datastart, image.dataend}};
 }
 
-class MaskLabels final : public PictureLabels {
+class MaskLabels final : public ImageLabels {
  public:
-  MaskLabels(Sidecar sidecar, const Source& picture, bool stored_frame, int fill)
+  MaskLabels(Sidecar sidecar, const EncodedImage& image, bool stored_frame, int fill)
       : sidecar_(std::move(sidecar)), bytes_(read_named(sidecar_.file, sidecar_.name)), fill_(fill) {
     source_ = named(
         [&] { return read_header(bytes_, {.exif_orientation = false}, std::numeric_limits<std::int32_t>::max()); });
-    const auto frame = frame_of(picture, stored_frame, source_.stored);
-    if (const Size size = picture.upright().size; !frame)
-      throw InputError{fmt::format("{}: the mask is {}x{}, but its picture is {}x{}", sidecar_.name,
-                                   source_.stored.width, source_.stored.height, size.width, size.height)};
+    const auto frame = frame_of(image, stored_frame, source_.stored);
+    if (const Size size = image.oriented().size; !frame)
+      throw InputError{fmt::format("{}: the mask is {}x{}, but its image is {}x{}", sidecar_.name, source_.stored.width,
+                                   source_.stored.height, size.width, size.height)};
     frame_ = *frame;
   }
 
   [[nodiscard]] std::uint64_t hash() const override { return hash_frame(frame_, hash_of(bytes_)); }
 
-  [[nodiscard]] LabelOutput follow(const Variant& variant) const override {
-    const Route route = route_of(frame_, variant.drawing);
+  [[nodiscard]] LabelOutput follow(const PlannedOutput& variant) const override {
+    const TransformChain chain = chain_of(frame_, variant.sampled);
     decode();
-    const bool as_it_is = route.moves.empty() && source_.format == Format::png;
-    Bytes file = as_it_is ? bytes_ : named([&] { return encode_mask(moved(route)); });
+    const bool as_it_is = chain.steps.empty() && source_.format == Format::png;
+    Bytes file = as_it_is ? bytes_ : named([&] { return encode_mask(moved(chain)); });
     return {.files = {{sidecar_.output_for(variant.output), std::move(file)}}, .warnings = warnings_};
   }
 
-  void show(const Drawing& drawing, Overlay& overlay) const override {
+  void show(const SampledPlan& sampled, Overlay& overlay) const override {
     decode();
-    overlay.masks.push_back(named([&] { return moved(route_of(frame_, drawing)); }));
+    overlay.masks.push_back(named([&] { return moved(chain_of(frame_, sampled)); }));
     overlay.warnings.insert(overlay.warnings.end(), warnings_.begin(), warnings_.end());
   }
 
@@ -65,38 +65,38 @@ class MaskLabels final : public PictureLabels {
   void decode() const {
     const std::scoped_lock lock{mutex_};
     if (!mask_.samples.empty()) return;
-    mask_ = named([&] { return source_.format == Format::png ? decode_mask(bytes_) : decode_as_picture(source_); });
+    mask_ = named([&] { return source_.format == Format::png ? decode_mask(bytes_) : decode_as_image(source_); });
     if (source_.format != Format::png)
       warnings_.emplace_back("a mask is not a PNG but a JPEG or WebP, whose noise is carried along as labels");
     else if (looks_anti_aliased(mask_))
       warnings_.emplace_back("a mask looks anti-aliased; the blended values at its edges are carried along as labels");
   }
 
-  [[nodiscard]] Mask moved(const Route& route) const {
-    return mapped(mask_, pixel_map(route, Borders::as_the_picture), fill_);
+  [[nodiscard]] Mask moved(const TransformChain& chain) const {
+    return mapped(mask_, pixel_map(chain, Borders::as_the_image), fill_);
   }
 
   Sidecar sidecar_;
   Bytes bytes_;
   int fill_;
-  Source source_;
+  EncodedImage source_;
   Frame frame_;
   mutable std::mutex mutex_;
   mutable Mask mask_;
   mutable std::vector<std::string> warnings_;
 };
 
-std::string without_pictures_folder(const std::string& name) {
+std::string without_images_folder(const std::string& name) {
   return with_folder(name, "images", "").value_or(with_folder(name, "JPEGImages", "").value_or(name));
 }
 
 // In the order in which they are tried. Roboflow's end in "_mask.png".
-std::vector<std::string> mask_names(const std::string& picture) {
-  const std::string stem{without_extension(picture)};
-  return {stem + ".png", stem + ".PNG", picture + ".png", stem + "_mask.png", stem + ".jpg", stem + ".jpeg", picture};
+std::vector<std::string> mask_names(const std::string& image) {
+  const std::string stem{without_extension(image)};
+  return {stem + ".png", stem + ".PNG", image + ".png", stem + "_mask.png", stem + ".jpg", stem + ".jpeg", image};
 }
 
-// Side by side, a PNG is a mask only if it is named for another picture. Any other stays, if only to fail by name.
+// Side by side, a PNG is a mask only if it is named for another image. Any other stays, if only to fail by name.
 void leave_out_masks_beside(std::vector<std::string>& names) {
   std::set<std::string> masks;
   for (const std::string& name : names)
@@ -107,18 +107,18 @@ void leave_out_masks_beside(std::vector<std::string>& names) {
 
 }  // namespace
 
-Sidecar find_mask(const std::filesystem::path& masks, const Item& item) {
+Sidecar find_mask(const std::filesystem::path& masks, const Sample& item) {
   // Where the run has put "images/" before the name, "masks/" takes its place.
-  const std::string place = item.output == "images/" + item.name ? item.name : without_pictures_folder(item.output);
+  const std::string place = item.output == "images/" + item.name ? item.name : without_images_folder(item.output);
   const auto sidecar = [&](const std::string& name) {
     return Sidecar{masks / name, "mask " + name, "masks/" + folder_prefix(place), ".png"};
   };
-  for (const std::string& name : {item.name, without_pictures_folder(item.name)}) {
+  for (const std::string& name : {item.name, without_images_folder(item.name)}) {
     for (const std::string& mask : mask_names(name))
       if (std::error_code error; is_there(masks / mask) && !std::filesystem::equivalent(masks / mask, item.file, error))
         return sidecar(mask);
   }
-  // Never the picture itself, which a PNG beside its masks would otherwise be.
+  // Never the image itself, which a PNG beside its masks would otherwise be.
   const std::string usual = fmt::format("{}.png", without_extension(item.name));
   return sidecar(is_there(masks / usual) ? fmt::format("{}_mask.png", without_extension(item.name)) : usual);
 }
@@ -135,8 +135,8 @@ void leave_out_masks(const std::filesystem::path& folder, const std::filesystem:
                   [prefix = within.native() + '/'](const std::string& name) { return name.starts_with(prefix); });
 }
 
-std::unique_ptr<PictureLabels> read_mask_labels(Sidecar sidecar, const Source& picture, bool stored_frame, int fill) {
-  return std::make_unique<MaskLabels>(std::move(sidecar), picture, stored_frame, fill);
+std::unique_ptr<ImageLabels> read_mask_labels(Sidecar sidecar, const EncodedImage& image, bool stored_frame, int fill) {
+  return std::make_unique<MaskLabels>(std::move(sidecar), image, stored_frame, fill);
 }
 
 }  // namespace augmill::labels

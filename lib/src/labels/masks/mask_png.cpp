@@ -1,7 +1,7 @@
 #include <array>
 
+#include "annotation/mask.hpp"
 #include "codec/libpng.hpp"
-#include "labels/masks/mask.hpp"
 
 namespace augmill::labels {
 namespace {
@@ -34,14 +34,14 @@ std::ptrdiff_t row_start(const Mask& mask, int y) { return std::ptrdiff_t{y} * m
 
 Mask decode_mask(ByteView png) {
   PngReader reader(png);
-  reader.guard([&] { png_read_info(reader.png(), reader.info()); });
+  reader.call([&] { png_read_info(reader.png(), reader.info()); });
   Mask mask{.size = {static_cast<int>(png_get_image_width(reader.png(), reader.info())),
                      static_cast<int>(png_get_image_height(reader.png(), reader.info()))},
             .channels = png_get_channels(reader.png(), reader.info()),
             .depth = png_get_bit_depth(reader.png(), reader.info())};
   read_colors(reader, mask);
   mask.samples.resize(row_start(mask, mask.size.height));
-  reader.guard([&] {
+  reader.call([&] {
     png_set_packing(reader.png());
     const int passes = png_set_interlace_handling(reader.png());
     png_read_update_info(reader.png(), reader.info());
@@ -63,7 +63,7 @@ Bytes encode_mask(const Mask& mask) {
   Bytes file;
   PngWriter writer(file);
   png_struct* const png = writer.png();
-  writer.guard([&] {
+  writer.call([&] {
     png_set_IHDR(png, writer.info(), mask.size.width, mask.size.height, mask.depth, color_type_of(mask),
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (!palette.empty()) png_set_PLTE(png, writer.info(), palette.data(), static_cast<int>(palette.size()));

@@ -10,8 +10,8 @@
 #include "augmill/error.hpp"
 #include "labels/names.hpp"
 #include "labels/text.hpp"
-#include "util/escape.hpp"
 #include "util/hash.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill::labels {
 namespace {
@@ -62,17 +62,17 @@ class VocReader {
     if (!is_utf8(serialised(file.document))) throw error(0, "is not in UTF-8, nor in an encoding that it declares");
   }
 
-  Scene read(const Source& picture, bool stored_frame) {
+  Scene read(const EncodedImage& image, bool stored_frame) {
     const auto side = [&](const char* name) {
       return static_cast<int>(std::clamp(parse_number(text_of(root_.child("size"), name)).value_or(0), 0.0, 2e9));
     };
-    const auto declared = frame_of(picture, stored_frame, {side("width"), side("height")});
-    Scene scene{declared.value_or(frame_of(picture, stored_frame))};
-    if (!declared) scene.warn("the size in an XML file is not its picture's; the picture's own is used");
+    const auto declared = frame_of(image, stored_frame, {side("width"), side("height")});
+    Scene scene{declared.value_or(frame_of(image, stored_frame))};
+    if (!declared) scene.warn("the size in an XML file is not its image's; the image's own is used");
     const std::string filename = with_slashes(text_of(root_, "filename"));
     if (const auto stem = without_extension(last_part(origin_));
         without_extension(last_part(filename)) != stem && filename != stem)
-      scene.warn("the filename in an XML file is not its picture's; they are paired by the names of the files");
+      scene.warn("the filename in an XML file is not its image's; they are paired by the names of the files");
 
     const std::vector<pugi::xml_node> elements = boxed_elements(root_);
     for (std::size_t record = 0; record < elements.size(); ++record) {
@@ -82,7 +82,7 @@ class VocReader {
       for (const pugi::xml_node attribute : element.child("attributes").children("attribute"))
         if (text_of(attribute, "name") == "rotation" && parse_number(text_of(attribute, "value")).value_or(0) != 0)
           scene.warn(
-              "a box has a rotation among its attributes, which is not read: the box moves as if it were upright");
+              "a box has a rotation among its attributes, which is not read: the box moves as if it were axis-aligned");
       if (file_.base == 1 && std::min(box.x, box.y) == -1)
         scene.warn(
             "a box starts at 0, though VOC counts from 1, and is clipped; if all count from 0, give --voc-zero-based");
@@ -134,7 +134,7 @@ class VocLabels final : public ObjectLabels {
         channels_(channels) {}
 
  private:
-  void write(const Variant& variant, Followed& followed) const override {
+  void write(const PlannedOutput& variant, Followed& followed) const override {
     pugi::xml_document document;
     document.reset(file_->document);
     pugi::xml_node root = document.child("annotation");
@@ -142,7 +142,7 @@ class VocLabels final : public ObjectLabels {
     const pugi::xml_node size = root.child("size").empty() ? root.append_child("size") : root.child("size");
     set_text(size, "width", std::to_string(followed.size.width));
     set_text(size, "height", std::to_string(followed.size.height));
-    set_text(size, "depth", std::to_string(variant.copy < 0 ? channels_ : output_shape(variant.drawing.plan).channels));
+    set_text(size, "depth", std::to_string(variant.copy < 0 ? channels_ : output_shape(variant.sampled.plan).channels));
 
     const std::vector<pugi::xml_node> elements = boxed_elements(root);
     std::vector<bool> kept(elements.size());
@@ -166,13 +166,14 @@ class VocLabels final : public ObjectLabels {
     if (!object.changed) return;
 
     set_box(element.child("bndbox"), std::get<Box>(object.region), followed.size);
-    if (object.cut && std::string_view{element.name()} == "object") set_text(element, "truncated", "1");
-    if (const std::string_view pose = text_of(element, "pose"); object.turned && (pose == "Left" || pose == "Right"))
+    if (object.truncated && std::string_view{element.name()} == "object") set_text(element, "truncated", "1");
+    if (const std::string_view pose = text_of(element, "pose");
+        object.facing_reversed && (pose == "Left" || pose == "Right"))
       set_text(element, "pose", pose == "Left" ? "Right" : "Left");
     for (const char* name : foreign_geometry)
       while (element.remove_child(name))
         if (auto warning =
-                fmt::format("<{}> is not part of VOC's boxes, cannot follow the picture, and is left out", name);
+                fmt::format("<{}> is not part of VOC's boxes, cannot follow the image, and is left out", name);
             std::ranges::count(followed.report.warnings, warning) == 0)
           followed.report.warnings.push_back(std::move(warning));
   }
@@ -203,14 +204,14 @@ class VocLabels final : public ObjectLabels {
 
 }  // namespace
 
-std::unique_ptr<PictureLabels> parse_voc(ByteView xml, Sidecar sidecar, const Source& picture, const Input& input,
-                                         const LabelRules& rules) {
+std::unique_ptr<ImageLabels> parse_voc(ByteView xml, Sidecar sidecar, const EncodedImage& image, const Input& input,
+                                       const LabelRules& rules) {
   auto file = std::make_unique<VocFile>();
   file->base = input.voc_zero_based ? 0 : 1;
-  Scene scene = VocReader{xml, sidecar.name, *file}.read(picture, input.labels_in_stored_frame);
+  Scene scene = VocReader{xml, sidecar.name, *file}.read(image, input.labels_in_stored_frame);
   const std::uint64_t hash = hash_of(xml, file->base);
   return std::make_unique<VocLabels>(std::move(scene), rules, hash, std::move(file), std::move(sidecar),
-                                     picture.channels);
+                                     image.channels);
 }
 
 }  // namespace augmill::labels

@@ -29,7 +29,7 @@ constexpr std::array mask_folders{"SegmentationClass", "SegmentationObject", "Se
 
 bool in_folder(std::string_view name, std::string_view folder) { return with_folder(name, folder, "").has_value(); }
 
-// A file in ImageSets: a line for each picture, with its id and perhaps a flag.
+// A file in ImageSets: a line for each image, with its id and perhaps a flag.
 struct ImageSet {
   std::string path;
   std::multimap<std::size_t, std::string> lines;  // What follows the id, by item.
@@ -41,7 +41,7 @@ class VocDataset final : public LabelledDataset {
     if (!is_folder(root_)) throw UsageError{fmt::format("{}: with VOC labels, INPUT is a folder", root_.native())};
     find_items("");
     keep_photographs();
-    const auto has_labels = [this](const Item& item) {
+    const auto has_labels = [this](const Sample& item) {
       return is_there(object_file(item)->file) || !mask_files(item).empty();
     };
     if (!items_.empty() && std::ranges::none_of(items_, has_labels))
@@ -62,8 +62,8 @@ class VocDataset final : public LabelledDataset {
       for (const std::string& name : {root + "labelmap.txt", root + "class_names.txt"})
         if (is_there(root_ / name)) legends_[name] = as_text(read_named(root_ / name, name));
     }
-    if (!items_.empty() && std::ranges::none_of(items_, &Item::augment))
-      warnings_.emplace_back("every picture is in a val or test split, so none is augmented");
+    if (!items_.empty() && std::ranges::none_of(items_, &Sample::augment))
+      warnings_.emplace_back("every image is in a val or test split, so none is augmented");
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
@@ -71,7 +71,7 @@ class VocDataset final : public LabelledDataset {
     const auto [missing, orphans] = pairing();
     if (orphans) all.push_back(*orphans);
     if (missing > 0 && missing < items_.size())
-      all.push_back(fmt::format("{} pictures have no XML file, and get none", missing));
+      all.push_back(fmt::format("{} images have no XML file, and get none", missing));
     return all;
   }
 
@@ -83,12 +83,12 @@ class VocDataset final : public LabelledDataset {
     return paths;
   }
 
-  [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> outputs, int jobs,
+  [[nodiscard]] std::vector<std::string> finish(std::span<const CompletedOutput> outputs, int jobs,
                                                 const WriteFile& write) const override {
     for (const auto& legend : legends_) write(legend.first, [&](const Append& append) { append(legend.second); });
     for (const ImageSet& set : sets_) {
       std::vector<std::string> lines;
-      for (const Finished& output : outputs)
+      for (const CompletedOutput& output : outputs)
         for (auto [line, end] = set.lines.equal_range(output.item); line != end; ++line)
           lines.push_back(root_and_id(output.output).second + line->second);
       write_list(write, shard_path(set.path, request_.shard), std::move(lines));
@@ -102,12 +102,12 @@ class VocDataset final : public LabelledDataset {
     held_out_in_.emplace(items_[item].output, split);
   }
 
-  // Masks are pictures too, and so are the renderings that labelme puts beside them.
+  // Masks are images too, and so are the renderings that labelme puts beside them.
   void keep_photographs() {
-    const auto in_place = [](const Item& item) { return in_folder(item.name, "JPEGImages"); };
+    const auto in_place = [](const Sample& item) { return in_folder(item.name, "JPEGImages"); };
     const bool standard = std::ranges::any_of(items_, in_place);
     std::vector<std::string> others;
-    std::erase_if(items_, [&](const Item& item) {
+    std::erase_if(items_, [&](const Sample& item) {
       if (std::ranges::any_of(mask_folders, [&](const char* folder) { return in_folder(item.name, folder); }))
         return true;
       if (standard && !in_place(item)) others.push_back(item.name);
@@ -115,12 +115,12 @@ class VocDataset final : public LabelledDataset {
     });
     if (!others.empty())
       warnings_.push_back(
-          fmt::format("left out {} pictures outside JPEGImages, such as {}", others.size(), others.front()));
+          fmt::format("left out {} images outside JPEGImages, such as {}", others.size(), others.front()));
   }
 
   // "VOC2012/" and "2007_000032" of "VOC2012/JPEGImages/2007_000032.jpg".
-  static std::pair<std::string, std::string> root_and_id(std::string_view picture) {
-    const std::string stem{without_extension(picture)};
+  static std::pair<std::string, std::string> root_and_id(std::string_view image) {
+    const std::string stem{without_extension(image)};
     for (const std::string folder : {"/JPEGImages/", "/images/"})
       if (const std::size_t at = ('/' + stem).rfind(folder); at != std::string::npos)
         return {stem.substr(0, at), stem.substr(at + folder.size() - 1)};
@@ -147,7 +147,7 @@ class VocDataset final : public LabelledDataset {
       }
       std::erase_if(trained, [&](std::size_t item) { return !held_out.contains(item); });
       if (!trained.empty())
-        warnings_.push_back(fmt::format("{} pictures are in two splits of {}, such as {}; they are not augmented",
+        warnings_.push_back(fmt::format("{} images are in two splits of {}, such as {}; they are not augmented",
                                         trained.size(), place, items_[*trained.begin()].name));
     }
   }
@@ -167,18 +167,18 @@ class VocDataset final : public LabelledDataset {
         set.lines.emplace(id->second, line.substr(word.size()));
     }
     if (!unknown.empty())
-      warnings_.push_back(fmt::format("left out {} lines of {} that name no picture, such as {}", unknown.size(), path,
-                                      unknown.front()));
+      warnings_.push_back(
+          fmt::format("left out {} lines of {} that name no image, such as {}", unknown.size(), path, unknown.front()));
     return set;
   }
 
-  [[nodiscard]] Sidecar sidecar_at(const std::string& picture, const char* extension) const {
-    const std::string name = fmt::format("{}{}", without_extension(picture), extension);
+  [[nodiscard]] Sidecar sidecar_at(const std::string& image, const char* extension) const {
+    const std::string name = fmt::format("{}{}", without_extension(image), extension);
     return {root_ / name, name, folder_prefix(name), extension, true};
   }
 
   // In Annotations, or as the tools that only borrow VOC's XML lay it out.
-  [[nodiscard]] std::optional<Sidecar> object_file(const Item& item) const override {
+  [[nodiscard]] std::optional<Sidecar> object_file(const Sample& item) const override {
     std::optional<Sidecar> first;
     for (const auto& place :
          {with_folder(item.name, "JPEGImages", "Annotations"), with_folder(item.name, "images", "annotations"),
@@ -192,7 +192,7 @@ class VocDataset final : public LabelledDataset {
     return first;
   }
 
-  [[nodiscard]] std::vector<Sidecar> mask_files(const Item& item) const override {
+  [[nodiscard]] std::vector<Sidecar> mask_files(const Sample& item) const override {
     std::vector<Sidecar> masks = LabelledDataset::mask_files(item);
     for (const char* folder : mask_folders)
       if (const auto place = with_folder(item.name, "JPEGImages", folder))
@@ -200,7 +200,7 @@ class VocDataset final : public LabelledDataset {
     return masks;
   }
 
-  [[nodiscard]] std::unique_ptr<PictureLabels> objects(std::size_t item, const Source& source) const override {
+  [[nodiscard]] std::unique_ptr<ImageLabels> objects(std::size_t item, const EncodedImage& source) const override {
     const Sidecar sidecar = *object_file(items_[item]);
     if (!is_there(sidecar.file)) return nullptr;
     return parse_voc(read_named(sidecar.file, sidecar.name), sidecar, source, request_.input, request_.recipe.labels);

@@ -13,7 +13,7 @@ namespace augmill::labels {
 
 struct YoloSplit {
   std::string key;                   // "train", "val", "test" or "minival".
-  std::vector<std::string> entries;  // Folders, lists and pictures.
+  std::vector<std::string> entries;  // Folders, lists and images.
 };
 
 struct YoloConfig {

@@ -40,7 +40,7 @@ class RowReader {
       expect(5, "a box has a class, a centre, a width and a height");
       object.region = box();
     } else {
-      object.region = Rings{outline()};
+      object.region = MultiPolygon{polygon()};
     }
     return object;
   }
@@ -65,7 +65,7 @@ class RowReader {
     for (const std::size_t field : {at, at + 1})
       if (values_[field] < -1 || values_[field] >= 2)
         throw InputError{fmt::format(
-            "field {} is {}, but must be a fraction of the picture's size, not pixels{}", field + 1, words_[field],
+            "field {} is {}, but must be a fraction of the image's size, not pixels{}", field + 1, words_[field],
             values_[field] == 2 && field > 6 ? "; keypoints need a data.yaml with kpt_shape" : "")};
     return {values_[at] * size_.width, values_[at + 1] * size_.height};
   }
@@ -76,10 +76,10 @@ class RowReader {
     return between(centre - 0.5 * extent, centre + 0.5 * extent);
   }
 
-  Ring outline() {
+  Ring polygon() {
     if (values_.size() % 2 == 0)
       throw InputError{fmt::format(
-          "the row has {} fields, but an outline has a class and pairs of x and y; keypoints need a data.yaml with "
+          "the row has {} fields, but a polygon has a class and pairs of x and y; keypoints need a data.yaml with "
           "kpt_shape",
           values_.size())};
     used_ = values_.size();
@@ -125,17 +125,17 @@ std::vector<YoloRow> parse_yolo_rows(std::string_view text, std::string_view ori
       if (!rows.emplace_back(reader.row()).confidence.empty())
         scene.warn("rows end in an extra field, which is carried along as a confidence; training expects none");
       if (std::holds_alternative<Box>(object.region)) ++boxes;
-      if (std::holds_alternative<Rings>(object.region) && reader.fields() == 9) ++quadrangles;
+      if (std::holds_alternative<MultiPolygon>(object.region) && reader.fields() == 9) ++quadrangles;
       scene.add(std::move(object));
     } catch (const InputError& error) {
       throw InputError{fmt::format("{}:{}: {}", origin, number, error.what())};
     }
   }
   if (boxes > 0 && boxes < rows.size())
-    scene.warn("a label file mixes boxes and outlines; each row keeps its kind, but Ultralytics misreads such files");
+    scene.warn("a label file mixes boxes and polygons; each row keeps its kind, but Ultralytics misreads such files");
   if (quadrangles > 0 && quadrangles == rows.size() && config.task.empty())
     scene.warn(
-        "rows of four points are taken for outlines; for oriented boxes give --labels yolo-obb, or else put "
+        "rows of four points are taken for polygons; for oriented boxes give --labels yolo-obb, or else put "
         "\"task: segment\" in the data.yaml");
   return rows;
 }

@@ -7,7 +7,7 @@
 #include "labels/scene.hpp"
 #include "labels/yolo/config.hpp"
 
-// The label file of one picture: a row for each object, in fractions of the picture's size.
+// The label file of one image: a row for each object, in fractions of the image's size.
 
 namespace augmill::labels {
 

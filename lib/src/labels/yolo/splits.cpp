@@ -42,10 +42,10 @@ fs::path base_of(const fs::path& file, const YoloConfig& config) {
 
 struct Sources {
   std::string key;
-  std::vector<fs::path> folders, pictures;
+  std::vector<fs::path> folders, images;
 };
 
-// A picture that is not there stays in the list, to fail by name.
+// An image that is not there stays in the list, to fail by name.
 void read_list(const fs::path& list, const fs::path& base, Sources& sources, std::vector<std::string>& warnings) {
   const std::string text = as_text(read_named(list, list.native()));
   std::size_t unread = 0;
@@ -57,18 +57,18 @@ void read_list(const fs::path& list, const fs::path& base, Sources& sources, std
     }
     const std::string entry{line};
     const bool beside_list = entry.starts_with("./") || !is_there(base / entry);
-    auto picture = locate(beside_list ? list.parent_path() : base, entry);
-    if (!picture) picture = locate(base, entry);
-    if (const fs::path expected = spelled_out(list.parent_path() / entry); !picture)
-      picture = lies_in(expected, base) ? expected : base / expected.filename();
-    sources.pictures.push_back(*picture);
+    auto image = locate(beside_list ? list.parent_path() : base, entry);
+    if (!image) image = locate(base, entry);
+    if (const fs::path expected = spelled_out(list.parent_path() / entry); !image)
+      image = lies_in(expected, base) ? expected : base / expected.filename();
+    sources.images.push_back(*image);
   }
   if (unread > 0)
     warnings.push_back(
         fmt::format("left out {} lines of {} that name no JPEG, PNG or WebP", unread, list.filename().native()));
 }
 
-// `base`, unless pictures lie outside it: then the deepest folder that holds them and their labels.
+// `base`, unless images lie outside it: then the deepest folder that holds them and their labels.
 fs::path root_of(const fs::path& base, const std::vector<Sources>& all) {
   std::optional<fs::path> common;
   const auto cover = [&](const fs::path& folder) {
@@ -77,7 +77,7 @@ fs::path root_of(const fs::path& base, const std::vector<Sources>& all) {
   };
   for (const Sources& sources : all) {
     std::ranges::for_each(sources.folders, cover);
-    for (const fs::path& picture : sources.pictures) cover(picture.parent_path());
+    for (const fs::path& image : sources.images) cover(image.parent_path());
   }
   if (!common || lies_in(*common, base)) return base;
   return common->filename() == "images" ? common->parent_path() : *common;
@@ -102,7 +102,7 @@ FoundSplits find_splits(const fs::path& file, const YoloConfig& config, const Se
       else if (is_folder(*path))
         sources.folders.push_back(*path);
       else if (format_by_name(entry))
-        sources.pictures.push_back(*path);
+        sources.images.push_back(*path);
       else
         read_list(*path, base, sources, found.warnings);
     }
@@ -115,7 +115,7 @@ FoundSplits find_splits(const fs::path& file, const YoloConfig& config, const Se
       split.folders.push_back(folder == found.root ? "" : folder.lexically_relative(found.root).native() + '/');
       for (const std::string& name : search(folder)) split.in_folders.push_back(split.folders.back() + name);
     }
-    for (const fs::path& picture : sources.pictures) split.listed.push_back(picture.lexically_relative(found.root));
+    for (const fs::path& image : sources.images) split.listed.push_back(image.lexically_relative(found.root));
   }
   return found;
 }

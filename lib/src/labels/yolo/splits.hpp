@@ -9,7 +9,7 @@
 
 namespace augmill::labels {
 
-// The pictures of one split. All names are relative to the dataset's root.
+// The images of one split. All names are relative to the dataset's root.
 struct FoundSplit {
   std::string key;
   std::vector<std::string> folders;  // Each is empty, or ends in "/".
@@ -17,7 +17,7 @@ struct FoundSplit {
 };
 
 struct FoundSplits {
-  std::filesystem::path root;  // Holds every picture.
+  std::filesystem::path root;  // Holds every image.
   std::vector<FoundSplit> splits;
   std::vector<std::string> warnings;
 };

@@ -21,10 +21,10 @@ class RowWriter {
   explicit RowWriter(Size size) : size_(size) {}
 
   std::string fields_of(const Object& object, int keypoint_fields) && {
-    std::visit(Overloaded{[&](const Box& box) { add(box); }, [&](const Rings& rings) { add(joined(rings)); },
-                          [&](const OrientedBox& corners) { add(corners); },
-                          [&](const Bitmap& bitmap) { add(bounds(bitmap)); }},
-               object.region);
+    std::visit(
+        Overloaded{[&](const Box& box) { add(box); }, [&](const MultiPolygon& rings) { add(joined(rings)); },
+                   [&](const OrientedBox& corners) { add(corners); }, [&](const RleMask& rle) { add(bounds(rle)); }},
+        object.region);
     for (const Keypoint& keypoint : object.keypoints) {
       if (keypoint.visibility == 0 && keypoint_fields == 2)
         text_ += absent_point;

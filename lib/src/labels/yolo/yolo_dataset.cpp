@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "augmill/error.hpp"
-#include "batch/paths.hpp"
 #include "labels/formats.hpp"
 #include "labels/indexes.hpp"
 #include "labels/names.hpp"
@@ -14,6 +13,7 @@
 #include "labels/yolo/rows.hpp"
 #include "labels/yolo/splits.hpp"
 #include "util/hash.hpp"
+#include "util/paths.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill::labels {
@@ -29,7 +29,7 @@ class YoloLabels final : public ObjectLabels {
         sidecar_(std::move(sidecar)) {}
 
  private:
-  void write(const Variant& variant, Followed& followed) const override {
+  void write(const PlannedOutput& variant, Followed& followed) const override {
     const std::string text = format_yolo_rows(rows_, config_, followed);
     followed.report.files.push_back({sidecar_.output_for(variant.output), {text.begin(), text.end()}});
   }
@@ -45,7 +45,7 @@ class YoloDataset final : public LabelledDataset {
     const std::filesystem::path& path = request_.input.path;
     if (is_yaml(path)) {
       read_config(path);
-      add_splits(find_splits(path, config_, [this](const auto& folder) { return pictures_in(folder); }));
+      add_splits(find_splits(path, config_, [this](const auto& folder) { return images_in(folder); }));
     } else {
       find_items("");
       borrow_config();
@@ -53,7 +53,7 @@ class YoloDataset final : public LabelledDataset {
     if (request_.input.labels == LabelFormat::yolo_obb) config_.task = "obb";
     if (config_.keypoints > 1 && config_.flip_index.empty() && may_mirror(request_.recipe))
       throw UsageError{
-          "the recipe mirrors pictures, but the data.yaml has no flip_idx to say which keypoints are left and right\n"
+          "the recipe mirrors images, but the data.yaml has no flip_idx to say which keypoints are left and right\n"
           "  add flip_idx, or take the flips and transposes out of the recipe"};
     settings_ = hash_of(fmt::format("{} {} {} {}", config_.task, config_.keypoints, config_.keypoint_fields,
                                     fmt::join(config_.flip_index, " ")));
@@ -62,9 +62,9 @@ class YoloDataset final : public LabelledDataset {
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> all = warnings_;
     const auto [missing, orphans] = pairing();
-    if (orphans && lists_.empty()) all.push_back(*orphans);  // A list leaves pictures out on purpose.
+    if (orphans && lists_.empty()) all.push_back(*orphans);  // A list leaves images out on purpose.
     if (missing == items_.size() && missing > 0)
-      all.push_back(fmt::format("no picture has a label file, such as {}; all count as background",
+      all.push_back(fmt::format("no image has a label file, such as {}; all count as background",
                                 object_file(items_.front())->name));
     return all;
   }
@@ -76,13 +76,13 @@ class YoloDataset final : public LabelledDataset {
     return paths;
   }
 
-  [[nodiscard]] std::vector<std::string> finish(std::span<const Finished> outputs, int jobs,
+  [[nodiscard]] std::vector<std::string> finish(std::span<const CompletedOutput> outputs, int jobs,
                                                 const WriteFile& write) const override {
     if (!splits_.empty())
       write("data.yaml", [&](const Append& append) { append(rewrite_yolo_config(yaml_, splits_)); });
     for (const auto& [path, members] : lists_) {
       std::vector<std::string> lines;
-      for (const Finished& output : outputs)
+      for (const CompletedOutput& output : outputs)
         if (members.contains(items_[output.item].output)) lines.push_back("./" + output.output);
       write_list(write, shard_path(path, request_.shard), std::move(lines));
     }
@@ -103,7 +103,7 @@ class YoloDataset final : public LabelledDataset {
       if (lowered(as_text(read_named(file, file.native()))).find("train:") == std::string::npos) continue;
       read_config(file);
       warnings_.push_back(
-          fmt::format("every picture in the folder is augmented\n  give {} as INPUT for train alone", file.native()));
+          fmt::format("every image in the folder is augmented\n  give {} as INPUT for train alone", file.native()));
       return;
     }
   }
@@ -121,12 +121,12 @@ class YoloDataset final : public LabelledDataset {
              std::ranges::any_of(train.folders, [&](const std::string& folder) { return name.starts_with(folder); });
     };
     for (const FoundSplit& split : found.splits) {
-      // A split that shares files with train moves to a folder of its own, or it would hold the augmented pictures.
+      // A split that shares files with train moves to a folder of its own, or it would hold the augmented images.
       const bool moves = &split != &train && (std::ranges::any_of(split.in_folders, in_train) ||
                                               std::ranges::any_of(split.listed, in_train));
       add_split(found.root, split, moves ? split.key + '/' : "");
     }
-    const auto order = [](const Item& item) {
+    const auto order = [](const Sample& item) {
       return std::tuple<const std::string&, bool, const std::string&>{item.name, !item.augment, item.output};
     };
     std::ranges::sort(items_, {}, order);
@@ -143,7 +143,7 @@ class YoloDataset final : public LabelledDataset {
       }
     if (!shared.empty())
       warnings_.push_back(
-          fmt::format("{} pictures of {} are in two splits, such as {}", shared.size(), split.key, *shared.begin()));
+          fmt::format("{} images of {} are in two splits, such as {}", shared.size(), split.key, *shared.begin()));
 
     YoloSplit written{split.key};
     for (const std::string& folder : split.folders) {
@@ -156,11 +156,10 @@ class YoloDataset final : public LabelledDataset {
     if (!written.entries.empty()) splits_.push_back(std::move(written));
   }
 
-  // Under labels/ for a picture under images/, even if INPUT is that folder or in it; otherwise beside the picture.
-  [[nodiscard]] std::optional<Sidecar> object_file(const Item& item) const override {
-    const auto label_of = [](std::string_view picture, bool beside) {
-      const std::string moved =
-          with_folder(picture, "images", beside ? "images" : "labels").value_or(std::string{picture});
+  // Under labels/ for an image under images/, even if INPUT is that folder or in it; otherwise beside the image.
+  [[nodiscard]] std::optional<Sidecar> object_file(const Sample& item) const override {
+    const auto label_of = [](std::string_view image, bool beside) {
+      const std::string moved = with_folder(image, "images", beside ? "images" : "labels").value_or(std::string{image});
       return fmt::format("{}.txt", without_extension(moved));
     };
     const auto sidecar = [&](bool beside) {
@@ -173,7 +172,7 @@ class YoloDataset final : public LabelledDataset {
     return is_there(beside.file) ? beside : usual;
   }
 
-  [[nodiscard]] std::unique_ptr<PictureLabels> objects(std::size_t item, const Source& source) const override {
+  [[nodiscard]] std::unique_ptr<ImageLabels> objects(std::size_t item, const EncodedImage& source) const override {
     Sidecar sidecar = *object_file(items_[item]);
     const std::string text = is_there(sidecar.file) ? as_text(read_named(sidecar.file, sidecar.name)) : "";
     Scene scene{frame_of(source, request_.input.labels_in_stored_frame)};

@@ -1,4 +1,4 @@
-// Transforms of colours and levels.
+// Transforms of colours and intensities.
 
 #include <fmt/core.h>
 
@@ -35,8 +35,8 @@ Json brightness_contrast(Transform& t) {
   constexpr double usual_mean = 115;
   const bool by_max = t.flag("brightness_by_max", true);
   if (!by_max)
-    t.notice(fmt::format("brightness is taken as a share of {} levels, not of each picture's mean", usual_mean));
-  if (t.flag("ensure_safe_range", false)) t.notice("levels are clipped, although ensure_safe_range is on");
+    t.notice(fmt::format("brightness is taken as a fraction of {} levels, not of each image's mean", usual_mean));
+  if (t.flag("ensure_safe_range", false)) t.notice("intensities are clipped, although ensure_safe_range is on");
   return scaled_levels(level_limit(t, "brightness_limit") * (by_max ? 255 : usual_mean),
                        level_limit(t, "contrast_limit") + 1);
 }
@@ -71,7 +71,7 @@ Json random_gamma(Transform& t) {
   return {{"op", "gamma"}, {"gamma", t.span("gamma_limit", {{80, 120}}, Lone::from_one) * 0.01}};
 }
 
-// Since RGBShift became a kind of AdditiveNoise, a limit of at most 1 is a share of 255.
+// Since RGBShift became a kind of AdditiveNoise, a limit of at most 1 is a fraction of 255.
 Json rgb_shift(Transform& t) {
   const bool takes_shares = t.has("noise_type") || !t.saved_before({2, 0, 0});
   t.ignore({"noise_params", "spatial_mode", "approximation"});
@@ -106,7 +106,7 @@ Json to_gray(Transform& t) {
 Json to_rgb(Transform& t) {
   t.ignore({"num_output_channels"});
   t.context().settings["input"]["mode"] = "rgb";
-  t.notice("dropped: pictures are read as RGB instead");
+  t.notice("dropped: images are read as RGB instead");
   return sequence({});
 }
 
@@ -160,7 +160,7 @@ Json equalize(Transform& t) {
 // The default method, "cdf", equalizes.
 Json auto_contrast(Transform& t) {
   const Span cutoff = t.span("cutoff", {{0, 0}}) * 0.01;
-  if (t.has("ignore")) t.notice("no level is ignored");
+  if (t.has("ignore")) t.notice("no intensity is ignored");
   Json stretch{{"op", "autocontrast"}, {"cutoff", cutoff.clamped(0, 0.5)}};
   if (t.text("method", "cdf") != "cdf") return stretch;
   if (cutoff.is(0)) return plain_step("equalize");

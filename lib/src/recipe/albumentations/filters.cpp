@@ -58,9 +58,9 @@ Json motion_blur(Transform& t) {
   const bool shifted = t.flag("allow_shifted", true);
   if (shifted || !aimed || mean_lean > 0)
     t.notice("the line is centred, so that labels stay right, and has the same mean length");
-  const double share = aimed ? 1 - mean_lean / 2 : 0.52;
+  const double fraction = aimed ? 1 - mean_lean / 2 : 0.52;
   return {{"op", "motion_blur"},
-          {"length", (blur_sizes(t) + -1) * share + 1},
+          {"length", (blur_sizes(t) + -1) * fraction + 1},
           {"angle", t.span("angle_range", {{0, 360}}) * -1}};
 }
 
@@ -73,7 +73,7 @@ Json defocus(Transform& t) {
 
 Json advanced_blur(Transform& t) {
   t.ignore({"beta_limit", "noise_limit", "rotate_limit"});
-  t.notice("the kernel is approximated by an upright Gaussian, without beta or noise");
+  t.notice("the kernel is approximated by an axis-aligned Gaussian, without beta or noise");
   const auto sigma = [&](std::string_view key) { return t.span(key, {{0.2, 1}}, Lone::from_zero); };
   return {{"op", "gaussian_blur"},
           {"sigma_x", sigma(t.whichever({"sigma_x_limit", "sigmaX_limit"}))},
@@ -88,7 +88,7 @@ Json sharpen(Transform& t) {
   const Span sigma = t.span("sigma", {{1, 1}}), size = odd_sizes(t.span("kernel_size", {{5, 5}}));
   if (t.text("method", "kernel") == "kernel")
     return {{"op", "sharpen"}, {"amount", alpha * 9}, {"darken", (lightness + -1) * (-1.0 / 9)}};
-  t.notice("2.0.8 brightens 8-bit pictures, because its subtraction wraps around: that is not copied");
+  t.notice("2.0.8 brightens 8-bit images, because its subtraction wraps around: that is not copied");
   return {{"op", "sharpen"}, {"amount", alpha}, {"sigma", sigma}, {"kernel_size", size}};
 }
 
@@ -108,7 +108,7 @@ Json emboss(Transform& t) {
           {"spread", t.span("strength", {{0.2, 0.7}}, Lone::from_zero)}};
 }
 
-// `std_range` is in shares of 255, and the older `var_limit` is a variance in levels.
+// `std_range` is in fractions of 255, and the older `var_limit` is a variance in levels.
 Json gauss_noise(Transform& t) {
   if (t.number("noise_scale_factor", 1) != 1)
     t.notice("each pixel gets its own noise, although noise_scale_factor is set");
@@ -122,24 +122,24 @@ Json gauss_noise(Transform& t) {
   return {{"op", "gaussian_noise"}, {"sigma", sigma}, {"mean", mean}, {"per_channel", t.flag("per_channel", true)}};
 }
 
-// Only the kinds that GaussNoise and RGBShift are made of. Their values are shares of 255.
+// Only the kinds that GaussNoise and RGBShift are made of. Their values are fractions of 255.
 Json additive_noise(Transform& t) {
   const std::string type = t.text("noise_type", "uniform"), mode = t.text("spatial_mode", "constant");
   const Json& given = t.value("noise_params");
   const auto part = [&](const char* key) { return given.is_object() ? given.value(key, Json()) : Json(); };
-  const auto levels = [&](const Json& share) { return t.as_span(share, "noise_params") * 255; };
+  const auto intensities = [&](const Json& fraction) { return t.as_span(fraction, "noise_params") * 255; };
   if (t.number("approximation", 1) != 1) t.notice("each pixel gets its own noise, although approximation is set");
   if (type == "gaussian" && mode != "constant")
     return {{"op", "gaussian_noise"},
-            {"sigma", levels(part("std_range"))},
-            {"mean", levels(part("mean_range"))},
+            {"sigma", intensities(part("std_range"))},
+            {"mean", intensities(part("mean_range"))},
             {"per_channel", mode == "per_pixel"}};
   const Json ranges = part("ranges");
   if (type != "uniform" || mode != "constant" || !ranges.is_array() || ranges.empty())
     t.refuse("only normal noise for each pixel, and a uniform shift of each channel, have twins");
   Json step = plain_step("rgb_shift");
   for (std::size_t index = 0; const char* channel : {"red", "green", "blue"})
-    step[channel] = levels(ranges[index++ % ranges.size()]);
+    step[channel] = intensities(ranges[index++ % ranges.size()]);
   return step;
 }
 
@@ -166,7 +166,7 @@ Json pixel_dropout(Transform& t) {
   if (t.flag("per_channel", false)) t.notice("whole pixels are dropped, although per_channel is on");
   const Json color = t.has("drop_value") ? t.color("drop_value") : Json(127.5);
   double salt = 0;
-  for (const Json& level : color) salt += level.get<double>() / 255 / static_cast<double>(color.size());
+  for (const Json& intensity : color) salt += intensity.get<double>() / 255 / static_cast<double>(color.size());
   if (salt != 0 && salt != 1) t.notice("dropped pixels turn black or white, with the same mean");
   return {{"op", "salt_and_pepper"}, {"amount", t.span("dropout_prob", {{0.01, 0.01}})}, {"salt", Span{salt, salt}}};
 }
@@ -206,7 +206,7 @@ Json coarse_dropout(Transform& t) {
 }
 
 Json old_cutout(Transform& t) {
-  t.notice("holes lie wholly inside the picture");
+  t.notice("holes lie wholly inside the image");
   return with_hole_fill({{"op", "cutout"},
                          {"count", t.whole("num_holes", 8)},
                          {"width", t.whole("max_w_size", 8)},
@@ -215,12 +215,12 @@ Json old_cutout(Transform& t) {
 }
 
 Json erasing(Transform& t) {
-  t.notice("the area is not capped so that every aspect fits: a hole that does not is cut to the picture");
+  t.notice("the area is not capped so that every aspect fits: a hole that does not is cut to the image");
   return with_hole_fill(
       {{"op", "cutout"}, {"area", t.span("scale", {{0.02, 0.33}})}, {"aspect", t.span("ratio", {{0.3, 3.3}})}}, t);
 }
 
-// A hole is cut to the picture, so the largest side makes a stripe.
+// A hole is cut to the image, so the largest side makes a stripe.
 Json xy_masking(Transform& t) {
   t.ignore({"time_mask_param", "freq_mask_param"});  // The special cases save their lengths twice.
   Json steps;

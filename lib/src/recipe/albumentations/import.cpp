@@ -82,7 +82,7 @@ class PipelineConverter {
  private:
   Converted convert(Transform& t) {
     if (is_among(t.name(), {"Normalize", "ToTensor", "ToTensorV2", "ToFloat", "FromFloat"})) {
-      t.notice("dropped: it has no meaning for a picture in a file, so keep it in the training code");
+      t.notice("dropped: it has no meaning for an image in a file, so keep it in the training code");
       return {sequence({}), t.number("p", 1)};
     }
     t.ignore({"mask_interpolation"});

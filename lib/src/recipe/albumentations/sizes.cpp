@@ -78,7 +78,7 @@ Json placed_crop(Transform& t, const char* position) {
 Json fixed_crop(Transform& t) {
   const int x = t.whole("x_min", 0), y = t.whole("y_min", 0), right = t.whole("x_max", 1024),
             bottom = t.whole("y_max", 1024);
-  if (t.flag("pad_if_needed", false)) t.notice("a small picture is padded until it holds the whole rectangle");
+  if (t.flag("pad_if_needed", false)) t.notice("a small image is padded until it holds the whole rectangle");
   return after_padding({{"op", "crop"}, {"width", right - x}, {"height", bottom - y}, {"x", x}, {"y", y}}, t, right,
                        bottom);
 }
@@ -107,7 +107,7 @@ Json fixed_pad(Transform& t) {
   return with_border(step, t);
 }
 
-// Here a list is never a colour: a pair is a range of levels, and a longer list holds levels to choose from.
+// Here a list is never a colour: a pair is a range of intensities, and a longer list holds intensities to choose from.
 Json with_drawn_fill(Json step, Transform& t) {
   const std::string_view key = t.whichever({"fill", "pad_cval"});
   if (!t.value(key).is_array()) return with_border(step, t);
@@ -115,20 +115,20 @@ Json with_drawn_fill(Json step, Transform& t) {
   step = with_border(step, t);
   if (step["fill_mode"] != "constant") return step;
 
-  std::vector<double> levels;
+  std::vector<double> intensities;
   if (const Json& given = t.value(key); given.size() != 2) {
     if (given.empty()) t.refuse_value(key, "one level or more");
-    t.notice("the fill is one of the listed levels, as in Albumentations, and not a colour");
-    for (const Json& level : given) levels.push_back(t.as_span(level, key).low);
+    t.notice("the fill is one of the listed intensities, as in Albumentations, and not a colour");
+    for (const Json& intensity : given) intensities.push_back(t.as_span(intensity, key).low);
   } else if (const Span range = t.span(key); range.is(range.low)) {
-    levels.push_back(range.low);
+    intensities.push_back(range.low);
   } else {
     t.notice("the range of the fill is approximated by five levels");
-    for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) levels.push_back(std::lerp(range.low, range.high, share));
+    for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) intensities.push_back(std::lerp(range.low, range.high, share));
   }
   Json steps;
-  for (const double level : levels) {
-    step["fill_value"] = std::lround(std::clamp(level, 0.0, 255.0));
+  for (const double intensity : intensities) {
+    step["fill_value"] = std::lround(std::clamp(intensity, 0.0, 255.0));
     steps.push_back(step);
   }
   return one_of(steps);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/draft.hpp"
+#include "ops/plan_builder.hpp"
 
 namespace augmill::albumentations {
 namespace {
@@ -97,16 +97,16 @@ Span Transform::as_span(const Json& part, std::string_view key, Lone lone) const
 }
 
 Json Transform::color(std::string_view key) {
-  const auto level = [](const Json& number) {
+  const auto intensity = [](const Json& number) {
     return json_number(std::round(std::clamp(number.get<double>(), 0.0, 255.0)));
   };
   const Json& given = value(key);
   if (given.is_null()) return 0;
-  if (given.is_number()) return level(given);
-  if (is_numbers(given, 1)) return level(given[0]);
-  if (!is_numbers(given, 3)) refuse_value(key, "a level, or three");
-  if (given[0] == given[1] && given[0] == given[2]) return level(given[0]);
-  return Json::array({level(given[0]), level(given[1]), level(given[2])});
+  if (given.is_number()) return intensity(given);
+  if (is_numbers(given, 1)) return intensity(given[0]);
+  if (!is_numbers(given, 3)) refuse_value(key, "an intensity, or three");
+  if (given[0] == given[1] && given[0] == given[2]) return intensity(given[0]);
+  return Json::array({intensity(given[0]), intensity(given[1]), intensity(given[2])});
 }
 
 void Transform::notice(std::string_view words) const {

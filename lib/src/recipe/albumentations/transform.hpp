@@ -19,7 +19,7 @@ using Version = std::array<int, 3>;
 struct Context {
   Version version{2, 0, 8};
   bool has_boxes = false;
-  double side = 512;  // A guess at the picture's shorter side, which the last fixed size improves.
+  double side = 512;  // A guess at the image's shorter side, which the last fixed size improves.
   std::vector<std::string> notices;
   std::vector<int> mask_fills;
   Json settings = Json::object();  // The recipe's keys besides the pipeline.
@@ -69,7 +69,7 @@ class Transform {
   std::array<double, 2> pair(std::string_view key, std::optional<std::array<double, 2>> usual = {});
   // Of a value inside `key`.
   [[nodiscard]] Span as_span(const Json& part, std::string_view key, Lone lone = Lone::fixed) const;
-  // A level, or red, green and blue; black if it is missing.
+  // An intensity, or red, green and blue; black if it is missing.
   Json color(std::string_view key);
 
   void notice(std::string_view words) const;
@@ -101,7 +101,7 @@ Json plain_step(std::string_view op);
 Json sequence(Json steps);
 Json one_of(Json steps, const std::vector<double>& weights = {});
 
-// Each adds the keys for how `step` continues the picture past its edge, or samples it. A `fill_value` that it has
+// Each adds the keys for how `step` continues the image past its edge, or samples it. A `fill_value` that it has
 // stays.
 Json with_border(Json step, Transform& transform, int usual_mode = 0);
 Json with_kernel(Json step, Transform& transform);

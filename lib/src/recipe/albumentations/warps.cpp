@@ -21,7 +21,7 @@ Json square_symmetry(Transform& /*t*/) {
   return sequence(Json::array({plain_step("rotate90"), Json{{"op", "flip"}, {"p", 0.5}}}));
 }
 
-// Adds the sampling and the border. Most warps mirrored the picture by default until 2.0.
+// Adds the sampling and the border. Most warps mirrored the image by default until 2.0.
 Json as_warp(Json step, Transform& t, bool once_mirrored = true) {
   const int kernel = t.whole("interpolation", 1);
   step["interpolation"] = kernel == 0 || kernel == 6 ? "nearest" : "bilinear";
@@ -102,7 +102,7 @@ Json perspective(Transform& t) {
   const Span distortion = t.span("scale", {{0.05, 0.1}}, Lone::from_zero) * (4 * std::sqrt(2 / std::numbers::pi));
   t.notice("the corners move uniformly, not normally, by the same mean distance");
   if (!t.flag("keep_size", true))
-    t.notice("the picture keeps its size, although keep_size is off");
+    t.notice("the image keeps its size, although keep_size is off");
   else if (!t.saved_before({2, 0, 0}))
     t.notice("the further zoom of 2.0.8 into the upper left is not copied");
   const bool fit = t.flag("fit_output", false);
@@ -123,7 +123,7 @@ double noise_spread(Transform& t) {
 // Three points, a third of the side from the centre, each move by up to `pixels`. These have the same variances.
 Json jittered_triangle(Transform& t, double pixels) {
   t.notice(
-      fmt::format("alpha_affine is approximated by an affine step, for pictures of about {} pixels", t.context().side));
+      fmt::format("alpha_affine is approximated by an affine step, for images of about {} pixels", t.context().side));
   const double stretch = std::min(0.9, pixels * std::numbers::sqrt2 * 1.5 / t.context().side);
   const Span unit{-1, 1}, scale = unit * stretch + 1, shear = unit * (std::atan(stretch) * 180 / std::numbers::pi);
   const Span shift = unit * std::round(pixels / std::numbers::sqrt2);
@@ -152,10 +152,10 @@ Json elastic(Transform& t) {
 }
 
 Json grid_distortion(Transform& t) {
-  const Span shares = t.span("distort_limit", {{-0.3, 0.3}}, Lone::either_sign) + 1;
+  const Span fractions = t.span("distort_limit", {{-0.3, 0.3}}, Lone::either_sign) + 1;
   const bool normalized = t.flag("normalized", !t.saved_before({1, 4, 0}));
-  if (!normalized && std::abs(shares.middle() - 1) > 1e-9) t.notice("the distortion is centred on 0");
-  const double most = shares.middle() > 0 ? std::min(0.99, shares.high / shares.middle() - 1) : 0.99;
+  if (!normalized && std::abs(fractions.middle() - 1) > 1e-9) t.notice("the distortion is centred on 0");
+  const double most = fractions.middle() > 0 ? std::min(0.99, fractions.high / fractions.middle() - 1) : 0.99;
   return as_warp({{"op", "grid_distortion"},
                   {"cells", t.whole("num_steps", 5)},
                   {"distortion", Span{most, most}},
@@ -168,7 +168,7 @@ Json optical_distortion(Transform& t) {
   if (std::max(-shift.low, shift.high) > 0.5) t.notice("the centre of the distortion does not shift");
   const std::string mode = t.text("mode", "camera");
   if (mode != "camera" && mode != "fisheye") t.refuse_value("mode", "camera or fisheye");
-  if (mode == "camera") t.notice("the distortion is centred: Albumentations also moves the picture by half a pixel");
+  if (mode == "camera") t.notice("the distortion is centred: Albumentations also moves the image by half a pixel");
   return as_warp({{"op", "lens_distortion"},
                   {"distortion", t.span("distort_limit", {{-0.05, 0.05}}, Lone::either_sign)},
                   {"model", mode == "camera" ? "camera" : "radial"}},

@@ -1,0 +1,101 @@
+#include "annotation/forward_map.hpp"
+
+#include <algorithm>
+
+#include "annotation/warp_polygon.hpp"
+
+namespace augmill::labels {
+namespace {
+
+constexpr double rounding_error = 1e-6;  // In pixels: a point so near the edge is not outside.
+
+// The sides of an output of `size`, seen from the input. With (X, Y, k) the image of a point, 0 <= X/k <= width is two
+// linear conditions once the sign of k is chosen.
+std::array<HalfPlane, 4> sides_of(Size size, const Homography& forwards, double sign) {
+  const auto& m = forwards.m;
+  const auto side = [&](double x, double y, double k) {
+    const Point normal{x * m[0] + y * m[3] + k * m[6], x * m[1] + y * m[4] + k * m[7]};
+    const double scale = sign / std::max(length(normal), 1e-100);
+    return HalfPlane{scale * normal, scale * (x * m[2] + y * m[5] + k * m[8])};
+  };
+  return {side(1, 0, 0), side(-1, 0, size.width), side(0, 1, 0), side(0, -1, size.height)};
+}
+
+bool within(const Ring& ring, std::span<const HalfPlane> sides) {
+  return std::ranges::all_of(sides, [&](const HalfPlane& side) {
+    return std::ranges::all_of(ring, [&](Point point) { return side.depth(point) >= -rounding_error; });
+  });
+}
+
+}  // namespace
+
+ForwardMap::ForwardMap(const GeometricStep& step) : step_(&step) {
+  const auto* backwards = std::get_if<Homography>(&step.output_to_input);
+  if (backwards == nullptr) return;
+  forwards_ = backwards->inverse().value();
+  for (const double sign : {1, -1}) {
+    const auto sides = sides_of(step.to, *forwards_, sign);
+    Ring polygon = cut_convex(corners_of(to_box(whole(step.from))), sides);
+    if (area(polygon) > 0) windows_.push_back({sides, std::move(polygon)});
+  }
+}
+
+std::optional<Point> ForwardMap::map_point(Point point) const {
+  const std::optional<Point> landed = forwards_ ? (*forwards_)(point) : to_output(step_->output_to_input, point);
+  if (!landed || !(length(*landed - clamped(*landed, step_->to)) <= rounding_error)) return std::nullopt;
+  return clamped(*landed, step_->to);
+}
+
+void ForwardMap::map_polygon(ClippedPolygon& polygon) const {
+  forwards_ ? map_projective(polygon) : map_nonlinear(polygon);
+}
+
+// Clips before it maps, so that no edge is ever taken across the horizon.
+void ForwardMap::map_projective(ClippedPolygon& polygon) const {
+  MultiPolygon kept;
+  double before = 0, after = 0;
+  for (Ring& ring : polygon.rings) {
+    if (std::ranges::any_of(windows_, [&](const Window& window) { return within(ring, window.sides); })) {
+      before += area(ring);
+      after += area(ring);
+      kept.push_back(std::move(ring));
+      continue;
+    }
+    before += polygon.convex ? area(ring) : area(simplify_polygon(ring));
+    for (const Window& window : windows_)
+      for (Ring& part : polygon.convex ? MultiPolygon{cut_convex(ring, window.sides)} : clipped(ring, window.polygon)) {
+        if (area(part) < rounding_error) continue;
+        after += area(part);
+        kept.push_back(std::move(part));
+      }
+  }
+  for (Ring& ring : kept)
+    for (Point& point : ring) point = clamped((*forwards_)(point), step_->to);
+  polygon.rings = std::move(kept);
+  if (after < before) polygon.visibility *= after / before;
+}
+
+void ForwardMap::map_nonlinear(ClippedPolygon& polygon) const {
+  MultiPolygon warped;
+  for (const Ring& ring : polygon.rings)
+    for (const Ring& part : simplify_polygon(ring))
+      for (Ring& piece : remove_folds(warp_polygon(part, *step_))) warped.push_back(std::move(piece));
+  polygon.rings = std::move(warped);
+  polygon.convex = false;
+
+  clip_to(step_->to, polygon);
+}
+
+Point ForwardMap::map_vector(Point vector, Point at) const {
+  if (std::holds_alternative<ElasticMap>(step_->output_to_input)) return vector;  // It only wobbles about it.
+  constexpr double delta = 1e-3;
+  const auto from = to_output(step_->output_to_input, at), to = to_output(step_->output_to_input, at + delta * vector);
+  return from && to ? 1 / delta * (*to - *from) : vector;
+}
+
+void clip_to(Size size, ClippedPolygon& polygon) {
+  const GeometricStep stay{Homography{}, size, size};
+  ForwardMap{stay}.map_polygon(polygon);
+}
+
+}  // namespace augmill::labels

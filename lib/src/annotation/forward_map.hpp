@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "annotation/polygon.hpp"
+#include "annotation/transform_chain.hpp"
+
+namespace augmill::labels {
+
+// The area that an object covers, on its way along a TransformChain.
+struct ClippedPolygon {
+  MultiPolygon rings;  // None once it is all gone.
+  bool convex = false;
+  double visibility = 1;  // Of the area that it began with.
+};
+
+// Takes points and areas forwards through one GeometricStep, which must outlive it.
+class ForwardMap {
+ public:
+  explicit ForwardMap(const GeometricStep& step);
+
+  // Nothing if the point leaves the image.
+  [[nodiscard]] std::optional<Point> map_point(Point point) const;
+
+  // Clips what leaves the image.
+  void map_polygon(ClippedPolygon& polygon) const;
+
+  // What becomes of a direction at a point, with its length.
+  [[nodiscard]] Point map_vector(Point vector, Point at) const;
+
+  // Null if the map bends lines.
+  [[nodiscard]] const Homography* homography() const { return forwards_ ? &*forwards_ : nullptr; }
+
+ private:
+  // A convex part of the input that the output shows. A perspective map has one on each side of its horizon.
+  struct Window {
+    std::array<HalfPlane, 4> sides;
+    Ring polygon;
+  };
+
+  void map_projective(ClippedPolygon& polygon) const;
+  void map_nonlinear(ClippedPolygon& polygon) const;
+
+  const GeometricStep* step_;
+  std::optional<Homography> forwards_;
+  std::vector<Window> windows_;
+};
+
+// Clips a polygon to an image.
+void clip_to(Size size, ClippedPolygon& polygon);
+
+}  // namespace augmill::labels

@@ -1,0 +1,120 @@
+#include "annotation/object_transformer.hpp"
+
+#include <algorithm>
+
+#include "util/overloaded.hpp"
+
+namespace augmill::labels {
+namespace {
+
+constexpr double fully_visible = 1 - 1e-6;
+
+}  // namespace
+
+Box box_of(const Region& region) {
+  return std::visit(
+      Overloaded{[](const Box& box) { return box; }, [](const MultiPolygon& rings) { return bounds(rings); },
+                 [](const OrientedBox& box) { return bounds(box); }, [](const RleMask& rle) { return bounds(rle); }},
+      region);
+}
+
+ObjectTransformer::ObjectTransformer(const TransformChain& chain, BoxRule box_rule)
+    : chain_(&chain), box_rule_(box_rule), maps_(chain.steps.begin(), chain.steps.end()) {}
+
+TransformResult ObjectTransformer::apply(Object& object) {
+  if (maps_.empty()) return {};
+  const auto* oriented = std::get_if<OrientedBox>(&object.region);
+  const Axes before = oriented != nullptr ? axes_of(*oriented) : Axes{{1, 0}, {0, 1}};
+  Axes after = before;
+  TransformResult result{.visibility =
+                             std::visit([&](auto& region) { return transform_region(region, after); }, object.region)};
+  result.mirrored = cross(before.first, before.second) * cross(after.first, after.second) < 0;
+  object.changed = true;
+  object.truncated = result.visibility < fully_visible;
+  object.facing_reversed = dot(before.first, after.first) < -0.5 * length(before.first) * length(after.first);
+
+  for (Keypoint& keypoint : object.keypoints) {
+    if (keypoint.visibility == 0) continue;
+    const auto landed = map_point(keypoint.at);
+    keypoint = landed ? Keypoint{*landed, keypoint.visibility} : Keypoint{};
+    if (!landed) ++result.keypoints_lost;
+  }
+  return result;
+}
+
+// The shape travels, not its box: a box made anew after each step would grow with each.
+double ObjectTransformer::transform_region(Box& box, Axes& axes) {
+  ClippedPolygon polygon{{box_rule_ == BoxRule::ellipse ? ellipse_in(box) : corners_of(box)}, true};
+  map_polygon(polygon, axes);
+  if (polygon.visibility > 0) box = bounds(polygon.rings);
+  return polygon.visibility;
+}
+
+double ObjectTransformer::transform_region(MultiPolygon& rings, Axes& axes) {
+  ClippedPolygon polygon{std::move(rings)};
+  map_polygon(polygon, axes);
+  rings = std::move(polygon.rings);
+
+  // Clipping and folds leave specks, which would print as rings of no area.
+  constexpr double speck = 0.05;
+  const auto is_speck = [](const Ring& ring) { return bounds(ring).width * bounds(ring).height < speck; };
+  if (!std::ranges::all_of(rings, is_speck)) std::erase_if(rings, is_speck);
+  return polygon.visibility;
+}
+
+// A box that stays whole and straight keeps its own corners, even those that were outside from the start.
+double ObjectTransformer::transform_region(OrientedBox& box, Axes& axes) {
+  ClippedPolygon polygon{{Ring(box.begin(), box.end())}};
+  clip_to(chain_->from, polygon);
+  polygon.visibility = 1;
+  map_polygon(polygon, axes);
+  if (polygon.visibility == 0) return 0;
+
+  const auto in_image = [&](Point corner) { return corner == clamped(corner, chain_->from); };
+  const bool all_inside = std::ranges::all_of(box, in_image);  // Otherwise one may be past a horizon.
+  const bool keeps_corners = std::ranges::all_of(maps_, [&](const ForwardMap& map) {
+    return map.homography() != nullptr && (all_inside || map.homography()->is_affine());
+  });
+  if (keeps_corners && polygon.visibility >= fully_visible) {
+    for (const ForwardMap& map : maps_) std::ranges::transform(box, box.begin(), *map.homography());
+  } else {
+    box = refitted(polygon.rings, axes);
+  }
+  box = no_larger_than(chain_->to, box);
+  return polygon.visibility;
+}
+
+// Pixels cannot be counted on the way, where they change their size, so a sample of points tells the visibility.
+double ObjectTransformer::transform_region(RleMask& rle, Axes& axes) {
+  ClippedPolygon frame{{corners_of(bounds(rle))}, true};
+  map_polygon(frame, axes);
+  if (frame.visibility == 0) return 0;
+  double visibility = 1;
+  if (frame.visibility < fully_visible) {
+    const std::vector<Point> points = spread_points(rle, 400);
+    const auto landed = std::ranges::count_if(points, [&](Point point) { return map_point(point).has_value(); });
+    visibility = std::max(0.5, static_cast<double>(landed)) / static_cast<double>(points.size());
+  }
+  if (!pixels_) pixels_ = pixel_map(*chain_, Borders::fill);
+  rle = mapped(rle, *pixels_);
+  return area(rle) > 0 ? visibility : 0;
+}
+
+void ObjectTransformer::map_polygon(ClippedPolygon& polygon, Axes& axes) const {
+  for (const ForwardMap& map : maps_) {
+    if (polygon.rings.empty()) break;
+    const Point centre = centre_of(bounds(polygon.rings));
+    axes = {map.map_vector(axes.first, centre), map.map_vector(axes.second, centre)};
+    map.map_polygon(polygon);
+  }
+  if (polygon.rings.empty()) polygon.visibility = 0;
+}
+
+std::optional<Point> ObjectTransformer::map_point(Point point) const {
+  std::optional<Point> at = point;
+  for (const ForwardMap& map : maps_)
+    if (at) at = map.map_point(*at);
+  return at;
+}
+
+}  // namespace augmill::labels

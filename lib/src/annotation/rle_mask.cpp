@@ -1,0 +1,79 @@
+#include "annotation/rle_mask.hpp"
+
+#include <algorithm>
+
+namespace augmill::labels {
+namespace {
+
+// Calls `visit` with each stretch of one column that is inside.
+template <class Visit>
+void for_each_stretch(const RleMask& rle, Visit visit) {
+  const int height = rle.size.height;
+  std::int64_t at = 0;
+  for (std::size_t run = 0; run < rle.runs.size(); ++run) {
+    const std::int64_t end = at + rle.runs[run];
+    while (run % 2 == 1 && at < end) {
+      const int x = static_cast<int>(at / height), y = static_cast<int>(at % height);
+      const int count = static_cast<int>(std::min<std::int64_t>(end - at, height - y));
+      visit(Rect{x, y, 1, count});
+      at += count;
+    }
+    at = end;
+  }
+}
+
+}  // namespace
+
+std::int64_t area(const RleMask& rle) {
+  std::int64_t sum = 0;
+  for (std::size_t run = 1; run < rle.runs.size(); run += 2) sum += rle.runs[run];
+  return sum;
+}
+
+Box bounds(const RleMask& rle) {
+  Rect all;
+  for_each_stretch(rle, [&](Rect stretch) { all = all.width == 0 ? stretch : bounding(all, stretch); });
+  return to_box(all);
+}
+
+std::vector<std::uint8_t> unpacked(const RleMask& rle) {
+  std::vector<std::uint8_t> pixels(rle.size.area());
+  for_each_stretch(rle, [&](Rect stretch) {
+    for (int y = stretch.y; y < stretch.bottom(); ++y) pixels[y * rle.size.width + stretch.x] = 1;
+  });
+  return pixels;
+}
+
+RleMask mapped(const RleMask& rle, const PixelMap& map) {
+  const std::vector<std::uint8_t> before = unpacked(rle);
+  std::vector<std::uint8_t> after(map.sources.size());
+  std::ranges::transform(map.sources, after.begin(),
+                         [&](std::int32_t source) { return source == PixelMap::fill ? 0 : before[source]; });
+
+  RleMask result{.size = map.size};
+  std::uint8_t value = 0;
+  std::uint32_t run = 0;
+  for (int x = 0; x < map.size.width; ++x)
+    for (std::size_t at = x; at < after.size(); at += map.size.width, ++run)
+      if (after[at] != value) {
+        result.runs.push_back(run);
+        value = after[at];
+        run = 0;
+      }
+  result.runs.push_back(run);
+  return result;
+}
+
+// The stride is no whole number, so that the points do not line up in rows.
+std::vector<Point> spread_points(const RleMask& rle, int count) {
+  const double stride = std::max(1.0, static_cast<double>(area(rle)) / (count + 0.618));
+  std::vector<Point> points;
+  double next = stride / 2;
+  for_each_stretch(rle, [&](Rect stretch) {
+    for (; next < stretch.height; next += stride) points.push_back({stretch.x + 0.5, stretch.y + next});
+    next -= stretch.height;
+  });
+  return points;
+}
+
+}  // namespace augmill::labels

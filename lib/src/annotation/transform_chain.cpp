@@ -1,0 +1,90 @@
+#include "annotation/transform_chain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "annotation/polygon.hpp"
+#include "util/overloaded.hpp"
+
+namespace augmill::labels {
+namespace {
+
+void add_steps(const Stage& stage, std::string_view id, TransformChain& chain) {
+  const Size after = shape_after(stage, {chain.to}).size;
+  const auto add = [&](const Map& map, Size to, SamplingKind sampling, FillMode fill = FillMode::constant) {
+    if (to == chain.to && map == Map{Homography{}}) return;
+    chain.steps.push_back({map, chain.to, to, sampling, fill, id});
+    chain.to = to;
+  };
+  const auto add_warp = [&](const Warp& warp) {
+    add(warp.output_to_input, warp.size,
+        warp.sampling == Sampling::nearest ? SamplingKind::warp_nearest : SamplingKind::warp, warp.border.mode);
+  };
+  std::visit(Overloaded{
+                 [&](const Crop& crop) { add(output_to_input(crop), after, SamplingKind::copy); },
+                 [&](const Pad& pad) { add(output_to_input(pad), after, SamplingKind::copy, pad.border.mode); },
+                 [&](const Orient& orient) { add(output_to_input(orient, chain.to), after, SamplingKind::copy); },
+                 [&](const Resample& resample) {
+                   add(output_to_input(resample), after,
+                       resample.kernel == Interpolation::nearest ? SamplingKind::resize_nearest : SamplingKind::resize);
+                 },
+                 add_warp,
+                 [&](const WarpChain& chain) { std::ranges::for_each(chain.warps, add_warp); },
+                 [](const Recolor&) {},
+                 [](const SeparableFilter&) {},
+                 [](const Effect&) {},
+             },
+             stage);
+}
+
+// How far, in pixels, the edge of the output lies outside the input.
+double overhang(const GeometricStep& step) {
+  constexpr int probes_per_side = 4;
+  const Ring corners = corners_of(to_box(whole(step.to)));
+  double farthest = 0;
+  for (std::size_t side = 0; side < 4; ++side)
+    for (int probe = 0; probe < probes_per_side; ++probe) {
+      const Point edge = corners[side] + 1.0 * probe / probes_per_side * (corners[(side + 1) % 4] - corners[side]);
+      const Point shown = to_input(step.output_to_input, edge);
+      farthest = std::max(farthest, length(shown - clamped(shown, step.from)));
+    }
+  return farthest;
+}
+
+}  // namespace
+
+TransformChain chain_of(const Frame& frame, const SampledPlan& sampled) {
+  TransformChain chain{.from = frame.size, .to = frame.size};
+  add_steps(frame.orientation, {}, chain);
+  for (std::size_t index = 0; index < sampled.plan.stages.size(); ++index) {
+    const auto step =
+        std::ranges::find_if(sampled.steps, [&](const SampledStep& one) { return one.stages_end > index; });
+    add_steps(sampled.plan.stages[index], step == sampled.steps.end() ? std::string_view{} : step->id, chain);
+  }
+  return chain;
+}
+
+bool mirrors(const TransformChain& chain) {
+  bool mirrored = false;
+  for (const GeometricStep& step : chain.steps) {
+    const auto* map = std::get_if<Homography>(&step.output_to_input);
+    if (map == nullptr) continue;
+    const Point centre = centre_of(to_box(whole(step.to))), shown = (*map)(centre);
+    if (cross((*map)(centre + Point{1, 0}) - shown, (*map)(centre + Point{0, 1}) - shown) < 0) mirrored = !mirrored;
+  }
+  return mirrored;
+}
+
+std::optional<std::string> warn_of_repeats(const TransformChain& chain) {
+  constexpr double harmless_pixels = 10;  // The default elastic stays within this.
+  for (const GeometricStep& step : chain.steps)
+    if (step.fill != FillMode::constant && step.fill != FillMode::nearest && overhang(step) >= harmless_pixels)
+      return fmt::format(
+          "step \"{}\" fills its border with the image again, and objects there have no labels; "
+          "set its fill_mode to \"constant\"",
+          step.id);
+  return std::nullopt;
+}
+
+}  // namespace augmill::labels

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recipe/sample_plan.hpp"
+
+// All that labels need to know of a Plan: the stages that displace pixels, each as one map.
+
+namespace augmill::labels {
+
+// The image that labels were made on.
+struct Frame {
+  Size size;
+  Orient orientation;
+};
+
+// How a stage gets the value of an output pixel.
+enum class SamplingKind : std::uint8_t { copy, resize, resize_nearest, warp, warp_nearest };
+
+struct GeometricStep {
+  Map output_to_input;
+  Size from, to;
+  SamplingKind sampling = SamplingKind::copy;
+  FillMode fill = FillMode::constant;
+  std::string_view id;  // The id of the recipe's step, in the SampledPlan.
+};
+
+struct TransformChain {
+  Size from, to;
+  std::vector<GeometricStep> steps;  // None leaves every pixel in its place.
+};
+
+TransformChain chain_of(const Frame& frame, const SampledPlan& sampled);
+
+// Whether the image, at the centre of each step, ends as its own mirror image.
+bool mirrors(const TransformChain& chain);
+
+// Names a step whose border shows enough of the image a second time for an object to be seen in it.
+std::optional<std::string> warn_of_repeats(const TransformChain& chain);
+
+}  // namespace augmill::labels

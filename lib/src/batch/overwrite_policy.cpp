@@ -1,0 +1,81 @@
+#include "batch/overwrite_policy.hpp"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "util/paths.hpp"
+#include "util/string_escape.hpp"
+
+namespace augmill {
+namespace {
+
+// As `resolved`, but with one system call for a file that is in the same folder as the last, and no link.
+class NeighbourResolver {
+ public:
+  std::string operator()(const std::string& file) {
+    if (std::error_code ignored; std::filesystem::is_symlink(file, ignored)) return resolved(file);
+    const std::string_view folder = std::string_view{file}.substr(0, file.rfind('/') + 1);
+    if (real_.empty() || folder != folder_) {
+      folder_ = folder;
+      real_ = resolved(folder_) / "";
+    }
+    return real_ + file.substr(folder.size());
+  }
+
+ private:
+  std::string folder_, real_;
+};
+
+}  // namespace
+
+InputsInOutput::InputsInOutput(const Input& input, const Dataset& dataset, const std::filesystem::path& output)
+    : dataset_(dataset), prefix_(resolved(output) / "") {
+  for (const auto& path : {input.path, input.annotations, input.masks})
+    if (!path.empty()) note(resolved(path));
+}
+
+void InputsInOutput::note(const std::string& real_path) {
+  if (real_path.starts_with(prefix_)) paths_.insert(real_path.substr(prefix_.size()));
+}
+
+void InputsInOutput::note_every_file() {
+  NeighbourResolver resolve;
+  for (const Sample& item : dataset_.items()) note(resolve(item.file));
+  for (std::size_t item = 0; item < dataset_.items().size(); ++item)
+    for (const auto& file : dataset_.label_sources(item)) note(resolve(file));
+  has_every_file_ = true;
+}
+
+bool InputsInOutput::contains(std::string_view path, OutputFolder::Entry entry) {
+  // Looking at every input is slow on a network, and a first run, which replaces nothing, need not.
+  if (entry == OutputFolder::Entry::file && !has_every_file_) note_every_file();
+  for (; !path.empty(); path = folder_of(path))
+    if (paths_.contains(path)) return true;
+  return false;
+}
+
+void refuse_same_folder(const Input& input, const std::filesystem::path& output) {
+  for (const auto& folder : {input.path, input.masks})
+    if (std::error_code ignored; std::filesystem::equivalent(folder, resolved(output), ignored))
+      throw UsageError{
+          fmt::format("{}: is both the input and the output\n  inputs are never written to: use another folder",
+                      printable(output.native()))};
+}
+
+void OverwritePolicy::check(const std::string& path, OutputFolder::Entry entry) const {
+  const auto refusal = [&](std::string_view why) { return UsageError{fmt::format("{}: {}", output.shown(path), why)}; };
+  if (inputs.contains(path, entry))
+    throw refusal("is among the inputs, which are never written to\n  use another folder");
+  switch (entry) {
+    case OutputFolder::Entry::none: return;
+    case OutputFolder::Entry::folder: throw refusal("is a folder, and stands where an output goes\n  move it away");
+    case OutputFolder::Entry::blocked:
+      throw refusal("has a link or a file where one of its folders goes\n  links in the output are never followed");
+    case OutputFolder::Entry::file:
+      if (overwrite || history.owns(path)) return;
+      throw refusal("is there already, and augmill did not write it\n  give --overwrite to replace such files");
+  }
+}
+
+}  // namespace augmill
