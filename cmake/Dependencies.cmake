@@ -11,8 +11,10 @@ find_dependency(pugixml ${augmill_required})
 find_dependency(yaml-cpp ${augmill_required})
 
 find_dependency(PkgConfig ${augmill_required})
-pkg_check_modules(augmill_modules ${augmill_required} IMPORTED_TARGET libwebp libwebpdemux libxxhash polyclipping)
+pkg_check_modules(augmill_modules ${augmill_required} IMPORTED_TARGET
+  libutf8proc libwebp libwebpdemux libxxhash polyclipping)
 if(NOT augmill_modules_FOUND)
   set(augmill_FOUND FALSE)
-  set(augmill_NOT_FOUND_MESSAGE "augmill needs libwebp, libwebpdemux, libxxhash and polyclipping, through pkg-config.")
+  set(augmill_NOT_FOUND_MESSAGE
+    "augmill needs libutf8proc, libwebp, libwebpdemux, libxxhash and polyclipping, through pkg-config.")
 endif()

@@ -1,9 +1,9 @@
 #include "util/string_escape.hpp"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
-#include <array>
-#include <bit>
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
@@ -15,18 +15,11 @@ struct Character {
 };
 
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1, true};
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size()) return {lead};
-  char32_t code = lead & (0x7fU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return {lead};
-    code = code << 6 | (next & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
-  if (code < least.at(length) || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return {lead};
-  return {code, length, true};
+  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  utf8proc_int32_t code = 0;
+  const auto length = utf8proc_iterate(bytes, std::ssize(text), &code);
+  if (length < 0) return {bytes[0]};
+  return {static_cast<char32_t>(code), static_cast<std::size_t>(length), true};
 }
 
 // With the Unicode line and paragraph separators, at which some readers break lines.
@@ -36,14 +29,7 @@ bool is_control(char32_t code) {
 
 }  // namespace
 
-bool is_utf8(std::string_view text) {
-  while (!text.empty()) {
-    const Character character = first_character(text);
-    if (!character.valid) return false;
-    text.remove_prefix(character.length);
-  }
-  return true;
-}
+bool is_utf8(std::string_view text) { return !first_invalid_utf8(text); }
 
 std::string printable(std::string_view text) {
   std::string shown;
