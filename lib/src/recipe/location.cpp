@@ -14,7 +14,7 @@ namespace augmill {
 namespace {
 
 // So that "GaussianBlur" and "gaussian-blur" are the same as "gaussian_blur".
-std::string folded(std::string_view name) {
+std::string normalised_key(std::string_view name) {
   std::string plain = lowered(name);
   std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
   return plain;
@@ -75,11 +75,11 @@ std::string listed(std::span<const std::string_view> names, std::string_view las
 }
 
 std::string suggestion(std::string_view typed, std::span<const std::string_view> known) {
-  const std::string plain = folded(typed.substr(0, longest_quote));
+  const std::string plain = normalised_key(typed.substr(0, longest_quote));
   std::string_view nearest;
   double least = 0.5;  // Of the longer name's letters.
   for (const std::string_view name : known) {
-    const std::string other = folded(name);
+    const std::string other = normalised_key(name);
     const auto [shorter, longer] = std::minmax({plain.size(), other.size()});
     double fraction = static_cast<double>(edit_distance(plain, other)) / static_cast<double>(longer);
     // "blur" is nearer to "box_blur" than its length suggests.
