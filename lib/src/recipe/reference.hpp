@@ -16,7 +16,7 @@ std::string describe_operator(std::string_view name);
 // The Markdown of docs/operators.md.
 std::string operator_reference();
 
-// A JSON Schema, of builder 7.
+// A JSON Schema, of draft 7.
 std::string recipe_schema();
 
 }  // namespace augmill

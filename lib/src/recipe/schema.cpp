@@ -132,7 +132,7 @@ Json step_schema() {
 
 std::string recipe_schema() {
   RecipeFile file;
-  Json schema{{"$schema", "http://json-schema.org/builder-07/schema#"}, {"title", "augmill recipe"}};
+  Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "augmill recipe"}};
   schema["allowComments"] = true;  // For Visual Studio Code.
   schema.update(declared_schema(declare(file)));
   schema["definitions"]["step"] = step_schema();
