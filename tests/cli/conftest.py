@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
-os.environ.update(NO_ALBUMENTATIONS_UPDATE="1", YOLO_OFFLINE="true")
+os.environ.update(
+    NO_ALBUMENTATIONS_UPDATE="1", ALBUMENTATIONS_NO_TELEMETRY="1", ALBUMENTATIONS_OFFLINE="1", YOLO_OFFLINE="true"
+)
 
 ROOT = Path(__file__).resolve().parents[2]
 
