@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck, ruff, mypy and clang-tidy. It builds nothing, and changes no source.
+# Runs clang-format, the include-order check, shellcheck, ruff, mypy and clang-tidy.
+# It builds nothing, and changes no source.
 #
 #   scripts/lint.sh [PATH...]    folders or files, from the top of the project; by default, all of it
 
@@ -51,6 +52,7 @@ tidy() {
 }
 
 check "$(files_matching '\.[ch](pp)?$')" clang-format-19 --dry-run --Werror
+check "$(files_matching '^(lib|app)/.*\.[ch]pp$')" scripts/include_order.py
 check "$(files_matching '\.(sh|sbatch|slurm)$|^\.ci/run$')" shellcheck --external-sources
 check "$(files_matching '\.py$')" ruff check --quiet
 check "$(files_matching '\.py$')" ruff format --quiet --diff
