@@ -29,8 +29,8 @@ check() {
   xargs --delimiter='\n' "$@" <<<"$files" || failed+=("$1")
 }
 
-# Parsing the libraries' headers is most of clang-tidy's work, so it reads each folder as one unity file.
-# These are the translation units that hold any of the given sources, the slowest first.
+# The translation units that hold any of the given sources, the longest first. Each source of the library is one, which
+# shows the missing includes that a unity build hides. The program and each unit test are always one unity file.
 units_holding() {
   local unit
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json | sort -u | while read -r unit; do
@@ -38,17 +38,18 @@ units_holding() {
   done | sort -rn | cut -f2
 }
 
+# clang-tidy 22 skips the system's headers, which makes it three times as quick as 19.
 tidy() {
   local sources units ours
   sources=$(files_matching '\.cpp$' | grep -v catch_main.cpp) || return 0
-  say clang-tidy-19
+  say clang-tidy-22
   configure lint >/dev/null
   units=$(units_holding "$sources")
   # To clang-tidy, the sources that a unity file includes are headers.
   ours=$(IFS='|' && echo "${paths[*]:-app|lib|tests|benchmark}")
   xargs --delimiter='\n' --max-args=1 --max-procs="$CMAKE_BUILD_PARALLEL_LEVEL" \
-    clang-tidy-19 -p build-lint --quiet --config-file=.clang-tidy --header-filter="/($ours)" <<<"$units" 2>&1 |
-    { grep -Ev '^[0-9]+ warnings? generated\.$' || true; } || failed+=(clang-tidy-19)
+    clang-tidy-22 -p build-lint --quiet --config-file=.clang-tidy --header-filter="/($ours)" <<<"$units" 2>&1 |
+    { grep -Ev '^[0-9]+ warnings? generated\.$' || true; } || failed+=(clang-tidy-22)
 }
 
 check "$(files_matching '\.[ch](pp)?$')" clang-format-19 --dry-run --Werror

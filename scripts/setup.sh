@@ -12,7 +12,7 @@ build_packages=(
   libutf8proc-dev
 )
 test_packages=("libcatch2-dev | catch2" ccache python3-venv zsh)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
 say() { printf '==> %s\n' "$*" >&2; }

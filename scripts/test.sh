@@ -2,20 +2,25 @@
 # Builds augmill and runs its tests. Installs the Debian and Python packages that they lack.
 #
 #   scripts/test.sh         the release build, build/augmill
-#   scripts/test.sh asan    under AddressSanitizer and UndefinedBehaviorSanitizer
-#   scripts/test.sh tsan    those of the program's threads, under ThreadSanitizer
+#   scripts/test.sh asan    the unit tests, parsers and kernels, under AddressSanitizer and UndefinedBehaviorSanitizer
+#   scripts/test.sh tsan    the program's threads, under ThreadSanitizer
 #
+# Further arguments go to pytest, in place of the usual tests: scripts/test.sh asan tests/cli
 # AUGMILL_WARNINGS_AS_ERRORS=ON fails the build on a compiler warning.
 
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
 
 preset=${1:-release}
+folder=build-$preset
+# A sanitizer gets the tests that reach its kind of fault. The others run the same code again, several times as slowly.
 case $preset in
-  release) folder=build ;;
-  asan | tsan) folder=build-$preset ;;
-  *) die "usage: scripts/test.sh [asan|tsan]" ;;
+  release) folder=build tests=(tests) ;;
+  asan) tests=(tests/cli/test_{formats,import,inputs,labels_*,operators_*,planner,preview,recipe,rerun,run,shards}.py) ;;
+  tsan) tests=(tests/cli/test_{ascend,faults,labels_coco,preview,rerun,run,shards}.py) ;;
+  *) die "usage: scripts/test.sh [release|asan|tsan [PYTEST_ARGUMENT...]]" ;;
 esac
+(($# < 2)) || tests=("${@:2}")
 [[ $preset == release ]] || set_up_sanitizers
 set_up_tests
 
@@ -34,12 +39,9 @@ if [[ $preset != release ]]; then
   export ASAN_OPTIONS=$common UBSAN_OPTIONS=$common:print_stacktrace=1 TSAN_OPTIONS=$common
 fi
 
-if [[ $preset == tsan ]]; then
-  say "Testing the program's threads"
-  pytest --quiet tests/cli/test_{run,rerun,faults,shards,labels_coco,preview,ascend}.py
-else
+if [[ $preset != tsan ]]; then
   say "Testing the library"
   ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
-  say "Testing the program"
-  pytest --quiet
 fi
+say "Testing the program"
+pytest --quiet "${tests[@]}"

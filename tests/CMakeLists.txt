@@ -20,6 +20,7 @@ foreach(folder ${entries})
     target_compile_definitions(${area}_tests PRIVATE AUGMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${area}_tests PRIVATE augmill_internals opencv_imgproc catch_main)
     target_compile_options(${area}_tests PRIVATE -O0)  # Optimising Catch2's macros takes longer than the tests do.
+    set_target_properties(${area}_tests PROPERTIES UNITY_BUILD ON)  # Catch2's header is slow to parse.
     add_test(NAME ${area} COMMAND ${area}_tests)
     include("${folder}/Extra.cmake" OPTIONAL)
   endif()

@@ -3,5 +3,3 @@ add_dependencies(ascend_tests cann_double_libraries)
 # Only for its controls: the product finds the double's libraries with dlopen, as it would CANN's.
 target_link_libraries(ascend_tests PRIVATE cann_double)
 target_compile_definitions(ascend_tests PRIVATE CANN_DOUBLE_HOME="${PROJECT_BINARY_DIR}/cann_double/classic")
-# Catch2 is slow to compile.
-set_target_properties(ascend_tests PROPERTIES UNITY_BUILD ON)
