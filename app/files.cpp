@@ -3,25 +3,21 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <iostream>
 #include <system_error>
 
 #include "augmill/error.hpp"
+#include "util/files.hpp"
 
 namespace augmill::app {
 
-std::string read_stdin() {
-  constexpr std::size_t most = std::size_t{64} << 20;
-  std::string text;
-  std::array<char, 4096> block{};
-  while (const std::size_t count = std::fread(block.data(), 1, block.size(), stdin)) {
-    text.append(block.data(), count);
-    if (text.size() > most) throw UsageError{fmt::format("stdin: is too large: more than {} bytes", most)};
-  }
-  return text;
+std::string read_stdin() try {
+  constexpr std::size_t most = std::size_t{2} << 20;  // More than the library takes, so that it names the limit.
+  return read_stream(STDIN_FILENO, most);
+} catch (const InputError& error) {
+  throw UsageError{fmt::format("stdin: {}", error.what())};
 }
 
 void write_whole(const std::filesystem::path& file, ByteView bytes) {

@@ -7,7 +7,7 @@
 
 namespace augmill::app {
 
-// All of stdin. Throws UsageError if there is far more than any recipe has.
+// A recipe or a pipeline, from stdin. Throws UsageError.
 std::string read_stdin();
 
 // Writes one file, whole or not at all; "-" is stdout. Throws EnvironmentError.

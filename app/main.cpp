@@ -7,6 +7,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "augmill/error.hpp"
+#include "augmill/version.hpp"
 #include "commands.hpp"
 #include "help.hpp"
 #include "log.hpp"
@@ -31,7 +32,7 @@ std::string explain_wrong_call(const CLI::App& program, const CLI::ParseError& e
 
 Exit parse_and_run(int argc, const char* const* argv) {
   CLI::App program{"Augments image datasets in batch.", "augmill"};
-  program.set_version_flag("--version", "augmill " AUGMILL_VERSION);
+  program.set_version_flag("--version", "augmill " + std::string{version()});
   program.require_subcommand(1);
   Action chosen;
   for (const auto add :
@@ -49,8 +50,8 @@ Exit parse_and_run(int argc, const char* const* argv) {
 
   try {
     program.parse(words);
-  } catch (const CLI::CallForVersion& version) {
-    std::cout << version.what() << '\n';
+  } catch (const CLI::CallForVersion& call) {
+    std::cout << call.what() << '\n';
     return Exit::done;
   } catch (const CLI::CallForHelp&) {
     const auto called = program.get_subcommands();

@@ -2,9 +2,9 @@
 #include <memory>
 
 #include "arguments.hpp"
+#include "augmill/recipe.hpp"
 #include "commands.hpp"
 #include "log.hpp"
-#include "recipe/warnings.hpp"
 
 namespace augmill::app {
 namespace {

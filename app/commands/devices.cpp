@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <iostream>
 #include <memory>
+#include <utility>
 
+#include "augmill/device.hpp"
+#include "augmill/error.hpp"
+#include "augmill/version.hpp"
 #include "commands.hpp"
-#include "device/self_test.hpp"
 
 namespace augmill::app {
 namespace {
@@ -16,36 +18,28 @@ void print_card(const DeviceInfo& card) { std::cout << fmt::format("{:<10}{}\n",
 Exit list_devices() {
   print_card({"cpu", "always there"});
   try {
-    const auto accelerator = open_accelerator("ascend:all");
-    for (const DeviceInfo& card : accelerator->cards()) print_card(card);
+    for (const DeviceInfo& card : list_cards()) print_card(card);
   } catch (const EnvironmentError& error) {
     std::cout << error.what() << '\n';
   }
   return Exit::done;
 }
 
-void print_verdicts(const std::vector<Verdict>& verdicts) {
-  static constexpr std::string_view row = "  {:<19}{:<30}{:>6}{:>9}{:>9}  {}\n";
-  std::cout << fmt::format(row, "route", "operators", "probes", "differs", "allowed", "result");
-  for (const Verdict& verdict : verdicts) {
-    const DeviceRoute& route = *verdict.route;
-    std::cout << fmt::format(row, route.name, route.calls, verdict.probes, fmt::format("{:.3g}", verdict.difference),
-                             route.tolerance, verdict.passed() ? "ok" : "FAILED: " + verdict.failure);
-  }
-}
-
 Exit test_devices(const std::string& name) {
-  const auto accelerator = open_accelerator(name);
-  if (!accelerator) throw UsageError("--test compares a device with the CPU, so it needs another device than cpu");
-  std::cout << "augmill " AUGMILL_VERSION ": each route's largest difference from the CPU, in levels of 255\n";
-  bool passed = true;
-  for (std::size_t card = 0; card < accelerator->cards().size(); ++card) {
-    print_card(accelerator->cards()[card]);
+  static constexpr std::string_view row = "  {:<19}{:<30}{:>6}{:>9}{:>9}  {}\n";
+  bool passed = true, is_first = true;
+  const auto on_card = [&](const DeviceInfo& card) {
+    if (std::exchange(is_first, false))
+      std::cout << "augmill " << version() << ": each route's largest difference from the CPU, in levels of 255\n";
+    print_card(card);
+    std::cout << fmt::format(row, "route", "operators", "probes", "differs", "allowed", "result");
     std::cout.flush();  // The first calls of each operator are slow.
-    const std::vector<Verdict> verdicts = test_routes(*accelerator, card, Depth::thorough);
-    print_verdicts(verdicts);
-    passed &= std::ranges::all_of(verdicts, &Verdict::passed);
-  }
+  };
+  test_cards(name, on_card, [&](const RouteTest& test) {
+    std::cout << fmt::format(row, test.route, test.operators, test.probes, fmt::format("{:.3g}", test.difference),
+                             test.tolerance, test.failure.empty() ? "ok" : "FAILED: " + test.failure);
+    passed &= test.failure.empty();
+  });
   return passed ? Exit::done : Exit::inputs_failed;
 }
 

@@ -1,4 +1,4 @@
-#include "recipe/albumentations/import.hpp"
+#include "augmill/import.hpp"
 
 #include <iostream>
 #include <memory>
@@ -7,7 +7,6 @@
 #include "commands.hpp"
 #include "files.hpp"
 #include "log.hpp"
-#include "recipe/text.hpp"
 
 namespace augmill::app {
 namespace {
@@ -20,8 +19,7 @@ Examples:
   augmill import pipeline.yaml | augmill preview - photos -o sheet.png)";
 
 Exit import_command(const std::filesystem::path& file) {
-  const auto imported = file == "-" ? albumentations::import_pipeline(read_stdin(), "stdin")
-                                    : albumentations::import_pipeline(read_document(file), file.native());
+  const auto imported = file == "-" ? import_pipeline(read_stdin(), "stdin") : import_pipeline_file(file);
   std::cout << imported.recipe << std::flush;
   for (const std::string& notice : imported.notices) log_warning(notice);
   return Exit::done;

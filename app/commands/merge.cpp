@@ -1,4 +1,4 @@
-#include "batch/merge.hpp"
+#include "augmill/merge.hpp"
 
 #include <fmt/core.h>
 
@@ -25,7 +25,7 @@ struct MergeArguments {
 
 Exit merge_command(const MergeArguments& arguments) {
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
-  const Merged merged = merge_shards(arguments.output, arguments.overwrite);
+  const Merged merged = merge_shards(arguments.output, {.overwrite = arguments.overwrite});
   for (const Failure& failure : merged.failures) log_failure(failure);
   log_info(fmt::format("{}: {}, {} failed",
                        merged.shards == 0 ? "already whole" : fmt::format("merged {} shards", merged.shards),

@@ -2,8 +2,8 @@
 #include <memory>
 #include <optional>
 
+#include "augmill/reference.hpp"
 #include "commands.hpp"
-#include "recipe/reference.hpp"
 
 namespace augmill::app {
 namespace {

@@ -1,13 +1,10 @@
-#include "preview/preview.hpp"
-
-#include <fmt/core.h>
+#include "augmill/preview.hpp"
 
 #include <CLI/Validators.hpp>
 #include <algorithm>
 #include <memory>
 
 #include "arguments.hpp"
-#include "augmill/error.hpp"
 #include "commands.hpp"
 #include "files.hpp"
 #include "log.hpp"
@@ -24,7 +21,7 @@ constexpr const char* preview_examples = R"(Examples:
 struct PreviewArguments {
   RecipeArguments recipe;
   Input input;
-  preview::Options options;
+  PreviewOptions options;
   std::string device;
   bool steps = false;
   int copy = 0;
@@ -32,18 +29,16 @@ struct PreviewArguments {
 
 Exit preview_command(const PreviewArguments& arguments) {
   const Recipe recipe = arguments.recipe.load();
-  preview::Options options = arguments.options;
+  PreviewOptions options = arguments.options;
   options.device = Device{arguments.device};
   options.copies = arguments.recipe.copies ? recipe.copies : std::clamp(recipe.copies, 4, 8);
-  if (options.copies > preview::most_copies)
-    throw UsageError{fmt::format("--copies: a sheet has room for {}", preview::most_copies)};
   if (arguments.steps) options.steps_of_copy = arguments.copy;
 
-  const preview::Sheet sheet = preview::make_sheet(recipe, arguments.input, options);
+  const PreviewSheet sheet = make_preview(recipe, arguments.input, options);
   for (const std::string& warning : sheet.warnings) log_warning(warning);
   for (const Failure& failure : sheet.failures) log_failure(failure);
-  if (!sheet.file.empty()) {
-    write_whole(options.file, sheet.file);
+  if (!sheet.bytes.empty()) {
+    write_whole(options.file, sheet.bytes);
     log_info("wrote " + printable(options.file.native()));
   }
   return sheet.failures.empty() ? Exit::done : Exit::inputs_failed;
@@ -53,7 +48,7 @@ Exit preview_command(const PreviewArguments& arguments) {
 
 void add_preview(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<PreviewArguments>();
-  preview::Options& options = arguments->options;
+  PreviewOptions& options = arguments->options;
   CLI::App& command = *program.add_subcommand("preview", "Show on one sheet what a recipe makes of a few images");
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);

@@ -1,15 +1,14 @@
-#include "batch/replay.hpp"
+#include "augmill/replay.hpp"
 
 #include <fmt/format.h>
 
 #include <memory>
 
 #include "arguments.hpp"
-#include "batch/find.hpp"
 #include "commands.hpp"
 #include "files.hpp"
 #include "log.hpp"
-#include "preview/preview.hpp"
+#include "util/paths.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill::app {
@@ -25,36 +24,30 @@ struct ReplayArguments {
   bool steps = false;
 };
 
-void print_steps(const Replay& replay) {
-  const SampledPlan& sampled = replay.sampled();
-  const auto size_after = [&](std::size_t stages) {
-    Shape shape = sampled.plan.input;
-    for (std::size_t index = 0; index < stages; ++index) shape = shape_after(sampled.plan.stages[index], shape);
-    return fmt::format("{}x{}", shape.size.width, shape.size.height);
+void print_steps(const Replayed& replayed) {
+  const auto print = [](int width, int height, const std::string& line) {
+    fmt::print("{:>11}  {}\n", fmt::format("{}x{}", width, height), printable(line));
   };
-  fmt::print("{:>11}  {}\n", size_after(0), printable(replay.record().input));
-  for (const SampledStep& step : sampled.steps) {
+  print(replayed.input_width, replayed.input_height, replayed.input);
+  for (const ReplayedStep& step : replayed.steps) {
     std::string line = step.id.find(step.op) != std::string::npos ? step.id : fmt::format("{} ({})", step.id, step.op);
-    for (const auto& [name, value] : step.values) line += fmt::format(" {}={}", name, format_value(value));
-    fmt::print("{:>11}  {}\n", size_after(step.stages_end), printable(line));
+    for (const auto& [name, value] : step.values) line += fmt::format(" {}={}", name, value);
+    print(step.width, step.height, line);
   }
 }
 
 Exit replay_command(const ReplayArguments& arguments) {
-  const Replay replay{arguments.output, arguments.name, arguments.input};
-  replay.require_replaceable(arguments.file);
-  const Device device{arguments.device};
-  Bytes bytes = replay.make(device);  // For a sheet too: it proves that these steps are the ones that ran.
+  const Replayed replayed =
+      replay(arguments.output, arguments.name, arguments.input,
+             {.file = arguments.file, .steps = arguments.steps, .device = Device{arguments.device}});
   if (arguments.steps) {
-    bytes = preview::make_steps_sheet(replay.source(), replay.record().input, replay.sampled(), replay.recipe().exact,
-                                      {.file = arguments.file, .device = device});
-    print_steps(replay);
+    print_steps(replayed);
   } else if (const auto named = format_by_name(arguments.file.native());
-             named && named != format_by_name(replay.record().output)) {
+             named && named != format_by_name(replayed.output)) {
     log_warning(fmt::format("{}: has the bytes of {}, though its extension names another format",
-                            printable(arguments.file.native()), printable(replay.record().output)));
+                            printable(arguments.file.native()), printable(replayed.output)));
   }
-  write_whole(arguments.file, bytes);
+  write_whole(arguments.file, replayed.bytes);
   return Exit::done;
 }
 

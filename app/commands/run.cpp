@@ -9,12 +9,12 @@
 
 #include "arguments.hpp"
 #include "augmill/error.hpp"
-#include "batch/find.hpp"
 #include "commands.hpp"
 #include "log.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
 #include "summary.hpp"
+#include "util/paths.hpp"
 #include "util/string_escape.hpp"
 #include "util/unicode.hpp"
 

@@ -1,7 +1,7 @@
 #include <iostream>
 
+#include "augmill/reference.hpp"
 #include "commands.hpp"
-#include "recipe/reference.hpp"
 
 namespace augmill::app {
 namespace {

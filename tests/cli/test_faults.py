@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
-from runs import ROTATE, counts, make_images, manifest, images, save_noise, start, tree, wait_until
+from runs import ROTATE, counts, images, make_images, manifest, save_noise, start, tree, wait_until
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from runs import ROTATE, counts, make_images, manifest, images, save_noise, tree
+from runs import ROTATE, counts, images, make_images, manifest, save_noise, tree
 
 plain_build = pytest.mark.skipif("AUGMILL_SANITIZER" in os.environ, reason="sanitizers reserve memory of their own")
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from runs import ROTATE, counts, make_images, manifest, images, save_manifest, save_noise, tree
+from runs import ROTATE, counts, images, make_images, manifest, save_manifest, save_noise, tree
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image
-from runs import ROTATE, counts, make_images, manifest, images, save_noise, tree
+from runs import ROTATE, counts, images, make_images, manifest, save_noise, tree
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from PIL import Image
-from runs import ROTATE, counts, make_images, manifest, images, save_noise, start, tree
+from runs import ROTATE, counts, images, make_images, manifest, save_noise, start, tree
 
 
 @pytest.fixture

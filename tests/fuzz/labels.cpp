@@ -1,15 +1,15 @@
 #include <string>
 
 #include "annotation/mask.hpp"
+#include "annotation/transform.hpp"
 #include "augmill/error.hpp"
+#include "dataset/coco/records.hpp"
+#include "dataset/voc/xml.hpp"
+#include "dataset/yolo/rows.hpp"
 #include "fuzz.hpp"
-#include "labels/coco/records.hpp"
-#include "labels/voc/annotation.hpp"
-#include "labels/yolo/rows.hpp"
 #include "recipe/sample_plan.hpp"
 
 using namespace augmill;
-using namespace augmill::labels;
 
 namespace {
 
@@ -31,26 +31,26 @@ void follow_yolo(std::string_view text) {
   const YoloConfig config = parse_yolo_config(yaml, "data.yaml");
   rewrite_yolo_config(yaml, config.splits);
 
-  Scene scene(Frame{image_size});
-  const auto rows = parse_yolo_rows(text.substr(std::min(rule + 5, text.size())), "a.txt", config, scene);
-  Followed followed = scene.follow(moves(), {});
-  format_yolo_rows(rows, config, followed);
+  Annotations moved = transform(
+      parse_yolo_rows(text.substr(std::min(rule + 5, text.size())), "a.txt", {image_size}, config, {}), moves(), {});
+  format_yolo_rows(moved, config.keypoint_fields);
 }
 
 void follow_coco(const std::string& text) {
-  const CocoCatalogue catalogue = parse_coco(text, "annotations.json");
-  for (const CocoImage& image : catalogue.images) {
+  Categories categories;
+  const auto catalogue = parse_coco(text, "annotations.json", categories);
+  const Sample sample;
+  const OutputImage output{sample, "a.jpg", {image_size}};
+  for (const CocoImage& image : catalogue->images) {
     declared_size(image);
-    format_coco_image(image, 1, "a.jpg", image_size);
-    for (const Object& object : read_coco_scene(catalogue, image, Frame{image_size}).follow(moves(), {}).objects) {
-      format_coco_annotation(image.annotations.at(object.record), &object, 1, 1);
-    }
+    format_coco_image(image.json, output, "a.jpg");
+    format_coco_annotations(output, transform(read_coco_annotations(catalogue, image, {image_size}), moves(), {}));
   }
 }
 
 void follow_voc(ByteView xml) {
-  const LabelOutput output = parse_voc(xml, {}, {.stored = image_size}, {}, {})->follow({"a.jpg", 0, moves()});
-  require(!output.files.empty(), "a VOC file gives a VOC file");
+  Annotations moved = transform(parse_voc(xml, "a.xml", {.stored = image_size}, {}), moves(), {});
+  require(!format_voc({{}, "a.jpg", {image_size}}, moved).empty(), "a VOC file gives a VOC file");
 }
 
 void copy_mask(ByteView png) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,5 +30,26 @@ class Device {
  private:
   std::shared_ptr<Backend> backend_;
 };
+
+struct DeviceInfo {
+  std::string name;  ///< As Device takes it.
+  std::string description;
+};
+
+/// How one route, a device's way to do some kind of work, compares with the CPU.
+struct RouteTest {
+  std::string route, operators;
+  int probes = 0;
+  double difference = 0;  ///< The largest, in levels of 255.
+  int tolerance = 0;
+  std::string failure;  ///< Empty if it passed.
+};
+
+/// The cards that a Device's name stands for; none for "cpu". Throws as Device does, but tests nothing.
+std::vector<DeviceInfo> list_cards(std::string_view name = "ascend:all");
+
+/// Compares every route of those cards with the CPU, thoroughly. `on_card` is called before each card's tests.
+void test_cards(std::string_view name, const std::function<void(const DeviceInfo&)>& on_card,
+                const std::function<void(const RouteTest&)>& on_route);
 
 }  // namespace augmill

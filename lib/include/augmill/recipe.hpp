@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "augmill/options.hpp"
 
@@ -46,5 +47,9 @@ Recipe load_recipe(const std::filesystem::path& file, std::span<const std::strin
 
 /// An equivalent recipe with its defaults filled in.
 std::string to_json(const Recipe& recipe);
+
+/// A line for each step that never runs, does nothing visible, or fails every image. Each starts with the step's JSON
+/// pointer. They are found by drawing the steps for images of several shapes.
+std::vector<std::string> recipe_warnings(const Recipe& recipe);
 
 }  // namespace augmill

@@ -23,6 +23,7 @@ struct Input {
   std::filesystem::path masks;          ///< A folder of PNG masks, named as the images are.
   bool labels_in_stored_frame = false;  ///< The labels were made without regard to EXIF orientation.
   bool voc_zero_based = false;          ///< VOC boxes count from 0, not 1.
+  std::string format;                   ///< Any name that `--labels` takes. If it is given, `labels` is ignored.
 };
 
 /// Part `index` of `count`, from 0.

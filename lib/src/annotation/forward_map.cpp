@@ -4,7 +4,7 @@
 
 #include "annotation/warp_polygon.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 constexpr double rounding_error = 1e-6;  // In pixels: a point so near the edge is not outside.
@@ -98,4 +98,4 @@ void clip_to(Size size, ClippedPolygon& polygon) {
   ForwardMap{stay}.map_polygon(polygon);
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

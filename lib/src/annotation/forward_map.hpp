@@ -7,7 +7,7 @@
 #include "annotation/polygon.hpp"
 #include "annotation/transform_chain.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 // The area that an object covers, on its way along a TransformChain.
 struct ClippedPolygon {
@@ -51,4 +51,4 @@ class ForwardMap {
 // Clips a polygon to an image.
 void clip_to(Size size, ClippedPolygon& polygon);
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -8,7 +8,7 @@
 
 #include "augmill/error.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 void make_room_for(int fill, Mask& mask) {
@@ -76,4 +76,4 @@ Color voc_color(int index) {
   return color;
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

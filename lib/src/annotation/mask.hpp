@@ -7,7 +7,7 @@
 #include "plan/colors.hpp"
 #include "util/bytes.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 // A PNG as it is stored. Its samples are the labels, so nothing is ever scaled or looked up in the palette.
 struct Mask {
@@ -36,4 +36,4 @@ bool looks_anti_aliased(const Mask& mask);
 // The colour of an index in the palette of Pascal VOC.
 Color voc_color(int index);
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -1,41 +1,51 @@
 #pragma once
 
+#include <any>
 #include <array>
-#include <cstdint>
-#include <span>
-#include <string>
+#include <optional>
 #include <variant>
 #include <vector>
 
+#include "annotation/category.hpp"
 #include "annotation/polygon.hpp"
 #include "annotation/rle_mask.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 // Four corners in order round it. They may lie outside the image.
 using OrientedBox = std::array<Point, 4>;
 
-using Region = std::variant<Box, MultiPolygon, OrientedBox, RleMask>;
+// Open lines, which have no area. A part of one vertex is a point.
+struct Polylines {
+  std::vector<std::vector<Point>> parts;
+};
 
+using Region = std::variant<Box, MultiPolygon, OrientedBox, RleMask, Polylines>;
+
+// The bounding box.
 Box box_of(const Region& region);
 
 struct Keypoint {
   Point at;
-  double visibility = 0;  // 0 is absent, and then `at` means nothing. Any other value is carried along.
+  double visibility = 0;  // 0 is absent, and then `at` means nothing; 1 is hidden; 2 is visible.
 };
 
-// Everything about one labelled thing, kept or dropped together.
+// Everything about one annotated thing, kept or dropped together.
 struct Object {
-  std::size_t record = 0;  // The format's own number for the row or element that it came from.
-  std::int64_t category = 0;
-  std::string name;  // Of the category.
+  CategoryRef category;
   Region region;
   std::vector<Keypoint> keypoints;
-  std::span<const int> flip_index;  // After a mirror, slot i takes slot flip_index[i]. Empty if that is not known.
+  std::optional<double> score;
+  bool crowd = false, difficult = false;
+  bool has_attributes = false;  // Its record says more than these members do.
 
-  bool changed = false;          // Moved or repaired: what its record says is no longer so.
+  std::size_t record = 0;             // Its place among the records of its image.
+  std::optional<std::size_t> parent;  // The record of the object that it is a part of, which comes before it.
+  std::any native;  // The format's own record, from which that format's writer keeps all that still holds.
+
+  bool changed = false;          // Moved or repaired: the geometry in its record is no longer so.
   bool truncated = false;        // A step removed some of it.
   bool facing_reversed = false;  // What pointed right now points left.
 };
 
-}  // namespace augmill::labels
+}  // namespace augmill

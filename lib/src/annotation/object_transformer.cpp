@@ -1,22 +1,24 @@
 #include "annotation/object_transformer.hpp"
 
 #include <algorithm>
+#include <cmath>
 
-#include "util/overloaded.hpp"
-
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 constexpr double fully_visible = 1 - 1e-6;
 
-}  // namespace
-
-Box box_of(const Region& region) {
-  return std::visit(
-      Overloaded{[](const Box& box) { return box; }, [](const MultiPolygon& rings) { return bounds(rings); },
-                 [](const OrientedBox& box) { return bounds(box); }, [](const RleMask& rle) { return bounds(rle); }},
-      region);
+// Appends a point, or moves the last one there if that leaves the line within `tolerance` of where it was.
+void extend(Ring& line, Point point, double tolerance) {
+  if (line.size() >= 2) {
+    const Point start = line[line.size() - 2], before = line.back() - start, after = point - start;
+    if (dot(before, point - line.back()) >= 0 && std::abs(cross(before, after)) <= tolerance * length(after))
+      line.pop_back();
+  }
+  line.push_back(point);
 }
+
+}  // namespace
 
 ObjectTransformer::ObjectTransformer(const TransformChain& chain, BoxRule box_rule)
     : chain_(&chain), box_rule_(box_rule), maps_(chain.steps.begin(), chain.steps.end()) {}
@@ -100,6 +102,34 @@ double ObjectTransformer::transform_region(RleMask& rle, Axes& axes) {
   return area(rle) > 0 ? visibility : 0;
 }
 
+// Each line is walked in short steps, so that it bends with the map, and is cut where it leaves the image.
+double ObjectTransformer::transform_region(Polylines& lines, Axes& /*axes*/) {
+  constexpr double stride = 0.25, tolerance = 1e-3;
+  std::vector<Ring> kept;
+  double visited = 0, inside = 0;
+  for (const Ring& line : lines.parts) {
+    bool is_open = false;
+    const auto visit = [&](Point point, bool is_vertex) {
+      const auto mapped = map_point(point);
+      ++visited;
+      if (mapped && !is_open) kept.emplace_back();
+      if (!(is_open = mapped.has_value())) return;
+      ++inside;
+      extend(kept.back(), *mapped, tolerance);
+      if (is_vertex) kept.back().push_back(*mapped);  // Twice, so that the next point cannot take its place.
+    };
+    visit(line.front(), true);
+    for (std::size_t end = 1; end < line.size(); ++end) {
+      const Point edge = line[end] - line[end - 1];
+      const int steps = static_cast<int>(std::clamp(length(edge) / stride, 1.0, 1e6));
+      for (int step = 1; step <= steps; ++step) visit(line[end - 1] + 1.0 * step / steps * edge, step == steps);
+    }
+  }
+  for (Ring& line : kept) line.erase(std::ranges::unique(line).begin(), line.end());
+  lines.parts = std::move(kept);
+  return inside / visited;
+}
+
 void ObjectTransformer::map_polygon(ClippedPolygon& polygon, Axes& axes) const {
   for (const ForwardMap& map : maps_) {
     if (polygon.rings.empty()) break;
@@ -117,4 +147,4 @@ std::optional<Point> ObjectTransformer::map_point(Point point) const {
   return at;
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -7,7 +7,7 @@
 #include "annotation/oriented_box.hpp"
 #include "augmill/recipe.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 struct TransformResult {
   double visibility = 1;  // Of the object's area that remains. At 0, its region means nothing.
@@ -28,6 +28,7 @@ class ObjectTransformer {
   double transform_region(MultiPolygon& rings, Axes& axes);
   double transform_region(OrientedBox& box, Axes& axes);
   double transform_region(RleMask& rle, Axes& axes);
+  double transform_region(Polylines& lines, Axes& axes);
 
   void map_polygon(ClippedPolygon& polygon, Axes& axes) const;
   [[nodiscard]] std::optional<Point> map_point(Point point) const;
@@ -38,4 +39,4 @@ class ObjectTransformer {
   std::optional<PixelMap> pixels_;  // Made for the first rle.
 };
 
-}  // namespace augmill::labels
+}  // namespace augmill

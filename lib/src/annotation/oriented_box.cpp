@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace augmill::labels {
+namespace augmill {
 
 Axes axes_of(const OrientedBox& box) {
   const auto& [a, b, c, d] = box;
@@ -48,4 +48,4 @@ OrientedBox no_larger_than(Size size, const OrientedBox& box) {
   return {start, start + first, start + first + second, start + second};
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

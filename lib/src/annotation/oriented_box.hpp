@@ -2,7 +2,7 @@
 
 #include "annotation/object.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 // The directions of the two edges that leave an oriented box's first corner, with their lengths.
 struct Axes {
@@ -17,4 +17,4 @@ OrientedBox refitted(const MultiPolygon& rings, const Axes& axes);
 // Shortens a box whose bounds are wider or taller than the image, which trainers refuse.
 OrientedBox no_larger_than(Size size, const OrientedBox& box);
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -9,7 +9,7 @@
 // The centre of each output pixel is traced back through the steps, and rounded only at the end: rounding at every
 // step would let a mask drift from its image.
 
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 constexpr double lost = std::numeric_limits<double>::quiet_NaN();
@@ -180,4 +180,4 @@ PixelMap pixel_map(const TransformChain& chain, Borders borders) {
   return map;
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

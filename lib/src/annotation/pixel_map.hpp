@@ -5,7 +5,7 @@
 
 #include "annotation/transform_chain.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 // For each pixel at the end of a TransformChain, row by row, the pixel at its start that is nearest to what it shows.
 struct PixelMap {
@@ -19,4 +19,4 @@ enum class Borders : std::uint8_t { as_the_image, fill };
 
 PixelMap pixel_map(const TransformChain& chain, Borders borders);
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-namespace augmill::labels {
+namespace augmill {
 
 double length(Point vector) { return std::sqrt(dot(vector, vector)); }
 
@@ -99,4 +99,4 @@ Ring cut_convex(const Ring& ring, std::span<const HalfPlane> sides) {
   return kept;
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

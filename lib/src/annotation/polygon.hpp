@@ -5,7 +5,7 @@
 
 #include "plan/geometry.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 inline Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
 inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
@@ -58,4 +58,4 @@ MultiPolygon simplify_polygon(const Ring& ring);
 // For an simplify_polygon ring that a map has since folded: leaves out the loops that now turn the other way.
 MultiPolygon remove_folds(const Ring& ring);
 
-}  // namespace augmill::labels
+}  // namespace augmill

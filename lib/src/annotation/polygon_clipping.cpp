@@ -6,7 +6,7 @@
 
 #include "annotation/polygon.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 namespace clipper = ClipperLib;
@@ -53,4 +53,4 @@ MultiPolygon clipped(const Ring& ring, const Ring& window) { return inside(ring,
 MultiPolygon simplify_polygon(const Ring& ring) { return inside(ring, clipper::pftEvenOdd, nullptr); }
 MultiPolygon remove_folds(const Ring& ring) { return inside(ring, clipper::pftPositive, nullptr); }
 
-}  // namespace augmill::labels
+}  // namespace augmill

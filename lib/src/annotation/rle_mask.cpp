@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 // Calls `visit` with each stretch of one column that is inside.
@@ -76,4 +76,4 @@ std::vector<Point> spread_points(const RleMask& rle, int count) {
   return points;
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -5,7 +5,7 @@
 
 #include "annotation/pixel_map.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 
 // The pixels of one object, as the lengths of runs down the columns: outside, inside, outside and so on.
 struct RleMask {
@@ -26,4 +26,4 @@ RleMask mapped(const RleMask& rle, const PixelMap& map);
 // About `count` points inside it, evenly spread.
 std::vector<Point> spread_points(const RleMask& rle, int count);
 
-}  // namespace augmill::labels
+}  // namespace augmill

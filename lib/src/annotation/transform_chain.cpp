@@ -7,7 +7,7 @@
 #include "annotation/polygon.hpp"
 #include "util/overloaded.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 void add_steps(const Stage& stage, std::string_view id, TransformChain& chain) {
@@ -87,4 +87,4 @@ std::optional<std::string> warn_of_repeats(const TransformChain& chain) {
   return std::nullopt;
 }
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "recipe/sample_plan.hpp"
+#include "plan/sampled_plan.hpp"
 
 // All that labels need to know of a Plan: the stages that displace pixels, each as one map.
 
-namespace augmill::labels {
+namespace augmill {
 
 // The image that labels were made on.
 struct Frame {
@@ -42,4 +42,4 @@ bool mirrors(const TransformChain& chain);
 // Names a step whose border shows enough of the image a second time for an object to be seen in it.
 std::optional<std::string> warn_of_repeats(const TransformChain& chain);
 
-}  // namespace augmill::labels
+}  // namespace augmill

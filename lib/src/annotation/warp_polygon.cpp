@@ -4,7 +4,7 @@
 
 #include "util/overloaded.hpp"
 
-namespace augmill::labels {
+namespace augmill {
 namespace {
 
 constexpr double warp_tolerance = 0.1, shortest_edge = 0.5;
@@ -89,4 +89,4 @@ class PolygonWarper {
 
 Ring warp_polygon(const Ring& ring, const GeometricStep& step) { return PolygonWarper{step}.warp(ring); }
 
-}  // namespace augmill::labels
+}  // namespace augmill

@@ -1,47 +1,38 @@
 #include "augmill/augment.hpp"
 
-#include <opencv2/imgproc.hpp>
 #include <string>
 
 #include "augmill/error.hpp"
-#include "cpu/stage_runner.hpp"
-#include "plan/optimise.hpp"
-#include "recipe/sample_plan.hpp"
+#include "pipeline/output_maker.hpp"
 
 namespace augmill {
 namespace {
 
-// Keeps its buffers from one image to the next.
-class Augmenter {
- public:
-  cv::Mat operator()(const Recipe& recipe, cv::Mat image, std::string_view name, int copy) {
-    if (image.empty() || image.dims != 2 || (image.type() != CV_8UC1 && image.type() != CV_8UC3))
-      throw UsageError{"augment takes an 8-bit image of 1 or 3 channels"};
-    if (recipe.input.mode == ReadMode::gray && image.channels() == 3) cv::cvtColor(image, image, cv::COLOR_RGB2GRAY);
-    const Shape shape{{image.cols, image.rows}, recipe.input.mode == ReadMode::rgb ? 3 : image.channels()};
-
-    Plan plan = sample_plan(recipe, name, copy, shape).plan;
-    if (!recipe.exact) plan = optimise(std::move(plan));
-    const ImageView result = runner_.run(plan.stages, {to_pixels(image, input_), shape.channels}, stats_);
-    return to_mat(result.pixels, result.channels);
-  }
-
- private:
-  PixelBuffer input_;
-  StageRunner runner_;
-  StageStats stats_;
-};
+cv::Mat augment_with(OutputMaker& maker, const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy) {
+  if (image.empty() || image.dims != 2 || (image.type() != CV_8UC1 && image.type() != CV_8UC3))
+    throw UsageError{"augment takes an 8-bit image of 1 or 3 channels"};
+  const InputImage input{std::string{name}, image, recipe.input};
+  const PlannedOutput output = plan_output(recipe, {.copy = copy}, name, input.header().oriented(), default_max_pixels);
+  cv::Mat result;
+  maker.render(input, {&output, 1}, std::nullopt, [&](const RenderResult& rendered) {
+    if (!rendered.error.empty()) throw InputError{rendered.error};
+    result = to_mat(rendered.image.pixels, rendered.image.channels);
+  });
+  return result;
+}
 
 }  // namespace
 
 cv::Mat augment(const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy) {
-  return Augmenter{}(recipe, image, name, copy);
+  OutputMaker maker{recipe};
+  return augment_with(maker, recipe, image, name, copy);
 }
 
 std::vector<cv::Mat> augment(const Recipe& recipe, std::span<const cv::Mat> images, int copy) {
-  Augmenter augmenter;
+  OutputMaker maker{recipe};
   std::vector<cv::Mat> results;
-  for (const cv::Mat& image : images) results.push_back(augmenter(recipe, image, std::to_string(results.size()), copy));
+  for (const cv::Mat& image : images)
+    results.push_back(augment_with(maker, recipe, image, std::to_string(results.size()), copy));
   return results;
 }
 

@@ -7,6 +7,7 @@
 
 #include "ascend/ascend.hpp"
 #include "device/backend.hpp"
+#include "device/self_test.hpp"
 
 namespace augmill {
 namespace {
@@ -24,8 +25,7 @@ std::vector<int> parse_card_numbers(std::string_view list) {
   }
 }
 
-}  // namespace
-
+// Null for "cpu".
 std::unique_ptr<Accelerator> open_accelerator(std::string_view name) {
   if (name == "cpu") return nullptr;
   if (name == "ascend") return ascend::open({0});
@@ -40,12 +40,30 @@ std::unique_ptr<Accelerator> open_accelerator(std::string_view name) {
       name));
 }
 
+}  // namespace
+
 Device::Device(std::string_view name) {
   if (auto accelerator = open_accelerator(name)) backend_ = std::make_shared<Backend>(std::move(accelerator));
 }
 
 std::vector<std::string> Device::warnings() const {
   return backend_ ? backend_->warnings() : std::vector<std::string>{};
+}
+
+std::vector<DeviceInfo> list_cards(std::string_view name) {
+  const auto accelerator = open_accelerator(name);
+  return accelerator ? accelerator->cards() : std::vector<DeviceInfo>{};
+}
+
+void test_cards(std::string_view name, const std::function<void(const DeviceInfo&)>& on_card,
+                const std::function<void(const RouteTest&)>& on_route) {
+  const auto accelerator = open_accelerator(name);
+  if (!accelerator) throw UsageError("the test compares a device with the CPU, so it needs another device than cpu");
+  for (std::size_t card = 0; card < accelerator->cards().size(); ++card) {
+    on_card(accelerator->cards()[card]);
+    for (const auto& [route, probes, difference, failure] : test_routes(*accelerator, card, Depth::thorough))
+      on_route({std::string{route->name}, std::string{route->calls}, probes, difference, route->tolerance, failure});
+  }
 }
 
 }  // namespace augmill

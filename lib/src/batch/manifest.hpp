@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "batch/dataset.hpp"
+#include "annotation/annotations.hpp"
+#include "augmill/run.hpp"
 
 // The text of a manifest, as docs/manifest.md gives it: a Header, then a Record on each line. No files here.
 // The parsers take any bytes, and throw only InputError. Every path that they return stays inside OUTPUT.
@@ -20,6 +21,7 @@ struct Header {
   std::string program = AUGMILL_VERSION;
   std::string recipe;  // JSON on one line.
   std::string device = "cpu";
+  int renderer = 1;  // Its revision.
   Shard shard;
   std::uint64_t listing_hash = 0;  // Of the names of all inputs, in every shard.
   std::vector<std::string> indexes;
@@ -68,9 +70,6 @@ bool same_recipe(const std::string& one, const std::string& other);
 // "manifest.jsonl" or "manifest.2-of-8.jsonl", and back.
 std::string manifest_name(Shard shard);
 std::optional<Shard> manifest_shard(std::string_view name);
-
-// ".2-of-8", which marks a file as one shard's; empty for a whole run.
-std::string shard_tag(Shard shard);
 
 // Holds a run's lock and its unfinished files, in OUTPUT.
 inline constexpr const char* work_folder = ".augmill-work";

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "batch/manifest.hpp"
+#include "dataset/indexes.hpp"
 #include "util/join.hpp"
 #include "util/overloaded.hpp"
 #include "util/paths.hpp"
@@ -43,12 +44,12 @@ std::string format_value(const SampledValue& value) {
 
 std::string format_header(const Header& header) {
   return fmt::format(R"({{"version":{},"augmill":{},"finished":{},"records":{},"shard":[{},{}],"device":{},)"
-                     R"("listing_hash":"{:016x}","indexes":[{}],"recipe":{}}})"
+                     R"("renderer":{},"listing_hash":"{:016x}","indexes":[{}],"recipe":{}}})"
                      "\n",
                      manifest_version, json_string(header.program), header.records.has_value(),
                      header.records ? fmt::to_string(*header.records) : "null", header.shard.index, header.shard.count,
-                     json_string(header.device), header.listing_hash, join(header.indexes, ",", json_string),
-                     header.recipe);
+                     json_string(header.device), header.renderer, header.listing_hash,
+                     join(header.indexes, ",", json_string), header.recipe);
 }
 
 std::string format_record(const Record& record, std::span<const SampledStep> steps) {
@@ -70,10 +71,6 @@ std::vector<std::string> claimed_paths(const Record& record) {
   std::vector<std::string> paths{record.output};
   for (const StoredFile& file : record.label_files) paths.push_back(file.path);
   return paths;
-}
-
-std::string shard_tag(Shard shard) {
-  return shard.count == 1 ? std::string{} : fmt::format(".{}-of-{}", shard.index, shard.count);
 }
 
 std::string manifest_name(Shard shard) { return "manifest" + shard_tag(shard) + ".jsonl"; }

@@ -127,6 +127,7 @@ Header parse_header(std::string_view line) {
   Header header{.program = name_of(member(json, "augmill")),
                 .recipe = recipe.dump(),
                 .device = name_of(member(json, "device")),
+                .renderer = json.contains("renderer") ? whole_member(json, "renderer", 1) : 1,
                 .shard = {whole_of(shard[0], 0), whole_of(shard[1], 1)},
                 .listing_hash = hash_member(json, "listing_hash")};
   for (const ManifestJson& path : member(json, "indexes", ManifestJson::value_t::array))

@@ -1,4 +1,4 @@
-#include "batch/merge.hpp"
+#include "augmill/merge.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 #include "batch/journal.hpp"
 #include "batch/manifest_reader.hpp"
-#include "labels/open.hpp"
+#include "dataset/indexes.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
@@ -67,7 +67,8 @@ Header joint_header(OutputFolder& output, std::span<const Shard> shards, Indexes
     require(header.records.has_value(), "is unfinished\n  run it again");
     require(same_recipe(header.recipe, whole.recipe), "has a different recipe, seed or number of copies than shard 0");
     require(header.listing_hash == whole.listing_hash, "saw different inputs than shard 0\n  run all of them again");
-    require(header.program == whole.program, "was made by a different version of augmill than shard 0");
+    require(header.program == whole.program && header.renderer == whole.renderer,
+            "was made by a different version of augmill than shard 0");
     require(header.device == whole.device, "was made on a different kind of device than shard 0");
     indexes.add(header);
   }
@@ -123,7 +124,7 @@ void delete_shards(const Workspace& workspace, OutputFolder& output) {
 
 }  // namespace
 
-Merged merge_shards(const std::filesystem::path& folder, bool overwrite) {
+Merged merge_shards(const std::filesystem::path& folder, const MergeOptions& options) {
   OutputFolder output{folder};
   if (output.descriptor() < 0) throw UsageError{output.shown("") + ": there is no such folder"};
   const Workspace workspace{folder, Shard{}};
@@ -131,7 +132,7 @@ Merged merge_shards(const std::filesystem::path& folder, bool overwrite) {
   const std::vector<Shard> shards = complete_split(output);
   Indexes indexes;
   Journal journal{&workspace, output, joint_header(output, shards, indexes)};
-  if (!overwrite) refuse_foreign_indexes(output, indexes);
+  if (!options.overwrite) refuse_foreign_indexes(output, indexes);
 
   Merged merged;
   std::vector<InputLine> lines;

@@ -41,9 +41,11 @@ void InputsInOutput::note(const std::string& real_path) {
 
 void InputsInOutput::note_every_file() {
   NeighbourResolver resolve;
-  for (const Sample& item : dataset_.items()) note(resolve(item.file));
-  for (std::size_t item = 0; item < dataset_.items().size(); ++item)
-    for (const auto& file : dataset_.label_sources(item)) note(resolve(file));
+  for (const Sample& sample : dataset_.samples) note(resolve(sample.file));
+  for (const Sample& sample : dataset_.samples)
+    for (const Sidecar& sidecar : sample.sidecars)
+      if (!sidecar.file.empty()) note(resolve(sidecar.file));
+  for (const auto& file : dataset_.files) note(resolve(file));
   has_every_file_ = true;
 }
 

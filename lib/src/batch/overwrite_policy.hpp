@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 
-#include "batch/dataset.hpp"
 #include "batch/history.hpp"
 #include "batch/output_folder.hpp"
+#include "dataset/dataset.hpp"
 
 namespace augmill {
 

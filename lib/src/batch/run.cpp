@@ -4,15 +4,20 @@
 
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <set>
 #include <tuple>
 
-#include "batch/open_dataset.hpp"
+#include "batch/output_paths.hpp"
 #include "batch/overwrite_policy.hpp"
+#include "batch/schedule.hpp"
+#include "batch/shard_outputs.hpp"
 #include "batch/shards.hpp"
-#include "batch/worker_pool.hpp"
+#include "batch/worker.hpp"
+#include "dataset/open.hpp"
 #include "device/backend.hpp"
 #include "util/machine.hpp"
+#include "util/parallel.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
@@ -29,8 +34,9 @@ void check_run_options(const RunOptions& options) {
 }
 
 // Naming the outputs alone would take minutes before it failed.
-void require_room_for_outputs(const Recipe& recipe, const Dataset& dataset, Shard shard) {
-  const std::int64_t outputs = std::ranges::count(dataset.items(), true, &Sample::augment) * recipe.copies;
+void require_room_for_outputs(const DatasetPlan& plan, Shard shard) {
+  std::int64_t outputs = 0;
+  for (const OutputRange& range : plan.outputs()) outputs += range.size();
   // Every shard hashes all the names, and keeps track of its own.
   const auto least = outputs * std::int64_t{sizeof(std::uint64_t)} +
                      outputs / shard.count * std::int64_t{sizeof(Slot) + sizeof(JournalOffset)};
@@ -39,13 +45,14 @@ void require_room_for_outputs(const Recipe& recipe, const Dataset& dataset, Shar
         fmt::format("there is not enough memory to keep track of {} outputs\n  ask for fewer copies", outputs)};
 }
 
-Header header_for(const Recipe& recipe, const Dataset& dataset, const RunOptions& options) {
-  Header header{.recipe = recipe_line(recipe),
+Header header_for(const DatasetPlan& plan, const RunOptions& options) {
+  Header header{.recipe = recipe_line(plan.recipe()),
                 .device = options.device.backend() != nullptr ? options.device.backend()->kind() : "cpu",
+                .renderer = renderer_revision,
                 .shard = options.shard,
-                .indexes = dataset.index_paths()};
+                .indexes = plan.writer().index_paths(plan.samples())};
   std::ranges::sort(header.indexes);
-  for (const Sample& item : dataset.items()) header.listing_hash = hash_of(item.name, header.listing_hash);
+  for (const Sample& sample : plan.samples()) header.listing_hash = hash_of(sample.name, header.listing_hash);
   return header;
 }
 
@@ -53,30 +60,27 @@ Header header_for(const Recipe& recipe, const Dataset& dataset, const RunOptions
 std::uint64_t settings_hash_for(Recipe recipe, const Input& input, const Header& header) {
   recipe.copies = 1;
   recipe.keep_original = false;
-  return hash_of(fmt::format("{} {} {} {} {}", header.program, header.device, input.labels_in_stored_frame,
-                             input.voc_zero_based, to_json(recipe)));
+  return hash_of(fmt::format("{} {} {} {} {} {}", header.program, header.renderer, header.device,
+                             input.labels_in_stored_frame, input.voc_zero_based, to_json(recipe)));
 }
 
 // One run, from the moment that its names are known to be sound.
 class FolderRun {
  public:
-  FolderRun(const Recipe& recipe, const Input& input, const Dataset& dataset, const OutputPaths& layout,
-            const Workspace* workspace, const std::filesystem::path& output, const RunOptions& options,
-            Reporter& reporter)
-      : recipe_(recipe),
-        dataset_(dataset),
-        layout_(layout),
+  FolderRun(const DatasetPlan& plan, const OutputPaths& paths, const Workspace* workspace,
+            const std::filesystem::path& output, const RunOptions& options, Reporter& reporter)
+      : plan_(plan),
+        paths_(paths),
         options_(options),
         workspace_(workspace),
         reporter_(reporter),
         output_(output),
-        header_(header_for(recipe, dataset, options)),
-        settings_hash_(settings_hash_for(recipe, input, header_)),
+        header_(header_for(plan, options)),
         index_entries_(inspect_indexes()),
         journal_(workspace, output_, header_),
         history_(output_, header_, options.overwrite, journal_, reporter),
-        inputs_(input, dataset, output),
-        slots_(layout.slots()) {}
+        inputs_(plan.input(), plan.dataset(), output),
+        outputs_(plan, options.shard, options.jobs) {}
 
   Summary complete() {
     check_paths();
@@ -89,8 +93,11 @@ class FolderRun {
     reporter_.report_gathered();
     if (!summary.finished) return summary;
 
-    if (!options_.dry_run) write_indexes(summary.jobs);
-    const std::vector<Record> stale = settle_dropped(find_dropped(), summary);
+    if (!options_.dry_run) {
+      write_indexes();
+      for (const std::string& warning : outputs_.warn_of_leaks()) reporter_.warn(warning);
+    }
+    const std::vector<Record> stale = prune_or_report(find_dropped(), summary);
     if (!options_.dry_run) journal_.finish(sorted_lines(stale));
     return summary;
   }
@@ -105,76 +112,68 @@ class FolderRun {
   }
 
   void check_paths() {
-    const OverwritePolicy guard{output_, inputs_, history_, options_.overwrite};
-    guard.check(manifest_name(options_.shard), OutputFolder::Entry::none);
+    const OverwritePolicy policy{output_, inputs_, history_, options_.overwrite};
+    policy.check(manifest_name(options_.shard), OutputFolder::Entry::none);
     for (std::size_t index = 0; index < index_entries_.size(); ++index)
-      guard.check(header_.indexes[index], index_entries_[index]);
-    for (const Task& task : layout_.tasks())
-      for (int copy = task.first_copy; copy < task.end_copy; ++copy)
-        for (const std::string& path : layout_.paths(task.item, copy)) guard.check(path, output_.inspect(path));
+      policy.check(header_.indexes[index], index_entries_[index]);
+    outputs_.for_each_slot([&](const OutputId& id, const Slot&) {
+      for (const std::string& path : plan_.paths(id)) policy.check(path, output_.inspect(path));
+    });
   }
 
   Summary make_outputs() {
-    const GroupLimits limits = group_limits();
-    const std::int64_t memory = options_.max_memory > 0 ? options_.max_memory : usable_memory(limits) / 2;
-    const std::int64_t wanted = options_.jobs > 0 ? options_.jobs : usable_cpus(limits);
-    const auto jobs = static_cast<int>(std::clamp<std::int64_t>(std::ssize(slots_), 1, wanted));
-    RunContext context{.recipe = recipe_,
-                       .dataset = dataset_,
-                       .layout = layout_,
+    const std::span<Slot> slots = outputs_.slots();
+    const auto jobs = static_cast<int>(std::clamp<std::int64_t>(std::ssize(slots), 1, options_.jobs));
+    RunContext context{.plan = plan_,
                        .options = options_,
                        .output = output_.root(),
                        .workspace = workspace_,
                        .history = history_,
                        .journal = journal_,
                        .reporter = reporter_,
-                       .settings_hash = settings_hash_,
-                       .slots = slots_,
-                       .file_memory = MemoryBudget{memory / 4},
-                       .pixel_memory = MemoryBudget{memory - memory / 4}};
-    reporter_.expect(std::ssize(slots_));
-    const auto [stats, objects] = run_workers(context, jobs);
+                       .settings_hash = settings_hash_for(plan_.recipe(), plan_.input(), header_),
+                       .slots = slots,
+                       .file_memory = MemoryBudget{options_.max_memory / 4},
+                       .pixel_memory = MemoryBudget{options_.max_memory - options_.max_memory / 4}};
+    const auto stop = [&] { context.stop.request_stop(); };
+    const std::stop_callback forward_stop{options_.stop, stop};
+    Schedule schedule{outputs_.tasks(), slots.size(), jobs};
+    Summary summary{.jobs = jobs, .inputs = outputs_.inputs()};
+    std::mutex summary_mutex;
+    const auto work = [&](int number) {
+      Worker worker{context, number};
+      for (auto task = schedule.next(); task && !context.stop.stop_requested(); task = schedule.next())
+        worker.work(*task);
+      const std::scoped_lock lock{summary_mutex};
+      worker.add_to(summary);
+    };
+    reporter_.expect(std::ssize(slots));
+    run_workers(jobs, work, stop, [&] { reporter_.report_progress(); });
+    reporter_.report_progress();
 
-    Summary summary{.finished = !context.stop.stop_requested(),
-                    .jobs = jobs,
-                    .inputs = std::ssize(layout_.tasks()),
-                    .failed_inputs = reporter_.failed_inputs(),
-                    .outputs = reporter_.progress(),
-                    .on_device = {stats.on_device.begin(), stats.on_device.end()},
-                    .on_cpu = {stats.on_cpu.begin(), stats.on_cpu.end()},
-                    .objects = objects};
-    for (const auto& [stage, time] : stats.time)
-      summary.stage_seconds[stage] = std::chrono::duration<double>{time}.count();
+    summary.finished = !context.stop.stop_requested();
+    summary.failed_inputs = reporter_.failed_inputs();
+    summary.outputs = reporter_.progress();
     return summary;
   }
 
-  void write_indexes(int jobs) {
-    if (header_.indexes.empty()) return;
-    std::vector<CompletedOutput> outputs;
-    outputs.reserve(slots_.size());
-    for (const Task& task : layout_.tasks())
-      for (int copy = task.first_copy; copy < task.end_copy; ++copy)
-        if (const Slot& slot = slots_[task.slot(copy)]; slot.outcome != Outcome::failed) {
-          Record record = parse_record(journal_.line(slot.line));
-          outputs.push_back({task.item, std::move(record.output), copy, record.input_shape, record.input_hash});
-        }
-    const auto write = [&](const std::string& path, const auto& produce) {
+  void write_indexes() {
+    plan_.writer().write_indexes(plan_.samples(), outputs_, [&](const std::string& path, const auto& produce) {
       write_pieces(*workspace_, output_, path, produce);
-    };
-    for (const std::string& warning : dataset_.finish(outputs, jobs, write)) reporter_.warn(warning);
+    });
   }
 
   // The files of earlier runs that this one did not make, as their input is gone or fails now. Sorted by input.
   std::vector<Record> find_dropped() {
     std::set<std::uint64_t> unmade;
-    for (const Task& task : layout_.tasks())
-      for (int copy = task.first_copy; copy < task.end_copy; ++copy)
-        if (slots_[task.slot(copy)].outcome == Outcome::failed)
-          for (const std::string& path : layout_.paths(task.item, copy)) unmade.insert(hash_of(path));
+    outputs_.for_each_slot([&](const OutputId& id, const Slot& slot) {
+      if (slot.outcome == Outcome::failed)
+        for (const std::string& path : plan_.paths(id)) unmade.insert(hash_of(path));
+    });
 
     std::vector<Record> dropped;
     for (const RecordedFile& claim : history_.claims()) {
-      if (layout_.makes(claim.path_hash) && !unmade.contains(claim.path_hash)) continue;
+      if (paths_.contains(claim.path_hash) && !unmade.contains(claim.path_hash)) continue;
       if (!dropped.empty() && hash_of(dropped.back().output) == claim.path_hash) continue;
       const Record record = parse_record(journal_.line(claim.line));
       for (const std::string& path : claimed_paths(record))
@@ -187,7 +186,7 @@ class FolderRun {
   }
 
   // Prunes or reports those that are still there. Returns those that stay.
-  std::vector<Record> settle_dropped(const std::vector<Record>& dropped, Summary& summary) {
+  std::vector<Record> prune_or_report(const std::vector<Record>& dropped, Summary& summary) {
     std::vector<Record> stale;
     for (const Record& record : dropped) {
       const OutputFolder::Entry entry = output_.inspect(record.output);
@@ -219,31 +218,36 @@ class FolderRun {
   // By input; an input's stale files follow its outputs.
   std::vector<JournalOffset> sorted_lines(std::span<const Record> stale) {
     std::vector<JournalOffset> lines;
-    lines.reserve(slots_.size() + stale.size());
-    for (const Task& task : layout_.tasks()) {
-      for (; !stale.empty() && stale.front().input < dataset_.items()[task.item].name; stale = stale.subspan(1))
+    lines.reserve(outputs_.slots().size() + stale.size());
+    outputs_.for_each_slot([&](const OutputId& id, const Slot& slot) {
+      for (; !stale.empty() && stale.front().input < plan_.samples()[id.sample].name; stale = stale.subspan(1))
         lines.push_back(journal_.add(format_record(stale.front())));
-      for (int copy = task.first_copy; copy < task.end_copy; ++copy) lines.push_back(slots_[task.slot(copy)].line);
-    }
+      lines.push_back(slot.line);
+    });
     for (const Record& record : stale) lines.push_back(journal_.add(format_record(record)));
     return lines;
   }
 
-  const Recipe& recipe_;
-  const Dataset& dataset_;
-  const OutputPaths& layout_;
+  const DatasetPlan& plan_;
+  const OutputPaths& paths_;
   const RunOptions& options_;
   const Workspace* workspace_;
   Reporter& reporter_;
   OutputFolder output_;
   Header header_;
-  std::uint64_t settings_hash_;
   std::vector<OutputFolder::Entry> index_entries_;
   Journal journal_;
   History history_;
   InputsInOutput inputs_;
-  std::vector<Slot> slots_;
+  ShardOutputs outputs_;
 };
+
+RunOptions with_machine_defaults(RunOptions options) {
+  const GroupLimits limits = group_limits();
+  if (options.jobs == 0) options.jobs = usable_cpus(limits);
+  if (options.max_memory == 0) options.max_memory = usable_memory(limits) / 2;
+  return options;
+}
 
 }  // namespace
 
@@ -251,18 +255,19 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   const auto start = std::chrono::steady_clock::now();
   check_run_options(options);
   refuse_same_folder(input, output);
-  const std::unique_ptr<Dataset> dataset = open_dataset(input, recipe, output, options.shard);
-  require_room_for_outputs(recipe, *dataset, options.shard);
-  const OutputPaths layout{recipe, *dataset, options.shard};
+  const RunOptions settled = with_machine_defaults(options);
+  const DatasetPlan plan{recipe, input, open_dataset(input, recipe, {output}), {.shard = options.shard}};
+  require_room_for_outputs(plan, options.shard);
+  const OutputPaths paths{plan};
 
   Reporter reporter{options};
-  for (const auto& warnings : {dataset->warnings(), options.device.warnings()})
+  for (const auto& warnings : {plan.dataset().warnings, options.device.warnings()})
     for (const std::string& warning : warnings) reporter.warn(warning);
 
   const auto workspace = options.dry_run ? nullptr : std::make_unique<Workspace>(output, options.shard);
   if (workspace && !workspace->is_locked())
     reporter.warn(printable(output.native()) + ": its file system has no locks, so a second run would go unnoticed");
-  Summary summary = FolderRun{recipe, input, *dataset, layout, workspace.get(), output, options, reporter}.complete();
+  Summary summary = FolderRun{plan, paths, workspace.get(), output, settled, reporter}.complete();
   summary.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
   return summary;
 }

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "batch/output_paths.hpp"
+#include "batch/task.hpp"
 
 namespace augmill {
 
@@ -20,18 +20,16 @@ class Schedule {
   std::optional<Task> next() {
     const std::scoped_lock lock{mutex_};
     if (tasks_.empty()) return std::nullopt;
-    Task task = tasks_.front();
-    task.first_slot += static_cast<std::size_t>(dealt_);
-    task.first_copy += dealt_;
-    const auto most = static_cast<int>(std::clamp(fair_share(), least_, many));
-    if (task.size() > most) {
-      task.end_copy = task.first_copy + most;
-      dealt_ += most;
-    } else {
+    Task rest = tasks_.front();
+    rest.take(dealt_);
+    const Task task =
+        rest.take(std::min(rest.outputs.size(), static_cast<int>(std::clamp(fair_share(), least_, many))));
+    dealt_ += task.outputs.size();
+    left_ -= task.outputs.size();
+    if (rest.outputs.size() == 0) {
       tasks_ = tasks_.subspan(1);
       dealt_ = 0;
     }
-    left_ -= task.size();
     return task;
   }
 

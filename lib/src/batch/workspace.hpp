@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "augmill/run.hpp"
-#include "batch/dataset.hpp"
 #include "batch/output_folder.hpp"
+#include "dataset/writer.hpp"
 
 namespace augmill {
 

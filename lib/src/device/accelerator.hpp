@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "augmill/device.hpp"
 #include "augmill/error.hpp"
 #include "codec/codec.hpp"
 #include "plan/plan.hpp"
@@ -88,11 +89,6 @@ class DeviceQueue {
   virtual void drain() = 0;
 };
 
-struct DeviceInfo {
-  std::string name;  // As --device takes it.
-  std::string description;
-};
-
 // The cards that the user chose. Safe to share between threads.
 class Accelerator {
  public:
@@ -107,8 +103,5 @@ class Accelerator {
 
   [[nodiscard]] virtual std::unique_ptr<DeviceQueue> open_queue(std::size_t card) const = 0;
 };
-
-// Takes the names that Device does, and throws as it does, but tests no route. Null for "cpu".
-std::unique_ptr<Accelerator> open_accelerator(std::string_view name);
 
 }  // namespace augmill

@@ -5,13 +5,11 @@
 #include <map>
 
 #include "preview/paint.hpp"
+#include "util/hash.hpp"
 #include "util/overloaded.hpp"
 
 namespace augmill::preview {
 namespace {
-
-using labels::Object;
-using labels::Ring;
 
 constexpr Color ink_dark{16, 18, 22}, ink_white{255, 255, 255};
 
@@ -31,13 +29,15 @@ Color color_of(std::uint64_t number) {
   return colors.at(number % colors.size());
 }
 
+Color color_of(const Category& category) { return color_of(category.id ? *category.id : hash_of(category.name) >> 40); }
+
 class OverlayPainter {
  public:
   OverlayPainter(Size size, cv::Mat3b& canvas)
       : size_(size), scale_{1.0 * canvas.cols / size.width, 1.0 * canvas.rows / size.height}, canvas_(canvas) {}
 
   // Value 0 stays clear.
-  void draw(const labels::Mask& mask, double opacity) {
+  void draw(const Mask& mask, double opacity) {
     const auto value = [&](std::size_t pixel) {
       std::uint64_t bytes = 0;
       const int counted = mask.pixel_bytes() / mask.channels * (mask.channels < 3 ? 1 : 3);  // Not alpha.
@@ -49,20 +49,29 @@ class OverlayPainter {
   }
 
   void draw(const Object& object) {
-    const Color color = color_of(object.category);
+    const Color color = color_of(*object.category);
     const auto polygon = [&](std::span<const Point> ring, double fill) {
       const Ring shown = scaled(ring);
       if (fill > 0) fill_polygon(canvas_, shown, {color, fill});
       stroke_polygon(canvas_, shown, 1.3, {color});
     };
     std::visit(Overloaded{
-                   [&](const Box& box) { polygon(labels::corners_of(box), 0); },
-                   [&](const labels::OrientedBox& box) { polygon(box, 0.15); },
-                   [&](const labels::MultiPolygon& rings) {
+                   [&](const Box& box) { polygon(corners_of(box), 0); },
+                   [&](const OrientedBox& box) { polygon(box, 0.15); },
+                   [&](const MultiPolygon& rings) {
                      for (const Ring& ring : rings) polygon(ring, 0.3);
                    },
-                   [&](const labels::RleMask& rle) {
-                     const auto pixels = labels::unpacked(rle);
+                   [&](const Polylines& lines) {
+                     for (Ring line : lines.parts) {
+                       if (line.size() == 1) fill_disc(canvas_, scaled(line.front()), 2.5, {color});
+                       const Ring back(line.rbegin(),
+                                       line.rend());  // There and back, it closes without an edge of its own.
+                       line.insert(line.end(), back.begin(), back.end());
+                       polygon(line, 0);
+                     }
+                   },
+                   [&](const RleMask& rle) {
+                     const auto pixels = unpacked(rle);
                      tint([&](std::size_t pixel) { return pixels[pixel]; }, 0.3, [&](std::uint64_t) { return color; });
                    },
                },
@@ -74,7 +83,7 @@ class OverlayPainter {
     for (int slot = 0; slot < std::ssize(object.keypoints); ++slot) {
       const auto& [at, visibility] = object.keypoints[slot];
       if (visibility == 0) continue;
-      const int partner = slot < std::ssize(object.flip_index) ? object.flip_index[slot] : slot;
+      const int partner = slot < std::ssize(object.category->flip_index) ? object.category->flip_index[slot] : slot;
       fill_disc(canvas_, scaled(at), 3, {ink_dark, 0.8});
       fill_disc(canvas_, scaled(at), 2.2, {partner == slot ? ink_white : color_of(partner > slot ? 3 : 4)});
       if (visibility == 1) fill_disc(canvas_, scaled(at), 1, {ink_dark});
@@ -84,9 +93,9 @@ class OverlayPainter {
   // Unless it would cover another name, dwarf its object, or say again what the colour already does.
   void draw_name(const Object& object) {
     constexpr int capital = 7, height = 13, padding = 3, most_of_a_class = 3;
-    if (named_[object.category] == most_of_a_class) return;
-    const Box box = labels::bounds(scaled(labels::corners_of(labels::box_of(object.region))));
-    const std::string name = shortened(object.name, capital, canvas_.cols / 2.0);
+    if (named_[object.category->name] == most_of_a_class) return;
+    const Box box = bounds(scaled(corners_of(box_of(object.region))));
+    const std::string name = shortened(object.category->name, capital, canvas_.cols / 2.0);
     const int width = cvCeil(text_width(name, capital)) + 2 * padding;
     const bool boxed = std::holds_alternative<Box>(object.region);
     const int left = cvRound(boxed ? box.x - 0.6 : box.x + (box.width - width) / 2);
@@ -95,8 +104,8 @@ class OverlayPainter {
     const auto covers = [&](const cv::Rect& other) { return !(other & tag).empty(); };
     if (std::ranges::any_of(tags_, covers) || (std::max(box.width, box.height) < height && !tags_.empty())) return;
     tags_.push_back(tag);
-    ++named_[object.category];
-    canvas_(tag & cv::Rect{{}, canvas_.size()}) = cv::Vec3b{color_of(object.category).data()};
+    ++named_[object.category->name];
+    canvas_(tag & cv::Rect{{}, canvas_.size()}) = cv::Vec3b{color_of(*object.category).data()};
     write_text(canvas_, name, {1.0 * tag.x + padding, tag.y + 9.5}, capital, ink_dark);
   }
 
@@ -131,18 +140,20 @@ class OverlayPainter {
   Point scale_;
   cv::Mat3b& canvas_;
   std::vector<cv::Rect> tags_;
-  std::map<std::int64_t, int> named_;  // By category.
+  std::map<std::string, int> named_;  // By category.
 };
 
 }  // namespace
 
-void draw_overlay(const labels::Overlay& overlay, Size size, cv::Mat3b& canvas) {
-  OverlayPainter painter{size, canvas};
-  for (const labels::Mask& mask : overlay.masks) painter.draw(mask, &mask == overlay.masks.data() ? 0.4 : 0);
+void draw_overlay(const Annotations& annotations, cv::Mat3b& canvas) {
+  OverlayPainter painter{annotations.frame.size, canvas};
+  for (const MaskLayer& layer : annotations.masks)
+    painter.draw(*layer.mask, &layer == annotations.masks.data() ? 0.4 : 0);
 
-  std::vector<std::reference_wrapper<const Object>> largest_first(overlay.objects.begin(), overlay.objects.end());
+  std::vector<std::reference_wrapper<const Object>> largest_first(annotations.objects.begin(),
+                                                                  annotations.objects.end());
   std::ranges::sort(largest_first, std::greater{}, [](const Object& object) {
-    const Box box = labels::box_of(object.region);
+    const Box box = box_of(object.region);
     return std::pair{box.width * box.height, object.record};
   });
   for (const Object& object : largest_first) painter.draw(object);

@@ -70,13 +70,13 @@ void blend(cv::Vec3b& pixel, Color color, double opacity) {
 }
 
 void fill_polygon(cv::Mat3b& canvas, std::span<const Point> ring, Ink ink) {
-  Stencil stencil{canvas, labels::bounds(ring), 1};
+  Stencil stencil{canvas, bounds(ring), 1};
   cv::fillPoly(stencil.fine(), stencil.at(ring), 255);
   stencil.print(ink);
 }
 
 void stroke_polygon(cv::Mat3b& canvas, std::span<const Point> ring, double width, Ink ink) {
-  Stencil stencil{canvas, labels::bounds(ring), width};
+  Stencil stencil{canvas, bounds(ring), width};
   cv::polylines(stencil.fine(), stencil.at(ring), true, 255, cvRound(width * fineness));
   stencil.print(ink);
 }

@@ -1,10 +1,14 @@
 #include "preview/sheet.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "augmill/error.hpp"
 #include "preview/paint.hpp"
+#include "util/paths.hpp"
 
 namespace augmill::preview {
 namespace {
@@ -86,6 +90,12 @@ cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
     y += heights.total();
   }
   return sheet;
+}
+
+WriteOptions options_for_sheet(const std::filesystem::path& file) {
+  const auto format = format_by_name(file.native());
+  if (!format) throw UsageError{fmt::format("{}: a sheet's name must end in .jpg, .png or .webp", file.native())};
+  return {.format = *format, .quality = 90, .subsampling = Subsampling::s444};
 }
 
 }  // namespace augmill::preview

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <filesystem>
 #include <opencv2/core/mat.hpp>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "augmill/options.hpp"
 
 namespace augmill::preview {
 
@@ -17,5 +20,8 @@ using TileRow = std::vector<Tile>;
 
 // Lays the tiles out as a table, with columns of at least `least_width`.
 cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width);
+
+// Throws UsageError unless the file is named for a format.
+WriteOptions options_for_sheet(const std::filesystem::path& file);
 
 }  // namespace augmill::preview

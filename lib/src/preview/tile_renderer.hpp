@@ -1,42 +1,41 @@
 #pragma once
 
-#include <memory>
 #include <set>
 #include <string>
 
-#include "device/make_renderer.hpp"
-#include "labels/image_labels.hpp"
+#include "augmill/preview.hpp"
+#include "pipeline/output_maker.hpp"
 #include "preview/sheet.hpp"
 
 namespace augmill::preview {
 
-// One image, to be shown in several states. Its members throw InputError with the cause.
+// Shows one input in several states, with its labels drawn on. Its members throw InputError with the cause.
 class TileRenderer {
  public:
-  // `labels` may be null. It, the renderer and the source's bytes outlive the TileRenderer.
-  TileRenderer(const EncodedImage& source, const labels::ImageLabels* labels, Renderer& renderer, bool exact,
-               int tile_size);
+  // All the arguments outlive it.
+  TileRenderer(const Recipe& recipe, OutputMaker& maker, const InputImage& input, const Annotations& annotations,
+               int tile_size)
+      : recipe_(recipe), maker_(maker), input_(input), annotations_(annotations), tile_size_(tile_size) {}
 
   // The very files that a run would write, decoded again and fitted to a tile.
-  TileRow outputs(std::span<const SampledPlan> sampled_plans, const WriteOptions& output);
+  TileRow outputs(std::span<const PlannedOutput> planned, const WriteOptions& options);
 
-  // The image after a sampled, made at the size of a tile: quicker, where there is no file to match.
-  cv::Mat3b thumbnail(const SampledPlan& sampled);
+  // An output made at the size of a tile: quicker, where there is no file to match.
+  cv::Mat3b thumbnail(const PlannedOutput& output);
 
-  // The input, then the image after each step with the values drawn for it.
-  cv::Mat3b steps_sheet(std::string_view name, const SampledPlan& sampled);
+  [[nodiscard]] const std::string& name() const { return input_.name(); }
 
   // Those of the labels, so far.
   [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
  private:
-  TileRow render(std::span<const Plan> plans, std::span<const SampledPlan> sampled_plans, const WriteOptions& output);
+  cv::Mat3b finished(const RenderResult& rendered, const PlannedOutput& output);
   [[nodiscard]] Size tile_size_for(Size size) const;
 
-  EncodedImage source_;
-  const labels::ImageLabels* labels_;
-  Renderer& renderer_;
-  bool exact_;
+  const Recipe& recipe_;
+  OutputMaker& maker_;
+  const InputImage& input_;
+  const Annotations& annotations_;
   int tile_size_;
   std::set<std::string> warnings_;
 };

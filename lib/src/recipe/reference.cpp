@@ -1,4 +1,4 @@
-#include "recipe/reference.hpp"
+#include "augmill/reference.hpp"
 
 #include <fmt/core.h>
 

@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "augmill/reference.hpp"
 #include "ops/registry.hpp"
 #include "recipe/example.hpp"
-#include "recipe/reference.hpp"
 #include "recipe/settings.hpp"
 #include "recipe/values.hpp"
 #include "util/overloaded.hpp"

@@ -1,35 +1,17 @@
 #include "recipe/text.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
-#include <array>
-#include <cerrno>
-#include <system_error>
-
 #include "recipe/location.hpp"
-#include "util/descriptor.hpp"
+#include "util/files.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
 
-std::string read_document(const std::filesystem::path& file) {
-  const auto unreadable = [&] {
-    const std::string cause = std::generic_category().message(errno);
-    return Location{file.native()}.error("cannot be read: " + cause);
-  };
-  // Opening does not wait for a FIFO's writer, but reading waits for one that is there, as in `<(command)`.
-  const Descriptor descriptor{::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-  if (!descriptor || ::fcntl(descriptor.get(), F_SETFL, 0) != 0) throw unreadable();
-  std::string bytes;
-  std::array<char, 4096> block{};
-  while (bytes.size() <= max_recipe_bytes) {
-    const auto count = ::read(descriptor.get(), block.data(), block.size());
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) throw unreadable();
-    if (count > 0) bytes.append(block.data(), count);
-  }
-  return bytes;
+std::string read_document(const std::filesystem::path& file) try {
+  return read_stream(file, max_recipe_bytes);
+} catch (const InputError& error) {
+  throw Location{file.native()}.error(error.what());
 }
 
 std::string decode_document(std::string_view bytes, std::string_view origin) {

@@ -1,4 +1,4 @@
-#include "recipe/warnings.hpp"
+#include "augmill/recipe.hpp"
 
 #include <fmt/core.h>
 

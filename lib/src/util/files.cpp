@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -37,6 +38,24 @@ void read_file(const std::filesystem::path& file, Bytes& bytes, std::int64_t max
     if (count < 0 && errno != EINTR) throw unreadable(errno);
     if (count > 0) done += static_cast<std::size_t>(count);
   }
+}
+
+std::string read_stream(int descriptor, std::size_t max_bytes) {
+  std::string bytes;
+  std::array<char, 4096> block{};
+  while (bytes.size() <= max_bytes) {
+    const ssize_t count = ::read(descriptor, block.data(), block.size());
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) throw unreadable(errno);
+    if (count > 0) bytes.append(block.data(), count);
+  }
+  return bytes;
+}
+
+std::string read_stream(const std::filesystem::path& file, std::size_t max_bytes) {
+  const Descriptor descriptor{::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+  if (!descriptor || ::fcntl(descriptor.get(), F_SETFL, 0) != 0) throw unreadable(errno);
+  return read_stream(descriptor.get(), max_bytes);
 }
 
 }  // namespace augmill

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "util/unicode.hpp"
+
 namespace augmill {
 
 std::filesystem::path resolved(const std::filesystem::path& path) {
@@ -30,6 +32,20 @@ bool stays_inside(std::string_view path) {
 std::string_view folder_of(std::string_view path) {
   const std::size_t slash = path.rfind('/');
   return path.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+std::string_view extension_of(std::string_view name) {
+  const std::size_t dot = name.find_last_of("./");
+  return dot == std::string_view::npos || name[dot] == '/' ? std::string_view{} : name.substr(dot);
+}
+
+std::optional<OutputFormat> format_by_name(std::string_view name) {
+  const std::string extension = lowered(extension_of(name));
+  for (const std::string_view jpeg : {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
+    if (extension == jpeg) return OutputFormat::jpeg;
+  if (extension == ".png") return OutputFormat::png;
+  if (extension == ".webp") return OutputFormat::webp;
+  return std::nullopt;
 }
 
 }  // namespace augmill

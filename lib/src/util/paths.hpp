@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
+
+#include "augmill/options.hpp"
 
 namespace augmill {
 
@@ -16,5 +19,11 @@ bool stays_inside(std::string_view path);
 
 // "a/b" of "a/b/c"; empty for "c".
 std::string_view folder_of(std::string_view path);
+
+// The last extension of a name, with its dot. Empty if it has none.
+std::string_view extension_of(std::string_view name);
+
+// What the extension says, in any case. Nothing if it is not that of an image that augmill reads.
+std::optional<OutputFormat> format_by_name(std::string_view name);
 
 }  // namespace augmill

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "ascend/ascend.hpp"
 #include "catch.hpp"
 #include "cpu/execute.hpp"
 #include "device/accelerator.hpp"
@@ -92,7 +93,7 @@ class StageMaker {
 
 TEST_CASE("every route that candidates to run a random stage is within its tolerance of the CPU") {
   const Device device = open_double();
-  const auto accelerator = open_accelerator("ascend");
+  const auto accelerator = ascend::open({0});
   const auto queue = accelerator->open_queue(0);
   std::set<const DeviceRoute*> reached;
   cv::RNG random{7};

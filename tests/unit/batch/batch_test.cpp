@@ -1,12 +1,16 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <opencv2/core.hpp>
 
+#include "augmill/augment.hpp"
 #include "augmill/error.hpp"
 #include "batch/manifest.hpp"
 #include "batch/schedule.hpp"
 #include "catch.hpp"
+#include "device/whole_images.hpp"
 #include "plan/random.hpp"
+#include "util/files.hpp"
 #include "util/machine.hpp"
 
 namespace augmill {
@@ -26,15 +30,16 @@ struct Scratch {
 std::vector<int> dealt_sizes(std::size_t images, int copies, int jobs) {
   const auto each = static_cast<std::size_t>(copies);
   std::vector<Task> tasks(images);
-  for (std::size_t item = 0; item < images; ++item) tasks[item] = {item, item * each, 0, copies};
+  for (std::size_t item = 0; item < images; ++item)
+    tasks[item] = {{.first = {.sample = item, .copy = 0}, .end_copy = copies}, item * each};
   Schedule schedule{tasks, images * each, jobs};
   std::vector<int> sizes;
   std::size_t slot = 0;
   while (const auto task = schedule.next()) {
     REQUIRE(task->first_slot == slot);
-    REQUIRE(task->item * each + static_cast<std::size_t>(task->first_copy) == slot);
-    slot = task->slot(task->end_copy);
-    sizes.push_back(task->size());
+    REQUIRE(task->outputs.first.sample * each + static_cast<std::size_t>(task->outputs.first.copy) == slot);
+    slot = task->slot(task->outputs.end_copy);
+    sizes.push_back(task->outputs.size());
   }
   REQUIRE(slot == images * each);
   return sizes;
@@ -100,6 +105,23 @@ TEST_CASE("the library runs a folder, and a stop leaves the rest to the next run
   CHECK(second.finished);
   CHECK(second.outputs.skipped == 1);
   CHECK(second.outputs.written == second.inputs - 1);
+}
+
+TEST_CASE("augment gives the pixels that run writes, in every read mode") {
+  const Scratch scratch;
+  cv::Mat3b image(256, 256);
+  cv::RNG{1}.fill(image, cv::RNG::UNIFORM, 0, 256);
+  const Bytes png = encode_image(image, {.format = OutputFormat::png}, {});
+  scratch.write("in/a.png", {png.begin(), png.end()});
+
+  Recipe recipe = parse_recipe(R"({"pipeline": [{"op": "affine", "rotate": [5, 20]}, {"op": "gamma"}]})");
+  recipe.input.mode = GENERATE(ReadMode::unchanged, ReadMode::gray);
+  recipe.exact = GENERATE(true, false);
+  REQUIRE(run(recipe, {.path = scratch.path / "in"}, scratch.path / "out").outputs.written == 1);
+  Bytes written;
+  read_file(scratch.path / "out/a.png", written);
+  const EncodedImage file = read_header(written, {});
+  CHECK(cv::norm(decode_images({&file, 1}, {}).front(), augment(recipe, image, "a.png"), cv::NORM_INF) == 0);
 }
 
 }  // namespace augmill

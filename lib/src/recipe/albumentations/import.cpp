@@ -1,4 +1,4 @@
-#include "recipe/albumentations/import.hpp"
+#include "augmill/import.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,6 @@
 #include "recipe/find_operator.hpp"
 #include "recipe/text.hpp"
 #include "recipe/values.hpp"
-#include "recipe/warnings.hpp"
 
 namespace augmill::albumentations {
 namespace {
@@ -227,7 +226,12 @@ void settle_mask_fill(Context& context, const Location& at) {
 
 }  // namespace
 
+}  // namespace augmill::albumentations
+
+namespace augmill {
+
 Imported import_pipeline(std::string_view bytes, std::string_view origin) {
+  using namespace albumentations;
   const Location at{origin};
   const std::string text = decode_document(bytes, origin);
   const char first = text[text.find_first_not_of(" \t\r\n")];
@@ -256,4 +260,8 @@ Imported import_pipeline(std::string_view bytes, std::string_view origin) {
   return imported;
 }
 
-}  // namespace augmill::albumentations
+Imported import_pipeline_file(const std::filesystem::path& file) {
+  return import_pipeline(read_document(file), file.native());
+}
+
+}  // namespace augmill

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "annotation/mask.hpp"
+#include "annotation/object.hpp"
+#include "annotation/transform_chain.hpp"
+
+namespace augmill {
+
+// Objects by what became of them: "read", "dropped", "dropped_too_small" and so on. The manifest stores these names.
+using ObjectCounts = std::map<std::string, std::int64_t>;
+
+// One mask of an image. Copies share its samples.
+struct MaskLayer {
+  std::string name;  // For messages.
+  Frame frame;
+  std::shared_ptr<const Mask> mask;
+  std::shared_ptr<const Bytes> png;  // The file that it was read from, for as long as that still holds it.
+};
+
+// All the labels of one image, whatever their format, and what has become of them since they were read.
+struct Annotations {
+  Frame frame;
+  std::vector<Object> objects;
+  std::vector<MaskLayer> masks;
+  std::vector<CategoryRef> classes;  // Of the whole image.
+  std::size_t other_records = 0;     // Those about the whole image that are no class, such as captions.
+  std::any native;                   // The format's own record of the image.
+  std::uint64_t hash = 0;            // Of the text that they were read from, and the settings that it was read with.
+
+  ObjectCounts counts;  // Empty where the format has no objects.
+  std::vector<std::string> warnings;
+
+  // For a format that has objects, even if this image has none.
+  static Annotations of_objects(const Frame& frame);
+
+  // Counts the object as read, and clips it to the image, or drops it if it has no area there.
+  void add(Object object);
+
+  // Each only counts. `drop` is for an object that was added, and `lose` for what a format cannot hold of one.
+  void drop(std::string_view reason);
+  void repair(std::string_view reason);
+  void lose(std::string_view what);
+
+  // Keeps one of each.
+  void warn(std::string warning);
+};
+
+}  // namespace augmill

@@ -1,0 +1,34 @@
+#include "annotation/category.hpp"
+
+namespace augmill {
+
+CategoryRef Categories::add(Category category) {
+  const CategoryRef& added = all_.emplace_back(unlisted(std::move(category)));
+  if (added->id) by_id_.emplace(*added->id, added);
+  by_name_.emplace(added->name, added);
+  return added;
+}
+
+CategoryRef Categories::with_id(std::int64_t id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+CategoryRef Categories::named(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
+CategoryRef Categories::intern(std::string_view name) {
+  CategoryRef found = named(name);
+  return found ? found : add({.name = std::string{name}});
+}
+
+bool is_flip_index(std::span<const int> table, std::size_t count) {
+  if (table.size() != count) return false;
+  for (int slot = 0; slot < std::ssize(table); ++slot)
+    if (table[slot] < 0 || table[slot] >= std::ssize(table) || table[table[slot]] != slot) return false;
+  return true;
+}
+
+}  // namespace augmill

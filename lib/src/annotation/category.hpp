@@ -1,0 +1,55 @@
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace augmill {
+
+// A class of objects, or of whole images.
+struct Category {
+  std::optional<std::int64_t> id;  // Only where the format numbers its classes.
+  std::string name;
+  std::vector<std::string> keypoints;  // Their names, which may be empty.
+  std::vector<int> flip_index;         // After a mirror, slot i takes slot flip_index[i]. Empty if that is not known.
+  bool is_heading = false;             // It only groups others, as the first category of a Roboflow export does.
+  std::any native;                     // The format's own record of it.
+};
+
+// Objects share their category, so they can outlive the dataset that they were read from.
+using CategoryRef = std::shared_ptr<const Category>;
+
+// The one table of a dataset's categories, in the order in which they were added.
+class Categories {
+ public:
+  CategoryRef add(Category category);
+
+  [[nodiscard]] std::span<const CategoryRef> all() const { return all_; }
+  [[nodiscard]] bool empty() const { return all_.empty(); }
+
+  // The first that matches; null if there is none.
+  [[nodiscard]] CategoryRef with_id(std::int64_t id) const;
+  [[nodiscard]] CategoryRef named(std::string_view name) const;
+
+  // Adds it if it is not there.
+  CategoryRef intern(std::string_view name);
+
+ private:
+  std::vector<CategoryRef> all_;
+  std::map<std::int64_t, CategoryRef> by_id_;
+  std::map<std::string, CategoryRef, std::less<>> by_name_;
+};
+
+// For formats that list no classes, and for ids that a list lacks.
+inline CategoryRef unlisted(Category category) { return std::make_shared<const Category>(std::move(category)); }
+
+// Whether the table has `count` entries, and undoes itself.
+bool is_flip_index(std::span<const int> table, std::size_t count);
+
+}  // namespace augmill

@@ -1,0 +1,78 @@
+#include "annotation/transform.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "annotation/object_transformer.hpp"
+#include "augmill/error.hpp"
+
+namespace augmill {
+namespace {
+
+void swap_sides(Object& object) {
+  const auto present = [](const Keypoint& keypoint) { return keypoint.visibility != 0; };
+  if (object.keypoints.size() < 2 || std::ranges::none_of(object.keypoints, present)) return;
+  const Category& category = *object.category;
+  if (category.flip_index.size() != object.keypoints.size())
+    throw InputError{fmt::format("the keypoints of \"{}\" cannot be mirrored: nothing says which are left and right",
+                                 category.name)};
+  std::vector<Keypoint> swapped;
+  for (const int slot : category.flip_index) swapped.push_back(object.keypoints[slot]);
+  object.keypoints = std::move(swapped);
+}
+
+// Why an object is not kept; empty if it is.
+std::string_view reason_to_drop(const Object& object, double visibility, const LabelRules& rules, bool moved) {
+  if (visibility == 0) return "left_picture";
+  if (visibility < rules.min_visibility - 1e-9) return "too_little_visible";
+  if (std::holds_alternative<Polylines>(object.region)) return {};
+  const Box box = box_of(object.region);
+  // Less than a pixel is still a valid label, and a recipe that moves nothing keeps every valid label.
+  const double least = moved || rules.min_size > 1 ? std::max(rules.min_size - 1e-9, 0.01) : 0;
+  return std::min(box.width, box.height) < least ? "too_small" : "";
+}
+
+void transform_objects(Annotations& annotations, const TransformChain& chain, const LabelRules& rules) {
+  if (annotations.objects.empty()) return;
+  if (auto warning = warn_of_repeats(chain)) annotations.warn(std::move(*warning));
+
+  ObjectTransformer transformer{chain, rules.box_rule};
+  for (Object& object : std::exchange(annotations.objects, {})) {
+    const TransformResult result = transformer.apply(object);
+    std::string_view reason = reason_to_drop(object, result.visibility, rules, !chain.steps.empty());
+    if (reason.empty() && object.parent &&
+        !std::ranges::binary_search(annotations.objects, *object.parent, {}, &Object::record))
+      reason = "with_its_object";
+    if (!reason.empty()) {
+      annotations.drop(reason);
+      continue;
+    }
+    if (result.mirrored) swap_sides(object);
+    if (result.keypoints_lost > 0) annotations.counts["keypoints_lost"] += result.keypoints_lost;
+    annotations.objects.push_back(std::move(object));
+  }
+}
+
+void transform_mask(MaskLayer& layer, const SampledPlan& sampled, int fill) try {
+  const TransformChain chain = chain_of(layer.frame, sampled);
+  if (chain.steps.empty()) return;
+  layer.mask = std::make_shared<const Mask>(mapped(*layer.mask, pixel_map(chain, Borders::as_the_image), fill));
+  layer.frame = {chain.to};
+  layer.png.reset();
+} catch (const InputError& error) {
+  throw InputError{fmt::format("{}: {}", layer.name, error.what())};
+}
+
+}  // namespace
+
+Annotations transform(Annotations annotations, const SampledPlan& sampled, const LabelRules& rules) {
+  const TransformChain chain = chain_of(annotations.frame, sampled);
+  transform_objects(annotations, chain, rules);
+  for (MaskLayer& layer : annotations.masks) transform_mask(layer, sampled, rules.mask_fill);
+  annotations.frame = {chain.to};
+  return annotations;
+}
+
+}  // namespace augmill

@@ -1,0 +1,39 @@
+#include "batch/loaded_input.hpp"
+
+#include "dataset/text.hpp"
+#include "util/hash.hpp"
+
+namespace augmill {
+
+LoadedInput::LoadedInput(const DatasetPlan& plan, const Sample& sample, std::int64_t max_pixels)
+    : plan_(plan), image_(sample.name, sample.file, plan.recipe().input, max_pixels) {
+  if (!plan.copies(sample)) {
+    labels_hash_ = labels_.emplace(plan, sample, image_.header()).hash();
+    return;
+  }
+  for (const Sidecar& sidecar : sample.sidecars)
+    labels_hash_ = hash_of(copied_.emplace_back(read_named(sidecar.file, sidecar.name)), labels_hash_);
+}
+
+OutputLabels LoadedInput::labels_for(const PlannedOutput& output, const OutputImage& image) const {
+  OutputLabels labels;
+  const std::vector<Sidecar>& sidecars = image.sample.sidecars;
+  if (!labels_) {
+    for (std::size_t index = 0; index < sidecars.size(); ++index)
+      labels.files.push_back({sidecars[index].output_for(image.path), copied_[index]});
+    return labels;
+  }
+
+  Annotations annotations = annotate_output(plan_.recipe(), output, labels_->annotations());
+  if (const Sidecar* sidecar = image.sample.object_file(); sidecar != nullptr && !sidecar->output_extension.empty()) {
+    const std::string text = plan_.writer().format(image, annotations);
+    labels.files.push_back({sidecar->output_for(image.path), {text.begin(), text.end()}});
+  }
+  for (std::size_t index = 0; index < annotations.masks.size(); ++index)
+    labels.files.push_back({sidecars[index].output_for(image.path), encode_mask(annotations.masks[index])});
+  labels.counts = std::move(annotations.counts);
+  labels.warnings = std::move(annotations.warnings);
+  return labels;
+}
+
+}  // namespace augmill

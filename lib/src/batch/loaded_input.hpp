@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/output_maker.hpp"
+#include "pipeline/sample_labels.hpp"
+
+namespace augmill {
+
+struct OutputFile {
+  std::string path;
+  Bytes bytes;
+};
+
+// What goes with one output image.
+struct OutputLabels {
+  std::vector<OutputFile> files;
+  ObjectCounts counts;
+  std::vector<std::string> warnings;  // The run reports each distinct one once, with a count and an example.
+};
+
+// A sample in memory: its image, not yet decoded, and its labels. Its members throw InputError.
+class LoadedInput {
+ public:
+  LoadedInput(const DatasetPlan& plan, const Sample& sample, std::int64_t max_pixels);
+
+  [[nodiscard]] const InputImage& image() const { return image_; }
+
+  // Changes whenever what `labels_for` gives may.
+  [[nodiscard]] std::uint64_t labels_hash() const { return labels_hash_; }
+
+  [[nodiscard]] OutputLabels labels_for(const PlannedOutput& output, const OutputImage& image) const;
+
+ private:
+  const DatasetPlan& plan_;
+  InputImage image_;
+  std::optional<SampleLabels> labels_;  // Unless the sample is copied.
+  std::vector<Bytes> copied_;           // If it is: each of its sidecars.
+  std::uint64_t labels_hash_ = 0;
+};
+
+}  // namespace augmill

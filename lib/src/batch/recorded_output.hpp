@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "batch/manifest.hpp"
+#include "pipeline/output_maker.hpp"
+
+namespace augmill {
+
+// One output of an earlier run, with all that it takes to make it again.
+class RecordedOutput {
+ public:
+  // `name` is the output's path in the folder `output`; `input` is what the run was given.
+  // Throws UsageError if the manifest has no such output, and InputError if its input is gone or has changed.
+  RecordedOutput(std::filesystem::path output, const std::string& name, std::filesystem::path input);
+  RecordedOutput(const RecordedOutput&) = delete;
+  RecordedOutput& operator=(const RecordedOutput&) = delete;
+  ~RecordedOutput() = default;
+
+  [[nodiscard]] const Header& header() const { return header_; }
+  [[nodiscard]] const Record& record() const { return record_; }
+  [[nodiscard]] const Recipe& recipe() const { return recipe_; }
+  [[nodiscard]] const InputImage& image() const { return *image_; }
+  [[nodiscard]] const PlannedOutput& planned() const { return planned_; }
+
+  // The output's file. Throws EnvironmentError if the bytes are not those that the manifest records.
+  [[nodiscard]] Bytes make(const Device& device) const;
+
+  // Throws UsageError if writing `file` would destroy an input of the run, or its manifest.
+  void require_replaceable(const std::filesystem::path& file) const;
+
+ private:
+  void find_record(const std::string& name);
+
+  std::filesystem::path output_, input_;
+  Header header_;
+  Record record_;
+  Recipe recipe_;
+  std::filesystem::path input_file_;
+  std::optional<InputImage> image_;
+  PlannedOutput planned_;
+};
+
+}  // namespace augmill

@@ -1,0 +1,170 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "augmill/error.hpp"
+#include "dataset/coco/records.hpp"
+#include "dataset/coco/rle.hpp"
+
+namespace augmill {
+namespace {
+
+std::vector<double> numbers_in(JsonView json, std::string_view key) {
+  if (!json.is_array() && !json.is_null()) throw InputError{fmt::format("{} must be a list of numbers", key)};
+  std::vector<double> numbers;
+  for (const JsonView element : json.elements()) {
+    const auto number = element.number();
+    if (!number)
+      throw InputError{fmt::format("{} holds {}, which is no usable number", key, element.text().substr(0, 40))};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+class AnnotationReader {
+ public:
+  AnnotationReader(JsonView json, Annotations& annotations) : members_(json.members()), annotations_(annotations) {}
+
+  Object read(const CocoCatalogue& catalogue) && {
+    const std::string id = coco_id(member(members_, "category_id"));
+    if (const auto found = catalogue.categories.find(id); found != catalogue.categories.end()) {
+      object_.category = found->second;
+    } else {
+      object_.category = unlisted({.name = id});
+      annotations_.warn(fmt::format("category_id {} is not among the categories", id));
+    }
+    const JsonView crowd = member(members_, "iscrowd");
+    object_.crowd = crowd.text() == "true" || crowd.number().value_or(0) != 0;
+    object_.score = member(members_, "score").number();
+    read_keypoints();
+    read_region();
+    if (member(member(members_, "attributes").members(), "rotation").number().value_or(0) != 0)
+      annotations_.warn(
+          "a box has a rotation among its attributes, which is not read: the box moves as if it were axis-aligned");
+    return std::move(object_);
+  }
+
+ private:
+  // Keypoints are pixel indices, half a pixel from the grid of boxes and polygons.
+  void read_keypoints() {
+    const std::vector<double> values = numbers_in(member(members_, "keypoints"), "keypoints");
+    if (values.size() % 3 != 0) throw InputError{"keypoints must have x, y and a flag for each point"};
+    // Some tools put a point on the far edge itself.
+    const auto centred = [](double index, int side) {
+      return index > side ? index + 0.5 : std::min(index + 0.5, 1.0 * side);
+    };
+    const auto [width, height] = annotations_.frame.size;
+    for (std::size_t at = 0; at < values.size(); at += 3)
+      object_.keypoints.push_back(
+          {{centred(values[at], width), centred(values[at + 1], height)}, std::max(0.0, values[at + 2])});
+  }
+
+  void read_region() {
+    const std::optional<Box> box = read_box();
+    const JsonView segmentation = member(members_, "segmentation");
+    if (segmentation.is_object() && !segmentation.members().empty())
+      object_.region = read_rle(segmentation, annotations_.frame.size);
+    else if (MultiPolygon rings = read_rings(segmentation); !rings.empty())
+      object_.region = std::move(rings);
+    else
+      object_.region = box ? *box : box_of_keypoints();
+
+    // Tools differ by a pixel over where a box ends.
+    const Box own = box_of(object_.region);
+    const auto near = [](double a, double b) { return std::abs(a - b) <= 1.01; };
+    if (box && near(box->x, own.x) && near(box->y, own.y) && near(box->x + box->width, own.x + own.width) &&
+        near(box->y + box->height, own.y + own.height))
+      return;
+    if (own.width > 0 && own.height > 0) repair("box_made_anew");
+  }
+
+  [[nodiscard]] std::optional<Box> read_box() const {
+    const std::vector<double> values = numbers_in(member(members_, "bbox"), "bbox");
+    if (values.empty()) return std::nullopt;
+    if (values.size() != 4) throw InputError{fmt::format("bbox has {} numbers, not 4", values.size())};
+    if (values[2] < 0 || values[3] < 0) throw InputError{"bbox has a negative width or height"};
+    return Box{values[0], values[1], values[2], values[3]};
+  }
+
+  MultiPolygon read_rings(JsonView segmentation) {
+    if (segmentation.is_string() || segmentation.number()) throw InputError{"segmentation must be polygons or an RLE"};
+    std::vector<JsonView> lists = segmentation.elements();
+    if (!lists.empty() && lists.front().number()) {
+      lists = {segmentation};
+      repair("ring_put_in_list");
+    }
+    MultiPolygon rings;
+    for (const JsonView list : lists) {
+      const std::vector<double> values = numbers_in(list, "a ring of segmentation");
+      Ring ring;
+      for (std::size_t at = 0; at + 1 < values.size(); at += 2) ring.push_back({values[at], values[at + 1]});
+      if (values.size() % 2 == 0 && ring.size() >= 3) {
+        rings.push_back(std::move(ring));
+      } else {
+        object_.changed = true;
+        if (values.empty()) continue;
+        repair("malformed_ring_left_out");
+        annotations_.warn("left out a ring of a segmentation that has fewer than 3 points, or an x without its y");
+      }
+    }
+    return rings;
+  }
+
+  [[nodiscard]] Box box_of_keypoints() const {
+    Ring points;
+    for (const Keypoint& keypoint : object_.keypoints)
+      if (keypoint.visibility > 0)
+        points.insert(points.end(), {keypoint.at - Point{0.5, 0.5}, keypoint.at + Point{0.5, 0.5}});
+    return points.empty() ? Box{} : bounds(points);
+  }
+
+  void repair(std::string_view reason) {
+    annotations_.repair(reason);
+    object_.changed = true;
+  }
+
+  JsonMembers members_;
+  Annotations& annotations_;
+  Object object_;
+};
+
+}  // namespace
+
+std::optional<Size> declared_size(const CocoImage& image) {
+  const JsonMembers members = image.json.members();
+  const auto side = [&](std::string_view key) {
+    return static_cast<int>(std::clamp(member(members, key).number().value_or(0), 0.0, 2e9));
+  };
+  const Size size{side("width"), side("height")};
+  return size.area() > 0 ? std::optional{size} : std::nullopt;
+}
+
+bool is_image_level(JsonView annotation) {
+  return std::ranges::none_of(annotation.members(), [](const JsonView::Member& one) {
+    return one.key == "bbox" || one.key == "segmentation" || one.key == "keypoints";
+  });
+}
+
+Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& catalogue, const CocoImage& image,
+                                  const Frame& frame) {
+  Annotations annotations = Annotations::of_objects(frame);
+  annotations.native = CocoImageRef{catalogue, &image};
+  for (std::size_t record = 0; record < image.annotations.size(); ++record) {
+    const JsonView& json = image.annotations[record];
+    if (is_image_level(json)) {
+      ++annotations.other_records;
+      continue;
+    }
+    try {
+      Object object = AnnotationReader{json, annotations}.read(*catalogue);
+      object.record = record;
+      object.native = CocoAnnotationRef{catalogue, &json};
+      annotations.add(std::move(object));
+    } catch (const InputError& error) {
+      throw InputError{fmt::format("{}: {}", catalogue->place_of(json, "annotation"), error.what())};
+    }
+  }
+  return annotations;
+}
+
+}  // namespace augmill

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "dataset/coco/catalogue.hpp"
+#include "dataset/writer.hpp"
+
+namespace augmill {
+
+// The files of a COCO dataset. A DatasetInfo's `native` points to one.
+struct CocoSource {
+  struct Record {
+    std::shared_ptr<const CocoCatalogue> catalogue;
+    const CocoImage* image;
+  };
+  std::shared_ptr<const CocoCatalogue> first;  // It gives OUTPUT all that is no image or annotation.
+  std::vector<Record> records;                 // By Sample::record.
+};
+
+std::unique_ptr<Writer> make_coco_mirror(const WriteRequest& request);
+
+}  // namespace augmill

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "dataset/dataset.hpp"
+
+namespace augmill {
+
+struct OpenOptions {
+  std::filesystem::path output;     // Never searched. May be empty.
+  std::size_t enough = all_images;  // As list_folder has it, for a folder without labels.
+};
+
+// The dataset that `input` describes; never an empty one. Throws UsageError.
+Dataset open_dataset(const Input& input, const Recipe& recipe, const OpenOptions& options = {});
+
+}  // namespace augmill

@@ -1,0 +1,74 @@
+#include "dataset/text.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "augmill/error.hpp"
+#include "util/files.hpp"
+#include "util/unicode.hpp"
+
+namespace augmill {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n\f\v";
+
+}  // namespace
+
+Bytes read_named(const std::filesystem::path& file, std::string_view name) {
+  try {
+    Bytes bytes;
+    read_file(file, bytes);
+    return bytes;
+  } catch (const InputError& error) {
+    throw InputError{fmt::format("{}: {}", name, error.what())};
+  }
+}
+
+std::string read_text(const std::filesystem::path& file, std::string_view name) {
+  const Bytes bytes = read_named(file, name);
+  return to_utf8({bytes.begin(), bytes.end()});
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    lines.push_back(trimmed(line));
+    text.remove_prefix(line.size());
+    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  }
+  return lines;
+}
+
+std::vector<std::string_view> words_of(std::string_view line) {
+  std::vector<std::string_view> words;
+  for (line = trimmed(line); !line.empty(); line = trimmed(line.substr(words.back().size())))
+    words.push_back(line.substr(0, line.find_first_of(blanks)));
+  return words;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !(std::abs(value) <= 0x1p32)) return std::nullopt;
+  return value;
+}
+
+void append_hundredths(std::string& text, double value) {
+  const long long hundredths = std::llround(std::abs(value) * 100);
+  if (value < 0 && hundredths != 0) text += '-';
+  text += std::to_string(hundredths / 100);
+  if (hundredths % 100 != 0) (text += '.') += static_cast<char>('0' + hundredths / 10 % 10);
+  if (hundredths % 10 != 0) text += static_cast<char>('0' + hundredths % 10);
+}
+
+}  // namespace augmill

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/bytes.hpp"
+
+namespace augmill {
+
+// Throws InputError, which begins with `name`.
+Bytes read_named(const std::filesystem::path& file, std::string_view name);
+
+// UTF-8 without a byte order mark, from that or from UTF-16.
+std::string read_text(const std::filesystem::path& file, std::string_view name);
+
+// Split at LF, CRLF or CR, and trimmed. Blank lines stay, so that lines can be counted.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+std::vector<std::string_view> words_of(std::string_view line);
+std::string_view trimmed(std::string_view text);
+
+// A decimal number in any locale. Nothing for other text, NaN, and values so large that no label can mean them.
+std::optional<double> parse_number(std::string_view text);
+
+// With at most two decimals, and no zeros after the last that counts.
+void append_hundredths(std::string& text, double value);
+
+}  // namespace augmill

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "augmill/error.hpp"
+#include "dataset/names.hpp"
+#include "dataset/text.hpp"
+#include "dataset/voc/xml.hpp"
+#include "util/hash.hpp"
+#include "util/string_escape.hpp"
+
+namespace augmill {
+namespace {
+
+// The file is written with indentation, whose size is the square of the depth.
+struct DepthCheck final : pugi::xml_tree_walker {
+  static constexpr int limit = 32;
+  bool for_each(pugi::xml_node& /*node*/) override { return depth() < limit; }
+};
+
+void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& elements) {
+  elements.push_back(element);
+  for (const pugi::xml_node part : element.children("part")) add_with_parts(part, elements);
+}
+
+class VocParser {
+ public:
+  VocParser(ByteView xml, std::string_view origin, VocFile& file) : xml_(xml), origin_(origin), file_(file) {
+    // pugixml resolves no entity but XML's own, and this leaves out any DOCTYPE.
+    const auto result = file.document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_comments);
+    if (!result) throw error(result.offset, fmt::format("is not XML: {}", result.description()));
+    root_ = file.document.child("annotation");
+    if (root_.empty()) throw error(0, "has no <annotation>, so it is not Pascal VOC");
+    if (DepthCheck check; !root_.traverse(check))
+      throw error(0, fmt::format("is nested too deeply: the limit is {} levels", DepthCheck::limit));
+    root_.remove_child("path");  // It names the input, often in a local encoding.
+    if (!is_utf8(serialised(file.document))) throw error(0, "is not in UTF-8, nor in an encoding that it declares");
+  }
+
+  Annotations read(const EncodedImage& image, bool stored_frame) {
+    const auto side = [&](const char* name) {
+      return static_cast<int>(std::clamp(parse_number(text_of(root_.child("size"), name)).value_or(0), 0.0, 2e9));
+    };
+    const auto declared = frame_of(image, stored_frame, {side("width"), side("height")});
+    Annotations annotations = Annotations::of_objects(declared.value_or(frame_of(image, stored_frame)));
+    if (!declared) annotations.warn("the size in an XML file is not its image's; the image's own is used");
+    const std::string filename = with_slashes(text_of(root_, "filename"));
+    if (const auto stem = without_extension(last_part(origin_));
+        without_extension(last_part(filename)) != stem && filename != stem)
+      annotations.warn("the filename in an XML file is not its image's; they are paired by the names of the files");
+
+    const std::vector<pugi::xml_node> elements = boxed_elements(root_);
+    std::vector<std::size_t> owners;
+    for (std::size_t record = 0; record < elements.size(); ++record) {
+      const pugi::xml_node element = elements[record];
+      const std::string name{text_of(element, "name")};
+      const Box box = read_box(element);
+      for (const pugi::xml_node attribute : element.child("attributes").children("attribute"))
+        if (text_of(attribute, "name") == "rotation" && parse_number(text_of(attribute, "value")).value_or(0) != 0)
+          annotations.warn(
+              "a box has a rotation among its attributes, which is not read: the box moves as if it were axis-aligned");
+      if (file_.base == 1 && std::min(box.x, box.y) == -1)
+        annotations.warn(
+            "a box starts at 0, though VOC counts from 1, and is clipped; if all count from 0, give --voc-zero-based");
+      Object object{.category = unlisted({.name = name}),
+                    .region = box,
+                    .difficult = text_of(element, "difficult") == "1",
+                    .record = record};
+      while (!owners.empty() && elements[owners.back()] != element.parent()) owners.pop_back();
+      if (!owners.empty()) object.parent = owners.back();
+      owners.push_back(record);
+      annotations.add(std::move(object));
+    }
+    return annotations;
+  }
+
+ private:
+  Box read_box(pugi::xml_node element) {
+    const pugi::xml_node box = element.child("bndbox");
+    if (box.empty()) throw error(element.offset_debug(), fmt::format("the <{}> has no <bndbox>", element.name()));
+    std::array<double, 4> edges{};
+    for (std::size_t edge = 0; edge < 4; ++edge) {
+      const std::string_view text = text_of(box, voc_edges[edge]);
+      const auto value = parse_number(text);
+      if (!value)
+        throw error(box.offset_debug(),
+                    fmt::format("<{}> is \"{}\", not a number", voc_edges[edge], text.substr(0, 40)));
+      edges[edge] = *value;
+      file_.fractions |= text.find('.') != std::string_view::npos;
+    }
+    const auto [left, top, right, bottom] = edges;
+    if (left > right || top > bottom)
+      throw error(box.offset_debug(), fmt::format("the box has a minimum above its maximum: x {} to {}, y {} to {}",
+                                                  left, right, top, bottom));
+    return between({left - file_.base, top - file_.base}, {right, bottom});
+  }
+
+  [[nodiscard]] InputError error(std::ptrdiff_t offset, std::string_view message) const {
+    const auto before = xml_.first(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(xml_)));
+    return InputError{fmt::format("{}:{}: {}", origin_, 1 + std::ranges::count(before, '\n'), message)};
+  }
+
+  ByteView xml_;
+  std::string_view origin_;
+  VocFile& file_;
+  pugi::xml_node root_;
+};
+
+}  // namespace
+
+std::vector<pugi::xml_node> boxed_elements(pugi::xml_node root) {
+  std::vector<pugi::xml_node> elements;
+  for (const pugi::xml_node object : root.children("object")) add_with_parts(object, elements);
+  return elements;
+}
+
+std::string_view text_of(pugi::xml_node parent, const char* name) { return trimmed(parent.child(name).text().get()); }
+
+std::string serialised(const pugi::xml_document& document) {
+  std::ostringstream text;
+  document.save(text, "\t", pugi::format_indent | pugi::format_no_declaration, pugi::encoding_utf8);
+  return std::move(text).str();
+}
+
+Annotations parse_voc(ByteView xml, std::string_view origin, const EncodedImage& image, const Input& input) {
+  auto file = std::make_shared<VocFile>();
+  file->base = input.voc_zero_based ? 0 : 1;
+  Annotations annotations = VocParser{xml, origin, *file}.read(image, input.labels_in_stored_frame);
+  annotations.hash = hash_of(xml, file->base);
+  annotations.native = std::shared_ptr<const VocFile>{std::move(file)};
+  return annotations;
+}
+
+}  // namespace augmill

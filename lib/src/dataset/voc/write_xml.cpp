@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "dataset/names.hpp"
+#include "dataset/text.hpp"
+#include "dataset/voc/xml.hpp"
+#include "util/string_escape.hpp"
+
+namespace augmill {
+namespace {
+
+// Elements with coordinates of their own, which other tools add to an object.
+constexpr std::array foreign_geometry{"polygon", "point", "points", "robndbox", "segm", "keypoints"};
+
+void set_text(pugi::xml_node parent, const char* name, const std::string& text) {
+  const pugi::xml_node child = parent.child(name);
+  (child.empty() ? parent.append_child(name) : child).text().set(text.c_str());
+}
+
+// A box keeps at least one pixel: from 1, its minimum would otherwise pass its maximum.
+void set_box(pugi::xml_node element, const Box& box, Size size, const VocFile& file) {
+  const auto span = [&](double low, double high, int side) {
+    if (!file.fractions) {
+      low = std::round(low);
+      high = std::round(high);
+    }
+    low = std::min(low, side - 1.0);
+    return std::pair{low + file.base, std::max(high, low + 1)};
+  };
+  const auto [left, right] = span(box.x, box.x + box.width, size.width);
+  const auto [top, bottom] = span(box.y, box.y + box.height, size.height);
+  for (std::size_t edge = 0; const double value : {left, top, right, bottom}) {
+    std::string text;
+    append_hundredths(text, value);
+    set_text(element, voc_edges[edge++], text);
+  }
+}
+
+void update(pugi::xml_node element, const Object& object, const VocFile& file, Annotations& annotations) {
+  for (const char* flag : {"truncated", "difficult", "occluded"})
+    if (!element.child(flag).empty() && text_of(element, flag).empty()) set_text(element, flag, "0");
+  if (text_of(element, "name") != object.category->name) set_text(element, "name", object.category->name);
+  if (!object.changed) return;
+
+  set_box(element.child("bndbox"), box_of(object.region), annotations.frame.size, file);
+  if (object.truncated && !object.parent) set_text(element, "truncated", "1");
+  if (const std::string_view pose = text_of(element, "pose");
+      object.facing_reversed && (pose == "Left" || pose == "Right"))
+    set_text(element, "pose", pose == "Left" ? "Right" : "Left");
+  for (const char* name : foreign_geometry)
+    while (element.remove_child(name))
+      annotations.warn(fmt::format("<{}> is not part of VOC's boxes, cannot follow the image, and is left out", name));
+}
+
+void update_objects(pugi::xml_node root, const VocFile& file, Annotations& annotations) {
+  const std::vector<pugi::xml_node> elements = boxed_elements(root);
+  std::vector<bool> kept(elements.size());
+  for (const Object& object : annotations.objects) {
+    update(elements[object.record], object, file, annotations);
+    kept[object.record] = true;
+  }
+  // Backwards, so that parts go before the objects that hold them.
+  for (std::size_t record = elements.size(); record-- > 0;)
+    if (!kept[record]) elements[record].parent().remove_child(elements[record]);
+}
+
+void describe_image(pugi::xml_node root, const OutputImage& image) {
+  set_text(root, "filename", printable(last_part(image.path)));
+  const pugi::xml_node size = root.child("size").empty() ? root.append_child("size") : root.child("size");
+  set_text(size, "width", std::to_string(image.shape.size.width));
+  set_text(size, "height", std::to_string(image.shape.size.height));
+  set_text(size, "depth", std::to_string(image.shape.channels));
+}
+
+}  // namespace
+
+std::string format_voc(const OutputImage& image, Annotations& annotations) {
+  const VocFile& file = *std::any_cast<const std::shared_ptr<const VocFile>&>(annotations.native);
+  pugi::xml_document document;
+  document.reset(file.document);
+  describe_image(document.child("annotation"), image);
+  update_objects(document.child("annotation"), file, annotations);
+  return serialised(document);
+}
+
+}  // namespace augmill

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <pugixml.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dataset/writer.hpp"
+
+// The XML file of one image.
+
+namespace augmill {
+
+// The native record of Annotations points to one.
+struct VocFile {
+  pugi::xml_document document;
+  int base = 1;            // What the first column and row are called.
+  bool fractions = false;  // Readers of a file without them often take the numbers for integers.
+};
+
+inline constexpr std::array voc_edges{"xmin", "ymin", "xmax", "ymax"};
+
+// The objects, each followed by its parts: an object's record is its place in this list.
+std::vector<pugi::xml_node> boxed_elements(pugi::xml_node root);
+
+std::string_view text_of(pugi::xml_node parent, const char* name);
+std::string serialised(const pugi::xml_document& document);
+
+// Throws InputError, naming the file and line.
+Annotations parse_voc(ByteView xml, std::string_view origin, const EncodedImage& image, const Input& input);
+
+std::string format_voc(const OutputImage& image, Annotations& annotations);
+
+}  // namespace augmill

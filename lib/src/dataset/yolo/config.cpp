@@ -1,0 +1,172 @@
+#include "dataset/yolo/config.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "annotation/category.hpp"
+#include "augmill/error.hpp"
+#include "dataset/text.hpp"
+#include "util/unicode.hpp"
+
+namespace augmill {
+namespace {
+
+bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
+
+YAML::Exception misread(const YAML::Node& node, const std::string& message) { return {node.Mark(), message}; }
+
+int whole_number(const YAML::Node& node, std::string_view key) {
+  const auto value = node.IsScalar() ? parse_number(node.Scalar()) : std::nullopt;
+  if (!value || *value < 0 || *value > 1e9 || *value != std::floor(*value))
+    throw misread(node, fmt::format("{} takes whole numbers from 0", key));
+  return static_cast<int>(*value);
+}
+
+std::vector<int> whole_numbers(const YAML::Node& node, std::string_view key) {
+  if (!node.IsSequence()) throw misread(node, fmt::format("{} must be a list", key));
+  std::vector<int> numbers;
+  for (const auto& element : node) numbers.push_back(whole_number(element, key));
+  return numbers;
+}
+
+// The name that Ultralytics gives the split under a key; empty if the key is not that of a split.
+std::string split_of(const YAML::Node& root, const std::string& key) {
+  const std::string lower = lowered(key), name = lower == "validation" || lower == "valid" ? "val" : lower;
+  if (name != "train" && name != "val" && name != "test" && name != "minival") return "";
+  return key != name && is_given(root[name]) ? "" : name;
+}
+
+std::vector<YoloSplit> read_splits(const YAML::Node& root) {
+  std::vector<YoloSplit> splits;
+  for (const auto& member : root) {
+    const std::string& key = member.first.Scalar();
+    const YAML::Node node = member.second;
+    YoloSplit split{split_of(root, key)};
+    if (!is_given(node) || split.key.empty()) continue;
+    const auto add = [&](const YAML::Node& entry) {
+      if (!entry.IsScalar()) throw misread(node, key + " must be a path or a list of paths");
+      if (!entry.Scalar().empty()) split.entries.push_back(entry.Scalar());
+    };
+    if (node.IsSequence()) {
+      for (const auto& entry : node) add(entry);
+    } else {
+      add(node);
+    }
+    if (!split.entries.empty() && std::ranges::count(splits, split.key, &YoloSplit::key) == 0)
+      splits.push_back(std::move(split));
+  }
+  constexpr std::string_view order = "train val test minival";
+  std::ranges::sort(splits, {}, [&](const YoloSplit& split) { return order.find(split.key); });
+  return splits;
+}
+
+void read_names(const YAML::Node& root, YoloConfig& config) {
+  const YAML::Node names = root["names"];
+  if (names && (names.IsSequence() || names.IsMap())) {
+    for (const auto& entry : names) {
+      const std::int64_t id = names.IsMap() ? whole_number(entry.first, "names") : std::ssize(config.names);
+      config.names[id] = names.IsMap() ? entry.second.Scalar() : entry.Scalar();
+    }
+  }
+  if (!is_given(root["nc"]) || config.names.empty()) return;
+  const int count = whole_number(root["nc"], "nc");
+  if (count != std::ssize(config.names) && count != config.names.rbegin()->first + 1)
+    throw misread(root["nc"], fmt::format("nc is {}, but there are {} names", count, config.names.size()));
+}
+
+void read_keypoints(const YAML::Node& root, YoloConfig& config) {
+  if (!is_given(root["kpt_shape"])) return;
+  const std::vector<int> shape = whole_numbers(root["kpt_shape"], "kpt_shape");
+  if (shape.size() != 2 || shape[0] == 0 || shape[0] > 100'000 || (shape[1] != 2 && shape[1] != 3))
+    throw misread(root["kpt_shape"], "kpt_shape must be [number of keypoints, 2 or 3]");
+  config.keypoints = shape[0];
+  config.keypoint_fields = shape[1];
+
+  if (is_given(root["flip_idx"])) config.flip_index = whole_numbers(root["flip_idx"], "flip_idx");
+  if (!config.flip_index.empty() && !is_flip_index(config.flip_index, config.keypoints))
+    throw misread(root["flip_idx"],
+                  fmt::format("flip_idx must list each of the {} keypoints once, and swap them in pairs", shape[0]));
+}
+
+// Aliases are written out, so a small document could make an endless one.
+void limit_size(const YAML::Node& node, int depth, int& budget) {
+  if (depth > 32 || --budget < 0) throw misread(node, "the document is nested too deeply or repeats itself too often");
+  for (const auto& child : node) {
+    if (node.IsMap()) limit_size(child.first, depth + 1, budget);
+    limit_size(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), depth + 1, budget);
+  }
+}
+
+// yaml-cpp's own output drops quotes, and so would turn a class called "no" or "1" into something else.
+void emit(const YAML::Node& node, YAML::Emitter& out) {
+  if (node.Style() == YAML::EmitterStyle::Flow) out << YAML::Flow;
+  if (node.IsMap()) {
+    out << YAML::BeginMap;
+    for (const auto& entry : node) {
+      emit(entry.first, out);
+      emit(entry.second, out);
+    }
+    out << YAML::EndMap;
+  } else if (node.IsSequence()) {
+    out << YAML::BeginSeq;
+    for (const auto& element : node) emit(element, out);
+    out << YAML::EndSeq;
+  } else if (node.IsScalar()) {
+    if (node.Tag() != "?") out << YAML::DoubleQuoted;
+    out << node.Scalar();
+  } else {
+    out << YAML::Null;
+  }
+}
+
+void emit(const YoloSplit& split, YAML::Emitter& out) {
+  out << split.key;
+  if (split.entries.size() > 1) out << YAML::Flow << YAML::BeginSeq;
+  for (const std::string& entry : split.entries) {
+    if (entry.find('/') == std::string::npos) out << YAML::DoubleQuoted;  // A folder may be called 2017.
+    out << entry;
+  }
+  if (split.entries.size() > 1) out << YAML::EndSeq;
+}
+
+}  // namespace
+
+YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
+  try {
+    const YAML::Node root = YAML::Load(text);
+    if (!root.IsMap()) throw InputError{fmt::format("{}: is not a data.yaml: it has no keys, such as train", origin)};
+    int budget = 1'000'000;
+    limit_size(root, 0, budget);
+    YoloConfig config{.splits = read_splits(root)};
+    if (root["path"]) config.path = root["path"].Scalar();
+    if (root["task"]) config.task = root["task"].Scalar();
+    read_names(root, config);
+    read_keypoints(root, config);
+    return config;
+  } catch (const YAML::ParserException& error) {
+    throw InputError{fmt::format("{}:{}: is not YAML: {}", origin, error.mark.line + 1, error.msg)};
+  } catch (const YAML::Exception& error) {
+    throw InputError{fmt::format("{}:{}: {}", origin, error.mark.line + 1, error.msg)};
+  }
+}
+
+// Without `path`, Ultralytics starts from the file's folder; with ".", it would start from the working directory.
+std::string rewrite_yolo_config(const std::string& text, std::span<const YoloSplit> splits) {
+  const YAML::Node root = YAML::Load(text);
+  YAML::Emitter out;
+  out << YAML::BeginMap;
+  for (const YoloSplit& split : splits) emit(split, out);
+  if (std::ranges::find(splits, "val", &YoloSplit::key) == splits.end()) out << "val" << YAML::Null;  // It is required.
+  for (const auto& entry : root) {
+    if (entry.first.Scalar() == "path" || !split_of(root, entry.first.Scalar()).empty()) continue;
+    emit(entry.first, out);
+    emit(entry.second, out);
+  }
+  out << YAML::EndMap;
+  return std::string{out.c_str()} + '\n';
+}
+
+}  // namespace augmill

@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "augmill/error.hpp"
+#include "dataset/text.hpp"
+#include "dataset/yolo/rows.hpp"
+
+namespace augmill {
+namespace {
+
+double number_in_row(std::string_view word) {
+  if (const auto value = parse_number(word)) return *value;
+  const bool punctuated = word.find_first_of(",;") != std::string_view::npos;
+  throw InputError{fmt::format("\"{}\" is not a usable number{}", word.substr(0, 40),
+                               punctuated ? "; fields are parted by spaces, and decimals follow a point" : "")};
+}
+
+// The fields of one row.
+class RowReader {
+ public:
+  RowReader(std::string_view line, Size size) : words_(words_of(line)), size_(size) {
+    for (const std::string_view word : words_) values_.push_back(number_in_row(word));
+  }
+
+  Object read(const YoloConfig& config, const Categories& categories) {
+    if (values_[0] < 0 || values_[0] != std::floor(values_[0]))
+      throw InputError{fmt::format("the class is {}, but must be a whole number from 0", words_[0])};
+    const auto id = static_cast<std::int64_t>(values_[0]);
+    Object object{.category = categories.with_id(id)};
+    if (!object.category) object.category = unlisted(yolo_category(id, config));
+    if (config.task == "obb") {
+      expect(9, "an oriented box has a class and four corners");
+      object.region = OrientedBox{point(1), point(3), point(5), point(7)};
+    } else if (config.keypoints > 0) {
+      expect(5 + config.keypoints * config.keypoint_fields, "kpt_shape calls for a class, a box and the keypoints");
+      object.region = box();
+      object.keypoints = keypoints(config.keypoint_fields);
+    } else if (values_.size() <= 6) {
+      expect(5, "a box has a class, a centre, a width and a height");
+      object.region = box();
+    } else {
+      object.region = MultiPolygon{polygon()};
+    }
+    if (used_ < values_.size()) object.score = values_.back();
+    object.native = row();
+    return object;
+  }
+
+  [[nodiscard]] std::size_t fields() const { return used_; }
+
+ private:
+  [[nodiscard]] YoloRow row() const {
+    YoloRow row{.confidence = used_ < words_.size() ? std::string{words_.back()} : ""};
+    for (std::size_t field = 1; field < used_; ++field) (row.fields += ' ') += words_[field];
+    return row;
+  }
+
+  // One more is a confidence.
+  void expect(std::size_t count, std::string_view why) {
+    if (values_.size() != count && values_.size() != count + 1)
+      throw InputError{fmt::format("the row has {} fields, not {}: {}", values_.size(), count, why)};
+    used_ = count;
+  }
+
+  [[nodiscard]] Point point(std::size_t at) const {
+    for (const std::size_t field : {at, at + 1})
+      if (values_[field] < -1 || values_[field] >= 2)
+        throw InputError{fmt::format(
+            "field {} is {}, but must be a fraction of the image's size, not pixels{}", field + 1, words_[field],
+            values_[field] == 2 && field > 6 ? "; keypoints need a data.yaml with kpt_shape" : "")};
+    return {values_[at] * size_.width, values_[at + 1] * size_.height};
+  }
+
+  [[nodiscard]] Box box() const {
+    const Point centre = point(1), extent = point(3);
+    if (extent.x < 0 || extent.y < 0) throw InputError{"the box has a negative width or height"};
+    return between(centre - 0.5 * extent, centre + 0.5 * extent);
+  }
+
+  Ring polygon() {
+    if (values_.size() % 2 == 0)
+      throw InputError{fmt::format(
+          "the row has {} fields, but a polygon has a class and pairs of x and y; keypoints need a data.yaml with "
+          "kpt_shape",
+          values_.size())};
+    used_ = values_.size();
+    Ring ring;
+    for (std::size_t at = 1; at < used_; at += 2) ring.push_back(point(at));
+    return ring;
+  }
+
+  // Without a flag, a point is absent if it is negative, or at the very origin, where converters put such points.
+  [[nodiscard]] std::vector<Keypoint> keypoints(std::size_t fields) const {
+    std::vector<Keypoint> all;
+    for (std::size_t at = 5; at < used_; at += fields) {
+      const double x = values_[at], y = values_[at + 1];
+      const double visibility = fields == 3 ? values_[at + 2] : x < 0 || y < 0 || x + y == 0 ? 0 : 2;
+      all.push_back(visibility > 0 ? Keypoint{point(at), visibility} : Keypoint{});
+    }
+    return all;
+  }
+
+  std::vector<std::string_view> words_;
+  std::vector<double> values_;
+  Size size_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace
+
+Category yolo_category(std::int64_t id, const YoloConfig& config) {
+  const auto name = config.names.find(id);
+  return {.id = id,
+          .name = name != config.names.end() ? name->second : std::to_string(id),
+          .keypoints = std::vector<std::string>(config.keypoints),
+          .flip_index = config.flip_index};
+}
+
+Annotations parse_yolo_rows(std::string_view text, std::string_view origin, const Frame& frame,
+                            const YoloConfig& config, const Categories& categories) {
+  Annotations annotations = Annotations::of_objects(frame);
+  std::size_t rows = 0, boxes = 0, quadrangles = 0, number = 0;
+  for (const std::string_view line : lines_of(text)) {
+    ++number;
+    if (line.empty()) continue;
+    try {
+      RowReader reader{line, frame.size};
+      Object object = reader.read(config, categories);
+      object.record = rows++;
+      if (!config.names.empty() && !config.names.contains(*object.category->id))
+        annotations.warn(fmt::format("class {} is not among the names in the data.yaml", *object.category->id));
+      if (object.score)
+        annotations.warn("rows end in an extra field, which is carried along as a confidence; training expects none");
+      if (std::holds_alternative<Box>(object.region)) ++boxes;
+      if (std::holds_alternative<MultiPolygon>(object.region) && reader.fields() == 9) ++quadrangles;
+      annotations.add(std::move(object));
+    } catch (const InputError& error) {
+      throw InputError{fmt::format("{}:{}: {}", origin, number, error.what())};
+    }
+  }
+  if (boxes > 0 && boxes < rows)
+    annotations.warn(
+        "a label file mixes boxes and polygons; each row keeps its kind, but Ultralytics misreads such files");
+  if (quadrangles > 0 && quadrangles == rows && config.task.empty())
+    annotations.warn(
+        "rows of four points are taken for polygons; for oriented boxes give --labels yolo-obb, or else put "
+        "\"task: segment\" in the data.yaml");
+  return annotations;
+}
+
+}  // namespace augmill

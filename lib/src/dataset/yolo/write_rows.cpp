@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <unordered_set>
+
+#include "dataset/yolo/rows.hpp"
+#include "util/overloaded.hpp"
+
+namespace augmill {
+namespace {
+
+constexpr long long million = 1'000'000;
+
+// Without a flag, only a negative value says that a keypoint is absent, and Ultralytics refuses any below -0.01.
+constexpr std::string_view absent_point = " -0.001 -0.001";
+
+class RowWriter {
+ public:
+  explicit RowWriter(Size size) : size_(size) {}
+
+  std::string fields_of(const Object& object, int keypoint_fields) && {
+    std::visit(
+        Overloaded{[&](const Box& box) { add(box); }, [&](const MultiPolygon& rings) { add(joined(rings)); },
+                   [&](const OrientedBox& corners) { add(corners); }, [&](const auto&) { add(box_of(object.region)); }},
+        object.region);
+    for (const Keypoint& keypoint : object.keypoints) {
+      if (keypoint.visibility == 0 && keypoint_fields == 2)
+        text_ += absent_point;
+      else
+        add({&keypoint.at, 1});
+      if (keypoint_fields == 3) fmt::format_to(std::back_inserter(text_), " {}", keypoint.visibility);
+    }
+    return std::move(text_);
+  }
+
+ private:
+  static long long millionths(double pixels, int side) { return std::llround(pixels / side * million); }
+
+  void add(long long value) {
+    fmt::format_to(std::back_inserter(text_), " {}{}.{:06}", value < 0 ? "-" : "", std::abs(value) / million,
+                   std::abs(value) % million);
+  }
+
+  void add(std::span<const Point> points) {
+    for (const Point point : points) {
+      add(millionths(point.x, size_.width));
+      add(millionths(point.y, size_.height));
+    }
+  }
+
+  // The size gives way, so that the edges that a reader computes from the printed numbers lie within 0 and 1.
+  void add(const Box& box) {
+    const long long x = millionths(centre_of(box).x, size_.width), y = millionths(centre_of(box).y, size_.height);
+    add(x);
+    add(y);
+    add(std::min({millionths(box.width, size_.width), 2 * x, 2 * (million - x)}));
+    add(std::min({millionths(box.height, size_.height), 2 * y, 2 * (million - y)}));
+  }
+
+  Size size_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string format_yolo_rows(Annotations& annotations, int keypoint_fields) {
+  std::string text;
+  std::unordered_set<std::string> seen;
+  std::erase_if(annotations.objects, [&](const Object& object) {
+    const auto* row = std::any_cast<YoloRow>(&object.native);
+    std::string line = std::to_string(object.category->id.value());
+    line += row != nullptr && !object.changed ? row->fields
+                                              : RowWriter{annotations.frame.size}.fields_of(object, keypoint_fields);
+    if (row != nullptr && object.score) (line += ' ') += row->confidence;
+    const bool is_duplicate = !seen.insert(line).second;
+    if (is_duplicate)
+      annotations.drop("duplicate");
+    else
+      (text += line) += '\n';
+    return is_duplicate;
+  });
+  if (keypoint_fields == 2 && text.find(absent_point) != std::string::npos)
+    annotations.warn(
+        "absent keypoints are written as -0.001, which older versions of Ultralytics refuse; a kpt_shape of [K, 3] "
+        "is safe");
+  return text;
+}
+
+}  // namespace augmill

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace augmill {
+
+// The copy that no step of the pipeline touches: a kept original, or an image of a split that is held out.
+inline constexpr int unaugmented = -1;
+
+// With the recipe and the dataset, all that decides an output.
+struct OutputId {
+  std::size_t sample = 0;
+  int copy = unaugmented;
+};
+
+// Outputs that differ only in their copy, which runs from `first.copy` to before `end_copy`.
+struct OutputRange {
+  OutputId first;
+  int end_copy = 0;
+  std::uint32_t records = 0;                       // The most annotations that each can have.
+  std::int64_t first_index = 0, first_record = 0;  // Of the outputs before it, in all shards.
+
+  [[nodiscard]] int size() const { return end_copy - first.copy; }
+
+  // `offset` counts from 0.
+  [[nodiscard]] OutputId id(int offset) const {
+    OutputId id = first;
+    id.copy += offset;
+    return id;
+  }
+};
+
+}  // namespace augmill

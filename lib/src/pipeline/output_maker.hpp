@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "annotation/annotations.hpp"
+#include "augmill/device.hpp"
+#include "augmill/recipe.hpp"
+#include "pipeline/input_image.hpp"
+#include "pipeline/output_id.hpp"
+
+// The one way from a sample to an output: plan it, and then annotate it, render it, or both. `run`, `replay`,
+// `preview` and `augment` all come through here, and so cannot disagree.
+
+namespace augmill {
+
+struct PlannedOutput {
+  OutputId id;
+  SampledPlan sampled;
+};
+
+// Needs only the shape of the EXIF-oriented image called `name`. Throws InputError, naming the step that does not fit.
+PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_view name, Shape input,
+                          std::int64_t max_pixels);
+
+// The labels of an output, from those of its sample. Throws InputError.
+Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, const Annotations& of_sample);
+
+// The options of the encoder for the output called `path`, with `same` settled.
+WriteOptions write_options_for(const Recipe& recipe, std::string_view path, const EncodedImage& input);
+
+struct RenderOptions {
+  Device device;
+  int worker = 0;
+  bool explain = false;
+  int revision = renderer_revision;
+};
+
+// Makes the pixels of outputs. It keeps its memory between images, and is made, used and destroyed by one thread.
+class OutputMaker {
+ public:
+  explicit OutputMaker(const Recipe& recipe, RenderOptions options = {})
+      : recipe_(recipe), options_(std::move(options)) {}
+
+  // Delivers each output once, in any order: as a file, or without `encode` as pixels. Throws as a Renderer does.
+  void render(const InputImage& input, std::span<const PlannedOutput> outputs,
+              const std::optional<WriteOptions>& encode, const ResultCallback& deliver);
+
+  // Gives back all the memory that it holds.
+  void release();
+
+  [[nodiscard]] StageStats stats() const;
+
+ private:
+  const Recipe& recipe_;
+  RenderOptions options_;
+  std::unique_ptr<Renderer> renderer_;  // Made for the first image, as a device's takes time.
+  StageStats released_;
+};
+
+}  // namespace augmill

@@ -1,0 +1,72 @@
+#include "preview/steps_sheet.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "device/whole_images.hpp"
+#include "util/overloaded.hpp"
+
+namespace augmill::preview {
+namespace {
+
+std::string size_words(Size size) { return fmt::format("{}x{}", size.width, size.height); }
+
+// An id that the recipe did not give is the operator's name and a number.
+std::string_view title_of(const SampledStep& step) {
+  return step.id.find('#') == std::string::npos ? step.id : step.op;
+}
+
+std::vector<std::string> notes_on(const SampledStep& step, Size before, Size after) {
+  std::vector<std::string> notes;
+  if (after != before) notes.push_back(size_words(after));
+  for (const auto& [name, value] : step.values) {
+    constexpr std::size_t per_line = 4;
+    std::visit(Overloaded{[&, key = name](std::int64_t number) { notes.push_back(fmt::format("{} {}", key, number)); },
+                          [&, key = name](double number) { notes.push_back(fmt::format("{} {:.4g}", key, number)); },
+                          [&, key = name](const std::vector<double>& numbers) {
+                            notes.emplace_back(key);
+                            for (std::size_t at = 0; at < std::min(numbers.size(), 4 * per_line); ++at) {
+                              if (at % per_line == 0 && numbers.size() >= per_line) notes.emplace_back(" ");
+                              notes.back() += fmt::format(" {:.4g}", numbers[at]);
+                            }
+                            if (numbers.size() > 4 * per_line) notes.back() += " ...";
+                          }},
+               value);
+  }
+  return notes;
+}
+
+}  // namespace
+
+cv::Mat3b steps_sheet(TileRenderer& renderer, const PlannedOutput& output) {
+  constexpr std::size_t most_columns = 6;
+  constexpr int room_for_notes = 200;
+  const auto& [plan, steps] = output.sampled;
+  const std::size_t tiles = steps.size() + 1, row_count = (tiles + most_columns - 1) / most_columns;
+  PlannedOutput partial{{}, {.plan = {.input = plan.input}}};
+  std::vector<TileRow> rows{
+      {{renderer.thumbnail(partial), "original", {renderer.name(), size_words(plan.input.size)}}}};
+  partial.id = output.id;
+  SampledPlan& so_far = partial.sampled;
+  for (const SampledStep& step : steps) {
+    const Size before = output_shape(so_far.plan).size;
+    so_far.steps.push_back(step);
+    so_far.plan.stages.assign(plan.stages.begin(), plan.stages.begin() + static_cast<std::ptrdiff_t>(step.stages_end));
+    if (rows.back().size() * row_count >= tiles) rows.emplace_back();
+    rows.back().push_back({renderer.thumbnail(partial), fmt::format("{}. {}", so_far.steps.size(), title_of(step)),
+                           notes_on(step, before, output_shape(so_far.plan).size)});
+  }
+  return lay_out(rows, room_for_notes);
+}
+
+Bytes make_steps_sheet(const Recipe& recipe, const InputImage& input, const PlannedOutput& output,
+                       const PreviewOptions& options) {
+  const WriteOptions format = options_for_sheet(options.file);
+  OutputMaker maker{recipe, {.device = options.device}};
+  const Annotations none{.frame = {output.sampled.plan.input.size}};
+  TileRenderer renderer{recipe, maker, input, none, options.tile_size};
+  return encode_image(steps_sheet(renderer, output), format, {});
+}
+
+}  // namespace augmill::preview
