@@ -96,7 +96,7 @@ def test_numbers_survive_check_exactly(augmill):
         ('{"pipeline": [], "output": {"qualty": 9}}', ["/output/qualty", 'did you mean "quality"?']),
         ('{"pipeline": [], "output": {"format": "jpg"}}', ["/output/format", 'did you mean "jpeg"?']),
         ('{"pipeline": [], "a/b\\u001b[2J": 1}', ["/a~1b\\x1b[2J"]),
-        ('{"version": 2, "novelty": 1, "pipeline": []}', ["/version", "expected 1"]),
+        ('{"version": 3, "novelty": 1, "pipeline": []}', ["/version", "expected 1 or 2"]),
         ('{"seed": -1, "pipeline": []}', ["/seed"]),
         ('{"seed": 18446744073709551616, "pipeline": []}', ["/seed"]),
         ('{"copies": 1000001, "pipeline": []}', ["/copies", "from 1 to 1000000"]),

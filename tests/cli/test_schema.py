@@ -13,7 +13,7 @@ OPERATORS = SCHEMA["definitions"]["step"]["properties"]["op"]["enum"]
 STALE = "stale: run scripts/generate.py"
 
 # Rules between values, which JSON Schema cannot state. docs/recipes.md lists them.
-BEYOND_SCHEMA = re.compile("low end comes first|singular|on one line|one for each step|above 0|cannot pick")
+BEYOND_SCHEMA = re.compile("low end comes first|singular|on one line|one for each step|above 0|cannot pick|sum to|overlap must")
 ODD_VALUES = [None, True, "", "x", "nearest", -1, 0, 0.5, 1, 2, 3.0, 1e7, [], [3], [1, 3], [0, 1, 2], [1, 1, 256], {}]
 
 
@@ -61,6 +61,8 @@ def near_the_limits(schema, rng):
         return near_the_limits(rng.choice(schema["anyOf"]), rng)
     if "enum" in schema:
         return rng.choice(schema["enum"])
+    if "const" in schema:
+        return schema["const"]
     if "minimum" in schema:
         low, high = schema["minimum"], schema["maximum"]
         return rng.choice([low, low, low + 2, high, high, low - 1, high + 1, low + 0.5])
@@ -69,7 +71,7 @@ def near_the_limits(schema, rng):
     if schema.get("type") == "array":
         return [near_the_limits(schema["items"], rng) for _ in range(schema.get("maxItems", rng.randrange(3)))]
     if schema.get("type") == "object":
-        return mutated({}, schema["properties"], rng)
+        return mutated({}, schema.get("properties") or {"old": schema["additionalProperties"]}, rng)
     return rng.random() < 0.5 if schema.get("type") == "boolean" else "name"
 
 
@@ -83,6 +85,9 @@ def mutated(start, properties, rng):
 def random_recipes(rng):
     for _ in range(60):
         yield mutated({"pipeline": []}, SCHEMA["properties"], rng)
+    sections = {key: SCHEMA["properties"][key] for key in ("classes", "split", "tile", "preprocess", "balance")}
+    for _ in range(120):
+        yield mutated({"version": 2}, sections, rng)
     for name in OPERATORS:
         properties = SCHEMA["definitions"][name]["properties"] | SCHEMA["definitions"]["step"]["properties"]
         for _ in range(len(properties) + 2):

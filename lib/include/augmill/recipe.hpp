@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +27,36 @@ struct LabelRules {
   bool operator==(const LabelRules&) const = default;
 };
 
+/// The splits that `pipeline`, `copies` and `balance` reach. With `by_format`, the default of version 1, a data.yaml
+/// and VOC hold `val` and `test` out, and other folders do not.
+enum class Augment : std::uint8_t { train, all, by_format };
+
+/// Classes are renamed first. Then those in `keep` stay, or those in `drop` go.
+struct ClassRules {
+  std::map<std::string, std::string> rename;
+  std::vector<std::string> keep, drop;
+};
+
+struct SplitRules {
+  double train = 0, val = 0, test = 0;  ///< Fractions of the images, which sum to 1.
+  bool stratify = true;
+  bool resplit = false;  ///< Allow input that has splits of its own.
+  std::string group;     ///< A regular expression. Images whose paths give it the same capture stay together.
+};
+
+struct TileRules {
+  int width = 0, height = 0, overlap = 0;
+  double keep_empty = 1;  ///< The chance of keeping a tile without objects or mask pixels.
+};
+
+/// Either `per_class` or `repeat_threshold` is 0.
+struct BalanceRules {
+  static constexpr int as_largest = -1;
+  int per_class = 0;  ///< Outputs for each class, or `as_largest`.
+  bool undersample = false;
+  double repeat_threshold = 0;
+};
+
 /// A validated recipe. It is cheap to copy, and safe to share between threads.
 struct Recipe {
   std::uint64_t seed = 0;
@@ -34,7 +66,20 @@ struct Recipe {
   ReadOptions input;
   WriteOptions output;
   LabelRules labels;
-  std::shared_ptr<const Pipeline> pipeline;  ///< Null is an empty pipeline.
+  std::shared_ptr<const Pipeline> pipeline;  ///< Null is an empty pipeline. It holds `preprocess` too.
+
+  /// The parser sets the next four by the version, unless the recipe gives them.
+  int version = 1;
+  Augment augment = Augment::by_format;
+  bool read_held_out = false;        ///< Otherwise the labels of a split that is not augmented are only copied.
+  bool require_class_names = false;  ///< A class id without a name fails its image, and does not only warn.
+  bool keep_unchanged = false;       ///< An output that no step changes has the bytes of its input.
+
+  /// What becomes of the dataset as a whole, in this order. `augment()` ignores these.
+  std::optional<ClassRules> classes;
+  std::optional<SplitRules> split;
+  std::optional<TileRules> tile;
+  std::optional<BalanceRules> balance;
 };
 
 /// Reads a recipe from JSON. `origin` names it in messages. Each override is "/json/pointer=value", and is applied

@@ -55,6 +55,7 @@ struct Step {
 
 struct Pipeline {
   std::vector<Step> steps;
+  std::vector<Step> preprocess;  // Before the others, in every split. Nothing in them is random.
 };
 
 }  // namespace augmill

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,30 +74,41 @@ struct StepList {
   std::size_t least = 0;
 };
 
-struct Parameter;
-
-// An object of further keys.
-struct Section {
-  std::vector<Parameter> parameters;
+// A whole number from 1, or a word, which is held as -1. Absent while it is 0.
+struct CountOrWord {
+  int* value;
+  std::string_view word;
 };
 
-// A vector of points holds four, and a string is absent while it is empty.
-using Field = std::variant<bool*, int*, std::uint64_t*, double*, std::string*, Range*, Color*, std::vector<Point>*,
-                           Choice, NumberList, StepList, Section>;
-
-struct Parameter {
-  std::string_view name;
-  Field field;
-  std::string_view help;
-  Limits limits;
-  bool unused = false;  // The parser sets this where the recipe uses an alternative.
-};
+using NameList = std::vector<std::string>;
+using NameMap = std::map<std::string, std::string>;
 
 using Keys = std::vector<std::string_view>;
 
 // Keys of different forms exclude each other. The first form is the default.
 struct Alternatives {
   std::vector<Keys> forms;
+};
+
+struct Parameter;
+
+// An object of further keys, with rules as a Declaration has them.
+struct Section {
+  std::vector<Parameter> parameters;
+  std::vector<Keys> required;
+  std::vector<Alternatives> alternatives;
+};
+
+// A vector of points holds four. A string, and a list or map of names, is absent while it is empty.
+using Field = std::variant<bool*, int*, std::uint64_t*, double*, std::string*, Range*, Color*, std::vector<Point>*,
+                           NameList*, NameMap*, Choice, CountOrWord, NumberList, StepList, Section>;
+
+struct Parameter {
+  std::string_view name;
+  Field field;
+  std::string_view help;
+  Limits limits;
+  bool unused = false;  // It has no value to print, as where the recipe uses an alternative.
 };
 
 // A key that is given, and is not at its default, needs all of `others`.

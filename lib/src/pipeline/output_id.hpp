@@ -2,16 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+
+#include "recipe/sample_plan.hpp"
 
 namespace augmill {
-
-// The copy that no step of the pipeline touches: a kept original, or an image of a split that is held out.
-inline constexpr int unaugmented = -1;
 
 // With the recipe and the dataset, all that decides an output.
 struct OutputId {
   std::size_t sample = 0;
   int copy = unaugmented;
+  std::optional<Rect> tile;  // In the EXIF-oriented image.
 };
 
 // Outputs that differ only in their copy, which runs from `first.copy` to before `end_copy`.

@@ -21,8 +21,7 @@ OutputFormat output_format_of(Format format) {
 
 PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_view name, Shape input,
                           std::int64_t max_pixels) {
-  if (id.copy == unaugmented) return {id, {.plan = {.input = input}}};
-  return {id, sample_plan(recipe, name, id.copy, input, max_pixels)};
+  return {id, sample_plan(recipe, name, id.copy, input, max_pixels, id.tile)};
 }
 
 Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, const Annotations& of_sample) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "plan/random.hpp"
+#include "recipe/dataset_keys.hpp"
 #include "recipe/find_operator.hpp"
 #include "recipe/settings.hpp"
 #include "recipe/text.hpp"
@@ -102,10 +103,12 @@ class RecipeReader {
     // A later version may have keys that this one lacks, and that is the thing to say.
     if (document.contains("version"))
       read_value(named(declaration.parameters, "version"), document["version"], at / "version");
+    file.recipe = defaults_of_version(file.recipe.version);
     refuse_keys_of_sections(document, declaration.parameters, at);
     refuse_unknown_keys(document, names_of(declaration.parameters), "a recipe has no key", at);
-    check_keys(declaration, document, "a recipe", at);
+    check_keys_of_version(document, file.recipe.version, at);
     read_values(declaration.parameters, document, "", at);
+    settle_dataset_keys(file, document, at);
   }
 
  private:
@@ -127,9 +130,13 @@ class RecipeReader {
     read_value(parameter, value, at);
     if (const auto* section = std::get_if<Section>(&parameter.field)) {
       refuse_unknown_keys(value, names_of(section->parameters), fmt::format("{} has no key", parameter.name), at);
+      Declaration rules = declaration_of(*section);
+      check_keys(rules, value, parameter.name, at);
       read_values(section->parameters, value, scope, at);
     } else if (const auto* list = std::get_if<StepList>(&parameter.field)) {
-      for (const Json& step : value) list->steps->push_back(read_step(step, scope, at / list->steps->size()));
+      // In a scope of its own, so that preprocess changes no id, and so no draw, of the pipeline.
+      const std::string inner = parameter.name == "preprocess" ? "preprocess/" : scope;
+      for (const Json& step : value) list->steps->push_back(read_step(step, inner, at / list->steps->size()));
     }
   }
 
@@ -180,6 +187,7 @@ std::string to_json(const Recipe& recipe) {
   RecipeFile file{.recipe = recipe};
   Json document = current_value({.field = Section{declare(file).parameters}});
   if (recipe.pipeline) document["pipeline"] = steps_json(recipe.pipeline->steps);
+  if (document.contains("preprocess")) document["preprocess"] = steps_json(recipe.pipeline->preprocess);
   return pretty(document);
 }
 

@@ -1,13 +1,26 @@
 #include "recipe/sample_plan.hpp"
 
+#include "augmill/error.hpp"
 #include "ops/plan_builder.hpp"
 
 namespace augmill {
 
-SampledPlan sample_plan(const Recipe& recipe, std::string_view name, int copy, Shape input, std::int64_t max_pixels) {
-  PlanBuilder builder{RandomKey{recipe.seed}.with(name).with(static_cast<std::uint64_t>(copy)), input, max_pixels};
-  if (recipe.pipeline)
-    for (const Step& step : recipe.pipeline->steps) builder.run(step);
+RandomKey key_of(const Recipe& recipe, std::string_view name, const std::optional<Rect>& tile) {
+  const RandomKey key = RandomKey{recipe.seed}.with(name);
+  return tile ? key.with("tile").with(tile->x).with(tile->y) : key;
+}
+
+SampledPlan sample_plan(const Recipe& recipe, std::string_view name, int copy, Shape input, std::int64_t max_pixels,
+                        const std::optional<Rect>& tile) {
+  PlanBuilder builder{key_of(recipe, name, tile).with(static_cast<std::uint64_t>(copy)), input, max_pixels};
+  if (tile && bounding(*tile, whole(input.size)) != whole(input.size))
+    throw InputError{"has shrunk since it was measured"};
+  if (tile) builder.add(Crop{*tile});
+  if (recipe.pipeline) {
+    for (const Step& step : recipe.pipeline->preprocess) builder.run(step);
+    if (copy != unaugmented)
+      for (const Step& step : recipe.pipeline->steps) builder.run(step);
+  }
   return std::move(builder).finish();
 }
 

@@ -39,7 +39,9 @@ Json one_or_list(const Json& item, std::size_t length) {
   return keyed("anyOf", Json::array({item, list_schema(item, length)}));
 }
 
-Json object_schema(const std::vector<Parameter>& parameters);
+Json name_schema() { return {{"type", "string"}, {"minLength", 1}}; }
+
+Json declared_schema(const Declaration& declaration);
 
 Json value_schema(const Parameter& parameter) {
   Json number = number_schema(parameter.limits);
@@ -51,7 +53,10 @@ Json value_schema(const Parameter& parameter) {
           [](std::uint64_t*) {
             return Json{{"type", "integer"}, {"minimum", 0}, {"maximum", std::numeric_limits<std::uint64_t>::max()}};
           },
-          [](std::string*) { return Json{{"type", "string"}, {"minLength", 1}}; },
+          [](std::string*) { return name_schema(); },
+          [](NameList*) { return list_schema(name_schema(), 0); },
+          [](NameMap*) { return Json{{"type", "object"}, {"additionalProperties", name_schema()}}; },
+          [&](const CountOrWord& count) { return keyed("anyOf", Json::array({number, keyed("const", count.word)})); },
           [&](Range*) { return one_or_list(number, 2); },
           [](Color*) { return one_or_list(number_schema(intensity_limits), 3); },
           [&](std::vector<Point>*) { return list_schema(list_schema(number, 2), 4); },
@@ -64,7 +69,7 @@ Json value_schema(const Parameter& parameter) {
           [](const StepList& list) {
             return Json{{"type", "array"}, {"items", definition("step")}, {"minItems", list.least}};
           },
-          [](const Section& section) { return object_schema(section.parameters); },
+          [&](const Section& section) { return declared_schema(declaration_of(section, parameter.help)); },
       },
       parameter.field);
 }
@@ -135,6 +140,9 @@ std::string recipe_schema() {
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "augmill recipe"}};
   schema["allowComments"] = true;  // For Visual Studio Code.
   schema.update(declared_schema(declare(file)));
+  const Json is_second{{"required", Keys{"version"}}, {"properties", keyed("version", keyed("const", 2))}};
+  const Json as_first{{"required", Keys{"pipeline"}}, {"not", any_given({dataset_keys.begin(), dataset_keys.end()})}};
+  schema["allOf"].push_back({{"if", is_second}, {"else", as_first}});
   schema["definitions"]["step"] = step_schema();
   for (const ops::Entry& entry : ops::registry) schema["definitions"][std::string{entry.name}] = operator_schema(entry);
   return pretty(schema);

@@ -8,6 +8,11 @@ namespace {
 template <std::size_t Count>
 using Names = std::array<std::string_view, Count>;
 
+// Keys that came after 1.0.0 are not printed at their default in version 1, so that such a recipe prints as it did.
+Parameter later_flag(std::string_view name, bool& flag, std::string_view help, const Recipe& recipe) {
+  return {.name = name, .field = &flag, .help = help, .unused = recipe.version == 1 && !flag};
+}
+
 Section input_section(ReadOptions& input) {
   static constexpr Names<3> modes{"unchanged", "rgb", "gray"};
   return {{
@@ -16,7 +21,8 @@ Section input_section(ReadOptions& input) {
   }};
 }
 
-Section output_section(WriteOptions& output) {
+Section output_section(Recipe& recipe) {
+  WriteOptions& output = recipe.output;
   static constexpr Names<5> formats{"same", "jpeg", "png", "webp", "npy"};
   static constexpr Names<3> subsamplings{"4:2:0", "4:2:2", "4:4:4"};
   static constexpr Names<2> layouts{"channels_last", "channels_first"}, types{"uint8", "float32"};
@@ -26,10 +32,13 @@ Section output_section(WriteOptions& output) {
       {"subsampling", Choice{&output.subsampling, subsamplings}, "Of a JPEG's colour."},
       {"layout", Choice{&output.layout, layouts}, "For `npy`."},
       {"dtype", Choice{&output.dtype, types}, "For `npy`; `float32` runs from 0 to 1."},
+      later_flag("keep_unchanged", recipe.keep_unchanged,
+                 "An image that no step changes keeps its bytes. On in version 2.", recipe),
   }};
 }
 
-Section labels_section(LabelRules& labels) {
+Section labels_section(Recipe& recipe) {
+  LabelRules& labels = recipe.labels;
   static constexpr Names<2> rules{"corners", "ellipse"};
   return {{
       {"min_visibility", &labels.min_visibility, "An object that keeps less of its area is dropped.", {0, 1}},
@@ -37,28 +46,111 @@ Section labels_section(LabelRules& labels) {
       {"box_rule", Choice{&labels.box_rule, rules}, "The shape assumed for a box that has no polygon."},
       {"mask_fill", &labels.mask_fill, "What a mask holds where the image has a constant fill.",
        Limits::whole(0, 65535)},
+      later_flag("read_held_out", recipe.read_held_out,
+                 "Read the labels of held-out splits, and do not only copy them. On in version 2.", recipe),
+      later_flag("require_names", recipe.require_class_names,
+                 "A class id without a name fails its image. On in version 2.", recipe),
   }};
+}
+
+Section classes_section(ClassRules& classes) {
+  return {.parameters = {{"rename", &classes.rename, "Two classes that get the same name merge."},
+                         {"keep", &classes.keep, "The only classes that stay, by their new names."},
+                         {"drop", &classes.drop, "The classes that go, by their new names."}},
+          .alternatives = {{{{"keep"}, {"drop"}}}}};
+}
+
+Section split_section(SplitRules& split) {
+  return {.parameters =
+              {
+                  {"train", &split.train, "A fraction of the images. If it is left out, the rest.", {0, 1}},
+                  {"val", &split.val, "A fraction of the images.", {0, 1}},
+                  {"test", &split.test, "A fraction of the images.", {0, 1}},
+                  {"stratify", &split.stratify,
+                   "Give each split its fraction of each class. If false, adding files moves no other."},
+                  {"group", &split.group,
+                   "A regular expression. Images in whose paths it captures the same text stay together."},
+                  {"resplit", &split.resplit, "Allow input that has splits, and forget them."},
+              },
+          .required = {{"train", "val", "test"}}};
+}
+
+Section tile_section(TileRules& tile) {
+  return {
+      .parameters =
+          {
+              {"width", &tile.width, "In pixels.", side_limits, tile.width == 0},
+              {"height", &tile.height, "In pixels.", side_limits, tile.height == 0},
+              {"overlap", &tile.overlap, "The pixels that neighbouring tiles share.", margin_limits},
+              {"keep_empty", &tile.keep_empty, "The chance of keeping a tile without objects or mask pixels.", {0, 1}},
+          },
+      .required = {{"width"}, {"height"}}};
+}
+
+Section balance_section(BalanceRules& balance) {
+  const bool repeats = balance.repeat_threshold > 0;
+  return {.parameters =
+              {
+                  {"per_class", CountOrWord{&balance.per_class, "max"},
+                   "The outputs of each class, where an image has one class.", Limits::whole(1, 1e9)},
+                  {"undersample",
+                   &balance.undersample,
+                   "Leave out images of a class that has more than that.",
+                   {},
+                   repeats},
+                  {"repeat_threshold",
+                   &balance.repeat_threshold,
+                   "Images of a class that is in a smaller fraction of them get more copies.",
+                   {1e-9, 1},
+                   !repeats},
+              },
+          .required = {{"per_class", "repeat_threshold"}},
+          .alternatives = {{{{"per_class", "undersample"}, {"repeat_threshold"}}}}};
 }
 
 }  // namespace
 
+Recipe defaults_of_version(int version) {
+  if (version == 1) return {};
+  return {.version = version,
+          .augment = Augment::train,
+          .read_held_out = true,
+          .require_class_names = true,
+          .keep_unchanged = true};
+}
+
 Declaration declare(RecipeFile& file) {
+  static constexpr Names<2> reaches{"train", "all"};
   Recipe& recipe = file.recipe;
-  return {.summary = "What augmill does to each image.",
-          .parameters =
-              {
-                  {"$schema", &file.schema, "Where an editor finds the schema. augmill ignores it."},
-                  {"version", &file.version, "Of the recipe format, and of the draws.", Limits::whole(1, 1)},
-                  {"seed", &recipe.seed, "Another seed draws other values."},
-                  {"copies", &recipe.copies, "Outputs for each input.", Limits::whole(1, 1e6)},
-                  {"exact", &recipe.exact, "Run each step alone, on the whole image."},
-                  {"keep_original", &recipe.keep_original, "Also write each input, unaugmented, under its own name."},
-                  {"input", input_section(recipe.input), "How images are read."},
-                  {"output", output_section(recipe.output), "How images are written."},
-                  {"labels", labels_section(recipe.labels), "How labels follow the images."},
-                  {"pipeline", StepList{&file.pipeline.steps}, "The steps, in order."},
-              },
-          .required = {{"pipeline"}}};
+  const bool preprocesses = recipe.pipeline && !recipe.pipeline->preprocess.empty();
+  return {.summary = "What augmill does to a dataset.",
+          .parameters = {
+              {"$schema", &file.schema, "Where an editor finds the schema. augmill ignores it."},
+              {"version", &recipe.version, "Of the recipe format. 2 has the keys for datasets, and safer defaults.",
+               Limits::whole(1, newest_recipe_version)},
+              {"seed", &recipe.seed, "Another seed draws other values."},
+              {"copies", &recipe.copies, "Outputs for each input.", Limits::whole(1, 1e6)},
+              {"exact", &recipe.exact, "Run each step alone, on the whole image."},
+              {"keep_original", &recipe.keep_original, "Also write each input, unaugmented, under its own name."},
+              {"augment",
+               Choice{&recipe.augment, reaches},
+               "The splits that are augmented. `train` in version 2.",
+               {},
+               recipe.augment == Augment::by_format},
+              {"input", input_section(recipe.input), "How images are read."},
+              {"output", output_section(recipe), "How images are written."},
+              {"labels", labels_section(recipe), "How labels follow the images."},
+              {"classes", classes_section(file.classes), "Renames, merges and removes classes.", {}, !recipe.classes},
+              {"split", split_section(file.split), "Deals the images to train, val and test.", {}, !recipe.split},
+              {"tile", tile_section(file.tile), "Cuts each image into tiles, in every split.", {}, !recipe.tile},
+              {"preprocess",
+               StepList{&file.pipeline.preprocess},
+               "Steps for every split. None may be random.",
+               {},
+               !preprocesses},
+              {"balance", balance_section(file.balance), "Gives rare classes more copies.", {}, !recipe.balance},
+              {"pipeline", StepList{&file.pipeline.steps}, "The steps that augment, in order."},
+          }};
 }
 
 std::vector<Parameter> declare(StepOptions& options) {

@@ -31,6 +31,8 @@ bool is_list(const Json& value, std::size_t length, Limits limits) {
          std::ranges::all_of(value, [&](const Json& item) { return is_within(item, limits); });
 }
 
+bool is_name(const Json& value) { return value.is_string() && !value.get_ref<const std::string&>().empty(); }
+
 // Each stores the value and says true, if it is one that the key takes.
 struct ValueReader {
   const Parameter& parameter;
@@ -45,8 +47,18 @@ struct ValueReader {
   bool operator()(bool* flag) const { return store(value.is_boolean(), flag); }
   bool operator()(int* number) const { return store(is_within(value, parameter.limits), number); }
   bool operator()(double* number) const { return store(is_within(value, parameter.limits), number); }
-  bool operator()(std::string* text) const {
-    return store(value.is_string() && !value.get<std::string>().empty(), text);
+  bool operator()(std::string* text) const { return store(is_name(value), text); }
+  bool operator()(NameList* names) const {
+    return store(value.is_array() && !value.empty() && std::ranges::all_of(value, is_name), names);
+  }
+  bool operator()(NameMap* names) const {
+    return store(value.is_object() && std::ranges::all_of(value, is_name), names);
+  }
+
+  bool operator()(const CountOrWord& count) const {
+    if (value != count.word) return (*this)(count.value);
+    *count.value = -1;
+    return true;
   }
 
   // Past 2^53, a number that was read as a double may have lost digits.
@@ -140,6 +152,9 @@ std::string expectation(const Parameter& parameter) {
                         [&](Range*) { return number + ", or [low, high]"; },
                         [](Color*) { return number_words(intensity_limits) + ", or [red, green, blue]"; },
                         [](std::vector<Point>*) -> std::string { return "four points, each [x, y]"; },
+                        [](NameList*) -> std::string { return "a list of one name or more"; },
+                        [](NameMap*) -> std::string { return "an object with a new name for each old one"; },
+                        [&](const CountOrWord& count) { return fmt::format("{}, or {}", number, count.word); },
                         [](const Choice& choice) { return listed(choice.names(), "or"); },
                         [&](const NumberList& list) {
                           return fmt::format("a list of {}{}items, each {}",
@@ -186,6 +201,11 @@ Json current_value(const Parameter& parameter) {
                           Json list;
                           for (const Point& point : *points) list.push_back(number_list(std::array{point.x, point.y}));
                           return list;
+                        },
+                        [](NameList* names) { return names->empty() ? Json() : Json(*names); },
+                        [](NameMap* names) { return names->empty() ? Json() : Json(*names); },
+                        [](const CountOrWord& count) {
+                          return *count.value == 0 ? Json() : *count.value < 0 ? Json(count.word) : Json(*count.value);
                         },
                         [](const Choice& choice) { return Json(choice.chosen()); },
                         [](const NumberList& list) { return number_list(*list.values); },

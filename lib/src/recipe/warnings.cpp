@@ -176,6 +176,7 @@ std::vector<std::string> recipe_warnings(const Recipe& recipe) {
        {Size{17, 13}, Size{333, 500}, Size{500, 375}, Size{3001, 16001}, Size{16001, 3001}, Size{16001, 15001}})
     shapes.push_back({size, recipe.input.mode == ReadMode::gray ? 1 : 3});
   StepInspector inspector;
+  shapes = inspector.inspect(recipe.pipeline->preprocess, shapes, false);
   inspector.inspect(recipe.pipeline->steps, shapes, false);
   std::vector<std::string> warnings = inspector.take_warnings();
   const WriteOptions &output = recipe.output, usual;
