@@ -40,6 +40,11 @@ OPERATORS = {
     "random_resized_crop": {"op": "random_resized_crop", "width": 144, "height": 144, "area": [0.5, 1]},
 }
 RECIPES = [[name] for name in OPERATORS] + [random.Random(seed).sample(list(OPERATORS), 3) for seed in range(10)]
+OPERATORS |= {
+    "spline_warp": {"op": "spline_warp", "displacement": 0.08, "fill_mode": "constant"},
+    "zoom_out": {"op": "zoom_out", "scale": [1.1, 1.5]},
+}
+RECIPES += [["spline_warp"], ["zoom_out"], ["zoom_out", "spline_warp", "affine"]]
 
 
 def painted_polygon(ring, scale):

@@ -50,7 +50,7 @@ def test_check_prints_an_equivalent_recipe(augmill):
 @pytest.mark.parametrize("channels", [1, 3])
 def test_every_operator_takes_the_smallest_images(augmill, size, channels):
     steps = [example(name) for name in OPERATORS if name != "crop"]
-    made = outputs(augmill, [{"op": "one_of", "steps": steps}], noise(*size, channels), copies=250)
+    made = outputs(augmill, [{"op": "one_of", "steps": steps}], noise(*size, channels), copies=500)
     assert len({step["op"] for output in made for step in output.steps}) == len(OPERATORS) - 4
     assert channels == 3 or all(output.pixels.ndim == 2 for output in made)
 

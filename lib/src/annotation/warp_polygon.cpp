@@ -12,6 +12,9 @@ constexpr double warp_tolerance = 0.1, shortest_edge = 0.5;
 // An edge any longer could bend to and fro, and still have its middle in place.
 double longest_edge(const Map& map) {
   return std::visit(Overloaded{[](const ElasticMap& elastic) { return std::max(1.0, elastic.sigma); },
+                               [](const SplineMap& spline) {
+                                 return std::max(1.0, std::min(spline.spacing.x, spline.spacing.y) / 2);
+                               },
                                [](const GridMap&) { return 8.0; }, [](const LensMap&) { return 32.0; },
                                [](const Homography&) { return 1e300; }},
                     map);

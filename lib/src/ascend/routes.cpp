@@ -106,7 +106,9 @@ template <class Primitive, class... Those>
 concept OneOf = (std::same_as<Primitive, Those> || ...);
 
 // These have no route. A WarpChain never comes: only the CPU's optimiser makes one.
-template <OneOf<WarpChain, Median, Equalize, AutoContrast, Clahe, GaussianNoise, SaltAndPepper, JpegLoss> Primitive>
+template <OneOf<WarpChain, Median, Equalize, AutoContrast, Clahe, GaussianNoise, SaltAndPepper, JpegLoss,
+                ResolutionLoss, Scatter, GradientOverlay, PolygonOverlay, Bleach, Speckle, PcaStretch>
+              Primitive>
 Ways ways(const Primitive& /*primitive*/, Shape /*shape*/) {
   return {};
 }

@@ -15,6 +15,17 @@ void apply_effect(const Convolve& effect, const Canvas& canvas);
 void apply_effect(const Median& effect, const Canvas& canvas);
 void apply_effect(const JpegLoss& effect, const Canvas& canvas);
 
+// Of resolution: detail_loss.cpp.
+void apply_effect(const ResolutionLoss& effect, const Canvas& canvas);
+void apply_effect(const Scatter& effect, const Canvas& canvas);
+
+// Of light: overlays.cpp, lightness.cpp and pca.cpp.
+void apply_effect(const GradientOverlay& effect, const Canvas& canvas);
+void apply_effect(const PolygonOverlay& effect, const Canvas& canvas);
+void apply_effect(const Bleach& effect, const Canvas& canvas);
+void apply_effect(const Speckle& effect, const Canvas& canvas);
+void apply_effect(const PcaStretch& effect, const Canvas& canvas);
+
 // Of histograms: tones.cpp and clahe.cpp.
 void apply_effect(const ContrastAboutMean& effect, const Canvas& canvas);
 void apply_effect(const Equalize& effect, const Canvas& canvas);

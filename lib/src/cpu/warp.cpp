@@ -19,8 +19,8 @@ using RowMaker = std::function<void(int row, Coordinates&)>;
 // stored whole, and a pixel costs four multiplications an axis.
 class ElasticRows {
  public:
-  ElasticRows(const ElasticMap& map, int width)
-      : field_(map), width_(width), first_column_(field_.reach_x(0.5).first), spread_(4, Coordinates{width}) {
+  ElasticRows(const ElasticField& field, int width)
+      : field_(field), width_(width), first_column_(field_.reach_x(0.5).first), spread_(4, Coordinates{width}) {
     for (auto& weights : columns_.weights) weights.resize(spread_[0].x.size());
     for (int x = 0; x < width; ++x) {
       const auto [first, weights] = field_.reach_x(x + 0.5);
@@ -73,19 +73,21 @@ RowMaker grid_rows(const Map& grid, int width) {
 }
 
 RowMaker row_maker(const Map& map, int width) {
-  return std::visit(Overloaded{
-                        [&](const Homography& homography) -> RowMaker {
-                          return [width, indexed = to_index_grid(homography)](int row, Coordinates& out) {
-                            kernels::project_row(indexed, row, width, out);
-                          };
-                        },
-                        [&](const ElasticMap& elastic) -> RowMaker { return ElasticRows{elastic, width}; },
-                        [&](const GridMap&) { return grid_rows(map, width); },
-                        [&](const LensMap& lens) -> RowMaker {
-                          return [width, lens](int row, Coordinates& out) { kernels::lens_row(lens, row, width, out); };
-                        },
-                    },
-                    map);
+  return std::visit(
+      Overloaded{
+          [&](const Homography& homography) -> RowMaker {
+            return [width, indexed = to_index_grid(homography)](int row, Coordinates& out) {
+              kernels::project_row(indexed, row, width, out);
+            };
+          },
+          [&](const ElasticMap& elastic) -> RowMaker { return ElasticRows{ElasticField{elastic}, width}; },
+          [&](const SplineMap& spline) -> RowMaker { return ElasticRows{ElasticField{spline}, width}; },
+          [&](const GridMap&) { return grid_rows(map, width); },
+          [&](const LensMap& lens) -> RowMaker {
+            return [width, lens](int row, Coordinates& out) { kernels::lens_row(lens, row, width, out); };
+          },
+      },
+      map);
 }
 
 // A coordinate travels backwards through the chain, from the input of the last warp to the input of the first.

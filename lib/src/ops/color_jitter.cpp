@@ -1,3 +1,4 @@
+#include "ops/common.hpp"
 #include "ops/lookup.hpp"
 #include "ops/registry.hpp"
 
@@ -34,14 +35,6 @@ struct ColorJitterOp final : Operator {
       if (part == 2 && richness != 1 && !builder.gray()) builder.recolor(away_from_gray(richness));
       if (part == 3 && turn != 0 && !builder.gray()) builder.recolor(HsvShift{.hue_degrees = turn});
     }
-  }
-
-  static ChannelMix away_from_gray(double factor) {
-    ChannelMix mix;
-    for (std::size_t row = 0; row < 3; ++row)
-      for (std::size_t column = 0; column < 3; ++column)
-        mix.rows[row][column] = (1 - factor) * gray_weights[column] + (row == column ? factor : 0);
-    return mix;
   }
 };
 

@@ -17,9 +17,13 @@ Parameter blur_fill_parameter(FillMode& mode) {
 
 Parameter fill_value_parameter(Color& color) { return {"fill_value", &color, "The colour of a constant fill."}; }
 
-std::vector<Parameter> ResizeOptions::after(std::vector<Parameter> own) {
+Choice interpolation_choice(Interpolation& kernel) {
   static constexpr std::array<std::string_view, 5> names{"bilinear", "nearest", "bicubic", "lanczos3", "lanczos5"};
-  own.push_back({"interpolation", Choice{&interpolation, names}, "The resampling kernel."});
+  return {&kernel, names};
+}
+
+std::vector<Parameter> ResizeOptions::after(std::vector<Parameter> own) {
+  own.push_back({"interpolation", interpolation_choice(interpolation), "The resampling kernel."});
   own.push_back({"antialias", &antialias, "Widen the kernel when shrinking, so that fine detail does not alias."});
   return own;
 }
@@ -50,6 +54,14 @@ void pad_to(PlanBuilder& builder, Size size, int left, int top, Border border) {
   if (size == before) return;
   border.value = builder.to_image_color(border.value);
   builder.add(Pad{left, top, size.width - before.width - left, size.height - before.height - top, border});
+}
+
+ChannelMix away_from_gray(double factor) {
+  ChannelMix mix;
+  for (std::size_t row = 0; row < 3; ++row)
+    for (std::size_t column = 0; column < 3; ++column)
+      mix.rows[row][column] = (1 - factor) * gray_weights[column] + (row == column ? factor : 0);
+  return mix;
 }
 
 Rect centred(Size inner, Size outer) {

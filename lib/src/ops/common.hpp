@@ -13,6 +13,7 @@ namespace augmill::ops {
 Parameter fill_mode_parameter(FillMode& mode);
 Parameter blur_fill_parameter(FillMode& mode);
 Parameter fill_value_parameter(Color& color);
+Choice interpolation_choice(Interpolation& kernel);
 
 struct ResizeOptions {
   Interpolation interpolation = Interpolation::bilinear;
@@ -37,6 +38,9 @@ struct WarpOptions {
 // Neither adds a stage that would change nothing.
 void crop_to(PlanBuilder& builder, Rect rect);
 void pad_to(PlanBuilder& builder, Size size, int left, int top, Border border);
+
+// Multiplies the distance of each pixel from its gray.
+ChannelMix away_from_gray(double factor);
 
 // A part of `outer`, with the smaller half of the excess on the left and top.
 Rect centred(Size inner, Size outer);

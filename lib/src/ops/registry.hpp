@@ -16,6 +16,7 @@ std::unique_ptr<Operator> make_crop();
 std::unique_ptr<Operator> make_pad();
 std::unique_ptr<Operator> make_crop_and_pad();
 std::unique_ptr<Operator> make_random_resized_crop();
+std::unique_ptr<Operator> make_zoom_out();
 std::unique_ptr<Operator> make_flip();
 std::unique_ptr<Operator> make_rotate90();
 std::unique_ptr<Operator> make_transpose();
@@ -24,11 +25,14 @@ std::unique_ptr<Operator> make_perspective();
 std::unique_ptr<Operator> make_elastic();
 std::unique_ptr<Operator> make_grid_distortion();
 std::unique_ptr<Operator> make_lens_distortion();
+std::unique_ptr<Operator> make_spline_warp();
 std::unique_ptr<Operator> make_hsv();
 std::unique_ptr<Operator> make_brightness_contrast();
 std::unique_ptr<Operator> make_color_jitter();
 std::unique_ptr<Operator> make_gamma();
+std::unique_ptr<Operator> make_tone_curve();
 std::unique_ptr<Operator> make_rgb_shift();
+std::unique_ptr<Operator> make_pca_color();
 std::unique_ptr<Operator> make_grayscale();
 std::unique_ptr<Operator> make_channel_shuffle();
 std::unique_ptr<Operator> make_channel_mix();
@@ -42,17 +46,29 @@ std::unique_ptr<Operator> make_gaussian_blur();
 std::unique_ptr<Operator> make_box_blur();
 std::unique_ptr<Operator> make_motion_blur();
 std::unique_ptr<Operator> make_median_blur();
+std::unique_ptr<Operator> make_glass_blur();
 std::unique_ptr<Operator> make_sharpen();
 std::unique_ptr<Operator> make_emboss();
 std::unique_ptr<Operator> make_gaussian_noise();
 std::unique_ptr<Operator> make_salt_and_pepper();
+std::unique_ptr<Operator> make_iso_noise();
 std::unique_ptr<Operator> make_cutout();
+std::unique_ptr<Operator> make_grid_dropout();
+std::unique_ptr<Operator> make_downscale();
 std::unique_ptr<Operator> make_jpeg_compression();
+std::unique_ptr<Operator> make_illumination();
+std::unique_ptr<Operator> make_shadow();
+std::unique_ptr<Operator> make_fog();
+std::unique_ptr<Operator> make_rain();
+std::unique_ptr<Operator> make_snow();
+std::unique_ptr<Operator> make_sun_flare();
 std::unique_ptr<Operator> make_one_of();
 std::unique_ptr<Operator> make_some_of();
 std::unique_ptr<Operator> make_sequence();
+std::unique_ptr<Operator> make_rand_augment();
+std::unique_ptr<Operator> make_trivial_augment();
 
-enum class Family : std::uint8_t { geometry, color, blur, noise, combinator };
+enum class Family : std::uint8_t { geometry, color, blur, noise, weather, combinator };
 
 struct Entry {
   std::string_view name;
@@ -66,6 +82,7 @@ inline constexpr std::array registry{
     Entry{"pad", Family::geometry, make_pad},
     Entry{"crop_and_pad", Family::geometry, make_crop_and_pad},
     Entry{"random_resized_crop", Family::geometry, make_random_resized_crop},
+    Entry{"zoom_out", Family::geometry, make_zoom_out},
     Entry{"flip", Family::geometry, make_flip},
     Entry{"rotate90", Family::geometry, make_rotate90},
     Entry{"transpose", Family::geometry, make_transpose},
@@ -74,11 +91,14 @@ inline constexpr std::array registry{
     Entry{"elastic", Family::geometry, make_elastic},
     Entry{"grid_distortion", Family::geometry, make_grid_distortion},
     Entry{"lens_distortion", Family::geometry, make_lens_distortion},
+    Entry{"spline_warp", Family::geometry, make_spline_warp},
     Entry{"hsv", Family::color, make_hsv},
     Entry{"brightness_contrast", Family::color, make_brightness_contrast},
     Entry{"color_jitter", Family::color, make_color_jitter},
     Entry{"gamma", Family::color, make_gamma},
+    Entry{"tone_curve", Family::color, make_tone_curve},
     Entry{"rgb_shift", Family::color, make_rgb_shift},
+    Entry{"pca_color", Family::color, make_pca_color},
     Entry{"grayscale", Family::color, make_grayscale},
     Entry{"channel_shuffle", Family::color, make_channel_shuffle},
     Entry{"channel_mix", Family::color, make_channel_mix},
@@ -92,15 +112,27 @@ inline constexpr std::array registry{
     Entry{"box_blur", Family::blur, make_box_blur},
     Entry{"motion_blur", Family::blur, make_motion_blur},
     Entry{"median_blur", Family::blur, make_median_blur},
+    Entry{"glass_blur", Family::blur, make_glass_blur},
     Entry{"sharpen", Family::blur, make_sharpen},
     Entry{"emboss", Family::blur, make_emboss},
     Entry{"gaussian_noise", Family::noise, make_gaussian_noise},
     Entry{"salt_and_pepper", Family::noise, make_salt_and_pepper},
+    Entry{"iso_noise", Family::noise, make_iso_noise},
     Entry{"cutout", Family::noise, make_cutout},
+    Entry{"grid_dropout", Family::noise, make_grid_dropout},
+    Entry{"downscale", Family::noise, make_downscale},
     Entry{"jpeg_compression", Family::noise, make_jpeg_compression},
+    Entry{"illumination", Family::weather, make_illumination},
+    Entry{"shadow", Family::weather, make_shadow},
+    Entry{"fog", Family::weather, make_fog},
+    Entry{"rain", Family::weather, make_rain},
+    Entry{"snow", Family::weather, make_snow},
+    Entry{"sun_flare", Family::weather, make_sun_flare},
     Entry{"one_of", Family::combinator, make_one_of},
     Entry{"some_of", Family::combinator, make_some_of},
     Entry{"sequence", Family::combinator, make_sequence},
+    Entry{"rand_augment", Family::combinator, make_rand_augment},
+    Entry{"trivial_augment", Family::combinator, make_trivial_augment},
 };
 
 }  // namespace augmill::ops

@@ -36,7 +36,7 @@ std::string words(const Warp& warp) {
   const char* kind =
       std::visit(Overloaded{[](const Homography& map) { return map.is_affine() ? "affine" : "perspective"; },
                             [](const ElasticMap&) { return "elastic"; }, [](const GridMap&) { return "grid"; },
-                            [](const LensMap&) { return "lens"; }},
+                            [](const LensMap&) { return "lens"; }, [](const SplineMap&) { return "spline"; }},
                  warp.output_to_input);
   return fmt::format("{} {} {}{}", kind, words(warp.size), words(warp.border),
                      warp.sampling == Sampling::nearest ? " nearest-sampled" : "");

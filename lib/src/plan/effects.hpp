@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -86,7 +87,71 @@ struct JpegLoss {
   bool operator==(const JpegLoss&) const = default;
 };
 
+// Shrinks to `size`, and enlarges again.
+struct ResolutionLoss {
+  static constexpr std::string_view name = "resolution loss";
+  Size size;
+  Interpolation down = Interpolation::nearest, up = Interpolation::nearest;
+  bool antialias = false;
+  bool operator==(const ResolutionLoss&) const = default;
+};
+
+// Each pixel takes the colour at a uniform point of the square that reaches this far; the edge pixel repeats.
+struct Scatter {
+  static constexpr std::string_view name = "scatter";
+  RandomKey key;
+  double reach = 0;
+  bool operator==(const Scatter&) const = default;
+};
+
+// pixel + opacity * (color - pixel), clipped. The opacity is bilinear between nodes that run from edge to edge of the
+// image, two or more on each axis. With black, a negative opacity brightens.
+struct GradientOverlay {
+  static constexpr std::string_view name = "gradient overlay";
+  Size nodes;
+  std::vector<float> opacities;  // Row-major.
+  Color color{};
+  bool operator==(const GradientOverlay&) const = default;
+};
+
+// Paints translucent polygons, in order, by the even-odd rule. A pixel counts by how much of the line across its
+// middle is inside.
+struct PolygonOverlay {
+  static constexpr std::string_view name = "polygon overlay";
+  struct Patch {
+    std::vector<Point> corners;
+    double opacity = 1;  // 0 to 1.
+    bool operator==(const Patch&) const = default;
+  };
+  std::vector<Patch> patches;
+  Color color{};
+  bool operator==(const PolygonOverlay&) const = default;
+};
+
+// Multiplies the lightness of HLS where it is below a threshold.
+struct Bleach {
+  static constexpr std::string_view name = "bleach";
+  double threshold = 0, gain = 1;  // The threshold is in levels.
+  bool operator==(const Bleach&) const = default;
+};
+
+// Adds strength * (1 - L) * Poisson(strength * the standard deviation of L) to each lightness L of HLS, on 0 to 1.
+struct Speckle {
+  static constexpr std::string_view name = "speckle";
+  RandomKey key;
+  double strength = 0;  // 0 to 2.
+  bool operator==(const Speckle&) const = default;
+};
+
+// Stretches the colours about their mean along each principal axis, by 1 + weight * its variance on 0 to 1.
+struct PcaStretch {
+  static constexpr std::string_view name = "pca stretch";
+  std::array<double, 3> weights{};  // From the axis of most variance to that of least.
+  bool operator==(const PcaStretch&) const = default;
+};
+
 using Effect = std::variant<Convolve, Median, ContrastAboutMean, Equalize, AutoContrast, Clahe, GaussianNoise,
-                            SaltAndPepper, Erase, JpegLoss>;
+                            SaltAndPepper, Erase, JpegLoss, ResolutionLoss, Scatter, GradientOverlay, PolygonOverlay,
+                            Bleach, Speckle, PcaStretch>;
 
 }  // namespace augmill

@@ -13,10 +13,23 @@ constexpr double spline_energy = 151.0 / 315.0;
 
 ElasticField::ElasticField(const ElasticMap& map)
     : key_(map.key.with("nodes")),
-      spacing_(map.sigma * std::numbers::sqrt3),
+      spacing_{map.sigma * std::numbers::sqrt3, map.sigma * std::numbers::sqrt3},
       rms_(map.alpha * std::numbers::inv_sqrtpi / 2),
       gain_(rms_ / spline_energy),
       phase_{map.key.with("phase x").uniform(), map.key.with("phase y").uniform()} {}
+
+ElasticField::ElasticField(const SplineMap& map)
+    : given_(&map), spacing_(map.spacing), phase_{1 - 0.5 / map.spacing.x, 1 - 0.5 / map.spacing.y} {
+  double squares = 0;
+  for (const auto [x, y] : map.shifts) squares += x * x + y * y;
+  rms_ = spline_energy * std::sqrt(squares / (2 * static_cast<double>(map.shifts.size())));
+}
+
+Point ElasticField::given_node(std::int64_t column, std::int64_t row) const {
+  const auto [columns, rows] = given_->nodes;
+  return given_
+      ->shifts[std::clamp<std::int64_t>(row, 0, rows - 1) * columns + std::clamp<std::int64_t>(column, 0, columns - 1)];
+}
 
 ElasticField::Reach ElasticField::reach(double position) {
   const double cell = std::floor(position), t = position - cell, s = 1 - t;

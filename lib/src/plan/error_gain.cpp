@@ -42,22 +42,30 @@ double gain(const ColorMap& map) {
 }
 
 double gain(const Effect& effect) {
-  return std::visit(Overloaded{
-                        [](const Convolve& convolve) {
-                          const auto& w = convolve.weights;
-                          return std::max(1.0, std::sqrt(std::inner_product(w.begin(), w.end(), w.begin(), 0.0)));
-                        },
-                        [](const Median&) { return 1.0; },
-                        [](const ContrastAboutMean& contrast) { return std::max(1.0, contrast.factor); },
-                        [](const Equalize&) { return unbounded_gain; },
-                        [](const AutoContrast&) { return unbounded_gain; },
-                        [](const Clahe&) { return unbounded_gain; },
-                        [](const GaussianNoise&) { return 1.0; },
-                        [](const SaltAndPepper&) { return 1.0; },
-                        [](const Erase&) { return 1.0; },
-                        [](const JpegLoss&) { return unbounded_gain; },
-                    },
-                    effect);
+  return std::visit(
+      Overloaded{
+          [](const Convolve& convolve) {
+            const auto& w = convolve.weights;
+            return std::max(1.0, std::sqrt(std::inner_product(w.begin(), w.end(), w.begin(), 0.0)));
+          },
+          [](const Median&) { return 1.0; },
+          [](const ContrastAboutMean& contrast) { return std::max(1.0, contrast.factor); },
+          [](const Equalize&) { return unbounded_gain; },
+          [](const AutoContrast&) { return unbounded_gain; },
+          [](const Clahe&) { return unbounded_gain; },
+          [](const GaussianNoise&) { return 1.0; },
+          [](const SaltAndPepper&) { return 1.0; },
+          [](const Erase&) { return 1.0; },
+          [](const JpegLoss&) { return unbounded_gain; },
+          [](const ResolutionLoss&) { return 1.0; },
+          [](const Scatter&) { return 1.0; },
+          [](const GradientOverlay& overlay) { return std::max(1.0, 1.0 - std::ranges::min(overlay.opacities)); },
+          [](const PolygonOverlay&) { return 1.0; },
+          [](const Bleach&) { return unbounded_gain; },
+          [](const Speckle&) { return unbounded_gain; },  // The least change of the deviation moves specks.
+          [](const PcaStretch& stretch) { return std::max(1.0, 1 + std::ranges::max(stretch.weights) / 4); },
+      },
+      effect);
 }
 
 // A repeated edge spreads one row's error over an area.

@@ -43,6 +43,11 @@ std::optional<Point> undistort(const LensMap& lens, Point input) {
   return scaled_about(lens.centre, input, high / target);
 }
 
+Point shifted(const ElasticField& field, Point point) {
+  const Point shift = field.shift_at(point);
+  return {point.x + shift.x, point.y + shift.y};
+}
+
 // Newton's method on q + shift(q) = target, with steps short enough to stay in one fold.
 std::optional<Point> solve_elastic(const ElasticField& field, Point target, Point q) {
   constexpr double tolerance = 1e-6, step = 1e-4;
@@ -105,10 +110,8 @@ void elastic_row(const ElasticField& field, double y, std::span<Point> points) {
 Point to_input(const Map& map, Point output) {
   return std::visit(Overloaded{
                         [&](const Homography& homography) { return homography(output); },
-                        [&](const ElasticMap& elastic) {
-                          const Point shift = ElasticField{elastic}.shift_at(output);
-                          return Point{output.x + shift.x, output.y + shift.y};
-                        },
+                        [&](const ElasticMap& elastic) { return shifted(ElasticField{elastic}, output); },
+                        [&](const SplineMap& spline) { return shifted(ElasticField{spline}, output); },
                         [&](const GridMap& grid) {
                           return Point{piecewise_linear(grid.x.output, grid.x.input, output.x),
                                        piecewise_linear(grid.y.output, grid.y.input, output.y)};
@@ -131,6 +134,7 @@ std::optional<Point> to_output(const Map& map, Point input) {
                           return std::isfinite(output.x + output.y) ? Found{output} : std::nullopt;
                         },
                         [&](const ElasticMap& elastic) { return unshift(ElasticField{elastic}, input); },
+                        [&](const SplineMap& spline) { return unshift(ElasticField{spline}, input); },
                         [&](const GridMap& grid) -> Found {
                           return Point{piecewise_linear(grid.x.input, grid.x.output, input.x),
                                        piecewise_linear(grid.y.input, grid.y.output, input.y)};
@@ -146,6 +150,10 @@ void row_to_input(const Map& map, int row, std::span<Point> points) {
     elastic_row(ElasticField{*elastic}, y, points);
     return;
   }
+  if (const auto* spline = std::get_if<SplineMap>(&map)) {
+    elastic_row(ElasticField{*spline}, y, points);
+    return;
+  }
   for (double x = 0.5; Point & point : points) {
     point = to_input(map, {x, y});
     x += 1;
@@ -157,6 +165,7 @@ bool fits_float32(const Map& map, Size input, Size output) {
   constexpr double limit = 16384;
   if (std::max({input.width, input.height, output.width, output.height}) > limit) return false;
   if (const auto* elastic = std::get_if<ElasticMap>(&map)) return std::abs(elastic->alpha) < limit / 4;
+  if (const auto* spline = std::get_if<SplineMap>(&map)) return ElasticField{*spline}.rms() < limit / 16;
 
   const double right = output.width, bottom = output.height;
   const auto* homography = std::get_if<Homography>(&map);

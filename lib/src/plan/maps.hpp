@@ -38,7 +38,16 @@ struct LensMap {
   bool operator==(const LensMap&) const = default;
 };
 
-using Map = std::variant<Homography, ElasticMap, GridMap, LensMap>;
+// Moves each point by a cubic B-spline of given shifts. The second node of each axis is on the first pixel's centre,
+// and the outermost nodes repeat.
+struct SplineMap {
+  Size nodes;
+  Point spacing;
+  std::vector<Point> shifts;  // Row-major, in pixels.
+  bool operator==(const SplineMap&) const = default;
+};
+
+using Map = std::variant<Homography, ElasticMap, GridMap, LensMap, SplineMap>;
 
 Point to_input(const Map& map, Point output);
 

@@ -33,6 +33,7 @@ bool is_identity(const Map& map) {
       Overloaded{
           [](const Homography& homography) { return homography == Homography{}; },
           [](const ElasticMap& elastic) { return elastic.alpha == 0; },
+          [](const SplineMap&) { return false; },
           [](const GridMap& grid) { return grid.x.input == grid.x.output && grid.y.input == grid.y.output; },
           [](const LensMap& lens) { return lens.k1 == 0 && lens.k2 == 0; },
       },

@@ -94,8 +94,9 @@ TEST_CASE("a warp is within one level of bilinear sampling along its map") {
       ElasticMap{RandomKey{2}, 30, 6},
       GridMap{{{0, 20, 71}, {0, 31, 60}}, {{0, 23}, {-2, 25}}},
       LensMap{{30, 11}, {71, 23}, -0.4, 0.1},
+      SplineMap{{2, 2}, {30, 9}, {{3, -2}, {-5, 1}, {0, 4}, {2.5, -6}}},
   };
-  const std::size_t which = GENERATE(range(0, 8));
+  const std::size_t which = GENERATE(range(0, 9));
   CAPTURE(input.size(), mode, which);
   const cv::Mat expected = formulas::warped(continued(input, mode), {71, 23}, [&](double x, double y) {
     const Point from = to_input(maps[which], {x + 0.5, y + 0.5});
@@ -103,6 +104,18 @@ TEST_CASE("a warp is within one level of bilinear sampling along its map") {
   });
   CHECK(largest_difference(on_every_target(Warp{maps[which], {71, 23}, Sampling::bilinear, {mode, teal}}, input),
                            expected) <= 1);
+}
+
+TEST_CASE("a gradient overlay is its formula, rounded") {
+  const cv::Mat3b input = noise_image(GENERATE(awkward_sizes()));
+  cv::Mat3b expected = input.clone();
+  for (int y = 0; y < input.rows; ++y)
+    for (int x = 0; x < input.cols; ++x) {
+      const double opacity = -0.5 + (x + 0.5) / input.cols + 0.4 * (y + 0.5) / input.rows;
+      expected(y, x) = cv::Vec3d(input(y, x)) * (1 - opacity) + cv::Vec3d(10, 200, 255) * opacity;
+    }
+  const GradientOverlay overlay{{2, 3}, {-0.5F, 0.5F, -0.3F, 0.7F, -0.1F, 0.9F}, teal};
+  CHECK(largest_difference(on_every_target(overlay, input), expected) <= 1);
 }
 
 TEST_CASE("a warp keeps its precision across a wide image") {

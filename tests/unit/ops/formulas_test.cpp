@@ -86,6 +86,12 @@ std::vector<StagesCase> pixel_cases() {
       {R"({"op": "cutout", "width": 200, "height": 120, "fill_value": [1, 2, 3]})",
        {Erase{{{0, 0, 200, 120}}, {1, 2, 3}}}},
       {R"({"op": "jpeg_compression", "quality": 30})", {JpegLoss{30}}},
+      {R"({"op": "downscale", "up": "bicubic"})",
+       {ResolutionLoss{{50, 30}, Interpolation::nearest, Interpolation::bicubic}}},
+      {R"({"op": "grid_dropout", "columns": 2, "rows": 1, "random_offset": false})",
+       {Erase{{{0, 0, 50, 60}, {100, 0, 50, 60}}}}},
+      {R"({"op": "illumination", "strength": 0.5, "angle": 0})", {GradientOverlay{{2, 2}, {0.5, -0.5, 0.5, -0.5}}}},
+      {R"({"op": "snow", "flakes": 0, "gain": 2})", {Bleach{110, 2}}},
   };
 }
 
@@ -102,6 +108,8 @@ constexpr std::array curve_cases{
     CurveCase{R"({"op": "rgb_shift", "red": -20, "blue": 20})", [](int v, int c) { return v + 20.0 * (c - 1); }},
     CurveCase{R"({"op": "posterize", "bits": 3})", [](int v, int) { return 32 * std::floor(v / 32.0); }},
     CurveCase{R"({"op": "solarize", "threshold": 90})", [](int v, int) { return v < 90 ? v : 255.0 - v; }},
+    CurveCase{R"({"op": "tone_curve", "low": 0, "high": 0, "sigma": 0})",
+              [](int v, int) { return v * v * v / 65025.0; }},
     CurveCase{R"({"op": "invert"})", [](int v, int) { return 255.0 - v; }},
 };
 
@@ -157,6 +165,9 @@ TEST_CASE("every operator in the registry has a formula here") {
   for (const auto& one : curve_cases) cover(one.step);
   for (const auto& one : warp_cases) cover(one.step);
   for (const char* step : {elastic_step, blur_step}) cover(step);
+  // These are random whatever their values, so tests/cli/test_operators_{weather,policies}.py test their pixels.
+  covered.insert({"zoom_out", "spline_warp", "pca_color", "glass_blur", "iso_noise", "shadow", "fog", "rain",
+                  "sun_flare", "rand_augment", "trivial_augment"});
   for (const ops::Entry& entry : ops::registry) {
     INFO(std::string{entry.name});
     CHECK(covered.contains(entry.name));

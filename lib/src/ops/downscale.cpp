@@ -1,0 +1,33 @@
+#include "ops/common.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct DownscaleOp final : Operator {
+  Range scale{0.25};
+  Interpolation down = Interpolation::nearest, up = Interpolation::nearest;
+  bool antialias = false;
+
+  Declaration declare() override {
+    return {.summary = "Loses detail by shrinking the image and enlarging it again. Masks keep theirs.",
+            .parameters = {
+                {"scale", &scale, "The factor for both sides.", {0.001, 1}},
+                {"down", interpolation_choice(down), "The kernel that shrinks."},
+                {"up", interpolation_choice(up), "The kernel that enlarges."},
+                {"antialias", &antialias, "Widen the kernel that shrinks."},
+            }};
+  }
+
+  void lower(PlanBuilder& builder) const override {
+    const double factor = builder.draw(scale);
+    const Size small = builder.checked_size(builder.size().width * factor, builder.size().height * factor);
+    if (small != builder.size()) builder.add(ResolutionLoss{small, down, up, antialias});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_downscale() { return std::make_unique<DownscaleOp>(); }
+
+}  // namespace augmill::ops

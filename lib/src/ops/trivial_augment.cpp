@@ -1,0 +1,28 @@
+#include "ops/policy.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct TrivialAugmentOp final : Operator {
+  WarpOptions options{.interpolation = Sampling::nearest};
+
+  Declaration declare() override {
+    return {.summary =
+                "TrivialAugment, wide: one operation of `rand_augment`, at a uniform magnitude up to a shear of "
+                "0.99, 32 pixels, 135 degrees, factors of 1 +- 0.99 and 2 bits. Labels follow.",
+            .example = R"("id": "policy", "interpolation": "bilinear")",
+            .parameters = options.after({})};
+  }
+
+  void lower(PlanBuilder& builder) const override {
+    constexpr PolicyLimits wide{.shear = 0.99, .shift = {32, 32}, .degrees = 135, .factor = 0.99, .bits_lost = 6};
+    apply_policy(builder, 1, builder.draw_offset("magnitude", top_magnitude), wide, options);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_trivial_augment() { return std::make_unique<TrivialAugmentOp>(); }
+
+}  // namespace augmill::ops

@@ -1,0 +1,35 @@
+#include "ops/common.hpp"
+#include "ops/registry.hpp"
+
+namespace augmill::ops {
+namespace {
+
+struct ZoomOutOp final : Operator {
+  Range scale{1, 4};
+  Border border;
+
+  Declaration declare() override {
+    return {
+        .summary = "Puts the image at a random place on a larger canvas, so that objects are small once it is resized.",
+        .example = R"("scale": [1.3, 1.6], "fill_value": 114)",
+        .parameters = {
+            {"scale", &scale, "The sides of the canvas over those of the image.", {1, 100}},
+            fill_mode_parameter(border.mode),
+            fill_value_parameter(border.value),
+        }};
+  }
+
+  void lower(PlanBuilder& builder) const override {
+    const auto [w, h] = builder.size();
+    const double factor = builder.draw(scale);
+    const Size size = builder.checked_size(w * factor, h * factor);
+    const int left = builder.draw_offset("left", size.width - w), top = builder.draw_offset("top", size.height - h);
+    pad_to(builder, size, left, top, border);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> make_zoom_out() { return std::make_unique<ZoomOutOp>(); }
+
+}  // namespace augmill::ops
