@@ -127,23 +127,22 @@ def test_label_settings_carry_over(augmill):
     rotate = node("Rotate", rotate_method="ellipse", fill_mask=0)
     boxes = {"format": "yolo", "min_visibility": 0.3, "min_width": 4, "min_height": 4, "min_area": 50}
     done = augmill("import", saved(pad, rotate, bbox_params=boxes))
-    labels = {"min_visibility": 0.3, "min_size": 4, "box_rule": "ellipse", "mask_fill": 255}
+    labels = {"min_visibility": 0.3, "min_size": 4, "min_area": 50, "box_rule": "ellipse", "mask_fill": 255}
     assert json.loads(done.stdout)["labels"] == labels
-    assert "min_area is ignored" in done.stderr and "all now use 255" in done.stderr
+    assert "all now use 255" in done.stderr
 
 
 @pytest.mark.parametrize(
     ("transform", "notice"),
     [
         (node("Resize", height=3, width=4, p=None), "p is missing, which Albumentations takes as 0.5"),
-        (node("HorizontalFlip", novelty=3), '"novelty" is not known'),
         (node("Rotate", interpolation=2), "approximated by bilinear"),
         (node("ElasticTransform", alpha=1, sigma=50), "elastic does nothing visible"),
         (node("ElasticTransform", alpha=90, sigma=5, alpha_affine=20), "alpha_affine is approximated"),
         (node("ImageCompression", compression_type="webp"), "WebP is approximated"),
         (node("Sharpen", method="gaussian"), "that is not copied"),
         (node("OpticalDistortion"), "half a pixel"),
-        (node("CoarseDropout", fill_mask=0), "masks are left as they are"),
+        (node("TimeMasking", fill_mask=0), "masks are left as they are"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -151,14 +150,49 @@ def test_what_is_not_exact_is_reported(augmill, transform, notice):
     assert notice in augmill("import", saved(transform)).stderr
 
 
+@pytest.mark.parametrize(
+    ("document", "words"),
+    [
+        (saved(node("HorizontalFlip", novelty=3)), '/transforms/0: HorizontalFlip: "novelty" is not known'),
+        (saved(node("Rotate", limit=[1, 2], angle_range=[3, 4])), '"angle_range" is not known'),
+        (saved(novelty=False), 'Compose: "novelty" is not known'),
+        (saved(bbox_params={"format": "yolo", "novelty": 1}), '/bbox_params: Compose: "novelty" is not known'),
+        (saved(keypoint_params={"novelty": 1}), '/keypoint_params: Compose: "novelty" is not known'),
+        (saved(additional_targets={"depth": "mask"}), "additional_targets"),
+        (saved(keypoint_params={"label_mapping": {"HorizontalFlip": {"part": {"0": 1}}}}), "label_mapping"),
+        (saved(semantic_mask_label_mappings={"HorizontalFlip": {"1": 2}}), "semantic_mask_label_mappings"),
+        (saved(bbox_params={"max_accept_ratio": 5}), "max_accept_ratio"),
+        (saved(bbox_params={"min_width": 5, "min_height": 9}), "min_height"),
+        (saved(node("Resize", height=3, width=4, mask_interpolation=1)), "mask_interpolation"),
+        (saved(node("CoarseDropout", fill_mask=0)), "fill_mask"),
+        (saved(node("CoarseDropout", fill="inpaint_ns")), "holes of one colour"),
+        (saved(node("RandomBrightnessContrast", ensure_safe_output=True)), "ensure_safe_output"),
+        (saved(node("Superpixels")), "no such operator"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_would_be_dropped_is_an_error_unless_it_is_skipped(augmill, document, words):
+    refused = augmill("import", document, code=2)
+    assert words in refused.stderr and "--skip-unknown" in refused.stderr and refused.stdout == ""
+    skipped = augmill("import", document, "--skip-unknown")
+    assert re.search(f"{words}.*: skipped", skipped.stderr) and "pipeline" in json.loads(skipped.stdout)
+
+
+def test_a_skipped_transform_keeps_its_odds_and_a_wrong_value_is_not_skipped(augmill):
+    choice = node("OneOf", transforms=[FLIP, node("Spatter", p=0.6)])
+    [step] = json.loads(augmill("import", saved(choice), "--skip-unknown").stdout)["pipeline"]
+    assert step == {**WEIGHTED, "steps": [{"op": "flip"}, {"op": "sequence", "steps": []}]}
+    augmill("import", saved(node("Resize", height="tall", width=3)), "--skip-unknown", code=2)
+
+
 def test_all_refusals_are_named_at_once(augmill):
-    choice = node("OneOf", transforms=[node("RandomRain"), FLIP, node("RandomFog")])
+    choice = node("OneOf", transforms=[node("Superpixels"), FLIP, node("Spatter")])
     wrong = [node("Resize", height="tall", width=3), node("MedianBlur", blur_limit=[3, 999]), 5]
     done = augmill("import", saved(choice, *wrong), code=2)
     assert done.stdout == ""
     for words in [
-        "/transform/transforms/0/transforms/0: RandomRain",
-        "/transform/transforms/0/transforms/2: RandomFog",
+        "/transform/transforms/0/transforms/0: Superpixels",
+        "/transform/transforms/0/transforms/2: Spatter",
         '/transform/transforms/1/height: Resize: expected a number, but found the text "tall"',
         "/transform/transforms/2: MedianBlur",
         "/transform/transforms/3: expected a transform",
@@ -189,7 +223,7 @@ def test_every_transform_in_the_docs_imports_and_survives_wrong_values(augmill):
     nodes = [node(name, **needed) for row in rows for name in re.findall(r"`([A-Z]\w+)`", row)]
     assert len(nodes) > 70
     for version in ("1.3.1", "2.0.8"):
-        augmill("import", saved(*nodes, version=version))
+        assert "no such operator" not in augmill("import", saved(*nodes, version=version), "--skip-unknown").stderr
     real = [A.to_dict(transform)["transform"] for transform in (A.Affine(), A.CoarseDropout(), A.Posterize())]
     real += [A.to_dict(transform)["transform"] for transform in (A.PadIfNeeded(), A.GaussianBlur(), A.CropAndPad(1))]
     for wrong in ("x", -1e300, [], [[1], "x"], {"x": []}, True):

@@ -91,6 +91,12 @@ FIXED = [
     (A.Sharpen(twice(0.4), twice(0.7)), 0.1),
     (A.UnsharpMask(twice(5), twice(1.2), twice(0.5), threshold=0), 0.2),
     (A.Emboss(twice(0.4), twice(0.6)), 0.1),
+    (A.RandomToneCurve(0), 0.1),
+    (A.RandomSnow(2, twice(0.2)), 1),
+    (A.Downscale(twice(0.5), {"downscale": 1, "upscale": 2}), 0.5),
+    (A.GridDropout(0.4, random_offset=False, holes_number_xy=(4, 3), fill=7), 0),
+    (A.Illumination("linear", twice(0.2), "brighten", twice(90)), 0.6),
+    (A.Illumination("gaussian", twice(0.2), "darken", center_range=twice(0.3), sigma_range=twice(0.4)), 0.6),
 ]
 
 
@@ -158,6 +164,14 @@ RANDOM = [
     A.XYMasking((1, 3), (0, 1), (2, 6), (5, 9), p=1),
     A.AdditiveNoise("gaussian", "shared", {"mean_range": (0, 0), "std_range": (0.05, 0.1)}, p=1),
     A.AdditiveNoise("uniform", "constant", {"ranges": [(-0.1, 0.2)]}, p=1),
+    A.RandomToneCurve(0.2, per_channel=True, p=1),
+    A.FancyPCA(2, p=1),
+    A.ISONoise(p=1),
+    A.GlassBlur(max_delta=2, p=1),
+    A.GridDropout(unit_size_range=(8, 14), p=1),
+    A.Illumination("corner", p=1),
+    A.Illumination("gaussian", p=1),
+    A.RandomShadow((0.1, 0.2, 0.9, 1), (2, 4), 4, (0.3, 0.8), p=1),
 ]
 
 
@@ -169,6 +183,24 @@ def test_random_values_give_the_same_mean_and_spread(augmill, transform):
     sampling_error = spread * np.sqrt(2 / COPIES)
     assert np.sqrt(np.mean((actual.mean(axis=0) - expected.mean(axis=0)) ** 2)) <= 2.5 * sampling_error + 1
     assert np.sqrt(actual.var(axis=0).mean()) == pytest.approx(spread, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    "transform",
+    [
+        A.RandomFog(p=1),
+        A.RandomFog(0.2, (0.4, 0.6), p=1),
+        A.RandomRain(brightness_coefficient=1, p=1),
+        A.RandomRain(drop_width=2, blur_value=3, drop_length=20, rain_type="heavy", brightness_coefficient=1, p=1),
+        A.RandomSunFlare(src_radius=200, p=1),
+    ],
+    ids=name,
+)
+def test_weather_brightens_as_much(augmill, transform):
+    gray = np.full((256, 256, 3), 128, np.uint8)
+    sized = A.Compose([A.CenterCrop(256, 256), transform])
+    actual, expected = np.mean(imported(augmill, sized, gray, 40)), np.mean(original(sized, gray, 40))
+    assert actual - 128 == pytest.approx(expected - 128, rel=0.25)
 
 
 def mark(level, p):

@@ -23,7 +23,8 @@ struct LabelRules {
   double min_visibility = 0.1;  ///< The least fraction of an object's area that must remain.
   double min_size = 1;          ///< The least width and height, in pixels.
   BoxRule box_rule = BoxRule::corners;
-  int mask_fill = 0;  ///< What a mask holds where the image has a constant fill.
+  int mask_fill = 0;    ///< What a mask holds where the image has a constant fill.
+  double min_area = 0;  ///< The least area of a box, in pixels.
   bool operator==(const LabelRules&) const = default;
 };
 

@@ -31,7 +31,7 @@ std::string_view reason_to_drop(const Object& object, double visibility, const L
   const Box box = box_of(object.region);
   // Less than a pixel is still a valid label, and a recipe that moves nothing keeps every valid label.
   const double least = moved || rules.min_size > 1 ? std::max(rules.min_size - 1e-9, 0.01) : 0;
-  return std::min(box.width, box.height) < least ? "too_small" : "";
+  return std::min(box.width, box.height) < least || box.width * box.height < rules.min_area - 1e-6 ? "too_small" : "";
 }
 
 void transform_objects(Annotations& annotations, const TransformChain& chain, const LabelRules& rules) {

@@ -43,6 +43,11 @@ Section labels_section(Recipe& recipe) {
   return {{
       {"min_visibility", &labels.min_visibility, "An object that keeps less of its area is dropped.", {0, 1}},
       {"min_size", &labels.min_size, "An object narrower or lower than this many pixels is dropped.", {0, 1e6}},
+      {"min_area",
+       &labels.min_area,
+       "So is one whose box has fewer pixels than this.",
+       {0, 1e12},
+       labels.min_area == 0},
       {"box_rule", Choice{&labels.box_rule, rules}, "The shape assumed for a box that has no polygon."},
       {"mask_fill", &labels.mask_fill, "What a mask holds where the image has a constant fill.",
        Limits::whole(0, 65535)},

@@ -33,10 +33,17 @@ Span level_limit(Transform& t, std::string_view key) { return t.span(key, {{-0.2
 
 Json brightness_contrast(Transform& t) {
   constexpr double usual_mean = 115;
-  const bool by_max = t.flag("brightness_by_max", true);
+  const bool from_x = t.saved_by_x(), by_max = t.flag("brightness_by_max", !from_x);
+  if (t.flag("ensure_safe_range", false)) t.omit("ensure_safe_range, or ensure_safe_output, has no twin");
+  if (from_x && !by_max) {
+    const auto factor = [&](const std::string& key) {
+      return Json{
+          {"op", "color_jitter"}, {key, (level_limit(t, key + "_limit") + 1).clamped(0, 100)}, {"random_order", false}};
+    };
+    return sequence(Json::array({factor("contrast"), factor("brightness")}));
+  }
   if (!by_max)
     t.notice(fmt::format("brightness is taken as a fraction of {} levels, not of each image's mean", usual_mean));
-  if (t.flag("ensure_safe_range", false)) t.notice("intensities are clipped, although ensure_safe_range is on");
   return scaled_levels(level_limit(t, "brightness_limit") * (by_max ? 255 : usual_mean),
                        level_limit(t, "contrast_limit") + 1);
 }
@@ -52,7 +59,7 @@ Json multiplicative_noise(Transform& t) {
             {"mean", Span{mean, mean}},
             {"per_channel", per_channel}};
   }
-  if (per_channel) t.notice("the channels share one factor, although per_channel is on");
+  if (per_channel) t.omit("per_channel has no twin");
   return scaled_levels({}, factor);
 }
 
@@ -64,6 +71,37 @@ Json color_jitter(Transform& t) {
   const double usual_hue = t.saved_before({1, 4, 0}) ? 0.2 : 0.5;
   step["hue"] = t.span("hue", {{-usual_hue, usual_hue}}, Lone::either_sign) * 360;
   return step;
+}
+
+Json channel_order(Transform& t, Json usual) {
+  Json step = plain_step("channel_shuffle");
+  if (t.has("channel_order")) usual = t.value("channel_order");
+  if (!usual.is_null()) step["order"] = std::move(usual);
+  return step;
+}
+
+// Each adjustment has its own chance, and contrast comes before saturation and hue as often as after.
+Json photometric_distort(Transform& t) {
+  const double p = t.number("distort_p", 0.5);
+  const auto adjust = [&](const std::string& key, Span usual, double unit = 1) {
+    return with_chance({{"op", "color_jitter"}, {key, t.span(key + "_range", usual) * unit}, {"random_order", false}},
+                       p);
+  };
+  const Json contrast = adjust("contrast", {0.5, 1.5}), saturation = adjust("saturation", {0.5, 1.5});
+  const Json hue = adjust("hue", {-0.05, 0.05}, 360);
+  const Json orders = Json::array(
+      {sequence(Json::array({contrast, saturation, hue})), sequence(Json::array({saturation, hue, contrast}))});
+  return sequence(Json::array(
+      {adjust("brightness", {0.875, 1.125}), one_of(orders), with_chance(plain_step("channel_shuffle"), p)}));
+}
+
+Json random_tone_curve(Transform& t) {
+  return {{"op", "tone_curve"}, {"sigma", tidy(t.number("scale", 0.1))}, {"per_channel", t.flag("per_channel", false)}};
+}
+
+Json fancy_pca(Transform& t) {
+  if (t.saved_before({1, 4, 9})) t.notice("colours are stretched about their mean, as in 2.0.8, and not shifted");
+  return {{"op", "pca_color"}, {"sigma", tidy(t.number("alpha", 0.1))}};
 }
 
 Json random_gamma(Transform& t) {
@@ -140,7 +178,7 @@ Json posterize(Transform& t) {
     const Span own = t.as_span(channel, "num_bits");
     bits = {std::min(bits.low, own.low), std::max(bits.high, own.high)};
   }
-  t.notice("the channels share one number of bits");
+  t.omit("a number of bits for each channel has no twin");
   return {{"op", "posterize"}, {"bits", bits}};
 }
 
@@ -153,14 +191,14 @@ Json solarize(Transform& t) {
 Json equalize(Transform& t) {
   if (t.has("mask")) t.refuse("a mask for the histogram has no twin");
   if (t.text("mode", "cv") != "cv") t.notice("Pillow's method is approximated by OpenCV's");
-  if (!t.flag("by_channels", true)) t.notice("each channel is equalized, although by_channels is off");
+  if (!t.flag("by_channels", true)) t.omit("turning by_channels off has no twin");
   return plain_step("equalize");
 }
 
 // The default method, "cdf", equalizes.
 Json auto_contrast(Transform& t) {
   const Span cutoff = t.span("cutoff", {{0, 0}}) * 0.01;
-  if (t.has("ignore")) t.notice("no intensity is ignored");
+  if (t.has("ignore")) t.omit("ignore has no twin");
   Json stretch{{"op", "autocontrast"}, {"cutoff", cutoff.clamped(0, 0.5)}};
   if (t.text("method", "cdf") != "cdf") return stretch;
   if (cutoff.is(0)) return plain_step("equalize");
@@ -191,7 +229,11 @@ std::span<const Conversion> color_conversions() {
       Conversion{"ToGray", to_gray},
       Conversion{"ToRGB", to_rgb},
       Conversion{"ToSepia", to_sepia},
-      Conversion{"ChannelShuffle", [](Transform&) { return plain_step("channel_shuffle"); }},
+      Conversion{"ChannelShuffle", [](Transform& t) { return channel_order(t, {}); }},
+      Conversion{"ChannelSwap", [](Transform& t) { return channel_order(t, {2, 1, 0}); }},
+      Conversion{"PhotoMetricDistort", photometric_distort},
+      Conversion{"RandomToneCurve", random_tone_curve},
+      Conversion{"FancyPCA", fancy_pca},
       Conversion{"ChannelDropout", channel_dropout},
       Conversion{"Posterize", posterize},
       Conversion{"Solarize", solarize},

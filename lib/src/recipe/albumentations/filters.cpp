@@ -23,6 +23,7 @@ double sigma_for(double size) { return 0.3 * ((size - 1) / 2 - 1) + 0.8; }
 // The size is drawn among whole numbers and then made odd, so the least is half as likely as each of the others.
 // A size of 0 fits the sigma, and a sigma of 0 fits the size.
 Json gaussian_blur(Transform& t) {
+  t.ignore({"volume_mode", "sigma_z_range", "blur_z_range"});  // For volumes only.
   const bool old = t.saved_before({2, 0, 0});
   const Span sigma = t.span("sigma_limit", old ? Span{0, 0} : Span{0.5, 3}, Lone::from_zero);
   Span sizes = t.span("blur_limit", old ? Span{3, 7} : Span{0, 0}, old ? Lone::from_three : Lone::from_zero);
@@ -88,7 +89,8 @@ Json sharpen(Transform& t) {
   const Span sigma = t.span("sigma", {{1, 1}}), size = odd_sizes(t.span("kernel_size", {{5, 5}}));
   if (t.text("method", "kernel") == "kernel")
     return {{"op", "sharpen"}, {"amount", alpha * 9}, {"darken", (lightness + -1) * (-1.0 / 9)}};
-  t.notice("2.0.8 brightens 8-bit images, because its subtraction wraps around: that is not copied");
+  if (!t.saved_by_x())
+    t.notice("2.0.8 brightens 8-bit images, because its subtraction wraps around: that is not copied");
   return {{"op", "sharpen"}, {"amount", alpha}, {"sigma", sigma}, {"kernel_size", size}};
 }
 
@@ -110,8 +112,7 @@ Json emboss(Transform& t) {
 
 // `std_range` is in fractions of 255, and the older `var_limit` is a variance in levels.
 Json gauss_noise(Transform& t) {
-  if (t.number("noise_scale_factor", 1) != 1)
-    t.notice("each pixel gets its own noise, although noise_scale_factor is set");
+  if (t.number("noise_scale_factor", 1) != 1) t.omit("noise_scale_factor has no twin");
   Span sigma = t.span("std_range", {{0.2, 0.44}}) * 255;
   if (t.has("var_limit") || (t.saved_before({2, 0, 0}) && !t.has("std_range"))) {
     const Span variance = t.span("var_limit", {{10, 50}}, Lone::from_zero).clamped(0, 255 * 255);
@@ -119,7 +120,10 @@ Json gauss_noise(Transform& t) {
     if (sigma.low != sigma.high) t.notice("the standard deviation is drawn uniformly, not the variance");
   }
   const Span mean = t.span("mean", t.span("mean_range", {{0, 0}}) * 255);
-  return {{"op", "gaussian_noise"}, {"sigma", sigma}, {"mean", mean}, {"per_channel", t.flag("per_channel", true)}};
+  return {{"op", "gaussian_noise"},
+          {"sigma", sigma},
+          {"mean", mean},
+          {"per_channel", t.flag("per_channel", !t.saved_by_x())}};
 }
 
 // Only the kinds that GaussNoise and RGBShift are made of. Their values are fractions of 255.
@@ -128,8 +132,9 @@ Json additive_noise(Transform& t) {
   const Json& given = t.value("noise_params");
   const auto part = [&](const char* key) { return given.is_object() ? given.value(key, Json()) : Json(); };
   const auto intensities = [&](const Json& fraction) { return t.as_span(fraction, "noise_params") * 255; };
-  if (t.number("approximation", 1) != 1) t.notice("each pixel gets its own noise, although approximation is set");
-  if (type == "gaussian" && mode != "constant")
+  if (t.number("approximation", 1) != 1) t.omit("approximation has no twin");
+  t.ignore({"patch_count_range", "patch_height_range", "patch_width_range", "per_channel"});  // For patches only.
+  if (type == "gaussian" && (mode == "per_pixel" || mode == "shared"))
     return {{"op", "gaussian_noise"},
             {"sigma", intensities(part("std_range"))},
             {"mean", intensities(part("mean_range"))},
@@ -157,13 +162,17 @@ Json salt_and_pepper(Transform& t) {
 }
 
 void notice_labels_stay(Transform& t, std::string_view mask_key) {
-  if (t.has(mask_key)) t.notice("masks are left as they are");
+  // The stripes have filled masks without being asked to.
+  if (t.name().ends_with("Masking") && t.value(mask_key) == 0)
+    t.notice("masks are left as they are");
+  else if (t.has(mask_key))
+    t.omit(std::string{mask_key} + " has no twin, as masks are left as they are");
   if (t.context().has_boxes) t.notice("boxes are kept, however much of them is covered");
 }
 
 Json pixel_dropout(Transform& t) {
   notice_labels_stay(t, "mask_drop_value");
-  if (t.flag("per_channel", false)) t.notice("whole pixels are dropped, although per_channel is on");
+  if (t.flag("per_channel", false)) t.omit("per_channel has no twin");
   const Json color = t.has("drop_value") ? t.color("drop_value") : Json(127.5);
   double salt = 0;
   for (const Json& intensity : color) salt += intensity.get<double>() / 255 / static_cast<double>(color.size());
@@ -178,6 +187,8 @@ Json with_hole_fill(Json step, Transform& t) {
     step["fill_value"] = t.color(key);
     return step;
   }
+  if (t.text(key, "").starts_with("inpaint") || t.value(key) == "grayscale")
+    t.refuse("only holes of one colour have a twin");
   if (t.value(key) != "random_uniform" && t.value(key) != "random")
     t.refuse_value(key, "a colour, random or random_uniform");
   if (t.value(key) == "random") t.notice("each hole gets one random colour, not one for each pixel");
@@ -226,15 +237,68 @@ Json xy_masking(Transform& t) {
   Json steps;
   for (const std::string axis : {"x", "y"}) {
     const Span count = t.span("num_masks_" + axis, {{0, 0}}), length = t.span("mask_" + axis + "_length", {{0, 0}});
-    const Span across{side_limits.high, side_limits.high};
+    // In AlbumentationsX, a length with a decimal point is a fraction.
+    const Json& given = t.value("mask_" + axis + "_length");
+    const bool fraction = t.saved_by_x() && given.is_array() && given[0].is_number_float();
+    const Span across = Span{1, 1} * (fraction ? 1 : side_limits.high);
     const Json step = with_hole_fill({{"op", "cutout"},
                                       {"count", count},
-                                      {"width", axis == "x" ? length : across},
-                                      {"height", axis == "x" ? across : length}},
+                                      {fraction ? "width_fraction" : "width", axis == "x" ? length : across},
+                                      {fraction ? "height_fraction" : "height", axis == "x" ? across : length}},
                                      t);
     if (count.high > 0 && length.high > 0) steps.push_back(step);
   }
   return sequence(steps);
+}
+
+// Albumentations takes the first of holes_number_xy for the rows.
+Json grid_dropout(Transform& t) {
+  Json step{{"op", "grid_dropout"},
+            {"ratio", tidy(t.number("ratio", 0.5))},
+            {"random_offset", t.flag("random_offset", !t.saved_before({1, 4, 9}))}};
+  const auto [rows, columns] =
+      t.pair("holes_number_xy", {{t.number("holes_number_y", 10), t.number("holes_number_x", 10)}});
+  const Span unit = t.span("unit_size_range", Span{t.number("unit_size_min", 0), t.number("unit_size_max", 0)});
+  if (unit.low > 0 && !t.has("holes_number_xy"))
+    step["cell_size"] = Span{unit.low, std::max(unit.low, unit.high - 1)};
+  else
+    step.update({{"columns", tidy(columns)}, {"rows", tidy(rows)}});
+  const auto shift = t.pair("shift_xy", {{t.number("shift_x", 0), t.number("shift_y", 0)}});
+  if (step["random_offset"] == false && shift != std::array{0.0, 0.0}) t.omit("a shift of the holes has no twin");
+  if (t.value(t.whichever({"fill", "fill_value"})).is_string()) t.refuse("only holes of a given colour have a twin");
+  return with_hole_fill(step, t);
+}
+
+Json glass_blur(Transform& t) {
+  t.ignore({"mode"});
+  t.notice("pixels are copied from their neighbours, not swapped with them");
+  return {{"op", "glass_blur"},
+          {"sigma", tidy(t.number("sigma", 0.7))},
+          {"distance", t.whole("max_delta", 4)},
+          {"iterations", t.whole("iterations", 2)}};
+}
+
+// The hue's deviation is color_shift times intensity, in degrees: a quarter of one moves a channel by one level at
+// most.
+Json iso_noise(Transform& t) {
+  const Span intensity = t.span("intensity", {{0.1, 0.5}});
+  if (t.span("color_shift", {{0.01, 0.05}}).high * intensity.high > 0.25)
+    t.notice("the noise of the hue, of about a degree at most, is not copied");
+  if (t.saved_before({1, 4, 19})) t.notice("the noise is that of 2.0.8, which is sparser than it was");
+  return {{"op", "iso_noise"}, {"intensity", intensity}};
+}
+
+Json downscale(Transform& t) {
+  const Span usual = t.span("scale_range", {{0.25, 0.25}});
+  Json step{{"op", "downscale"}, {"scale", Span{t.number("scale_min", usual.low), t.number("scale_max", usual.high)}}};
+  const std::string_view key = t.whichever({"interpolation_pair", "interpolation"});
+  const bool both = !t.value(key).is_object();
+  Transform kernels = both ? t : t.section(key);
+  const Kernel down = read_kernel(kernels, both ? key : "downscale", 0),
+               up = read_kernel(kernels, both ? key : "upscale", 0);
+  if (!both) kernels.report_unread_keys();
+  step.update({{"down", down.name}, {"up", up.name}, {"antialias", down.averages}});
+  return step;
 }
 
 Json image_compression(Transform& t) {
@@ -272,6 +336,10 @@ std::span<const Conversion> filter_conversions() {
       Conversion{"XYMasking", xy_masking},
       Conversion{"TimeMasking", xy_masking},
       Conversion{"FrequencyMasking", xy_masking},
+      Conversion{"GridDropout", grid_dropout},
+      Conversion{"GlassBlur", glass_blur},
+      Conversion{"ISONoise", iso_noise},
+      Conversion{"Downscale", downscale},
       Conversion{"ImageCompression", image_compression},
       Conversion{"JpegCompression", image_compression},
   };

@@ -39,13 +39,22 @@ Json max_size(Transform& t, const char* side, const char* fit) {
   return one_of(steps);
 }
 
+Json letter_box(Transform& t) {
+  Json fitted = resize(t), pad = sized_step("pad", t);
+  fitted["fit"] = "inside";
+  pad["position"] = t.text("position", "center");
+  return sequence(Json::array({fitted, with_border(pad, t)}));
+}
+
 Json random_scale(Transform& t) {
+  if (t.value("scale_limit").is_object()) t.refuse("a scale for each axis has no twin");
   return with_kernel({{"op", "resize"}, {"scale", t.span("scale_limit", {{-0.1, 0.1}}, Lone::either_sign) + 1}}, t);
 }
 
 Json random_resized_crop(Transform& t) {
   Json step = sized_step("random_resized_crop", t);
   const Span area = t.span("scale", {{0.08, 1}});
+  if (t.text("sampling_method", "standard") != "standard") t.omit("only the standard sampling_method has a twin");
   if (area.high > 1) t.notice("a scale above 1 never fits, and is not drawn: the centre crop becomes rarer");
   step["area"] = area.clamped(0, 1);
   step["aspect"] = t.span("ratio", {{0.75, 4.0 / 3}});
@@ -134,7 +143,26 @@ Json with_drawn_fill(Json step, Transform& t) {
   return one_of(steps);
 }
 
+Json chosen_crop_and_pad(Transform& t, std::string_view key) {
+  const Json& choices = t.value(key);
+  if (!choices.is_array() || choices.empty()) t.refuse_value(key, "one number or more");
+  if (t.flag("sample_independently", true) && choices.size() > 1)
+    t.omit("choosing for each edge, as sample_independently does, has no twin");
+  Json step{{"op", "crop_and_pad"},
+            {"unit", key == "px_choices" ? "pixels" : "fraction"},
+            {"keep_size", t.flag("keep_size", true)}};
+  step = with_kernel(step, t);
+  Json steps;
+  for (const Json& choice : choices) {
+    for (const char* edge : {"top", "right", "bottom", "left"}) step[edge] = t.as_span(choice, key);
+    steps.push_back(with_drawn_fill(step, t));
+  }
+  return one_of(steps);
+}
+
 Json crop_and_pad(Transform& t) {
+  if (const std::string_view choices = t.whichever({"px_choices", "percent_choices"}); t.has(choices))
+    return chosen_crop_and_pad(t, choices);
   const std::string_view key = t.whichever({"px", "percent"});
   const Json& given = t.value(key);
   const bool per_edge = given.is_array() && given.size() == 4;
@@ -145,7 +173,7 @@ Json crop_and_pad(Transform& t) {
     step[edge] = move;
   }
   if (!t.flag("sample_independently", true) && step["top"].is_array())
-    t.notice("the four edges are drawn one by one, not together");
+    t.omit("turning sample_independently off has no twin");
   step["unit"] = key == "px" ? "pixels" : "fraction";
   step["keep_size"] = t.flag("keep_size", true);
   return with_drawn_fill(with_kernel(step, t), t);
@@ -166,6 +194,7 @@ std::span<const Conversion> size_conversions() {
       Conversion{"Resize", resize},
       Conversion{"LongestMaxSize", [](Transform& t) { return max_size(t, "longer", "inside"); }},
       Conversion{"SmallestMaxSize", [](Transform& t) { return max_size(t, "shorter", "outside"); }},
+      Conversion{"LetterBox", letter_box},
       Conversion{"RandomScale", random_scale},
       Conversion{"RandomResizedCrop", random_resized_crop},
       Conversion{"RandomSizedCrop", random_sized_crop},

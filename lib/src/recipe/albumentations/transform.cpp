@@ -5,34 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/plan_builder.hpp"
-
 namespace augmill::albumentations {
-namespace {
 
-bool is_numbers(const Json& value, std::size_t count) {
-  return value.is_array() && value.size() == count &&
-         std::ranges::all_of(value, [](const Json& item) { return item.is_number(); });
-}
+Transform::Transform(const Json& node, Location at, Context& context, std::string name)
+    : node_(&node), at_(std::move(at)), context_(&context), name_(std::move(name)) {}
 
-Span between(double a, double b) { return {std::min(a, b), std::max(a, b)}; }
-
-Json tidy(double number) { return json_number(number == std::floor(number) ? number : rounded(number)); }
-
-}  // namespace
-
-Span Span::operator*(double factor) const { return between(low * factor, high * factor); }
-
-Span Span::clamped(double least, double most) const {
-  return {std::clamp(low, least, most), std::clamp(high, least, most)};
-}
-
-void to_json(Json& json, const Span& span) {
-  json = span.low == span.high ? tidy(span.low) : Json::array({tidy(span.low), tidy(span.high)});
-}
-
-Transform::Transform(const Json& node, Location at, Context& context)
-    : node_(&node), at_(std::move(at)), context_(&context) {
+Transform::Transform(const Json& node, Location at, Context& context) : Transform(node, std::move(at), context, {}) {
   const Json& path = value("__class_fullname__");
   if (!path.is_string())
     throw at_.error(R"(expected a transform, which is an object with "__class_fullname__", but found )" + brief(node));
@@ -40,10 +18,19 @@ Transform::Transform(const Json& node, Location at, Context& context)
   name_.erase(0, name_.rfind('.') + 1);  // Old files name the module too.
 }
 
+Transform Transform::section(std::string_view key) {
+  if (!value(key).is_object()) refuse_value(key, "an object");
+  return {value(key), at_ / key, *context_, name_};
+}
+
+std::string Transform::saved_name(std::string_view key) const {
+  std::string name{key}, later = spelling_in_x(name_, key);
+  return !node_->contains(name) && node_->contains(later) ? later : name;
+}
+
 const Json& Transform::value(std::string_view key) {
   static const Json missing;
-  read_.emplace(key);
-  const auto found = node_->find(std::string{key});
+  const auto found = node_->find(*read_.insert(saved_name(key)).first);
   return found == node_->end() ? missing : *found;
 }
 
@@ -89,11 +76,11 @@ std::array<double, 2> Transform::pair(std::string_view key, std::optional<std::a
 }
 
 Span Transform::as_span(const Json& part, std::string_view key, Lone lone) const {
-  if (is_numbers(part, 2)) return between(part[0].get<double>(), part[1].get<double>());
+  if (is_numbers(part, 2)) return Span::between(part[0].get<double>(), part[1].get<double>());
   if (!part.is_number()) refuse_value(key, "a number or a pair");
   const auto x = part.get<double>();
   const std::array other_end{x, -x, 0.0, 1.0, 3.0};
-  return between(other_end.at(static_cast<std::size_t>(lone)), x);
+  return Span::between(other_end.at(static_cast<std::size_t>(lone)), x);
 }
 
 Json Transform::color(std::string_view key) {
@@ -113,33 +100,23 @@ void Transform::notice(std::string_view words) const {
   context_->notices.push_back(at_.say(fmt::format("{}: {}", name_, words)));
 }
 
-void Transform::refuse(std::string_view words) const { throw at_.error(fmt::format("{}: {}", name_, words)); }
+void Transform::omit(std::string_view words) const {
+  context_->omissions.push_back(at_.say(fmt::format("{}: {}", name_, words)));
+}
+
+void Transform::refuse(std::string_view words) const { throw NoTwin{at_.say(fmt::format("{}: {}", name_, words))}; }
 
 void Transform::refuse_value(std::string_view key, std::string_view expected) const {
-  const auto found = node_->find(std::string{key});
-  throw(at_ / key).error(
-      fmt::format("{}: expected {}, but found {}", name_, expected, found == node_->end() ? "nothing" : brief(*found)));
+  const auto found = node_->find(saved_name(key));
+  throw(at_ / saved_name(key))
+      .error(fmt::format("{}: expected {}, but found {}", name_, expected,
+                         found == node_->end() ? "nothing" : brief(*found)));
 }
 
 void Transform::report_unread_keys() const {
   for (const auto& item : node_->items())
     if (!item.value().empty() && !read_.contains(item.key()))
-      notice(fmt::format("{} is not known, and is ignored", in_quotes(item.key())));
-}
-
-Json plain_step(std::string_view op) { return {{"op", op}}; }
-
-Json sequence(Json steps) {
-  if (steps.size() == 1 && !steps[0].contains("p")) return steps[0];
-  return {{"op", "sequence"}, {"steps", steps.is_null() ? Json::array() : std::move(steps)}};
-}
-
-Json one_of(Json steps, const std::vector<double>& weights) {
-  if (steps.size() <= 1) return sequence(std::move(steps));
-  Json step{{"op", "one_of"}, {"steps", std::move(steps)}};
-  if (std::ranges::adjacent_find(weights, std::not_equal_to{}) != weights.end())
-    for (const double weight : weights) step["weights"].push_back(tidy(weight));
-  return step;
+      omit(fmt::format("{} is not known", in_quotes(item.key())));
 }
 
 Json with_border(Json step, Transform& transform, int usual_mode) {
@@ -165,17 +142,20 @@ Json with_border(Json step, Transform& transform, int usual_mode) {
 }
 
 // OpenCV's kernels do not widen, but for INTER_AREA.
-Json with_kernel(Json step, Transform& transform) {
+Kernel read_kernel(Transform& transform, std::string_view key, int usual) {
   constexpr std::array names{"nearest", "bilinear", "bicubic", "bilinear", "lanczos3", "bilinear", "nearest"};
   constexpr int area = 3, lanczos4 = 4;
-  const int kernel = transform.whole("interpolation", 1);
-  if (kernel < 0 || kernel >= static_cast<int>(names.size()))
-    transform.refuse_value("interpolation", "a number from 0 to 6");
-  step["interpolation"] = names.at(kernel);
+  const int kernel = transform.whole(key, usual);
+  if (kernel < 0 || kernel >= static_cast<int>(names.size())) transform.refuse_value(key, "a number from 0 to 6");
   const bool averages = transform.has("area_for_downscale") || kernel == area;
-  step["antialias"] = averages;
   if (averages) transform.notice("area interpolation is approximated by an antialiased kernel");
   if (kernel == lanczos4) transform.notice("Lanczos with 4 lobes is approximated by one with 3");
+  return {names.at(kernel), averages};
+}
+
+Json with_kernel(Json step, Transform& transform) {
+  const Kernel kernel = read_kernel(transform, "interpolation", 1);
+  step.update({{"interpolation", kernel.name}, {"antialias", kernel.averages}});
   return step;
 }
 

@@ -9,41 +9,34 @@
 #include <string_view>
 #include <vector>
 
-#include "recipe/json.hpp"
+#include "recipe/import/draft.hpp"
 
 namespace augmill::albumentations {
+
+using namespace importing;  // NOLINT(*-using-namespace): the vocabulary of every converter.
 
 using Version = std::array<int, 3>;
 
 // What the transforms of one pipeline share.
-struct Context {
+struct Context : Draft {
   Version version{2, 0, 8};
   bool has_boxes = false;
   double side = 512;  // A guess at the image's shorter side, which the last fixed size improves.
-  std::vector<std::string> notices;
   std::vector<int> mask_fills;
-  Json settings = Json::object();  // The recipe's keys besides the pipeline.
 };
 
-// A range to draw from.
-struct Span {
-  double low = 0, high = 0;
-
-  [[nodiscard]] Span operator*(double factor) const;
-  [[nodiscard]] Span operator+(double offset) const { return {low + offset, high + offset}; }
-  [[nodiscard]] Span clamped(double least, double most) const;
-  [[nodiscard]] double middle() const { return (low + high) / 2; }
-  [[nodiscard]] bool is(double value) const { return low == value && high == value; }
+// A transform that is well formed, but that augmill lacks.
+class NoTwin : public UsageError {
+ public:
+  using UsageError::UsageError;
 };
-
-// A number or a pair, without the noise of Python's arithmetic.
-void to_json(Json& json, const Span& span);
 
 // What a lone number x means where a pair is expected.
 enum class Lone : std::uint8_t { fixed, either_sign, from_zero, from_one, from_three };
 
 // One node of a saved pipeline. It knows which keys were read, so that none is ignored in silence.
-// A key that is null counts as missing. Each reader throws UsageError for a value of the wrong kind.
+// A key is also found by its name in AlbumentationsX, and one that is null counts as missing. Each reader throws
+// UsageError for a value of the wrong kind.
 class Transform {
  public:
   Transform(const Json& node, Location at, Context& context);
@@ -52,6 +45,8 @@ class Transform {
   [[nodiscard]] const Location& at() const { return at_; }
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] bool saved_before(Version version) const { return context_->version < version; }
+  // AlbumentationsX went on from the last release of Albumentations.
+  [[nodiscard]] bool saved_by_x() const { return !saved_before({2, 0, 9}); }
 
   bool has(std::string_view key) { return !value(key).is_null(); }
   // The first of a key's names that is there, or else the first.
@@ -72,12 +67,19 @@ class Transform {
   // An intensity, or red, green and blue; black if it is missing.
   Json color(std::string_view key);
 
-  void notice(std::string_view words) const;
-  [[noreturn]] void refuse(std::string_view words) const;
+  // The object at `key`, to be read in the same way.
+  Transform section(std::string_view key);
+
+  void notice(std::string_view words) const;               // Something is approximated.
+  void omit(std::string_view words) const;                 // An argument that matters is left out.
+  [[noreturn]] void refuse(std::string_view words) const;  // The whole transform is; throws NoTwin.
   [[noreturn]] void refuse_value(std::string_view key, std::string_view expected) const;
   void report_unread_keys() const;
 
  private:
+  Transform(const Json& node, Location at, Context& context, std::string name);
+  [[nodiscard]] std::string saved_name(std::string_view key) const;
+
   const Json* node_;
   Location at_;
   Context* context_;
@@ -95,11 +97,19 @@ std::span<const Conversion> size_conversions();  // These always run, unless tol
 std::span<const Conversion> warp_conversions();
 std::span<const Conversion> color_conversions();
 std::span<const Conversion> filter_conversions();
+std::span<const Conversion> weather_conversions();
 
-Json plain_step(std::string_view op);
-// Each is just the step if there is only one.
-Json sequence(Json steps);
-Json one_of(Json steps, const std::vector<double>& weights = {});
+// Its seed, and its rules for labels.
+void read_compose_settings(Transform& compose);
+
+// What AlbumentationsX calls a key of 2.0.8.
+std::string spelling_in_x(std::string_view transform, std::string_view key);
+
+struct Kernel {
+  std::string_view name;
+  bool averages;
+};
+Kernel read_kernel(Transform& transform, std::string_view key, int usual);
 
 // Each adds the keys for how `step` continues the image past its edge, or samples it. A `fill_value` that it has
 // stays.

@@ -17,7 +17,27 @@ Json flip(const char* direction) { return {{"op", "flip"}, {"direction", directi
 
 Json any_flip(Transform& /*t*/) { return one_of(Json::array({flip("horizontal"), flip("vertical"), flip("both")})); }
 
-Json square_symmetry(Transform& /*t*/) {
+// An element of the group D4, by its name in AlbumentationsX.
+Json symmetry(Transform& t, const Json& name, std::string_view key) {
+  if (name == "e") return sequence({});
+  for (const int turns : {1, 2, 3})
+    if (name == fmt::format("r{}", 90 * turns)) return {{"op", "rotate90"}, {"turns", turns}};
+  if (name == "h" || name == "v") return flip(name == "h" ? "horizontal" : "vertical");
+  if (name == "t") return plain_step("transpose");
+  if (name != "hvt") t.refuse_value(key, "e, r90, r180, r270, h, v, t or hvt");
+  return sequence(Json::array({plain_step("transpose"), flip("both")}));
+}
+
+Json random_rotate90(Transform& t) {
+  const std::string_view key = t.whichever({"group_element", "group_elements"});
+  if (!t.has(key)) return plain_step("rotate90");
+  Json steps;
+  for (const Json& name : t.value(key)) steps.push_back(symmetry(t, name, key));
+  return one_of(steps);
+}
+
+Json square_symmetry(Transform& t) {
+  if (t.has("group_element")) return symmetry(t, t.value("group_element"), "group_element");
   return sequence(Json::array({plain_step("rotate90"), Json{{"op", "flip"}, {"p", 0.5}}}));
 }
 
@@ -28,6 +48,7 @@ Json as_warp(Json step, Transform& t, bool once_mirrored = true) {
   if (kernel == 2 || kernel == 4) t.notice("cubic and Lanczos interpolation are approximated by bilinear");
   if (t.text("rotate_method", "") == "ellipse") t.context().settings["labels"]["box_rule"] = "ellipse";
   t.ignore({"keypoint_remapping_method"});
+  if (!t.span("map_resolution_range", {{1, 1}}).is(1)) t.notice("the map has the image's full resolution");
   return with_border(std::move(step), t, once_mirrored && t.saved_before({2, 0, 0}) ? 4 : 0);
 }
 
@@ -55,7 +76,7 @@ void add_shear(Json& step, Transform& t, Span rotate) {
 
 Json affine(Transform& t) {
   const auto [scale_x, scale_y] = axis_spans(t, "scale", 1);
-  const bool keep_ratio = t.flag("keep_ratio", false), expand = t.flag("fit_output", false);
+  const bool keep_ratio = t.flag("keep_ratio", t.saved_by_x()), expand = t.flag("fit_output", false);
   const Span rotate = t.span("rotate", {{0, 0}});
   Json step = keep_ratio ? Json{{"op", "affine"}, {"scale", scale_x}}
                          : Json{{"op", "affine"}, {"scale_x", scale_x}, {"scale_y", scale_y}};
@@ -102,8 +123,8 @@ Json perspective(Transform& t) {
   const Span distortion = t.span("scale", {{0.05, 0.1}}, Lone::from_zero) * (4 * std::sqrt(2 / std::numbers::pi));
   t.notice("the corners move uniformly, not normally, by the same mean distance");
   if (!t.flag("keep_size", true))
-    t.notice("the image keeps its size, although keep_size is off");
-  else if (!t.saved_before({2, 0, 0}))
+    t.omit("turning keep_size off has no twin");
+  else if (!t.saved_before({2, 0, 0}) && !t.saved_by_x())
     t.notice("the further zoom of 2.0.8 into the upper left is not copied");
   const bool fit = t.flag("fit_output", false);
   if (fit) t.notice("fit_output is approximated by moving the corners inward");
@@ -131,15 +152,41 @@ Json jittered_triangle(Transform& t, double pixels) {
           {"shear_y", shear}, {"shift_x", shift}, {"shift_y", shift}};
 }
 
+Json spline_elastic(Transform& t) {
+  const auto [rows, columns] = t.pair("control_grid_shape", {{7, 7}});
+  return as_warp({{"op", "spline_warp"},
+                  {"displacement", t.span("displacement_range", {{0.02, 0.05}})},
+                  {"columns", tidy(columns)},
+                  {"rows", tidy(rows)}},
+                 t);
+}
+
+// There each point moves by a normal deviation, of which 2/3 is left between points. A spline leaves 0.24 of its disc's
+// radius, and has a further node beyond each edge.
+Json piecewise_affine(Transform& t) {
+  const bool divided = !t.saved_before({1, 4, 19});  // By 3, once the map was no longer scikit-image's.
+  Span deviation = t.span("scale", {{0.03, 0.05}}) * (divided ? 1.0 / 3 : 1);
+  if (t.flag("absolute_scale", false)) deviation = deviation * (1 / t.context().side);
+  t.ignore({"keypoints_threshold", "mode"});
+  t.notice(
+      "approximated by a smooth warp whose points move as far; the bunching of pixels about them in 2.x is not copied");
+  return as_warp({{"op", "spline_warp"},
+                  {"displacement", (deviation * (2.0 / 3 / 0.24)).clamped(0, 1)},
+                  {"columns", t.span("nb_cols", {{4, 4}}) + 2},
+                  {"rows", t.span("nb_rows", {{4, 4}}) + 2}},
+                 t, false);
+}
+
 // There alpha multiplies the blurred noise, and here alpha * sigma does.
 Json elastic(Transform& t) {
+  if (t.has("displacement_range") || (t.saved_by_x() && !t.has("alpha"))) return spline_elastic(t);
   double sigma = std::max(0.5, t.number("sigma", 50));
   if (t.flag("approximate", false)) {
     const auto taps = gaussian_taps(sigma, 17);
     sigma = std::numbers::inv_sqrtpi / 2 / std::inner_product(taps.begin(), taps.end(), taps.begin(), 0.0);
     t.notice("the kernel of 17 pixels is approximated by a Gaussian that smooths as much");
   }
-  if (t.flag("same_dxdy", false)) t.notice("the two axes get fields of their own, although same_dxdy is on");
+  if (t.flag("same_dxdy", false)) t.omit("same_dxdy has no twin");
   const double alpha = t.number("alpha", 1) * noise_spread(t) / sigma;
   t.notice(fmt::format("alpha is converted so that pixels move as far: {:.2g} pixels RMS on each axis",
                        alpha * std::numbers::inv_sqrtpi / 2));
@@ -165,7 +212,7 @@ Json grid_distortion(Transform& t) {
 
 Json optical_distortion(Transform& t) {
   const Span shift = t.span("shift_limit", {{0, 0}}, Lone::either_sign);
-  if (std::max(-shift.low, shift.high) > 0.5) t.notice("the centre of the distortion does not shift");
+  if (std::max(-shift.low, shift.high) > 0.5) t.omit("shift_limit has no twin");
   const std::string mode = t.text("mode", "camera");
   if (mode != "camera" && mode != "fisheye") t.refuse_value("mode", "camera or fisheye");
   if (mode == "camera") t.notice("the distortion is centred: Albumentations also moves the image by half a pixel");
@@ -186,7 +233,7 @@ std::span<const Conversion> warp_conversions() {
       Conversion{"IAAFlipud", [](Transform&) { return flip("vertical"); }},
       Conversion{"Flip", any_flip},
       Conversion{"Transpose", [](Transform&) { return plain_step("transpose"); }},
-      Conversion{"RandomRotate90", [](Transform&) { return plain_step("rotate90"); }},
+      Conversion{"RandomRotate90", random_rotate90},
       Conversion{"D4", square_symmetry},
       Conversion{"SquareSymmetry", square_symmetry},
       Conversion{"Affine", affine},
@@ -196,6 +243,7 @@ std::span<const Conversion> warp_conversions() {
       Conversion{"Perspective", perspective},
       Conversion{"IAAPerspective", perspective},
       Conversion{"ElasticTransform", elastic},
+      Conversion{"PiecewiseAffine", piecewise_affine},
       Conversion{"GridDistortion", grid_distortion},
       Conversion{"OpticalDistortion", optical_distortion},
   };

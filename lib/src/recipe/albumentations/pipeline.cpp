@@ -1,4 +1,4 @@
-#include "augmill/import.hpp"
+#include "recipe/albumentations/pipeline.hpp"
 
 #include <fmt/core.h>
 
@@ -7,10 +7,7 @@
 
 #include "augmill/recipe.hpp"
 #include "recipe/albumentations/transform.hpp"
-#include "recipe/albumentations/yaml.hpp"
-#include "recipe/find_operator.hpp"
 #include "recipe/text.hpp"
-#include "recipe/values.hpp"
 
 namespace augmill::albumentations {
 namespace {
@@ -22,33 +19,6 @@ bool is_among(std::string_view name, std::initializer_list<std::string_view> nam
 const Conversion* find_conversion(std::string_view name, std::span<const Conversion> table) {
   const auto found = std::ranges::find(table, name, &Conversion::name);
   return found == table.end() ? nullptr : &*found;
-}
-
-Json with_chance(Json step, double p) {
-  if (p != 1) step["p"] = Span{p, p};
-  return step;
-}
-
-// Lifts the steps of a sequence that always runs into the list around it.
-void append_step(Json& steps, const Json& step) {
-  if (step["op"] != "sequence" || (step.contains("p") && !step["steps"].empty()))
-    steps.push_back(step);
-  else
-    steps.insert(steps.end(), step["steps"].begin(), step["steps"].end());
-}
-
-// Leaves out what is at its default, and puts a combinator's steps last.
-Json concise(const Json& step) {
-  const auto op = find_operator(step["op"].get<std::string>(), {}).make();
-  const Json defaults = current_value({.field = Section{op->declare().parameters}});
-  Json kept;
-  for (const auto& item : step.items())
-    if (item.key() != "steps" && item.value() != defaults.value(item.key(), Json())) kept[item.key()] = item.value();
-  if (step.contains("steps")) {
-    kept["steps"] = Json::array();
-    for (const Json& child : step["steps"]) kept["steps"].push_back(concise(child));
-  }
-  return kept;
 }
 
 class PipelineConverter {
@@ -71,12 +41,10 @@ class PipelineConverter {
       Transform transform{node, at, *context_};
       return convert(transform);
     } catch (const UsageError& error) {
-      refusals_.emplace_back(error.what());
+      context_->errors.emplace_back(error.what());
       return {sequence({})};
     }
   }
-
-  [[nodiscard]] const std::vector<std::string>& refusals() const { return refusals_; }
 
  private:
   Converted convert(Transform& t) {
@@ -84,10 +52,11 @@ class PipelineConverter {
       t.notice("dropped: it has no meaning for an image in a file, so keep it in the training code");
       return {sequence({}), t.number("p", 1)};
     }
-    t.ignore({"mask_interpolation"});
+    if (const int kernel = t.whole("mask_interpolation", 0); kernel != 0 && kernel != 6)
+      t.omit("mask_interpolation has no twin, as a mask holds classes and is never blended");
     Converted result{.p = chance_of(t), .always_runs = t.flag("always_apply", false)};
     if (is_among(t.name(), {"Compose", "ReplayCompose", "Sequential"})) {
-      read_label_settings(t);
+      read_compose_settings(t);
       Json steps = Json::array();
       for (const Converted& child : children(t)) append_step(steps, child.as_saved());
       result.step = sequence(steps);
@@ -102,7 +71,13 @@ class PipelineConverter {
       result.step = some_of(t);
       result.can_be_forced = picks_by_weight(t);
     } else {
-      result.step = t.name() == "NoOp" ? sequence({}) : single(t);
+      try {
+        result.step = t.name() == "NoOp" ? sequence({}) : single(t);
+      } catch (const NoTwin& refusal) {
+        context_->omissions.emplace_back(refusal.what());
+        result.step = sequence({});  // It keeps its chance, so that the odds of its siblings stay.
+        return result;
+      }
     }
     t.report_unread_keys();
     return result;
@@ -121,7 +96,8 @@ class PipelineConverter {
   }
 
   static Json single(Transform& t) {
-    for (const auto table : {size_conversions(), warp_conversions(), color_conversions(), filter_conversions()})
+    for (const auto table :
+         {size_conversions(), warp_conversions(), color_conversions(), filter_conversions(), weather_conversions()})
       if (const Conversion* conversion = find_conversion(t.name(), table)) {
         Json step = conversion->convert(t);
         // Finds a value that augmill does not take, while it can still be blamed on its transform.
@@ -178,33 +154,14 @@ class PipelineConverter {
             {"steps", steps}};
   }
 
-  static void read_label_settings(Transform& t) {
-    t.ignore({"keypoint_params", "additional_targets", "is_check_shapes", "save_key", "strict"});
-    if (t.has("seed")) t.context().settings["seed"] = t.value("seed");
-    const Json& boxes = t.value("bbox_params");
-    if (!boxes.is_object()) return;
-    t.context().has_boxes = true;
-    const auto limit = [&](const char* key) {
-      const Json given = boxes.value(key, Json());
-      return given.is_null() ? Span{} : t.as_span(given, "bbox_params");
-    };
-    const double width = limit("min_width").low, height = limit("min_height").low,
-                 least = std::max(1.0, std::min(width, height));
-    t.context().settings["labels"]["min_visibility"] = limit("min_visibility");
-    if (least > 1) t.context().settings["labels"]["min_size"] = Span{least, least};
-    if (width != height) t.notice("min_width and min_height become one min_size, the smaller");
-    if (limit("min_area").low > 1) t.notice("min_area is ignored: see labels.min_size");
-    if (limit("max_accept_ratio").low > 0) t.notice("max_accept_ratio is ignored");
-  }
-
   Context* context_;
-  std::vector<std::string> refusals_;
 };
 
-// A file that does not say is old if it has `always_apply`.
+// A file that does not say is dated by keys that only some releases write.
 Version version_of(const Json& document, std::string_view text, const Location& at) {
-  if (!document.contains("__version__"))
-    return text.find("always_apply") == std::string_view::npos ? Context{}.version : Version{1, 3, 1};
+  const auto mentions = [&](std::string_view word) { return text.find(word) != std::string_view::npos; };
+  if (!document.contains("__version__") && (mentions("ensure_safe_output") || mentions("telemetry"))) return {2, 5, 1};
+  if (!document.contains("__version__")) return mentions("always_apply") ? Version{1, 3, 1} : Context{}.version;
   const Json& given = document["__version__"];
   const std::string digits = given.is_string() ? given.get<std::string>() : one_line(given);
   Version version{};
@@ -226,42 +183,19 @@ void settle_mask_fill(Context& context, const Location& at) {
 
 }  // namespace
 
-}  // namespace augmill::albumentations
+bool is_pipeline(const Json& document) {
+  return document.contains("__class_fullname__") || document.contains("transform");
+}
 
-namespace augmill {
-
-Imported import_pipeline(std::string_view bytes, std::string_view origin) {
-  using namespace albumentations;
-  const Location at{origin};
-  const std::string text = decode_document(bytes, origin);
-  const char first = text[text.find_first_not_of(" \t\r\n")];
-  const Json document = first == '{' || first == '/' ? parse_json(text, origin) : parse_yaml(text, origin);
-  const bool bare = document.contains("__class_fullname__");
-  if (!bare && !document.contains("transform"))
-    throw at.error(R"(is not an Albumentations pipeline: it has no "transform")",
-                   R"(Save one with A.save(pipeline, "pipeline.json").)");
-
+Draft convert_pipeline(const Json& document, std::string_view text, const Location& at) {
   Context context{.version = version_of(document, text, at)};
   PipelineConverter converter{context};
-  const auto root = bare ? converter.convert(document, at) : converter.convert(document["transform"], at / "transform");
-  if (const auto& refusals = converter.refusals(); !refusals.empty()) {
-    std::string message = at.say(fmt::format("{} of its transforms cannot be converted", refusals.size()));
-    for (const std::string& refusal : refusals) message += "\n  " + refusal;
-    throw UsageError{message + "\n  Remove them from the file, or apply them in the training code."};
-  }
-
+  const auto root = document.contains("__class_fullname__")
+                        ? converter.convert(document, at)
+                        : converter.convert(document["transform"], at / "transform");
+  append_step(context.steps, root.as_saved());
   settle_mask_fill(context, at);
-  Json recipe = context.settings;
-  append_step(recipe["pipeline"] = Json::array(), concise(root.as_saved()));
-  Imported imported{pretty(recipe), std::move(context.notices)};
-  const std::string converted_origin = fmt::format("{}, as a recipe", origin);
-  for (const std::string& warning : recipe_warnings(parse_recipe(imported.recipe, converted_origin)))
-    imported.notices.push_back(Location{converted_origin}.say(warning));
-  return imported;
+  return std::move(static_cast<Draft&>(context));
 }
 
-Imported import_pipeline_file(const std::filesystem::path& file) {
-  return import_pipeline(read_document(file), file.native());
-}
-
-}  // namespace augmill
+}  // namespace augmill::albumentations

@@ -5,9 +5,9 @@
 
 #include "recipe/json.hpp"
 
-namespace augmill::albumentations {
+namespace augmill::importing {
 
 // Under the same limits as parse_json. Throws UsageError.
 Json parse_yaml(const std::string& text, std::string_view origin);
 
-}  // namespace augmill::albumentations
+}  // namespace augmill::importing

@@ -1,4 +1,4 @@
-#include "recipe/albumentations/yaml.hpp"
+#include "recipe/import/yaml.hpp"
 
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
@@ -8,7 +8,7 @@
 
 #include "recipe/text.hpp"
 
-namespace augmill::albumentations {
+namespace augmill::importing {
 namespace {
 
 Json scalar_value(const YAML::Node& node) {
@@ -18,7 +18,9 @@ Json scalar_value(const YAML::Node& node) {
   double number = 0;
   const char* end = text.data() + text.size();
   const auto read = std::from_chars(text.data(), end, number);
-  return read.ec == std::errc{} && read.ptr == end && std::isfinite(number) ? json_number(number) : Json(text);
+  if (read.ec != std::errc{} || read.ptr != end || !std::isfinite(number)) return text;
+  return text.find('.') == std::string::npos ? json_number(number)
+                                             : Json(number);  // 1.0 may be a fraction where 1 is a pixel.
 }
 
 // An alias repeats a node, and may repeat one that holds it: so count what is made, and not what was read.
@@ -58,4 +60,4 @@ Json parse_yaml(const std::string& text, std::string_view origin) {
   }
 }
 
-}  // namespace augmill::albumentations
+}  // namespace augmill::importing
