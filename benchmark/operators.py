@@ -48,6 +48,19 @@ TWINS = {
     "salt_and_pepper": A.SaltAndPepper(p=1),
     "cutout": A.CoarseDropout(p=1),
     "jpeg_compression": A.ImageCompression(quality_range=(50, 90), p=1),
+    "spline_warp": A.PiecewiseAffine(p=1),
+    "tone_curve": A.RandomToneCurve(p=1),
+    "pca_color": A.FancyPCA(p=1),
+    "glass_blur": A.GlassBlur(p=1),
+    "iso_noise": A.ISONoise(p=1),
+    "grid_dropout": A.GridDropout(p=1),
+    "downscale": A.Downscale(p=1),
+    "illumination": A.Illumination(p=1),
+    "shadow": A.RandomShadow(p=1),
+    "fog": A.RandomFog(p=1),
+    "rain": A.RandomRain(p=1),
+    "snow": A.RandomSnow(p=1),
+    "sun_flare": A.RandomSunFlare(p=1),
 }
 
 
@@ -68,9 +81,11 @@ def augmill_seconds(augmill: Path, twin: Any, photo: Path, count: int) -> float:
 
 def twin_seconds(twin: Any, image: Any, count: int) -> float:
     start = time.perf_counter()
-    for _ in range(count):
+    done = 0
+    while done < count and time.perf_counter() - start < 2:  # Some take seconds for one image.
         np.ascontiguousarray(twin(image=image)["image"])  # A turn is only a view, until something reads it.
-    return (time.perf_counter() - start) / count
+        done += 1
+    return (time.perf_counter() - start) / done
 
 
 def main() -> None:

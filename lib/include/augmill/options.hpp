@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 namespace augmill {
 
@@ -40,6 +41,8 @@ struct WriteOptions {
   Subsampling subsampling = Subsampling::s420;
   ArrayLayout layout = ArrayLayout::channels_last;
   ArrayType dtype = ArrayType::uint8;
+  /// A float32 sample, on 0 to 1, becomes (sample - mean) / std. Each has no value, one, or one for each channel.
+  std::vector<double> mean{}, std{};
   bool operator==(const WriteOptions&) const = default;
 };
 

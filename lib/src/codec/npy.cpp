@@ -5,8 +5,10 @@
 #include <bit>
 #include <cstring>
 #include <string>
+#include <type_traits>
 
 #include "codec/formats.hpp"
+#include "codec/normalization.hpp"
 
 namespace augmill {
 namespace {
@@ -27,9 +29,12 @@ std::string npy_header(Size size, int channels, const WriteOptions& options) {
   return header + '\n';
 }
 
-// Writes each intensity as its entry in `values`.
 template <class Value>
-void write_samples(Pixels pixels, int channels, ArrayLayout layout, const std::array<Value, 256>& values,
+using ValueTables = std::array<std::array<Value, 256>, 3>;
+
+// Writes each intensity as its entry in the table of its channel.
+template <class Value>
+void write_samples(Pixels pixels, int channels, ArrayLayout layout, const ValueTables<Value>& values,
                    std::uint8_t* samples) {
   const bool interleaved = layout == ArrayLayout::channels_last;
   const std::size_t pixel_step = sizeof(Value) * (interleaved ? channels : 1);
@@ -40,16 +45,20 @@ void write_samples(Pixels pixels, int channels, ArrayLayout layout, const std::a
       const std::uint8_t* const intensities = pixels.row(y) + c;
       std::uint8_t* const target = samples + c * channel_step + y * width * pixel_step;
       for (std::size_t x = 0; x < width; ++x)
-        std::memcpy(target + x * pixel_step, &values[intensities[4 * x]], sizeof(Value));
+        std::memcpy(target + x * pixel_step, &values[c][intensities[4 * x]], sizeof(Value));
     }
   }
 }
 
 template <class Value>
 ByteView write_array(Pixels pixels, int channels, const WriteOptions& options, Value divisor, Bytes& memory) {
-  std::array<Value, 256> values{};
-  for (std::size_t intensity = 0; intensity < values.size(); ++intensity)
-    values[intensity] = static_cast<Value>(intensity) / divisor;
+  ValueTables<Value> values{};
+  for (int c = 0; c < channels; ++c) {
+    const Normalization normalize =
+        std::is_floating_point_v<Value> ? normalization_of(options, c, channels) : Normalization{};
+    for (std::size_t intensity = 0; intensity < 256; ++intensity)
+      values[c][intensity] = static_cast<Value>(normalize(static_cast<float>(intensity) / divisor));
+  }
 
   const std::string header = npy_header(pixels.size, channels, options);
   memory.resize(header.size() + sizeof(Value) * channels * pixels.size.area());

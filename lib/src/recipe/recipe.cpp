@@ -109,6 +109,9 @@ class RecipeReader {
     check_keys_of_version(document, file.recipe.version, at);
     read_values(declaration.parameters, document, "", at);
     settle_dataset_keys(file, document, at);
+    if (const WriteOptions& output = file.recipe.output;
+        output.dtype != ArrayType::float32 && !(output.mean.empty() && output.std.empty()))
+      throw(at / "output").error(R"(mean and std are only for "dtype": "float32")");
   }
 
  private:

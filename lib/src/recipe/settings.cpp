@@ -32,6 +32,11 @@ Section output_section(Recipe& recipe) {
       {"subsampling", Choice{&output.subsampling, subsamplings}, "Of a JPEG's colour."},
       {"layout", Choice{&output.layout, layouts}, "For `npy`."},
       {"dtype", Choice{&output.dtype, types}, "For `npy`; `float32` runs from 0 to 1."},
+      {"mean",
+       NumberList{&output.mean},
+       "Subtracted from `float32` samples: one value, or one for each channel.",
+       {-1e9, 1e9}},
+      {"std", NumberList{&output.std}, "What they are then divided by.", {1e-9, 1e9}},
       later_flag("keep_unchanged", recipe.keep_unchanged,
                  "An image that no step changes keeps its bytes. On in version 2.", recipe),
   }};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numbers>
 
 #include "recipe/albumentations/transform.hpp"
 
@@ -99,9 +100,11 @@ Json random_tone_curve(Transform& t) {
   return {{"op", "tone_curve"}, {"sigma", tidy(t.number("scale", 0.1))}, {"per_channel", t.flag("per_channel", false)}};
 }
 
+// There each axis is scaled by one channel's distance from its mean. In a photograph that is about 1 / sqrt(3) of the
+// distance along the first axis, which outweighs the others.
 Json fancy_pca(Transform& t) {
-  if (t.saved_before({1, 4, 9})) t.notice("colours are stretched about their mean, as in 2.0.8, and not shifted");
-  return {{"op", "pca_color"}, {"sigma", tidy(t.number("alpha", 0.1))}};
+  t.notice("approximated by a stretch along the principal axes, about as strong on photographs as that of 2.x");
+  return {{"op", "pca_color"}, {"sigma", tidy(t.number("alpha", 0.1) * std::numbers::inv_sqrt3)}};
 }
 
 Json random_gamma(Transform& t) {

@@ -34,6 +34,7 @@ Json gaussian_blur(Transform& t) {
     const double fitted = sigma_for(size.low);
     Json step{{"op", "gaussian_blur"}, {"sigma", sigma.is(0) ? Span{fitted, fitted} : sigma}};
     if (!size.is(0)) step["kernel_size"] = size;
+    if (size.is(0) && t.saved_by_x()) step["fill_mode"] = "nearest";  // It then blurs as Pillow does.
     steps.push_back(step);
     weights.push_back(weight);
   };
@@ -233,10 +234,15 @@ Json erasing(Transform& t) {
 
 // A hole is cut to the image, so the largest side makes a stripe.
 Json xy_masking(Transform& t) {
-  t.ignore({"time_mask_param", "freq_mask_param"});  // The special cases save their lengths twice.
   Json steps;
   for (const std::string axis : {"x", "y"}) {
-    const Span count = t.span("num_masks_" + axis, {{0, 0}}), length = t.span("mask_" + axis + "_length", {{0, 0}});
+    // The special cases have one stripe, and AlbumentationsX saves only its greatest length.
+    const bool special = t.name() == (axis == "x" ? "TimeMasking" : "FrequencyMasking");
+    const double longest = !special      ? 0
+                           : axis == "x" ? t.number("time_mask_param", 40)
+                                         : t.number("freq_mask_param", 30);
+    const Span count = t.span("num_masks_" + axis, special ? Span{1, 1} : Span{});
+    const Span length = t.span("mask_" + axis + "_length", {{0, longest}});
     // In AlbumentationsX, a length with a decimal point is a fraction.
     const Json& given = t.value("mask_" + axis + "_length");
     const bool fraction = t.saved_by_x() && given.is_array() && given[0].is_number_float();

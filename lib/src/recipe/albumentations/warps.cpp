@@ -124,8 +124,8 @@ Json perspective(Transform& t) {
   t.notice("the corners move uniformly, not normally, by the same mean distance");
   if (!t.flag("keep_size", true))
     t.omit("turning keep_size off has no twin");
-  else if (!t.saved_before({2, 0, 0}) && !t.saved_by_x())
-    t.notice("the further zoom of 2.0.8 into the upper left is not copied");
+  else if (!t.saved_before({2, 0, 0}))
+    t.notice("the further zoom of 2.x into the upper left is not copied");
   const bool fit = t.flag("fit_output", false);
   if (fit) t.notice("fit_output is approximated by moving the corners inward");
   return as_warp({{"op", "perspective"}, {"distortion", distortion.clamped(0, 0.64)}, {"zoom", !fit}}, t, false);

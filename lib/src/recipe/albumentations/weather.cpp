@@ -53,7 +53,9 @@ Json random_rain(Transform& t) {
   const auto density = densities.find(t.text("rain_type", "default"));
   if (density == densities.end()) t.refuse_value("rain_type", "default, drizzle, heavy or torrential");
   const double side = t.context().side, length = std::max(1.0, t.number("drop_length", side / 8));
-  const double line = std::max(1.0, t.number("drop_width", 1)), width = std::max(line, t.number("blur_value", 7));
+  // OpenCV draws lines of odd widths.
+  const double line = std::max(1, t.whole("drop_width", 1) / 2 * 2 + 1),
+               width = line + std::max(1, t.whole("blur_value", 7)) - 1;
   const Json given = t.has("drop_color") ? t.color("drop_color") : Json(200);
   const auto brightest = std::ranges::max(given).get<double>();
   Json color;
