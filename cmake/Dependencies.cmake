@@ -12,9 +12,9 @@ find_dependency(yaml-cpp ${augmill_required})
 
 find_dependency(PkgConfig ${augmill_required})
 pkg_check_modules(augmill_modules ${augmill_required} IMPORTED_TARGET
-  libutf8proc libwebp libwebpdemux libxxhash polyclipping)
+  libdeflate libutf8proc libwebp libwebpdemux libxxhash polyclipping)
 if(NOT augmill_modules_FOUND)
   set(augmill_FOUND FALSE)
   set(augmill_NOT_FOUND_MESSAGE
-    "augmill needs libutf8proc, libwebp, libwebpdemux, libxxhash and polyclipping, through pkg-config.")
+    "augmill needs libdeflate, libutf8proc, libwebp, libwebpdemux, libxxhash and polyclipping, through pkg-config.")
 endif()

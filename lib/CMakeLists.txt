@@ -18,11 +18,11 @@ else()
   target_link_libraries(augmill PRIVATE yaml-cpp)
 endif()
 
-include(src/cpu/kernels/Kernels.cmake)
+include(Kernels.cmake)
 # GCC vectorises plain loops of unknown length only at -O3.
 set_source_files_properties(src/image/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
 if(CMAKE_BUILD_TYPE STREQUAL "Dev")
-  file(GLOB pixel_loops src/cpu/*.cpp src/codec/huffman*.cpp src/plan/elastic.cpp src/plan/maps.cpp src/plan/weights.cpp)
+  file(GLOB pixel_loops src/cpu/*.cpp src/codec/*.cpp src/plan/elastic.cpp src/plan/maps.cpp src/plan/weights.cpp)
   set_source_files_properties(${pixel_loops} PROPERTIES COMPILE_OPTIONS -O2)
 endif()
 

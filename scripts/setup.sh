@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # Debian's names. "a | b" is whichever of the two this release has.
 build_packages=(
   g++ cmake ninja-build "pkgconf | pkg-config"
-  libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
+  libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libdeflate-dev libwebp-dev libhwy-dev libfmt-dev
   nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libcli11-dev libspdlog-dev
   libutf8proc-dev
 )

@@ -93,6 +93,25 @@ def test_a_thin_frame_fills_the_same_border(augmill, tmp_path, fill_mode, step, 
         assert psnr(*pair) >= 27
 
 
+def test_a_thin_image_stays_visible(augmill, tmp_path):
+    Image.new("RGB", (4, 300), "white").save(tmp_path / "thin.png")
+    steps = [{"op": "pad", "left": 148, "right": 148}, {"op": "resize", "width": 16, "height": 16}]
+    recipe = {"output": {"format": "npy"}, "pipeline": steps}
+    [(fast, exact)] = fast_and_exact(augmill, recipe, tmp_path / "thin.png", tmp_path)
+    assert exact.max() > 20
+    assert np.abs(fast - exact).max() <= 2
+
+
+def test_inks_are_multiplied_before_they_are_averaged(augmill, tmp_path):
+    inks = np.zeros((512, 512, 4), np.uint8)
+    inks[:, ::2] = 255
+    Image.frombytes("CMYK", (512, 512), inks.tobytes()).save(tmp_path / "lines.jpg", quality=100)
+    recipe = {"output": {"format": "npy"}, "pipeline": [{"op": "resize", "width": 32}]}
+    [(fast, exact)] = fast_and_exact(augmill, recipe, tmp_path / "lines.jpg", tmp_path)
+    assert np.abs(fast - exact).max() <= 2
+    assert np.abs(fast[4:-4, 4:-4] - 127.5).max() <= 3
+
+
 def centroid(image):
     weights = np.clip(image.reshape(*image.shape[:2], -1)[..., 0] - 20, 0, None)
     y, x = np.indices(weights.shape)

@@ -17,3 +17,7 @@ foreach(name ${names})
     add_test(NAME fuzz_${name} COMMAND fuzz_${name} "${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name}")
   endif()
 endforeach()
+
+target_sources(fuzz_jpeg_codec PRIVATE ../unit/codec/plain_libjpeg.cpp)
+target_include_directories(fuzz_jpeg_codec PRIVATE ../unit/codec)
+target_link_libraries(fuzz_jpeg_codec PRIVATE JPEG::JPEG)

@@ -15,9 +15,9 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Pixels all;
   try {
     source = read_header({data, size}, {.mode = size % 5 == 0 ? ReadMode::gray : ReadMode::rgb}, 256 * 256);
-    const int scale_num = source.format == Format::jpeg ? 1 << size % 4 : 8;
-    window = {scale_num,
-              whole({(source.stored.width * scale_num + 7) / 8, (source.stored.height * scale_num + 7) / 8})};
+    const int scale_num = source.format == Format::jpeg ? static_cast<int>(1 + size % 8) : 8;
+    window = {scale_num, whole({(source.stored.width * scale_num + 7) / 8, (source.stored.height * scale_num + 7) / 8}),
+              size % 3 == 0 ? Reduction::as_libjpeg : Reduction::lowest_frequencies};
     all = decoder.decode(source, window, whole_buffer);
   } catch (const InputError&) {
     return 0;

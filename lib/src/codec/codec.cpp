@@ -7,10 +7,11 @@
 #include <string_view>
 
 #include "augmill/error.hpp"
+#include "codec/baseline_decoder.hpp"
 #include "codec/convert.hpp"
 #include "codec/fields.hpp"
 #include "codec/formats.hpp"
-#include "codec/scan_hook.hpp"
+#include "codec/jpeg_encoder.hpp"
 
 namespace augmill {
 namespace {
@@ -18,7 +19,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view jpeg_signature = "\xFF\xD8\xFF";
-constexpr std::string_view png_signature = "\x89PNG\r\n\x1A\n";
 
 struct ForeignFormat {
   std::string_view name, signature;
@@ -74,24 +74,31 @@ EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_
   return source;
 }
 
-Decoder::Decoder() : hook_(std::make_unique<ScanHook>()) {}
+Decoder::Decoder() : baseline_(std::make_unique<BaselineDecoder>()) {}
 Decoder::~Decoder() = default;
 
 Pixels Decoder::decode(const EncodedImage& source, const DecodeRegion& window, PixelBuffer& buffer) {
-  if (source.format == Format::jpeg) return decode_jpeg_window(source, window, *hook_, buffer);
+  if (source.format == Format::jpeg) return decode_jpeg_window(source, window, *baseline_, buffer);
   const Pixels image = source.format == Format::png ? decode_png(source, buffer) : decode_webp(source, buffer);
   const Pixels pixels = image.crop(window.region);
   if (source.channels == 1) reduce_to_luma(pixels);
   return pixels;
 }
 
-ByteView Encoder::encode(Pixels pixels, int channels, const WriteOptions& options) {
+Encoder::Encoder() = default;
+Encoder::~Encoder() = default;
+
+ByteView Encoder::encode(Pixels pixels, int channels, const WriteOptions& options, Revision revision) {
   require_writable(pixels.size, options.format);
   constexpr std::size_t ordinary = std::size_t{64} << 20;
   if (memory_.capacity() > ordinary) memory_ = Bytes();
   switch (options.format) {
-    case OutputFormat::jpeg: return write_jpeg(pixels, channels, options, memory_);
-    case OutputFormat::png: return write_png(pixels, channels, memory_);
+    case OutputFormat::jpeg:
+      if (!jpeg_ || jpeg_->quality() != options.quality) jpeg_ = std::make_unique<JpegEncoder>(options.quality);
+      jpeg_->encode(pixels, channels, options.subsampling, memory_);
+      return memory_;
+    case OutputFormat::png:
+      return (revision == Revision::first ? write_png_with_libpng : write_png)(pixels, channels, memory_);
     case OutputFormat::webp: return write_webp(pixels, options.quality, memory_);
     case OutputFormat::npy: return write_npy(pixels, channels, options, memory_);
     case OutputFormat::same: break;

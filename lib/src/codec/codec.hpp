@@ -5,6 +5,7 @@
 
 #include "augmill/options.hpp"
 #include "image/pixels.hpp"
+#include "plan/revision.hpp"
 #include "util/bytes.hpp"
 
 // Failures here are InputErrors that give the cause; the caller knows the file's name and adds it.
@@ -16,6 +17,13 @@ enum class Format : std::uint8_t { jpeg, png, webp };
 // Encoders write about ten. Each costs a pass over the image, so a small file with thousands would take minutes.
 inline constexpr int max_jpeg_scans = 256;
 
+// Which scales an image is worth decoding at.
+enum class Scales : std::uint8_t {
+  full,           // All but JPEG; and CMYK, whose inks must be multiplied before they are averaged.
+  powers_of_two,  // libjpeg-turbo has vector code for these alone.
+  eighths,
+};
+
 // An encoded image whose header has been read, but none of its pixels.
 struct EncodedImage {
   ByteView bytes;
@@ -23,6 +31,7 @@ struct EncodedImage {
   Size stored;          // Before any orientation.
   int channels = 3;     // After the read mode.
   int orientation = 1;  // EXIF, 1 to 8; 1 where the caller wants it ignored.
+  Scales scales = Scales::full;
 
   [[nodiscard]] Shape oriented() const {
     return {orientation > 4 ? Size{stored.height, stored.width} : stored, channels};
@@ -32,14 +41,19 @@ struct EncodedImage {
 // Tells the format by content. Refuses an image of more than `max_pixels` before allocating anything.
 EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels = default_max_pixels);
 
+// How a JPEG's blocks shrink. Only an image with Scales::eighths has a choice; the others do as libjpeg does.
+enum class Reduction : std::uint8_t { as_libjpeg, lowest_frequencies };
+
 // The part of a stored image to decode. A pixel's value depends on `scale_num`, but never on `region`.
 struct DecodeRegion {
-  int scale_num = 8;  // The scale: 1, 2, 4 or 8, and 8 unless the image is a JPEG.
+  int scale_num = 8;  // The scale in eighths; 8 unless the image is a JPEG.
   Rect region;        // In the scaled image, whose sides are rounded up.
+  Reduction reduction = Reduction::as_libjpeg;
   bool operator==(const DecodeRegion&) const = default;
 };
 
-class ScanHook;
+class JpegEncoder;
+class BaselineDecoder;
 
 // One for each thread: it keeps its memory between images.
 class Decoder {
@@ -51,17 +65,21 @@ class Decoder {
   Pixels decode(const EncodedImage& source, const DecodeRegion& window, PixelBuffer& buffer);
 
  private:
-  std::unique_ptr<ScanHook> hook_;
+  std::unique_ptr<BaselineDecoder> baseline_;
 };
 
 // One for each thread: it keeps its memory between images.
 class Encoder {
  public:
+  Encoder();
+  ~Encoder();
+
   // The bytes last until the next call. `options.format` is not `same`.
-  ByteView encode(Pixels pixels, int channels, const WriteOptions& options);
+  ByteView encode(Pixels pixels, int channels, const WriteOptions& options, Revision revision = Revision::latest);
 
  private:
   Bytes memory_;
+  std::unique_ptr<JpegEncoder> jpeg_;
 };
 
 }  // namespace augmill

@@ -10,6 +10,8 @@
 
 namespace augmill {
 
+inline constexpr std::string_view png_signature = "\x89PNG\r\n\x1A\n";
+
 // Whether `text` stands at `offset`, which may be past the end.
 inline bool has_text(ByteView bytes, std::string_view text, std::size_t offset = 0) {
   return offset <= bytes.size() && text.size() <= bytes.size() - offset &&

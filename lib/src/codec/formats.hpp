@@ -10,15 +10,16 @@
 
 namespace augmill {
 
-class ScanHook;
+class BaselineDecoder;
 
 EncodedImage inspect_jpeg(ByteView file);
-Pixels decode_jpeg_window(const EncodedImage& source, const DecodeRegion& window, ScanHook& hook, PixelBuffer& buffer);
-ByteView write_jpeg(Pixels pixels, int channels, const WriteOptions& options, Bytes& memory);
+Pixels decode_jpeg_window(const EncodedImage& source, const DecodeRegion& window, BaselineDecoder& baseline,
+                          PixelBuffer& buffer);
 
 EncodedImage inspect_png(ByteView file);
 Pixels decode_png(const EncodedImage& source, PixelBuffer& buffer);
 ByteView write_png(Pixels pixels, int channels, Bytes& memory);
+ByteView write_png_with_libpng(Pixels pixels, int channels, Bytes& memory);
 
 EncodedImage inspect_webp(ByteView file);
 Pixels decode_webp(const EncodedImage& source, PixelBuffer& buffer);

@@ -3,35 +3,21 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <string>
 
-#include "codec/jpeg_markers.hpp"
+#include "augmill/error.hpp"
 
 namespace augmill {
 namespace {
 
 constexpr int last_coefficient = 63;
-constexpr int end_of_block = 128;  // As an advance: further than any run can reach.
-
-// Where each place along the zigzag lies in the block. A step that carries no value, such as the end of the block,
-// stores a zero like any other; places past the end send it to the last coefficient, which is still zero then.
-constexpr auto zigzag = [] {
-  std::array<std::uint8_t, 256> order{};
-  order.fill(last_coefficient);
-  std::size_t place = 0;
-  for (int diagonal = 0; diagonal < 15; ++diagonal) {
-    for (int i = std::max(0, diagonal - 7); i <= std::min(diagonal, 7); ++i) {
-      const int row = diagonal % 2 == 0 ? diagonal - i : i;
-      order[place++] = static_cast<std::uint8_t>(8 * row + diagonal - row);
-    }
-  }
-  return order;
-}();
+constexpr int past_block = 128;  // As an advance: further than any run can reach.
 
 // A symbol is a run of zeros and the number of extra bits.
 HuffmanStep step_of(int code_length, std::uint8_t symbol) {
   const int run = symbol >> 4, extra = symbol & 15;
   return {static_cast<std::uint8_t>(code_length + extra),
-          static_cast<std::uint8_t>(extra == 0 && run != 15 ? end_of_block : run + 1),
+          static_cast<std::uint8_t>(extra == 0 && run != 15 ? past_block : run + 1),
           static_cast<std::uint16_t>((1 << extra) - 1)};
 }
 
@@ -81,14 +67,15 @@ template <bool Store>
     const HuffmanPair& pair = table.pair(reader.bits());
     reader.refill();
     if (place + pair.first_advance < last_coefficient) [[likely]] {
-      if constexpr (Store) block[zigzag[place + pair.first_advance]] = pair.first_value;
+      if constexpr (Store) block[place + pair.first_advance] = pair.first_value;
       step = pair.both;
     } else {  // The code is long, or the first of the pair may end the block.
       step = table.step(reader.bits());
       if (step.length == 0) return false;
     }
     place += step.advance;
-    if constexpr (Store) block[zigzag[place]] = value_of(step, reader.bits());
+    // A step without a value stores a zero like any other. Past the end, that goes to a place that is still zero.
+    if constexpr (Store) block[std::min<std::size_t>(place, last_coefficient)] = value_of(step, reader.bits());
     reader.drop(step.length);
   }
   return place == last_coefficient || step.mask == 0;
@@ -115,8 +102,8 @@ void HuffmanTable::build_ac(const HuffmanSpec& spec) {
   for (std::size_t index = 0; index < pairs_.size(); ++index) {
     const HuffmanStep first = short_steps_[index];
     // Alone, a step follows a zero that it may overwrite. A long code is sent to `step` by an advance that cannot fit.
-    pairs_[index] = {first, 0, static_cast<std::uint16_t>(first.length == 0 ? end_of_block : 1)};
-    if (first.length == 0 || first.length >= index_bits || first.advance == end_of_block) continue;
+    pairs_[index] = {first, 0, static_cast<std::uint16_t>(first.length == 0 ? past_block : 1)};
+    if (first.length == 0 || first.length >= index_bits || first.advance == past_block) continue;
 
     const HuffmanStep second = short_steps_[(index << first.length) % pairs_.size()];
     const int extra = std::bit_width(second.mask);
@@ -136,85 +123,72 @@ inline HuffmanStep HuffmanTable::step(std::uint64_t bits) const {
   return {};
 }
 
-void ScanDecoder::start(ByteView data, std::span<const McuBlock> layout, int restart_interval) {
-  unread_ = data;
-  layout_ = layout;
-  restart_interval_ = restart_interval;
+void ScanDecoder::start(const JpegScan& scan) {
+  scan_ = &scan;
+  std::size_t built = 0;
+  for (int i = 0; i < scan.blocks; ++i) {
+    const ComponentTables& tables = scan.tables[scan.components[i]];
+    const ComponentTables& before = scan.tables[scan.components[std::max(i - 1, 0)]];
+    if (i == 0 || tables.dc != before.dc || tables.ac != before.ac) {
+      dc_tables_[built].build_dc(tables.dc);
+      ac_tables_[built++].build_ac(tables.ac);
+    }
+    table_of_block_[i] = built - 1;
+  }
+  window_.start(scan.data);
   next_restart_ = 0;
   misnumbered_ = false;
   start_interval();
 }
 
 void ScanDecoder::start_interval() {
-  left_in_interval_ = restart_interval_;
+  left_in_interval_ = scan_->restart_interval;
   dc_ = {};
-  filled_ = position_ = 0;
-  at_marker_ = false;
+  position_ = 0;
 }
 
-// Some cameras pad an interval with junk.
-bool ScanDecoder::pass_restart_marker() {
-  while (!at_marker_) {
-    position_ = 8 * filled_;
-    top_up();
-  }
-  if (unread_.empty() || unread_[0] < marker::rst0 || unread_[0] > marker::rst7) return false;
-  misnumbered_ |= unread_[0] != marker::rst0 + next_restart_;
-  next_restart_ = (next_restart_ + 1) % 8;
-  unread_ = unread_.subspan(1);
-  start_interval();
-  return true;
-}
-
-// At a marker, leaves its code first in `unread_`.
-void ScanDecoder::top_up() {
-  filled_ -= position_ / 8;
-  std::memmove(window_.data(), window_.data() + position_ / 8, filled_);
-  position_ %= 8;
-
-  while (filled_ < window_bytes && !at_marker_) {
-    const std::size_t room = std::min(window_bytes - filled_, unread_.size());
-    const auto* const special = static_cast<const std::uint8_t*>(std::memchr(unread_.data(), 0xFF, room));
-    const std::size_t plain = special != nullptr ? special - unread_.data() : room;
-    std::memcpy(window_.data() + filled_, unread_.data(), plain);
-    filled_ += plain;
-    unread_ = unread_.subspan(plain);
-    if (special != nullptr) {
-      while (!unread_.empty() && unread_[0] == 0xFF) unread_ = unread_.subspan(1);
-      at_marker_ = unread_.empty() || unread_[0] != 0;
-      if (at_marker_) break;
-      window_[filled_++] = 0xFF;
-      unread_ = unread_.subspan(1);
+template <bool Store>
+void ScanDecoder::next_mcu(std::int16_t* blocks) {
+  if (scan_->restart_interval != 0) {
+    if (left_in_interval_ == 0) {
+      const int number = window_.pass_restart_marker();
+      if (number < 0) throw InputError(std::string(jpeg_cut_short));
+      misnumbered_ |= number != next_restart_;
+      next_restart_ = (next_restart_ + 1) % 8;
+      start_interval();
     }
-    at_marker_ = unread_.empty();
-  }
-  // Zeros always decode, so a cut scan is reported as that, and not by what an earlier image left here.
-  if (at_marker_) std::fill_n(window_.begin() + filled_, 8, 0);
-}
-
-ScanDecoder::Status ScanDecoder::next_mcu(Block* const* blocks) {
-  if (restart_interval_ != 0) {
-    if (left_in_interval_ == 0 && !pass_restart_marker()) return Status::truncated;
     --left_in_interval_;
   }
-  if (!at_marker_ && filled_ - position_ / 8 < max_mcu_bytes) top_up();
+  constexpr std::size_t window_bytes = 8192;
+  if (window_.bits() - position_ < 8 * ScanWindow::slack) position_ = window_.top_up(position_, window_bytes);
 
-  BitReader reader(window_.data(), position_);
+  BitReader reader(window_.bytes(), position_);
   bool valid = true;
-  for (std::size_t i = 0; i < layout_.size() && valid; ++i) {
-    const McuBlock& block = layout_[i];
-    const HuffmanStep step = block.dc->step(reader.bits());
+  for (int i = 0; i < scan_->blocks && valid; ++i) {
+    const HuffmanStep step = dc_tables_[table_of_block_[i]].step(reader.bits());
     reader.refill();
-    dc_[block.component] += value_of(step, reader.bits());
+    std::uint16_t& dc = dc_[scan_->components[i]];
+    dc += value_of(step, reader.bits());
     reader.drop(step.length);
-    if (blocks != nullptr) (*blocks[i])[0] = static_cast<std::int16_t>(dc_[block.component]);
-    valid = step.length != 0 && (blocks != nullptr && block.needs_ac ? read_ac<true>(reader, *block.ac, *blocks[i])
-                                                                     : read_ac<false>(reader, *block.ac, nullptr));
+    std::int16_t* const block = Store ? blocks + 64 * i : nullptr;
+    if constexpr (Store) block[0] = static_cast<std::int16_t>(dc);
+    valid = step.length != 0 && read_ac<Store>(reader, ac_tables_[table_of_block_[i]], block);
   }
-  position_ = reader.position(window_.data());
+  position_ = reader.position(window_.bytes());
   const std::size_t unknown_code_bits = valid ? 0 : 16;  // It may be the padding before a cut.
-  if (position_ + unknown_code_bits > 8 * filled_) return Status::truncated;
-  return valid ? Status::ok : Status::corrupt;
+  if (position_ + unknown_code_bits > window_.bits()) throw InputError(std::string(jpeg_cut_short));
+  if (!valid) throw InputError(std::string(jpeg_bad_code));
+}
+
+McuRun ScanDecoder::decode(int most) {
+  const int count = std::min(most, 16), stride = 64 * scan_->blocks;
+  coefficients_.assign(static_cast<std::size_t>(count) * stride, 0);
+  for (int i = 0; i < count; ++i) next_mcu<true>(&coefficients_[i * stride]);
+  return {coefficients_.data(), count, stride};
+}
+
+void ScanDecoder::skip(int count) {
+  for (int i = 0; i < count; ++i) next_mcu<false>(nullptr);
 }
 
 }  // namespace augmill

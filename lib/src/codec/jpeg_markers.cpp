@@ -83,6 +83,15 @@ struct Coverage {
 
 }  // namespace
 
+bool JpegHeader::ordinary() const {
+  if (!single_scan() || arithmetic()) return false;
+  if (colors != JpegColors::ycbcr) return colors == JpegColors::gray;
+  const auto factors = [&](std::size_t i) { return components[i].horizontal << 4 | components[i].vertical; };
+  const bool halved = factors(0) == 0x21 || factors(0) == 0x22;
+  // libjpeg does not interpolate between fewer than three chroma samples.
+  return (factors(0) == 0x11 || (halved && size.width > 4)) && factors(1) == 0x11 && factors(2) == 0x11;
+}
+
 std::optional<JpegSegment> next_jpeg_segment(ByteView file, std::size_t from) {
   for (; from + 1 < file.size(); ++from) {
     const void* found = std::memchr(file.data() + from, 0xFF, file.size() - 1 - from);

@@ -22,6 +22,7 @@ inline constexpr std::uint8_t sof10 = 0xCA;  // Progressive, arithmetic coding.
 inline constexpr std::uint8_t rst0 = 0xD0, rst7 = 0xD7;
 inline constexpr std::uint8_t soi = 0xD8, eoi = 0xD9;
 inline constexpr std::uint8_t sos = 0xDA;  // A scan's header; its coded data follows.
+inline constexpr std::uint8_t dqt = 0xDB;  // Quantisation tables.
 inline constexpr std::uint8_t dnl = 0xDC;  // The height, after the first scan.
 inline constexpr std::uint8_t dri = 0xDD;  // The restart interval.
 inline constexpr std::uint8_t app0 = 0xE0, app1 = 0xE1, app14 = 0xEE;
@@ -64,6 +65,9 @@ struct JpegHeader {
   [[nodiscard]] bool progressive() const { return frame_marker == marker::sof2 || frame_marker == marker::sof10; }
   [[nodiscard]] bool arithmetic() const { return frame_marker >= marker::sof9; }
   [[nodiscard]] bool single_scan() const { return !progressive() && first_scan_components == component_count; }
+
+  // What nearly all cameras and programs write: one Huffman scan of gray, or of YCbCr in 4:4:4, 4:2:2 or 4:2:0.
+  [[nodiscard]] bool ordinary() const;
 };
 
 // Touches a few bytes of each segment. Refuses a malformed header, but no kind of coding.

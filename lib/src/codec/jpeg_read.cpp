@@ -2,18 +2,15 @@
 
 #include <algorithm>
 
+#include "codec/baseline_decoder.hpp"
 #include "codec/convert.hpp"
 #include "codec/error_trap.hpp"
 #include "codec/formats.hpp"
 #include "codec/jpeg_markers.hpp"
 #include "codec/libjpeg.hpp"
-#include "codec/scan_hook.hpp"
 
 namespace augmill {
 namespace {
-
-constexpr std::string_view jpeg_cut_short = "truncated: the JPEG's data ends before its last pixel";
-constexpr std::string_view jpeg_bad_code = "corrupt JPEG: its coded pixels are damaged";
 
 // The bytes to give libjpeg, and what their markers say about how to read them.
 struct JpegStream {
@@ -59,7 +56,7 @@ Bytes with_height_in_frame(ByteView file, const JpegHeader& header) {
 // a file that lacks its own.
 class JpegReader {
  public:
-  explicit JpegReader(ScanHook& hook) : hook_(hook) {
+  explicit JpegReader(BaselineDecoder& baseline) : baseline_(baseline) {
     info_.err = jpeg_std_error(&errors_);
     errors_.error_exit = on_error;
     errors_.emit_message = on_message;
@@ -69,17 +66,27 @@ class JpegReader {
   JpegReader& operator=(const JpegReader&) = delete;
   ~JpegReader() { jpeg_destroy_decompress(&info_); }
 
-  Pixels read(const JpegStream& stream, J_COLOR_SPACE colors, const DecodeRegion& window, PixelBuffer& buffer) {
+  // libjpeg reads and checks the headers of every file, and makes the pixels of those that BaselineDecoder does not.
+  Pixels read(const JpegStream& stream, const JpegHeader& header, J_COLOR_SPACE colors, const DecodeRegion& window,
+              PixelBuffer& buffer) {
+    trap_.call([&] { start(stream.bytes, colors, window.scale_num); });
+    const bool one_huffman_scan = header.single_scan() && !header.arithmetic();
+    if (header.ordinary() && (window.scale_num == 8 || window.reduction == Reduction::lowest_frequencies) &&
+        in_order()) {
+      const int channels = colors == JCS_GRAYSCALE ? 1 : 3;
+      if (const auto pixels = baseline_.decode(scan(), window, channels, stream.maybe_cut, buffer)) return *pixels;
+    } else if (one_huffman_scan) {
+      baseline_.check(scan(), window, stream.maybe_cut);
+    }
+
     Pixels pixels;
     Rect area;
     trap_.call([&] {
-      start(stream.bytes, colors, window.scale_num);
       area = crop(stream.smoothed ? whole(output_size()) : window.region);
-      hook_.install(info_, on_mcu, area.x, area.right());
       if (area.y > 0) jpeg_skip_scanlines(&info_, area.y);
       pixels = buffer.reshape(area.size());
       read_rows(pixels);
-      if (stream.maybe_cut || misnumbered_ || hook_.misnumbered()) read_to_end();
+      if (!one_huffman_scan && (stream.maybe_cut || misnumbered_)) read_to_end();
     });
     if (colors == JCS_GRAYSCALE) spread_gray(pixels);
     return pixels.crop({window.region.x - area.x, window.region.y - area.y, window.region.width, window.region.height});
@@ -88,6 +95,32 @@ class JpegReader {
  private:
   [[nodiscard]] Size output_size() const {
     return {static_cast<int>(info_.output_width), static_cast<int>(info_.output_height)};
+  }
+
+  // Whether the scan lists its components as the frame does.
+  [[nodiscard]] bool in_order() const {
+    for (int i = 0; i < info_.comps_in_scan; ++i)
+      if (info_.cur_comp_info[i]->component_index != i) return false;
+    return true;
+  }
+
+  [[nodiscard]] JpegScan scan() const {
+    const auto size = [](auto width, auto height) { return Size{static_cast<int>(width), static_cast<int>(height)}; };
+    JpegScan scan{
+        .data = {info_.src->next_input_byte, info_.src->bytes_in_buffer},
+        .pixels = size(info_.image_width, info_.image_height),
+        .mcus = size(info_.MCUs_per_row, info_.MCU_rows_in_scan),
+        // The MCU of a lone component is one block, whatever its sampling factors say.
+        .mcu_blocks = info_.comps_in_scan == 1 ? size(1, 1) : size(info_.max_h_samp_factor, info_.max_v_samp_factor),
+        .blocks = info_.blocks_in_MCU,
+        .restart_interval = static_cast<int>(info_.restart_interval)};
+    std::copy_n(info_.MCU_membership, scan.blocks, scan.components.begin());
+    for (int i = 0; i < info_.comps_in_scan; ++i) {
+      const jpeg_component_info& component = *info_.cur_comp_info[i];
+      scan.tables[i] = tables_of(*component.quant_table, *info_.dc_huff_tbl_ptrs[component.dc_tbl_no],
+                                 *info_.ac_huff_tbl_ptrs[component.ac_tbl_no]);
+    }
+    return scan;
   }
 
   // The defaults are the accurate ones: the integer DCT and fancy upsampling.
@@ -128,20 +161,10 @@ class JpegReader {
 
   // Not with jpeg_skip_scanlines: once rows have been read, libjpeg 2.1 can lose its place there, and loop for ever.
   void read_to_end() {
-    if (hook_.installed()) {
-      while (!hook_.at_end()) on_mcu(&info_, nullptr);
-    } else if (jpeg_input_complete(&info_) == 0) {
-      auto* const common = reinterpret_cast<j_common_ptr>(&info_);
-      JSAMPARRAY row = info_.mem->alloc_sarray(common, JPOOL_IMAGE, 4 * info_.output_width, 1);
-      while (info_.output_scanline < info_.output_height) jpeg_read_scanlines(&info_, row, 1);
-    }
-  }
-
-  static boolean on_mcu(j_decompress_ptr info, JBLOCKROW* blocks) {
-    auto& reader = *static_cast<JpegReader*>(info->client_data);
-    const ScanDecoder::Status status = reader.hook_.next_mcu(blocks);
-    if (status == ScanDecoder::Status::ok) return TRUE;
-    reader.trap_.fail(status == ScanDecoder::Status::truncated ? jpeg_cut_short : jpeg_bad_code);
+    if (jpeg_input_complete(&info_) != 0) return;
+    auto* const common = reinterpret_cast<j_common_ptr>(&info_);
+    JSAMPARRAY row = info_.mem->alloc_sarray(common, JPOOL_IMAGE, 4 * info_.output_width, 1);
+    while (info_.output_scanline < info_.output_height) jpeg_read_scanlines(&info_, row, 1);
   }
 
   [[noreturn]] static void on_error(j_common_ptr info) {
@@ -171,7 +194,7 @@ class JpegReader {
     return TRUE;
   }
 
-  ScanHook& hook_;
+  BaselineDecoder& baseline_;
   jpeg_decompress_struct info_{};
   jpeg_error_mgr errors_{};
   ErrorTrap trap_;
@@ -195,20 +218,24 @@ void require_supported(const JpegHeader& header) {
 EncodedImage inspect_jpeg(ByteView file) {
   const JpegHeader header = read_jpeg_header(file);
   require_supported(header);
-  return {file, Format::jpeg, header.size, header.colors == JpegColors::gray ? 1 : 3, header.orientation};
+  const Scales scales = header.ordinary()             ? Scales::eighths
+                        : header.component_count == 4 ? Scales::full
+                                                      : Scales::powers_of_two;
+  return {file, Format::jpeg, header.size, header.colors == JpegColors::gray ? 1 : 3, header.orientation, scales};
 }
 
-Pixels decode_jpeg_window(const EncodedImage& source, const DecodeRegion& window, ScanHook& hook, PixelBuffer& buffer) {
+Pixels decode_jpeg_window(const EncodedImage& source, const DecodeRegion& window, BaselineDecoder& baseline,
+                          PixelBuffer& buffer) {
   const JpegHeader header = read_jpeg_header(source.bytes);
   const Bytes mended = header.height_from_dnl ? with_height_in_frame(source.bytes, header) : Bytes{};
   const JpegStream stream = check_scans(mended.empty() ? source.bytes : mended, header);
 
   const bool has_luma = header.colors == JpegColors::gray || header.colors == JpegColors::ycbcr;
   if (header.colors == JpegColors::gray || (has_luma && source.channels == 1)) {
-    return JpegReader(hook).read(stream, JCS_GRAYSCALE, window, buffer);
+    return JpegReader(baseline).read(stream, header, JCS_GRAYSCALE, window, buffer);
   }
   const bool inks = header.component_count == 4;
-  const Pixels pixels = JpegReader(hook).read(stream, inks ? JCS_CMYK : JCS_EXT_RGBX, window, buffer);
+  const Pixels pixels = JpegReader(baseline).read(stream, header, inks ? JCS_CMYK : JCS_EXT_RGBX, window, buffer);
   if (inks) inks_to_rgb(pixels);
   if (source.channels == 1) reduce_to_luma(pixels);
   return pixels;

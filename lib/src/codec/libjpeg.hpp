@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdio>  // jpeglib.h needs FILE, but does not include it.
 
@@ -8,6 +9,7 @@
 #include <jerror.h>
 // clang-format on
 
+#include "codec/jpeg_tables.hpp"
 #include "image/pixels.hpp"
 
 #ifndef JCS_EXTENSIONS
@@ -21,6 +23,15 @@ inline std::array<char, JMSG_LENGTH_MAX> jpeg_message(j_common_ptr info) {
   std::array<char, JMSG_LENGTH_MAX> text{};
   info->err->format_message(info, text.data());
   return text;
+}
+
+inline ComponentTables tables_of(const JQUANT_TBL& quantisation, const JHUFF_TBL& dc, const JHUFF_TBL& ac) {
+  const auto spec_of = [](const JHUFF_TBL& table) {
+    HuffmanSpec spec{.symbols = std::to_array(table.huffval)};
+    std::copy_n(table.bits + 1, spec.counts.size(), spec.counts.begin());
+    return spec;
+  };
+  return {std::to_array(quantisation.quantval), spec_of(dc), spec_of(ac)};
 }
 
 // libjpeg takes rows as an array of pointers, and gives at most four in a call.

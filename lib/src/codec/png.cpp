@@ -5,21 +5,17 @@
 #include "codec/fields.hpp"
 #include "codec/formats.hpp"
 #include "codec/libpng.hpp"
+#include "codec/png_decoder.hpp"
+#include "codec/png_encoder.hpp"
 
 namespace augmill {
 namespace {
 
-constexpr std::size_t png_signature_size = 8;
-
-// A chunk is its length, its name, its data and a CRC. eXIf may stand before or after the pixels.
+// eXIf may stand before or after the pixels.
 int png_orientation(ByteView file) {
-  constexpr std::size_t framing = 12;
-  for (std::size_t at = png_signature_size; at + framing <= file.size() && !has_text(file, "IEND", at + 4);) {
-    const std::size_t length = big_endian32(file, at);
-    if (length > file.size() - at - framing) break;
-    if (has_text(file, "eXIf", at + 4)) return exif_orientation(file.subspan(at + 8, length)).value_or(1);
-    at += framing + length;
-  }
+  for (auto chunk = png_chunk_at(file, png_signature.size()); chunk && chunk->name != "IEND";
+       chunk = png_chunk_at(file, chunk->end))
+    if (chunk->name == "eXIf") return exif_orientation(chunk->data).value_or(1);
   return 1;
 }
 
@@ -41,6 +37,7 @@ EncodedImage inspect_png(ByteView file) {
 
 Pixels decode_png(const EncodedImage& source, PixelBuffer& buffer) {
   const Pixels pixels = buffer.reshape(source.stored);
+  if (decode_plain_png(source.bytes, pixels)) return pixels;
   PngReader reader(source.bytes);
   png_struct* const png = reader.png();
   bool has_alpha = false;
@@ -64,6 +61,14 @@ Pixels decode_png(const EncodedImage& source, PixelBuffer& buffer) {
 }
 
 ByteView write_png(Pixels pixels, int channels, Bytes& memory) {
+  const auto pack = [&](int y, std::uint8_t* row) {
+    kernels::pack_pixels(pixels.row(y), pixels.size.width, channels, row);
+  };
+  encode_png({pixels.size, channels}, pack, memory);
+  return memory;
+}
+
+ByteView write_png_with_libpng(Pixels pixels, int channels, Bytes& memory) {
   Bytes row(static_cast<std::size_t>(pixels.size.width) * channels);
   PngWriter writer(memory);
   png_struct* const png = writer.png();

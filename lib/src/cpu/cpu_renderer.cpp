@@ -40,13 +40,16 @@ EncodedImage header_of(const ImageSource& source) {
   return std::get<EncodedImage>(source);
 }
 
+Revision revision_of(const RenderRequest& request) { return static_cast<Revision>(request.revision); }
+
 class CpuRenderer final : public Renderer {
  public:
   void render(const RenderRequest& request, const ResultCallback& deliver) override {
     std::vector<Job> jobs;
     for (const Plan& plan : request.plans) {
       const Stopwatch stopwatch{stats_, "plan"};
-      jobs.push_back({jobs.size(), plan_decoding(header_of(request.source), plan, request.exact)});
+      jobs.push_back(
+          {jobs.size(), plan_decoding(header_of(request.source), plan, request.exact, revision_of(request))});
     }
     for_each_group(
         jobs, [](const Job& job) { return window_of(job).scale_num; },
@@ -79,17 +82,20 @@ class CpuRenderer final : public Renderer {
     } catch (const InputError& error) {
       return error.what();
     }
-    for_each_group(jobs, window_of, [&](std::span<Job> same) {
+    const bool disposable = jobs.size() == 1 && std::holds_alternative<EncodedImage>(request.source);
+    const auto start_of = [](const Job& job) { return std::pair{window_of(job), job.decoding.precision}; };
+    for_each_group(jobs, start_of, [&](std::span<Job> same) {
       Rect part = window_of(same.front()).region;
       part.x -= window.region.x;
       part.y -= window.region.y;
-      finish(request, same, {decoded.crop(part), header_of(request.source).channels}, deliver);
+      finish(request, same, {decoded.crop(part), header_of(request.source).channels}, disposable, deliver);
     });
     return {};
   }
 
   // Runs the stages that the jobs share once, and then each one's own.
-  void finish(const RenderRequest& request, std::span<const Job> jobs, ImageView image, const ResultCallback& deliver) {
+  void finish(const RenderRequest& request, std::span<const Job> jobs, ImageView image, bool disposable,
+              const ResultCallback& deliver) {
     std::size_t done = 0;
     const std::size_t shared = jobs.size() > 1 ? shared_prefix(jobs) : 0;
     for (const auto& [plan, decoding] : jobs) {
@@ -97,14 +103,15 @@ class CpuRenderer final : public Renderer {
       const std::span stages{decoding.plan.stages};
       try {
         if (done < shared) {
-          image = runner_.run(stages.first(shared), image, stats_);
+          image = runner_.run(stages.first(shared), image, stats_, decoding.precision);
           runner_.keep();
           done = shared;
         }
-        rendered.image = runner_.run(stages.subspan(done), image, stats_);
+        rendered.image = runner_.run(stages.subspan(done), image, stats_, decoding.precision, disposable);
         if (request.encode) {
           const Stopwatch stopwatch{stats_, "encode"};
-          rendered.bytes = encoder_.encode(rendered.image.pixels, rendered.image.channels, *request.encode);
+          rendered.bytes =
+              encoder_.encode(rendered.image.pixels, rendered.image.channels, *request.encode, revision_of(request));
         }
       } catch (const InputError& error) {
         rendered.error = error.what();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "plan/error_gain.hpp"
@@ -12,7 +13,8 @@
 namespace augmill {
 namespace {
 
-// The decoder's own shrinking averages blocks, which aliases a little. This much is left for the real kernel to do.
+// The decoder's own shrinking sees one block at a time, which aliases a little. This much is left for the real kernel
+// to do.
 constexpr double least_shrink_left = 1.2;
 
 // Leaves the Plan starting with a Crop, be it of the whole image.
@@ -57,30 +59,43 @@ Rect narrow(Warp& warp, Size input) {
   return used;
 }
 
+Precision precision_for(const Plan& plan) {
+  const auto first_affected = std::ranges::find_if(plan.stages, [](const Stage& stage) {
+    return std::holds_alternative<Warp>(stage) || std::holds_alternative<WarpChain>(stage) ||
+           std::holds_alternative<Recolor>(stage);
+  });
+  return error_gain({first_affected, plan.stages.end()}) <= most_gain_after_rounding ? Precision::fast
+                                                                                     : Precision::exact;
+}
+
 }  // namespace
 
-DecodePlan decode_reduced(DecodePlan decoding) {
+DecodePlan decode_reduced(DecodePlan decoding, Scales scales) {
+  if (scales == Scales::full) return decoding;
   const Rect crop = leading_crop(decoding.plan).rect;
   auto& stages = decoding.plan.stages;
   auto* resample = stages.size() > 1 ? std::get_if<Resample>(&stages[1]) : nullptr;
   if (resample == nullptr || error_gain(std::span{stages}.subspan(2)) > most_gain_after_shrinking) return decoding;
 
-  // Only these three scales have vector code in libjpeg-turbo; the others are slower than decoding whole.
-  for (const int by : {8, 4, 2}) {
+  // At 7/8, a block takes as long as it does whole.
+  for (int eighths = 1; eighths <= 6; ++eighths) {
+    if (scales == Scales::powers_of_two && !std::has_single_bit(static_cast<unsigned>(eighths))) continue;
     // A reduced pixel that is partly outside the crop is left out, so that what the crop removed stays gone.
-    const auto up = [by](int at) { return (at + by - 1) / by; };
-    const auto end = [&](int at, int length) { return at == length ? up(at) : at / by; };
+    const auto up = [&](int at) { return (at * eighths + 7) / 8; };
+    const auto end = [&](int at, int length) { return at == length ? up(at) : at * eighths / 8; };
     const Size stored = decoding.plan.input.size;
     const Rect kept{up(crop.x), up(crop.y), end(crop.right(), stored.width) - up(crop.x),
                     end(crop.bottom(), stored.height) - up(crop.y)};
+    const double scale = eighths / 8.0;
     // In an image of a few pixels, those at the edge are too large a fraction.
-    if (smooth_shrink(*resample) < least_shrink_left * by || std::min(kept.width, kept.height) < 32) continue;
+    if (smooth_shrink(*resample) * scale < least_shrink_left || std::min(kept.width, kept.height) < 32) continue;
 
     const auto [x, y, width, height] = resample->source;
-    resample->source = {(crop.x + x) / by - kept.x, (crop.y + y) / by - kept.y, width / by, height / by};
+    resample->source = {(crop.x + x) * scale - kept.x, (crop.y + y) * scale - kept.y, width * scale, height * scale};
     stages[0] = Crop{kept};
     decoding.plan.input.size = {up(stored.width), up(stored.height)};
-    decoding.window = {8 / by, whole(decoding.plan.input.size)};
+    decoding.window = {eighths, whole(decoding.plan.input.size),
+                       scales == Scales::eighths ? Reduction::lowest_frequencies : Reduction::as_libjpeg};
     break;
   }
   return decoding;
@@ -101,17 +116,20 @@ DecodePlan decode_region(DecodePlan decoding) {
   return decoding;
 }
 
-DecodePlan plan_decoding(const EncodedImage& source, const Plan& drawn, bool exact) {
+DecodePlan plan_decoding(const EncodedImage& source, const Plan& drawn, bool exact, Revision revision) {
   DecodePlan decoding{{.region = whole(source.stored)},
                       {{source.stored, source.channels}, {from_exif(source.orientation)}}};
   decoding.plan.stages.insert(decoding.plan.stages.end(), drawn.stages.begin(), drawn.stages.end());
-  decoding.plan = exact ? without_identity_stages(std::move(decoding.plan)) : optimise(std::move(decoding.plan));
+  decoding.plan =
+      exact ? without_identity_stages(std::move(decoding.plan)) : optimise(std::move(decoding.plan), revision);
   if (exact) return decoding;
-  return decode_region(source.format == Format::jpeg ? decode_reduced(std::move(decoding)) : std::move(decoding));
+  if (revision != Revision::first) decoding.precision = precision_for(decoding.plan);
+  const bool as_libjpeg = revision == Revision::first && source.format == Format::jpeg;
+  return decode_region(decode_reduced(std::move(decoding), as_libjpeg ? Scales::powers_of_two : source.scales));
 }
 
 std::string describe(const DecodePlan& decoding) {
-  const auto& [scale_num, region] = decoding.window;
+  const auto& [scale_num, region, reduction] = decoding.window;
   return fmt::format("decode at {}/8 from +{}+{}: {}", scale_num, region.x, region.y, describe(decoding.plan));
 }
 

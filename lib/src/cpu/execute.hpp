@@ -5,8 +5,12 @@
 
 namespace augmill {
 
+// `fast` allows the fixed-point warp and HSV shift, which may be one level from the others.
+enum class Precision : std::uint8_t { exact, fast };
+
 // Runs one stage on an image of `channels`, which is a view of some PixelBuffer other than `output`, and is left as it
 // is. The result is a view of `output`, or of `input` after a Crop.
-Pixels execute(const Stage& stage, Pixels input, int channels, PixelBuffer& output);
+Pixels execute(const Stage& stage, Pixels input, int channels, PixelBuffer& output,
+               Precision precision = Precision::exact);
 
 }  // namespace augmill

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <utility>
 
 #include "cpu/kernels/color.hpp"
+#include "cpu/kernels/fixed_hsv.hpp"
 #include "cpu/kernels/intensity.hpp"
 #include "cpu/stages.hpp"
 #include "util/overloaded.hpp"
@@ -35,9 +37,15 @@ RowMap lookup_rows(const Lookup& lookup) {
   };
 }
 
-RowMap row_map(const ColorMap& map) {
+RowMap hsv_rows(const HsvShift& shift, Precision precision) {
+  const auto fixed = precision == Precision::fast ? kernels::FixedHsv::of(shift) : std::nullopt;
+  if (fixed) return std::bind_front(kernels::shift_hsv_fixed, *fixed);
+  return std::bind_front(kernels::shift_hsv, shift);
+}
+
+RowMap row_map(const ColorMap& map, Precision precision) {
   return std::visit(Overloaded{
-                        [](const HsvShift& shift) -> RowMap { return std::bind_front(kernels::shift_hsv, shift); },
+                        [&](const HsvShift& shift) { return hsv_rows(shift, precision); },
                         [](const Lookup& lookup) { return lookup_rows(lookup); },
                         [](const ChannelMix& mix) -> RowMap { return std::bind_front(kernels::mix_channels, mix); },
                     },
@@ -46,15 +54,21 @@ RowMap row_map(const ColorMap& map) {
 
 }  // namespace
 
-void recolor(std::span<const ColorMap> maps, Pixels in, Pixels out) {
+void recolor(std::span<const ColorMap> maps, Pixels in, Pixels out, Precision precision) {
   if (maps.empty()) in.mat().copyTo(out.mat());
   std::vector<RowMap> row_maps(maps.size());
-  std::ranges::transform(maps, row_maps.begin(), row_map);
-  for (int y = 0; y < in.size.height; ++y)
-    for (const std::uint8_t* from = in.row(y); const RowMap& map : row_maps) {
-      map(from, in.size.width, out.row(y));
-      from = out.row(y);
-    }
+  std::ranges::transform(maps, row_maps.begin(), [&](const ColorMap& map) { return row_map(map, precision); });
+  const auto apply = [&](const std::uint8_t* from, std::int64_t count, std::uint8_t* to) {
+    for (const RowMap& map : row_maps) map(std::exchange(from, to), static_cast<int>(count), to);
+  };
+  if (!in.contiguous()) {
+    for (int y = 0; y < in.size.height; ++y) apply(in.row(y), in.size.width, out.row(y));
+    return;
+  }
+  // Pieces of whole vectors do not spill into pixels that are yet to be read, as rows would.
+  constexpr std::int64_t piece = 2048;
+  for (std::int64_t at = 0; at < in.size.area(); at += piece)
+    apply(in.data + 4 * at, std::min(piece, in.size.area() - at), out.data + 4 * at);
 }
 
 }  // namespace augmill::cpu

@@ -8,12 +8,13 @@
 
 #include "codec/codec.hpp"
 #include "plan/plan.hpp"
+#include "plan/revision.hpp"
 #include "util/stage_stats.hpp"
 
 namespace augmill {
 
 // Rises whenever the fast path gives other pixels. A manifest records it, so that `replay` can ask for the old ones.
-inline constexpr int renderer_revision = 1;
+inline constexpr int renderer_revision = static_cast<int>(Revision::latest);
 
 // A file to decode, or pixels that are decoded and EXIF-oriented already.
 using ImageSource = std::variant<EncodedImage, ImageView>;

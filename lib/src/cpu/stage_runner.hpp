@@ -2,8 +2,7 @@
 
 #include <span>
 
-#include "image/pixels.hpp"
-#include "plan/plan.hpp"
+#include "cpu/execute.hpp"
 #include "util/stage_stats.hpp"
 
 namespace augmill {
@@ -11,8 +10,10 @@ namespace augmill {
 // Runs stages back and forth between two buffers.
 class StageRunner {
  public:
-  // The input is left as it is. The result lasts until the next call, and no longer than the input.
-  ImageView run(std::span<const Stage> stages, ImageView input, StageStats& stats);
+  // The input is left as it is, unless it is `disposable`. The result lasts until the next call, and no longer than the
+  // input.
+  ImageView run(std::span<const Stage> stages, ImageView input, StageStats& stats,
+                Precision precision = Precision::exact, bool disposable = false);
 
   // Makes the last result last until the next call of `keep`.
   void keep() { std::swap(current_, kept_); }

@@ -2,8 +2,7 @@
 
 #include <span>
 
-#include "image/pixels.hpp"
-#include "plan/plan.hpp"
+#include "cpu/execute.hpp"
 
 // The CPU's primitives. Each fills `out`, which is a whole PixelBuffer of the right size, from top to bottom.
 
@@ -13,8 +12,9 @@ void pad(const Pad& stage, Pixels in, Pixels out);
 void orient(const Orient& stage, Pixels in, Pixels out);
 void resample(const Resample& stage, Pixels in, Pixels out);
 void filter(const SeparableFilter& stage, Pixels in, Pixels out);
-void warp(std::span<const Warp> chain, Pixels in, Pixels out);
-void recolor(std::span<const ColorMap> maps, Pixels in, Pixels out);
+void warp(std::span<const Warp> chain, Pixels in, Pixels out, Precision precision);
+// `out` may be `in`, if that is contiguous.
+void recolor(std::span<const ColorMap> maps, Pixels in, Pixels out, Precision precision);
 
 // A padded copy, in `buffer`.
 Pixels padded(const Pad& stage, Pixels in, PixelBuffer& buffer);

@@ -34,7 +34,7 @@ template <class MakeTable>
 void retone(const Canvas& canvas, MakeTable make_table) {
   Lookup lookup;
   std::ranges::transform(histograms(canvas.in), lookup.tables.begin(), make_table);
-  recolor(std::array{ColorMap{lookup}}, canvas.in, canvas.out);
+  recolor(std::array{ColorMap{lookup}}, canvas.in, canvas.out, Precision::exact);
 }
 
 // The first intensity, from either end, past `ignored` pixels.
@@ -54,7 +54,7 @@ void apply_effect(const ContrastAboutMean& effect, const Canvas& canvas) {
   const double mean = gray / static_cast<double>(canvas.in.size.area());
   const Lookup::Table table =
       tabulate([&](int intensity) { return intensity * effect.factor + mean * (1 - effect.factor); });
-  recolor(std::array{ColorMap{Lookup{{table, table, table}}}}, canvas.in, canvas.out);
+  recolor(std::array{ColorMap{Lookup{{table, table, table}}}}, canvas.in, canvas.out, Precision::exact);
 }
 
 void apply_effect(const Equalize& /*effect*/, const Canvas& canvas) {

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "cpu/fixed_warp.hpp"
+#include "cpu/kernels/fixed_sample.hpp"
 #include "cpu/kernels/sample.hpp"
 #include "cpu/stages.hpp"
 #include "image/reference.hpp"
@@ -106,7 +108,8 @@ std::vector<kernels::Hop> hops_through(std::span<const Warp> chain, Size source)
 
 }  // namespace
 
-void warp(std::span<const Warp> chain, Pixels in, Pixels out) {
+void warp(std::span<const Warp> chain, Pixels in, Pixels out, Precision precision) {
+  if (precision == Precision::fast && warp_affine_fixed(chain, in, out)) return;
   const Warp& last = chain.back();
   if (chain.size() == 1 && !fits_float32(last.output_to_input, in.size, out.size)) {
     cv::Mat target = out.mat();
@@ -123,8 +126,10 @@ void warp(std::span<const Warp> chain, Pixels in, Pixels out) {
       .sampling = last.sampling};
   const RowMaker locate = row_maker(last.output_to_input, out.size.width);
   Coordinates coordinates{out.size.width};
+  const bool fixed = precision == Precision::fast && chain.size() == 1 && fits_fixed_point(last, in);
   for (int y = 0; y < out.size.height; ++y) {
     locate(y, coordinates);
+    if (fixed && kernels::sample_points(in, border, coordinates, out.size.width, out.row(y))) continue;
     kernels::sample_row(sampler, coordinates, out.size.width, out.row(y));
   }
 }

@@ -34,7 +34,8 @@ Driver::~Driver() {
   if (queue_) backend_.take_back(card_, std::move(queue_));
 }
 
-void Driver::open(const ImageSource& source) {
+void Driver::open(const ImageSource& source, Revision revision) {
+  revision_ = revision;
   decoded_ = {};
   std::visit(Overloaded{[&](const EncodedImage& file) { source_ = file; },
                         [&](const ImageView& view) {
@@ -201,7 +202,7 @@ void Driver::on_cpu(const Step& step) {
     image_ = execute(*stage, input, step.before.channels, spare_buffer());
     if (!std::holds_alternative<Crop>(*stage)) held_ = 1 - held_;
   } else {
-    file_ = encoder_.encode(input, step.before.channels, std::get<Encoding>(step.work).options);
+    file_ = encoder_.encode(input, step.before.channels, std::get<Encoding>(step.work).options, revision_);
   }
   ++stats_.on_cpu[fmt::format("{}: {}", kind, step.placement.reason)];
 }

@@ -14,7 +14,7 @@ class DeviceRenderer final : public Renderer {
   DeviceRenderer(const Device& device, int worker) : driver_(device, worker) {}
 
   void render(const RenderRequest& request, const ResultCallback& deliver) override {
-    driver_.open(request.source);
+    driver_.open(request.source, static_cast<Revision>(request.revision));
     for (std::size_t index = 0; index < request.plans.size(); ++index) deliver(render_one(request, index));
   }
 

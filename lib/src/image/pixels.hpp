@@ -19,6 +19,7 @@ struct Pixels {
 
   [[nodiscard]] std::uint8_t* row(int y) const { return data + y * stride; }
   [[nodiscard]] std::uint8_t* at(int x, int y) const { return row(y) + std::ptrdiff_t{4} * x; }
+  [[nodiscard]] bool contiguous() const { return stride == std::ptrdiff_t{4} * size.width; }
   [[nodiscard]] Pixels crop(Rect rect) const { return {at(rect.x, rect.y), rect.size(), stride}; }
   [[nodiscard]] cv::Mat mat() const {
     return {size.height, size.width, CV_8UC4, data, static_cast<std::size_t>(stride)};

@@ -14,4 +14,7 @@ double error_gain(std::span<const Stage> stages);
 // chaining warps 28.5 dB, so this is the gain that each can bear.
 inline constexpr double most_gain_after_shrinking = 2, most_gain_after_chaining = 1.1;
 
+// The fixed-point kernels are a fraction of a level from the others, so they can bear far more.
+inline constexpr double most_gain_after_rounding = 8;
+
 }  // namespace augmill

@@ -85,12 +85,12 @@ Plan without_identity_stages(Plan plan) {
   return plan;
 }
 
-Plan optimise(Plan plan) {
+Plan optimise(Plan plan, Revision revision) {
   using namespace rules;  // NOLINT(*-using-namespace)
   constexpr std::array lossless{join_crops,         join_orients,           join_recolors,
                                 crop_before_orient, resample_before_orient, rearrange_before_recolor,
                                 crop_into_resample, warp_absorbs_earlier,   warp_absorbs_later};
-  constexpr std::array shrinking{join_resamples, shrink_before_warp};
+  const std::array shrinking{join_resamples, revision == Revision::first ? shrink_before_warp : shrink_unless_thin};
   constexpr std::array chaining{chain_warps};  // Last, because no shrink moves past a chain.
   constexpr double any_gain = std::numeric_limits<double>::infinity();
   for (bool changed = true; changed;) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/plan.hpp"
+#include "plan/revision.hpp"
 
 namespace augmill {
 
@@ -8,7 +9,7 @@ namespace augmill {
 Plan without_identity_stages(Plan plan);
 
 // A quicker Plan to nearly the same image: the rules of plan/rules.hpp, applied until none fits.
-Plan optimise(Plan plan);
+Plan optimise(Plan plan, Revision revision = Revision::latest);
 
 // By how much a resample shrinks, on the axis where it shrinks less; 0 if it does not antialias.
 double smooth_shrink(const Resample& resample);

@@ -210,6 +210,16 @@ Replacement shrink_before_warp(const Pair& pair) {
   return replace_with(before, std::move(warp), after);
 }
 
+// A shrunken side is rounded up to whole pixels. If it has only a few, they are much finer than the warp's samples,
+// which may then miss the image altogether.
+Replacement shrink_unless_thin(const Pair& pair) {
+  constexpr int least_side = 16;
+  Replacement stages = shrink_before_warp(pair);
+  if (!stages) return stages;
+  const Size shrunken = std::get<Resample>(stages->front()).size;
+  return std::min(shrunken.width, shrunken.height) < least_side ? std::nullopt : stages;
+}
+
 // Samples once for a run of warps, which an enlarging resize may lead: it has no antialiasing to keep.
 Replacement chain_warps(const Pair& pair) {
   std::vector<Warp> warps = warps_of(pair.first);

@@ -1,1 +1,1 @@
-target_link_libraries(codec_tests PRIVATE JPEG::JPEG)
+target_link_libraries(codec_tests PRIVATE JPEG::JPEG PNG::PNG hwy::hwy)

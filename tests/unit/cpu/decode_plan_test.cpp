@@ -10,8 +10,9 @@ using namespace augmill;
 namespace {
 
 constexpr Size camera{4001, 3003};
+constexpr EncodedImage photograph{.stored = camera, .scales = Scales::eighths};
 
-DecodePlan decoding_for(std::vector<Stage> stages, EncodedImage source = {.stored = camera}, bool exact = false) {
+DecodePlan decoding_for(std::vector<Stage> stages, EncodedImage source = photograph, bool exact = false) {
   return plan_decoding(source, {source.oriented(), std::move(stages)}, exact);
 }
 
@@ -21,26 +22,39 @@ Resample shrink_of(Size from, Size to) { return {to_box(whole(from)), to}; }
 
 TEST_CASE("decode_reduced scales by scale_num, not by the rounded-up size") {
   const DecodePlan decoding = decoding_for({shrink_of(camera, {512, 512})});
-  CHECK(decoding.window == DecodeRegion{2, {0, 0, 1001, 751}});
+  CHECK(decoding.window == DecodeRegion{2, {0, 0, 1001, 751}, Reduction::lowest_frequencies});
   CHECK(std::get<Resample>(decoding.plan.stages.at(0)).source == Box{0, 0, 1000.25, 750.75});
 }
 
 TEST_CASE("decode_reduced leaves out the pixels that a crop cuts through") {
   const DecodePlan decoding = decoding_for({Crop{{803, 405, 2000, 2000}}, shrink_of({2000, 2000}, {100, 100})});
-  CHECK(decoding.window == DecodeRegion{1, {101, 51, 249, 249}});
+  CHECK(decoding.window == DecodeRegion{1, {101, 51, 249, 249}, Reduction::lowest_frequencies});
   CHECK(std::get<Resample>(decoding.plan.stages.at(0)).source == Box{-0.625, -0.375, 250, 250});
 }
 
 TEST_CASE("decode_reduced reaches past the orientation, but no further than it may") {
-  const DecodePlan turned = decoding_for({shrink_of({3003, 4001}, {300, 400})}, {.stored = camera, .orientation = 6});
+  const DecodePlan turned = decoding_for({shrink_of({3003, 4001}, {300, 400})},
+                                         {.stored = camera, .orientation = 6, .scales = Scales::eighths});
   CHECK(describe(turned.plan) == "501x376x3 > resample 400x300 bilinear > orient transpose flip-x");
 
   const Resample shrink = shrink_of(camera, {224, 224});
-  CHECK(decoding_for({shrink}, {.stored = camera}, true).window.scale_num == 8);
+  CHECK(decoding_for({shrink}, photograph, true).window.scale_num == 8);
   CHECK(decoding_for({shrink}, {.format = Format::png, .stored = camera}).window.scale_num == 8);
   CHECK(decoding_for({shrink, Effect{Equalize{}}}).window.scale_num == 8);
   CHECK(decoding_for({Resample{shrink.source, shrink.size, Interpolation::bilinear, false}}).window.scale_num == 8);
   CHECK(decoding_for({shrink_of(camera, {224, 2900})}).window.scale_num == 8);
+}
+
+TEST_CASE("decode_reduced takes the smallest scale that the file and the revision have") {
+  const Plan plan{{camera}, {shrink_of(camera, {900, 900})}};
+  const auto scale_for = [&](Scales scales, Revision revision) {
+    return plan_decoding({.stored = camera, .scales = scales}, plan, false, revision).window.scale_num;
+  };
+  CHECK(scale_for(Scales::eighths, Revision::second) == 3);
+  CHECK(scale_for(Scales::powers_of_two, Revision::second) == 4);
+  CHECK(scale_for(Scales::full, Revision::second) == 8);
+  CHECK(scale_for(Scales::eighths, Revision::first) == 4);
+  CHECK(scale_for(Scales::full, Revision::first) == 4);
 }
 
 TEST_CASE("decode_region takes a crop, or what the taps reach") {

@@ -1,5 +1,3 @@
-#include <hwy/targets.h>
-
 #include <opencv2/imgproc.hpp>
 
 #include "augmill/image.hpp"
@@ -8,27 +6,21 @@
 #include "formulas.hpp"
 #include "images.hpp"
 #include "plan/weights.hpp"
+#include "targets.hpp"
 
 using namespace augmill;
 
 namespace {
 
 // Runs a stage on every vector target that this machine has, and requires the same bytes of all.
-cv::Mat on_every_target(const Stage& stage, const cv::Mat& image) {
-  const struct Restore {
-    ~Restore() { hwy::SetSupportedTargetsForTest(0); }
-  } restore;
+cv::Mat on_every_target(const Stage& stage, const cv::Mat& image, Precision precision = Precision::exact) {
   cv::Mat agreed;
-  for (std::int64_t left = hwy::SupportedTargets(); left != 0; left &= left - 1) {
-    const std::int64_t target = left & -left;
-    hwy::SetSupportedTargetsForTest(target);
-    hwy::GetChosenTarget().Update(target);
+  for_each_target([&] {
     PixelBuffer input, output;
-    const cv::Mat result = to_mat(execute(stage, to_pixels(image, input), 3, output), 3);
+    const cv::Mat result = to_mat(execute(stage, to_pixels(image, input), 3, output, precision), 3);
     if (agreed.empty()) agreed = result;
-    INFO(hwy::TargetName(target));
     REQUIRE(largest_difference(result, agreed) == 0);
-  }
+  });
   return agreed;
 }
 
@@ -118,6 +110,41 @@ TEST_CASE("a gradient overlay is its formula, rounded") {
   CHECK(largest_difference(on_every_target(overlay, input), expected) <= 1);
 }
 
+TEST_CASE("a fixed-point warp is within its rounding of bilinear sampling, whatever its border") {
+  // 1/256 of a pixel across is worth up to a level on noise; the result and a blended border each round by half.
+  constexpr double bound = 2;
+  const FillMode mode = GENERATE(fill_modes());
+  cv::RNG random(static_cast<int>(mode) + 1);
+  for (int round = 0; round < 24; ++round) {
+    const cv::Mat input = noise_image({random.uniform(1, round < 4 ? 4 : 300), random.uniform(1, round < 4 ? 4 : 40)});
+    const cv::Size size(random.uniform(1, 300), random.uniform(1, 12));
+    const double angle = round % 3 == 0 ? round / 3 * CV_PI / 2 : random.uniform(-0.2, 0.2),
+                 step = random.uniform(0.3, 1.5);
+    const double c = step * std::cos(angle), s = step * std::sin(angle);
+    Map map = Homography{{c, s, random.uniform(-20.0, 20.0), -s, c, random.uniform(-4.0, 8.0), 0, 0, 1}};
+    if (round % 4 == 1) map = ElasticMap{RandomKey{random.next()}, 20, 3};
+    CAPTURE(mode, round);
+    const cv::Mat expected = formulas::warped(continued(input, mode), size, [&](double x, double y) {
+      const Point from = to_input(map, {x + 0.5, y + 0.5});
+      return cv::Point2d{from.x - 0.5, from.y - 0.5};
+    });
+    const Warp stage{map, {size.width, size.height}, Sampling::bilinear, {mode, teal}};
+    CHECK(largest_difference(on_every_target(stage, input, Precision::fast), expected) <= bound);
+  }
+}
+
+TEST_CASE("a fixed-point chain of a resize and a warp is within its rounding of the exact chain") {
+  const cv::Mat input = noise_image({50, 37});
+  const Box shown = GENERATE(Box{0, 0, 50, 37}, Box{10, 5, 30, 20});
+  const Warp resize{output_to_input(Resample{shown, {300, 60}}), {300, 60}, Sampling::bilinear, {FillMode::nearest}};
+  const Warp turn{Homography{{1.1, 0.2, -30, -0.1, 1.1, 9, 0, 0, 1}},
+                  {330, 70},
+                  Sampling::bilinear,
+                  {GENERATE(FillMode::constant, FillMode::reflect), teal}};
+  const WarpChain chain{{resize, turn}};
+  CHECK(largest_difference(on_every_target(chain, input, Precision::fast), on_every_target(chain, input)) <= 2);
+}
+
 TEST_CASE("a warp keeps its precision across a wide image") {
   const cv::Mat input = noise_image({GENERATE(16000, 40000), 2});
   const Homography map{{0.9991, 0.013, 3.3, 1e-5, 1, -0.1, 0, 0, 1}};
@@ -154,8 +181,10 @@ TEST_CASE("a chain keeps the border of each of its warps") {
 TEST_CASE("an HSV shift is within one level of OpenCV's float round trip") {
   cv::Mat input = noise_image({131, 40});
   input.rowRange(0, 2) = cv::Scalar::all(77);
+  input.rowRange(4, 10) /= 50;
   input.rowRange(2, 4) = cv::Scalar::all(0);
   const auto shift = GENERATE(HsvShift{}, HsvShift{-30}, HsvShift{59.99, 0.4, 1.6}, HsvShift{725, 3, 0.5},
+                              HsvShift{-18, 0.14, 3.8}, HsvShift{60, 3.8, 0.8}, HsvShift{200, 1.8, 1.8},
                               HsvShift{180, 0, 0}, HsvShift{-5, 1, 1, 0.2, -0.1}, HsvShift{120, 1, 1, -0.2, 0.3});
   CAPTURE(shift.hue_degrees);
   cv::Mat3f hsv;
@@ -166,6 +195,7 @@ TEST_CASE("an HSV shift is within one level of OpenCV's float round trip") {
                   std::clamp(p[2] * shift.value + shift.value_shift, 0.0, 1.0)};
   cv::cvtColor(hsv, hsv, cv::COLOR_HSV2RGB);
   CHECK(largest_difference(on_every_target(Recolor{{shift}}, input), hsv * 255) <= 0.51);
+  CHECK(largest_difference(on_every_target(Recolor{{shift}}, input, Precision::fast), hsv * 255) <= 1);
 }
 
 TEST_CASE("colour maps in one pass give what they give one by one") {

@@ -13,7 +13,7 @@ namespace {
 HWY_INLINE Floats narrowed(double value) { return all(static_cast<float>(value)); }
 
 HWY_INLINE Floats counting_from(std::ptrdiff_t first) {
-  return hn::Add(hn::Iota(df, 0), all(static_cast<float>(first)));
+  return hn::Add(lane_numbers(df), all(static_cast<float>(first)));
 }
 
 void project_row(const Homography& map, int row, int width, Coordinates& out) {
@@ -25,7 +25,7 @@ void project_row(const Homography& map, int row, int width, Coordinates& out) {
     // Each span starts afresh from double, so that rounding does not grow along the row.
     const Floats x0 = narrowed(m[0] * start + (m[1] * row + m[2])), y0 = narrowed(m[3] * start + (m[4] * row + m[5]));
     const Floats k0 = narrowed(m[6] * start + (m[7] * row + m[8])), last = narrowed(width - 1 - start);
-    Floats counter = hn::Iota(df, 0);
+    Floats counter = lane_numbers(df);
     for (std::ptrdiff_t at = start; at < start + span_pixels; at += lanes) {
       const Floats offset = hn::Min(counter, last);  // The horizon may lie just past the row.
       Floats x = hn::Add(x0, hn::Mul(x_step, offset)), y = hn::Add(y0, hn::Mul(y_step, offset));
@@ -75,7 +75,7 @@ void displace_row(const std::array<const Coordinates*, 4>& shifts, const std::ar
   const std::array dy{a->y.data(), b->y.data(), c->y.data(), d->y.data()};
   const std::array factors = weights;  // A copy cannot alias the output, so it stays in registers.
   float *xs = out.x.data(), *ys = out.y.data();
-  Floats x = hn::Iota(df, 0);
+  Floats x = lane_numbers(df);
   for (std::ptrdiff_t at = 0; at < width; at += lanes, x = hn::Add(x, all(lanes))) {
     hn::StoreU(hn::Add(x, dot4(dx, at, factors.data())), df, xs + at);
     hn::StoreU(hn::Add(narrowed(row), dot4(dy, at, factors.data())), df, ys + at);

@@ -11,7 +11,7 @@ namespace augmill::kernels::HWY_NAMESPACE {
 namespace {
 
 constexpr hn::ScalableTag<std::int8_t> di8;
-using Intensities = hn::Vec<decltype(d8)>;
+using Intensities = Octets;
 
 // A shuffle looks up the low four bits of each intensity in 16 entries, and each higher bit picks one of two such
 // results.

@@ -11,7 +11,6 @@ namespace augmill::kernels::HWY_NAMESPACE {
 namespace {
 
 constexpr hn::Rebind<std::uint8_t, decltype(d16)> d8_narrow;
-constexpr std::ptrdiff_t shorts = 2 * lanes;
 
 HWY_INLINE Shorts load_widened(const std::uint8_t* bytes) {
   return hn::ShiftLeft<7>(hn::PromoteTo(d16, hn::LoadU(d8_narrow, bytes)));
@@ -20,19 +19,19 @@ HWY_INLINE Shorts load_widened(const std::uint8_t* bytes) {
 // Sums four vectors at a time, to spread the cost of fetching each weight.
 template <class Load, class Store>
 HWY_INLINE void weighted_sums(const std::int16_t* weights, std::size_t taps, int width, Load load, Store store) {
-  for (std::ptrdiff_t at = 0; at < std::ptrdiff_t{4} * width; at += 4 * shorts) {
+  for (std::ptrdiff_t at = 0; at < std::ptrdiff_t{4} * width; at += 4 * short_lanes) {
     Shorts a = hn::Zero(d16), b = a, c = a, d = a;
     for (std::size_t tap = 0; tap < taps; ++tap) {
       const Shorts weight = hn::Set(d16, weights[tap]);
       a = hn::Add(a, hn::MulFixedPoint15(load(tap, at), weight));
-      b = hn::Add(b, hn::MulFixedPoint15(load(tap, at + shorts), weight));
-      c = hn::Add(c, hn::MulFixedPoint15(load(tap, at + 2 * shorts), weight));
-      d = hn::Add(d, hn::MulFixedPoint15(load(tap, at + 3 * shorts), weight));
+      b = hn::Add(b, hn::MulFixedPoint15(load(tap, at + short_lanes), weight));
+      c = hn::Add(c, hn::MulFixedPoint15(load(tap, at + 2 * short_lanes), weight));
+      d = hn::Add(d, hn::MulFixedPoint15(load(tap, at + 3 * short_lanes), weight));
     }
     store(a, at);
-    store(b, at + shorts);
-    store(c, at + 2 * shorts);
-    store(d, at + 3 * shorts);
+    store(b, at + short_lanes);
+    store(c, at + 2 * short_lanes);
+    store(d, at + 3 * short_lanes);
   }
 }
 

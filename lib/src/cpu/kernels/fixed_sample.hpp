@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cpu/kernels/coordinates.hpp"
+#include "image/pixels.hpp"
+#include "plan/plan.hpp"
+
+// Bilinear sampling with 16.16 coordinates, which places a sample to within 1/256 of a pixel. A border is met by a few
+// minima and maxima on the coordinates, so it can be reflected once, but not again, and cannot wrap.
+
+namespace augmill::kernels {
+
+// Coordinates, twice the side of an image, and its stride in pixels must all fit in 15 bits.
+inline constexpr int most_fixed_coordinate = 16000;
+
+// The most pixels of one call. Along them, the rounding of a Line's step adds up to 1/512 of a pixel.
+inline constexpr int most_line_pixels = 256;
+
+// Evenly spaced points on the index grid.
+struct Line {
+  std::int32_t x, y, dx, dy;
+};
+
+// `source` has at least two rows. A constant border repeats the edge, until `blend_fill` covers it.
+void sample_line(const Pixels& source, FillMode mode, const Line& line, int count, std::uint8_t* out);
+
+// Lays the fill over pixels, as far as their points lie outside an image of `size`.
+void blend_fill(Size size, Color fill, const Line& line, int count, std::uint8_t* pixels);
+
+void fill_pixels(Color fill, int count, std::uint8_t* out);
+
+// A whole row, with its border. Returns false, and writes nothing, if a point lies over an image's length outside.
+bool sample_points(const Pixels& source, const Border& border, Coordinates& points, int width, std::uint8_t* out);
+
+}  // namespace augmill::kernels
