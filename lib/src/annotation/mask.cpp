@@ -30,25 +30,42 @@ Bytes fill_pixel(const Mask& mask, int fill) {
   return pixel;
 }
 
-template <class Width>
-void gather(const std::uint8_t* from, const std::uint8_t* fill, const PixelMap& map, Width width, std::uint8_t* to) {
-  for (const std::int32_t source : map.sources) {
-    std::memcpy(to, source == PixelMap::fill ? fill : from + std::ptrdiff_t{source} * width, width);
-    to += width;
+// Returns whether it used the fill.
+template <class Count>
+bool gather(const std::uint8_t* from, const std::uint8_t* fill, const PixelRow& row, int width, Count bytes,
+            std::uint8_t* to) {
+  const auto fill_columns = [&](int count) {
+    if (bytes == 1)
+      to = std::fill_n(to, count, *fill);
+    else
+      for (; count > 0; --count) to = std::copy_n(fill, int{bytes}, to);
+  };
+  fill_columns(row.first);
+  std::int32_t signs = 0;
+#pragma GCC unroll 4
+  for (const std::int32_t source : row.sources) {
+    std::memcpy(to, source == PixelMap::fill ? fill : from + std::ptrdiff_t{source} * bytes, bytes);
+    to += bytes;
+    signs |= source;
   }
+  fill_columns(width - row.first - static_cast<int>(row.sources.size()));
+  return signs < 0 || std::ssize(row.sources) < width;
 }
 
 }  // namespace
 
-Mask mapped(const Mask& mask, const PixelMap& map, int fill) {
-  Mask result{map.size, mask.channels, mask.depth, mask.palette, mask.palette_alpha, mask.transparent};
-  if (std::ranges::find(map.sources, PixelMap::fill) != map.sources.end()) make_room_for(fill, result);
-  result.samples.resize(map.sources.size() * mask.pixel_bytes());
-  const Bytes pixel = fill_pixel(result, fill);
-  if (mask.pixel_bytes() == 1)
-    gather(mask.samples.data(), pixel.data(), map, std::integral_constant<int, 1>{}, result.samples.data());
-  else
-    gather(mask.samples.data(), pixel.data(), map, mask.pixel_bytes(), result.samples.data());
+Mask mapped(const Mask& mask, const TransformChain& chain, int fill) {
+  Mask result{chain.to, mask.channels, mask.depth, mask.palette, mask.palette_alpha, mask.transparent};
+  const int bytes = mask.pixel_bytes(), width = chain.to.width;
+  result.samples.resize(chain.to.area() * bytes);
+  const Bytes pixel = fill_pixel(mask, fill);
+  bool filled = false;
+  trace_rows(chain, Borders::as_the_image, [&](const PixelRow& row) {
+    std::uint8_t* const to = &result.samples[static_cast<std::size_t>(row.y) * width * bytes];
+    filled |= bytes == 1 ? gather(mask.samples.data(), pixel.data(), row, width, std::integral_constant<int, 1>{}, to)
+                         : gather(mask.samples.data(), pixel.data(), row, width, bytes, to);
+  });
+  if (filled) make_room_for(fill, result);
   return result;
 }
 

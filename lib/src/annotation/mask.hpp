@@ -28,7 +28,7 @@ Bytes encode_mask(const Mask& mask);
 
 // Where `fill` is needed and does not fit, the depth grows to 8 or the palette is lengthened. Past that, it throws
 // InputError.
-Mask mapped(const Mask& mask, const PixelMap& map, int fill);
+Mask mapped(const Mask& mask, const TransformChain& chain, int fill);
 
 // Whether the edges have values between those on either side.
 bool looks_anti_aliased(const Mask& mask);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 
 // The centre of each output pixel is traced back through the steps, and rounded only at the end: rounding at every
 // step would let a mask drift from its image.
@@ -91,18 +92,19 @@ void apply_map(const Homography& map, std::span<Point> points) {
   for (Point& p : points) p = {m[0] * p.x + m[1] * p.y + m[2], m[3] * p.x + m[4] * p.y + m[5]};
 }
 
-// Columns [first, end) of a row, which meet no border on their way, and so show evenly spaced points of the input.
+// Where a row's points lie, as long as they are evenly spaced.
 struct Stretch {
-  int first = 0, end = 0;
-  Point start, step;  // `start` is what column 0 would show.
+  int first_seen = 0, end_seen = 0;  // The columns outside these surely meet a constant border.
+  int first = 0, end = 0;            // The columns that surely meet none.
+  Point start, step;                 // `start` is what column 0 would show.
 };
 
-// Empty unless every back is affine and does not round.
-Stretch plain_stretch(std::span<const BackwardStep> backwards, int y, int width) {
-  Point start{0.5, y + 0.5}, step{1, 0};
-  double low = 0, high = width - 1;
-  const auto keep_within = [&](double at, double pace, int length) {
-    constexpr double margin = 1e-3;
+// Columns from `low` to `high`, both included.
+struct ColumnRange {
+  double low, high;
+
+  // Keeps those whose position on one axis lies at least `margin` inside it.
+  void keep_within(double at, double pace, int length, double margin) {
     if (pace == 0) {
       if (!(at > margin && at < length - margin)) high = -1;
       return;
@@ -110,19 +112,54 @@ Stretch plain_stretch(std::span<const BackwardStep> backwards, int y, int width)
     const double one_end = (margin - at) / pace, other_end = (length - margin - at) / pace;
     low = std::max(low, std::min(one_end, other_end));
     high = std::min(high, std::max(one_end, other_end));
-  };
+  }
+
+  [[nodiscard]] std::pair<int, int> whole(int otherwise) const {
+    if (!(low <= high)) return {otherwise, otherwise};
+    return {static_cast<int>(std::ceil(low)), static_cast<int>(high) + 1};
+  }
+};
+
+// The fixed point of `trace_stretch`. Its rounding stays far below `tie_break` along the rows of real images.
+constexpr int fraction_bits = 42;
+constexpr double most_fixed = 1 << 20;
+
+// Nothing is sure unless every step is affine and does not round.
+Stretch plain_stretch(std::span<const BackwardStep> backwards, int y, int width) {
+  constexpr double margin = 1e-3;
+  const Stretch unsure{.end_seen = width};
+  Point start{0.5, y + 0.5}, step{1, 0};
+  ColumnRange inside{0, width - 1.0}, seen = inside;
+  bool straight = true;  // No border so far turns points back into the image.
   for (const BackwardStep& back : backwards) {
     const auto* map = std::get_if<Homography>(&back.map);
-    if (map == nullptr || !map->is_affine() || snaps(back.sampling)) return {};
+    if (map == nullptr || !map->is_affine() || snaps(back.sampling)) return unsure;
     const auto& m = map->m;
     start = (*map)(start);
     step = {(m[0] * step.x + m[1] * step.y) / m[8], (m[3] * step.x + m[4] * step.y) / m[8]};
-    keep_within(start.x, step.x, back.from.width);
-    keep_within(start.y, step.y, back.from.height);
+    // Far from the image, a double is too coarse for the margin.
+    if (!(std::abs(start.x) + std::abs(start.y) + width * (std::abs(step.x) + std::abs(step.y)) < most_fixed))
+      return unsure;
+    inside.keep_within(start.x, step.x, back.from.width, margin);
+    inside.keep_within(start.y, step.y, back.from.height, margin);
+    straight &= back.fill == FillMode::constant || back.meets_no_border;
+    if (!straight || back.meets_no_border) continue;
+    seen.keep_within(start.x, step.x, back.from.width, -margin);
+    seen.keep_within(start.y, step.y, back.from.height, -margin);
   }
-  // Far from the image, a double is too coarse for the margin.
-  if (!(low <= high && std::abs(start.x) + std::abs(start.y) < 1e9)) return {};
-  return {static_cast<int>(std::ceil(low)), static_cast<int>(high) + 1, start, step};
+  const auto [first_seen, end_seen] = seen.whole(0);
+  const auto [first, end] = inside.whole(first_seen);
+  return {first_seen, end_seen, first, end, start, step};
+}
+
+void trace_stretch(const Stretch& stretch, int input_width, std::int32_t* row) {
+  const auto fixed = [](double value) { return static_cast<std::int64_t>(value * (std::int64_t{1} << fraction_bits)); };
+  const auto [first_seen, end_seen, first, end, start, step] = stretch;
+  const std::int64_t dx = fixed(step.x), dy = fixed(step.y);
+  std::int64_t x = fixed(start.x + first * step.x), y = fixed(start.y + first * step.y);
+#pragma GCC unroll 4
+  for (int column = first; column < end; ++column, x += dx, y += dy)
+    row[column] = static_cast<std::int32_t>((y >> fraction_bits) * input_width + (x >> fraction_bits));
 }
 
 // Fills in the columns from `first` on, point by point. With a map that bends lines, `first` is 0.
@@ -144,39 +181,54 @@ void trace_points(std::span<const BackwardStep> backwards, int y, int first, std
 }
 
 // Only the last of `steps` may bend lines. `before` maps their input, unless it is empty.
-std::vector<std::int32_t> trace(std::span<const GeometricStep> steps, Borders borders,
-                                std::span<const std::int32_t> before) {
+void trace(std::span<const GeometricStep> steps, Borders borders, std::span<const std::int32_t> before,
+           const PixelRowVisitor& visit) {
   const std::vector<BackwardStep> backwards = backward_steps(steps, borders);
   const Size from = steps.front().from, to = steps.back().to;
-  std::vector<std::int32_t> sources(to.area());
+  std::vector<std::int32_t> row(to.width);
   std::vector<Point> points(to.width);
   for (int y = 0; y < to.height; ++y) {
-    std::int32_t* const row = sources.data() + std::ptrdiff_t{y} * to.width;
-    const auto [first, end, start, step] = plain_stretch(backwards, y, to.width);
-    trace_points(backwards, y, 0, std::span{points}.first(first), row);
-    for (int x = first; x < end; ++x)
-      row[x] = static_cast<int>(start.y + x * step.y) * from.width + static_cast<int>(start.x + x * step.x);
-    trace_points(backwards, y, end, std::span{points}.subspan(end), row);
+    const Stretch stretch = plain_stretch(backwards, y, to.width);
+    const auto [first_seen, end_seen, first, end, start, step] = stretch;
+    trace_points(backwards, y, first_seen, std::span{points}.first(first - first_seen), row.data());
+    trace_stretch(stretch, from.width, row.data());
+    trace_points(backwards, y, end, std::span{points}.first(end_seen - end), row.data());
+    const std::span seen = std::span{row}.subspan(first_seen, end_seen - first_seen);
+    if (!before.empty())
+      for (std::int32_t& index : seen) index = index == PixelMap::fill ? index : before[index];
+    visit({y, first_seen, seen});
   }
-  if (!before.empty())
-    for (std::int32_t& index : sources) index = index == PixelMap::fill ? index : before[index];
-  return sources;
+}
+
+template <class Trace>
+PixelMap collect(Size size, const Trace& trace_into) {
+  PixelMap map{size, std::vector<std::int32_t>(size.area(), PixelMap::fill)};
+  trace_into([&](const PixelRow& row) {
+    std::ranges::copy(row.sources, map.sources.begin() + std::ptrdiff_t{row.y} * size.width + row.first);
+  });
+  return map;
 }
 
 }  // namespace
 
 // A map that bends lines is quick only along its own rows, so the trace is cut after each.
-PixelMap pixel_map(const TransformChain& chain, Borders borders) {
-  PixelMap map{.size = chain.to};
-  if (chain.steps.empty()) {
-    map.sources.resize(chain.to.area());
-    std::iota(map.sources.begin(), map.sources.end(), 0);
+void trace_rows(const TransformChain& chain, Borders borders, const PixelRowVisitor& visit) {
+  std::span steps{chain.steps};
+  PixelMap before;
+  for (std::size_t count = 1; count < steps.size(); ++count) {
+    if (std::holds_alternative<Homography>(steps[count - 1].output_to_input)) continue;
+    before = collect(steps[count - 1].to,
+                     [&](const PixelRowVisitor& keep) { trace(steps.first(count), borders, before.sources, keep); });
+    steps = steps.subspan(std::exchange(count, 0));
   }
-  for (std::size_t first = 0, end = 1; end <= chain.steps.size(); ++end)
-    if (end == chain.steps.size() || !std::holds_alternative<Homography>(chain.steps[end - 1].output_to_input)) {
-      map.sources = trace(std::span{chain.steps}.subspan(first, end - first), borders, map.sources);
-      first = end;
-    }
+  trace(steps, borders, before.sources, visit);
+}
+
+PixelMap pixel_map(const TransformChain& chain, Borders borders) {
+  if (!chain.steps.empty())
+    return collect(chain.to, [&](const PixelRowVisitor& keep) { trace_rows(chain, borders, keep); });
+  PixelMap map{chain.to, std::vector<std::int32_t>(chain.to.area())};
+  std::iota(map.sources.begin(), map.sources.end(), 0);
   return map;
 }
 

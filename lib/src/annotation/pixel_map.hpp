@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "annotation/transform_chain.hpp"
@@ -18,5 +20,15 @@ struct PixelMap {
 enum class Borders : std::uint8_t { as_the_image, fill };
 
 PixelMap pixel_map(const TransformChain& chain, Borders borders);
+
+// A row of a PixelMap, from column `first`. The columns on either side of `sources` are fill.
+struct PixelRow {
+  int y, first;
+  std::span<const std::int32_t> sources;
+};
+using PixelRowVisitor = std::function<void(const PixelRow&)>;
+
+// The same a row at a time, so that the map is never stored. The chain has at least one step.
+void trace_rows(const TransformChain& chain, Borders borders, const PixelRowVisitor& visit);
 
 }  // namespace augmill

@@ -58,7 +58,7 @@ void transform_objects(Annotations& annotations, const TransformChain& chain, co
 void transform_mask(MaskLayer& layer, const SampledPlan& sampled, int fill) try {
   const TransformChain chain = chain_of(layer.frame, sampled);
   if (chain.steps.empty()) return;
-  layer.mask = std::make_shared<const Mask>(mapped(*layer.mask, pixel_map(chain, Borders::as_the_image), fill));
+  layer.mask = std::make_shared<const Mask>(mapped(*layer.mask, chain, fill));
   layer.frame = {chain.to};
   layer.png.reset();
 } catch (const InputError& error) {

@@ -1,7 +1,9 @@
-#include <array>
+#include <algorithm>
 
 #include "annotation/mask.hpp"
 #include "codec/libpng.hpp"
+#include "codec/png_encoder.hpp"
+#include "codec/size_limits.hpp"
 
 namespace augmill {
 namespace {
@@ -22,10 +24,10 @@ void read_colors(const PngReader& reader, Mask& mask) {
     mask.transparent = mask.channels == 1 ? std::vector{key->gray} : std::vector{key->red, key->green, key->blue};
 }
 
-int color_type_of(const Mask& mask) {
-  constexpr std::array by_channels{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
-                                   PNG_COLOR_TYPE_RGB_ALPHA};
-  return mask.palette.empty() ? by_channels.at(mask.channels - 1) : PNG_COLOR_TYPE_PALETTE;
+// Samples of under 8 bits share a byte, from its top down.
+void pack_samples(const std::uint8_t* samples, int count, int depth, std::uint8_t* row) {
+  std::fill_n(row, (count * depth + 7) / 8, 0);
+  for (int i = 0; i < count; ++i) row[i * depth / 8] |= samples[i] << (8 - depth - i * depth % 8);
 }
 
 std::ptrdiff_t row_start(const Mask& mask, int y) { return std::ptrdiff_t{y} * mask.size.width * mask.pixel_bytes(); }
@@ -53,31 +55,22 @@ Mask decode_mask(ByteView png) {
 }
 
 Bytes encode_mask(const Mask& mask) {
-  std::vector<png_color> palette;
-  palette.reserve(mask.palette.size());
-  for (const auto& [red, green, blue] : mask.palette) palette.push_back({red, green, blue});
-  png_color_16 key{};
-  if (mask.transparent.size() == 1) key.gray = mask.transparent[0];
-  if (mask.transparent.size() == 3) key = {0, mask.transparent[0], mask.transparent[1], mask.transparent[2], 0};
+  require_sides_within(max_png_side, mask.size, "PNG");
+  Bytes palette, transparency = mask.palette_alpha;
+  for (const Color& color : mask.palette) palette.insert(palette.end(), color.begin(), color.end());
+  for (const std::uint16_t sample : mask.transparent)
+    transparency.insert(transparency.end(),
+                        {static_cast<std::uint8_t>(sample >> 8), static_cast<std::uint8_t>(sample)});
 
   Bytes file;
-  PngWriter writer(file);
-  png_struct* const png = writer.png();
-  writer.call([&] {
-    png_set_IHDR(png, writer.info(), mask.size.width, mask.size.height, mask.depth, color_type_of(mask),
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (!palette.empty()) png_set_PLTE(png, writer.info(), palette.data(), static_cast<int>(palette.size()));
-    if (!mask.palette_alpha.empty())
-      png_set_tRNS(png, writer.info(), mask.palette_alpha.data(), static_cast<int>(mask.palette_alpha.size()), nullptr);
-    if (!mask.transparent.empty()) png_set_tRNS(png, writer.info(), nullptr, 1, &key);
-    png_set_check_for_invalid_index(png,
-                                    0);  // Masks often have a short palette; their indices are labels all the same.
-    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
-    png_write_info(png, writer.info());
-    png_set_packing(png);
-    for (int y = 0; y < mask.size.height; ++y) png_write_row(png, mask.samples.data() + row_start(mask, y));
-    png_write_end(png, nullptr);
-  });
+  const auto rows = [&](int y, std::uint8_t* row) {
+    const std::uint8_t* const samples = mask.samples.data() + row_start(mask, y);
+    if (mask.depth < 8)
+      pack_samples(samples, mask.size.width, mask.depth, row);
+    else
+      std::copy_n(samples, row_start(mask, 1), row);
+  };
+  encode_png({mask.size, mask.channels, mask.depth, palette, transparency, kernels::PngFilter::up}, rows, file);
   return file;
 }
 
