@@ -3,14 +3,16 @@
 #include <fmt/core.h>
 
 #include <CLI/Validators.hpp>
+#include <algorithm>
 #include <array>
 #include <filesystem>
-#include <map>
+#include <functional>
 #include <set>
 #include <system_error>
 
 #include "augmill/error.hpp"
 #include "files.hpp"
+#include "util/join.hpp"
 
 namespace augmill::app {
 namespace {
@@ -55,12 +57,26 @@ std::string override_by_flag(const std::string& key, const std::string& value) {
   return assignment.front();
 }
 
+// Its help is the list of choices.
+CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string& value,
+                        const std::vector<std::string_view>& choices) {
+  const std::string listed =
+      join(std::span{choices}.first(choices.size() - 1), ", ", std::identity{}) + " or " + std::string{choices.back()};
+  const auto take = [&value, name, choices, listed](const std::string& text) {
+    if (std::ranges::count(choices, text) == 0)
+      throw CLI::ValidationError{name, "expected " + listed + ", but got " + text};
+    value = text;
+  };
+  return command.add_option_function<std::string>(name, take, listed);
+}
+
 }  // namespace
 
 Recipe RecipeArguments::load() const {
   std::vector<std::string> all = overrides;
   if (seed) all.push_back(override_by_flag("seed", *seed));
   if (copies) all.push_back(override_by_flag("copies", *copies));
+  if (!augment.empty()) all.push_back("/augment=" + augment);
   if (exact) all.emplace_back("/exact=true");
   return source == "-" ? parse_recipe(read_stdin(), "stdin", all) : load_recipe(recipe_file(source), all);
 }
@@ -73,30 +89,44 @@ void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments) {
   command.add_option("--seed", arguments.seed, "Override the recipe's seed")->type_name("N")->group(group);
   command.add_option("--copies", arguments.copies, "Override the outputs for each input")->type_name("N")->group(group);
   command.add_flag("--exact", arguments.exact, "Run each step alone, on the whole image")->group(group);
-  command.add_option("--set", arguments.overrides, "Override by JSON pointer, as in /pipeline/0/width=320")
+  add_choice(command, "--augment", arguments.augment, {"train", "all"})
+      ->description("The splits to augment: train or all")
+      ->type_name("WHICH")
+      ->group(group);
+  add_overrides(command, arguments.overrides);
+}
+
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+  command.add_option("--set", overrides, "Override by JSON pointer, as in /pipeline/0/width=320")
       ->type_name("POINTER=VALUE")
       ->allow_extra_args(false)
-      ->group(group);
+      ->group("Recipe");
+}
+
+CLI::Option* add_target_format(CLI::App& command, std::string& format) {
+  std::vector<std::string_view> formats = label_formats();
+  std::erase(formats, "none");
+  CLI::Option* option = add_choice(command, "--to", format, formats);
+  return option->description("Convert to " + option->get_description())->type_name("FORMAT")->group("Labels");
 }
 
 void add_input_arguments(CLI::App& command, Input& input) {
   constexpr const char* group = "Labels";
-  const std::map<std::string, LabelFormat> formats{{"yolo", LabelFormat::yolo},
-                                                   {"yolo-obb", LabelFormat::yolo_obb},
-                                                   {"coco", LabelFormat::coco},
-                                                   {"voc", LabelFormat::voc},
-                                                   {"none", LabelFormat::none}};
   add_path(command, "INPUT", input.path, "A folder, one image, or a YOLO data.yaml")->required();
-  const std::string choices = "yolo, yolo-obb, coco, voc or none";
-  const auto take = [&input, formats, choices](const std::string& name) {
-    if (!formats.contains(name)) throw CLI::ValidationError{"--labels", "expected " + choices + ", but got " + name};
-    input.labels = formats.at(name);
-  };
-  command.add_option_function<std::string>("--labels", take, choices)->type_name("FORMAT")->group(group);
-  add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset")
+  std::vector<std::string_view> formats = label_formats();
+  formats.insert(formats.begin(), "auto");
+  add_choice(command, "--labels", input.format, formats)->type_name("FORMAT")->group(group);
+  add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset, or a CSV file")
       ->type_name("FILE")
       ->group(group);
   add_path(command, "--masks", input.masks, "PNG masks, named as the images are")->type_name("DIR")->group(group);
+  const auto add_text = [&](const char* name, std::string& text, const char* type, const char* help) {
+    command.add_option(name, text, help)->type_name(type)->group(group);
+  };
+  add_text("--mask-suffix", input.mask_suffix, "TEXT", "What follows the shared stem in a mask's name");
+  add_text("--image-suffix", input.image_suffix, "TEXT", "What follows it in the image's name");
+  add_text("--file-column", input.file_column, "NAME", "The column of a CSV file that names the image");
+  add_text("--label-column", input.label_column, "NAME", "The one that names its class");
   command.add_flag("--labels-in-stored-frame", input.labels_in_stored_frame, "The labels ignore EXIF orientation")
       ->group(group);
   command.add_flag("--voc-zero-based", input.voc_zero_based, "VOC boxes count from 0, not 1")->group(group);

@@ -18,14 +18,21 @@ struct RecipeArguments {
   std::string source;  // A file, "-" for stdin, or the name of a preset.
   std::vector<std::string> overrides;
   std::optional<std::string> seed, copies;  // As typed: the recipe's parser checks them.
+  std::string augment;
   bool exact = false;
 
   // Throws UsageError.
   [[nodiscard]] Recipe load() const;
 };
 
-// RECIPE, --set, --seed, --copies and --exact.
+// RECIPE, --set, --seed, --copies, --exact and --augment.
 void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments);
+
+// --set alone.
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides);
+
+// --to.
+CLI::Option* add_target_format(CLI::App& command, std::string& format);
 
 // INPUT, and the flags that say what its labels are.
 void add_input_arguments(CLI::App& command, Input& input);

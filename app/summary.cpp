@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <span>
 
 #include "log.hpp"
 #include "progress.hpp"
+#include "table.hpp"
 #include "util/join.hpp"
 #include "util/string_escape.hpp"
 
@@ -43,8 +46,46 @@ std::string fate_words(const Counts& objects, const std::string& fate) {
 void log_objects(const Counts& objects) {
   if (objects.empty()) return;
   std::vector<std::string> fates{"read", "written", "dropped", "repaired"};
+  if (objects.contains("lost")) fates.emplace_back("lost");
   if (objects.contains("keypoints_lost")) fates.emplace_back("keypoints_lost");
   log_info("objects: " + join(fates, ", ", [&](const std::string& fate) { return fate_words(objects, fate); }));
+}
+
+// A column for each split: its images, and then each class, as in "12 > 48".
+void log_splits(const std::map<std::string, SplitSummary>& splits) {
+  constexpr std::size_t most_classes = 100;
+  Table table{{""}, {"images"}};
+  std::set<std::string> names;
+  for (const auto& [name, split] : splits)
+    for (const auto& entry : split.classes) names.insert(entry.first);
+  if (names.empty() && splits.size() < 2) return;
+  for (const std::string& name : names)
+    if (table.size() < 2 + most_classes) table.push_back({"  " + name});
+
+  for (const char* name : {"train", "val", "test", "minival"}) {
+    if (!splits.contains(name)) continue;
+    const SplitSummary& split = splits.at(name);
+    table[0].emplace_back(name);
+    table[1].push_back(fmt::format("{} > {}", split.inputs, split.outputs));
+    for (auto& row : std::span{table}.subspan(2)) {
+      const auto found = split.classes.find(row.front().substr(2));
+      row.push_back(found == split.classes.end() ? "0 > 0"
+                                                 : fmt::format("{} > {}", found->second.before, found->second.after));
+    }
+  }
+  table[0][0] = "before > after";
+  for (const std::string& line : table_lines(table)) log_info(line);
+  if (names.size() > most_classes)
+    log_info(fmt::format("  and {} more classes, which --json lists", names.size() - most_classes));
+}
+
+std::string json_split(const std::pair<const std::string, SplitSummary>& entry) {
+  const auto json_class = [](const auto& one) {
+    return fmt::format(R"({}: {{"before": {}, "after": {}}})", json_string(one.first), one.second.before,
+                       one.second.after);
+  };
+  return fmt::format(R"({}: {{"inputs": {}, "outputs": {}, "classes": {{{}}}}})", json_string(entry.first),
+                     entry.second.inputs, entry.second.outputs, join(entry.second.classes, ", ", json_class));
 }
 
 void log_stage_times(const Summary& summary) {
@@ -81,6 +122,8 @@ std::string headline(const Summary& summary, bool dry_run) {
 
 void log_summary(const Report& report) {
   log_stage_times(report.summary);
+  log_splits(report.summary.splits);
+  log_counts("left out", report.summary.left_out);
   log_objects(report.summary.objects);
   log_counts("stages on the device", report.summary.on_device);
   log_counts("stages on the CPU", report.summary.on_cpu);
@@ -96,12 +139,13 @@ std::string summary_json(Report report) {
   return fmt::format(
       R"({{"finished": {}, "dry_run": {}, "inputs": {}, "failed_inputs": {}, "outputs": {}, "written": {}, )"
       R"("skipped": {}, "failed": {}, "stale": {}, "pruned": {}, "jobs": {}, "seconds": {}, "stage_seconds": {}, )"
-      R"("on_device": {}, "on_cpu": {}, "objects": {}, "failures": [{}], "warnings": [{}]}})",
+      R"("on_device": {}, "on_cpu": {}, "objects": {}, "splits": {{{}}}, "left_out": {}, )"
+      R"("failures": [{}], "warnings": [{}]}})",
       summary.finished, report.dry_run, summary.inputs, summary.failed_inputs, summary.outputs.total,
       summary.outputs.written, summary.outputs.skipped, summary.outputs.failed, summary.stale, summary.pruned,
       summary.jobs, summary.seconds, json_object(summary.stage_seconds), json_object(summary.on_device),
-      json_object(summary.on_cpu), json_object(summary.objects), join(report.failures, ", ", failure),
-      join(report.warnings, ", ", json_string));
+      json_object(summary.on_cpu), json_object(summary.objects), join(summary.splits, ", ", json_split),
+      json_object(summary.left_out), join(report.failures, ", ", failure), join(report.warnings, ", ", json_string));
 }
 
 }  // namespace augmill::app

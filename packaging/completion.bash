@@ -12,8 +12,8 @@ _augmill() {
     choices=$(sed -En 's/^  (-.,)?(--[a-z-]+).*/\2/p' <<<"$help")
   elif ((COMP_CWORD == 1)); then
     choices=$(sed -En '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p' <<<"$help")
-  elif [[ $previous == --labels ]]; then
-    choices=$(sed -En 's/,| or / /g; s/^  --labels FORMAT//p' <<<"$help")
+  elif [[ $previous == --labels || $previous == --to ]]; then
+    choices=$(sed -En "s/,| or |Convert to/ /g; s/^  $previous FORMAT//p" <<<"$help")
   elif [[ $previous == --device ]]; then
     choices='cpu ascend'
   elif [[ $previous == ops ]]; then

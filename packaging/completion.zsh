@@ -25,7 +25,7 @@ for line in ${(f)help}; do
     *) value=":${value}: " ;;
   esac
   case $flags[-1] in
-    --labels) value=":FORMAT:(${text//(,| or)})" ;;
+    --labels | --to) value=":FORMAT:(${text//(,| or|Convert to )})" ;;
     --device) value=':NAME:(cpu ascend)' ;;
   esac
   specs+=('*'${^flags}"[$text]$value")

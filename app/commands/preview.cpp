@@ -52,6 +52,7 @@ void add_preview(CLI::App& program, Action& chosen) {
   CLI::App& command = *program.add_subcommand("preview", "Show on one sheet what a recipe makes of a few images");
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);
+  add_target_format(command, options.to);
   add_path(command, "-o,--output", options.file, "The sheet to write: .jpg, .png or .webp")
       ->type_name("FILE")
       ->required();

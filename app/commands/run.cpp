@@ -25,6 +25,7 @@ constexpr const char* run_examples = R"(Examples:
   augmill run recipe.json photos out --copies 4 --seed 7
   augmill run detection data.yaml out                      a preset, on a YOLO dataset
   augmill run recipe.json images out --labels coco --annotations train.json
+  augmill run recipe.json voc out --labels auto --to yolo  in another format
   augmill run recipe.json photos out --set /output/quality=95 --overwrite
 
 Running again brings OUTPUT up to date, and finishes a run that was stopped.
@@ -36,13 +37,21 @@ Exit codes:
   3  the machine stopped the run, as with a full disk; what was written is whole
   130, 143  interrupted; what was written is whole)";
 
+constexpr const char* convert_examples = R"(Examples:
+  augmill convert labelme out --to coco
+  augmill convert data.yaml out --to voc
+
+It is a run of a version 2 recipe without steps, so the images keep their bytes, and it has the exit codes of run.
+What the format cannot hold is counted.)";
+
 struct RunArguments {
   RecipeArguments recipe;
   Input input;
   std::filesystem::path output;
   RunOptions options;
   std::string device;
-  bool quiet = false, verbose = false, json = false;
+  bool quiet = false, verbose = false, json = false, strict = false;
+  bool converts_only = false;
 };
 
 Shard parse_shard(const std::string& text) {
@@ -90,6 +99,7 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
     log_warning(warning);
     report.warnings.push_back(warning);
   };
+  options.on_notice = log_info;
   if (arguments.verbose)
     options.on_detail = [&](const std::string& detail) {
       display.clear();
@@ -101,6 +111,7 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
 
 // `run recipe.json cat.jpg new.jpg` would make a folder called new.jpg.
 void refuse_image_as_output(const std::filesystem::path& output) {
+  if (output == "-") throw UsageError{"OUTPUT is a folder, and cannot be stdout\n  for a folder called -, give ./-"};
   if (std::error_code ignored; format_by_name(output.native()) && !std::filesystem::is_directory(output, ignored))
     throw UsageError{printable(output.native()) +
                      ": is named as an image, but OUTPUT is a folder\n  if you do mean a folder, end its name with /"};
@@ -111,12 +122,19 @@ Exit run_command(const RunArguments& arguments) {
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
   if (arguments.verbose) set_verbosity(Verbosity::verbose);
   refuse_image_as_output(arguments.output);
-  const Recipe recipe = arguments.recipe.load();
+  const Recipe recipe = arguments.converts_only
+                            ? parse_recipe(R"({"version": 2})", "convert", arguments.recipe.overrides)
+                            : arguments.recipe.load();
   const StopSignals signals;
   const Report report = run_aloud(recipe, arguments, signals.token());
   log_summary(report);
   if (arguments.json) fmt::print("{}\n", summary_json(report));
-  return signals.received().value_or(report.summary.failed_inputs > 0 ? Exit::inputs_failed : Exit::done);
+  const bool is_too_loud = arguments.strict && !report.warnings.empty();
+  if (is_too_loud)
+    log_error(fmt::format("--strict: {}{}", counted(std::ssize(report.warnings), "warning"),
+                          arguments.quiet ? ", the first of them: " + report.warnings.front() : ""));
+  return signals.received().value_or(report.summary.failed_inputs > 0 || is_too_loud ? Exit::inputs_failed
+                                                                                     : Exit::done);
 }
 
 void add_run_resources(CLI::App& command, RunArguments& arguments) {
@@ -144,7 +162,8 @@ void add_run_flags(CLI::App& command, RunArguments& arguments) {
        {command.add_flag("--overwrite", options.overwrite, "Allow a new recipe, and replace others' files"),
         command.add_flag("--prune", options.prune, "Delete earlier outputs that are no longer made"),
         command.add_flag("--dry-run", options.dry_run, "Say what would be done, and write nothing"),
-        command.add_flag("--fail-fast", options.fail_fast, "Stop at the first input that fails")})
+        command.add_flag("--fail-fast", options.fail_fast, "Stop at the first input that fails"),
+        command.add_flag("--strict", arguments.strict, "Exit with 1 if there is a warning")})
     flag->group("Output");
   for (CLI::Option* flag :
        {command.add_flag("-q,--quiet", arguments.quiet, "Print only errors"),
@@ -161,9 +180,24 @@ void add_run(CLI::App& program, Action& chosen) {
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);
   add_path(command, "OUTPUT", arguments->output, "The folder to write, which mirrors INPUT")->required();
+  add_target_format(command, arguments->options.to);
   add_run_resources(command, *arguments);
   add_run_flags(command, *arguments);
   command.footer(run_examples);
+  command.callback([&chosen, arguments] { chosen = [arguments] { return run_command(*arguments); }; });
+}
+
+void add_convert(CLI::App& program, Action& chosen) {
+  const auto arguments = std::make_shared<RunArguments>();
+  arguments->converts_only = true;
+  CLI::App& command = *program.add_subcommand("convert", "Write a dataset with its labels in another format");
+  add_input_arguments(command, arguments->input);
+  add_path(command, "OUTPUT", arguments->output, "The folder to write")->required();
+  add_target_format(command, arguments->options.to)->required();
+  add_overrides(command, arguments->recipe.overrides);
+  add_run_resources(command, *arguments);
+  add_run_flags(command, *arguments);
+  command.footer(convert_examples);
   command.callback([&chosen, arguments] { chosen = [arguments] { return run_command(*arguments); }; });
 }
 

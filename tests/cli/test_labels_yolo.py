@@ -353,7 +353,7 @@ def test_stray_files_are_reported_or_ignored_and_a_linked_images_folder_keeps_it
     (tmp_path / "in/images").symlink_to(tmp_path / "store")
     done = augmill("run", recipe(), tmp_path / "in", tmp_path / "out", "--labels", "yolo", "--json")
     assert summary(done)["warnings"] == ["left out 1 label files that have no image, such as labels/orphan.txt"]
-    assert tree(tmp_path / "out/labels") == {"a.txt": BOX.encode()}
+    assert tree(tmp_path / "out/labels") == {"a.txt": BOX.encode(), "classes.txt": BOX.encode()}
 
 
 def test_two_images_that_share_a_label_file_stop_the_run(augmill, tmp_path):
@@ -385,7 +385,6 @@ def test_labels_take_part_in_reruns_and_pruning(augmill, tmp_path, splits):
         ("images/a.xml", "<annotation/>", "--labels voc"),
         ("annotations/all.json", '{"images": [{"file_name": "a.png"}]}', "--annotations"),
         ("data.yaml", "train: images", "data.yaml as INPUT"),
-        ("images/a.json", '{"shapes": [{"shape_type": "polygon"}]}', "labelme"),
         ("images/a_mask.png", (10, 10), "--masks"),
         ("images/a.txt", "a caption about a cat on a mat", None),
     ],

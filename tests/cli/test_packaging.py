@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from conftest import ROOT
 
-COMMANDS = ["run", "preview", "check", "ops", "schema", "import", "replay", "merge", "devices"]
+COMMANDS = ["run", "convert", "preview", "check", "ops", "schema", "import", "replay", "merge", "devices"]
 
 BASH = """
 source "$0/completion.bash"
@@ -74,7 +74,8 @@ def test_a_recipe_completes_to_presets_and_files(complete, tmp_path):
 
 
 def test_values_complete(augmill, complete):
-    assert complete("augmill run --labels ") == {"yolo", "yolo-obb", "coco", "voc", "none"}
+    assert complete("augmill run --labels ") > {"auto", "yolo", "yolo-obb", "coco", "voc", "none"}
+    assert complete("augmill convert --to ") == complete("augmill run --labels ") - {"auto", "none"}
     definitions = json.loads(augmill("schema").stdout)["definitions"]
     assert complete("augmill ops ") == {name for name, entry in definitions.items() if "examples" in entry}
 

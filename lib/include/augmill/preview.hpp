@@ -22,6 +22,7 @@ struct PreviewOptions {
   int tile_size = 224;               ///< The longer side of each image on the sheet.
   Device device;
   std::int64_t max_pixels = default_max_pixels;
+  std::string to;  ///< Show the labels as this format would hold them.
 };
 
 struct PreviewSheet {

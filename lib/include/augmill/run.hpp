@@ -6,24 +6,32 @@
 #include <map>
 #include <stop_token>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "augmill/device.hpp"
 #include "augmill/recipe.hpp"
 
 namespace augmill {
 
-/// With `automatic`, a data.yaml brings its labels; other labels that are evidently there earn a warning.
+/// With `automatic`, a version 2 recipe reads the labels that are there. With version 1, a data.yaml brings its
+/// labels, and others that are evidently there earn a warning.
 enum class LabelFormat : std::uint8_t { automatic, none, yolo, yolo_obb, coco, voc };
+
+/// The names that `Input::format` and `RunOptions::to` take.
+std::vector<std::string_view> label_formats();
 
 /// What to read.
 struct Input {
   std::filesystem::path path;  ///< A folder, one image, or a YOLO data.yaml.
   LabelFormat labels = LabelFormat::automatic;
-  std::filesystem::path annotations;    ///< The JSON file of a COCO dataset.
-  std::filesystem::path masks;          ///< A folder of PNG masks, named as the images are.
-  bool labels_in_stored_frame = false;  ///< The labels were made without regard to EXIF orientation.
-  bool voc_zero_based = false;          ///< VOC boxes count from 0, not 1.
-  std::string format;                   ///< Any name that `--labels` takes. If it is given, `labels` is ignored.
+  std::filesystem::path annotations;      ///< The JSON file of a COCO dataset, or a CSV file.
+  std::filesystem::path masks;            ///< A folder of PNG masks, named as the images are.
+  bool labels_in_stored_frame = false;    ///< The labels were made without regard to EXIF orientation.
+  bool voc_zero_based = false;            ///< VOC boxes count from 0, not 1.
+  std::string format;                     ///< One of `label_formats()`, or "auto". If it is given, `labels` is ignored.
+  std::string file_column, label_column;  ///< Of a CSV file, where its header does not tell.
+  std::string image_suffix, mask_suffix;  ///< What follows the stem that an image and its mask share.
 };
 
 /// Part `index` of `count`, from 0.
@@ -66,6 +74,19 @@ struct RunOptions {
   std::function<void(const Failure&)> on_failure;
   std::function<void(const std::string&)> on_warning;
   std::function<void(const std::string&)> on_detail;  ///< What becomes of each output, with its Plan.
+  std::function<void(const std::string&)> on_notice;  ///< What was found without being told, such as the format.
+
+  std::string to;  ///< One of `label_formats()` to convert to. Without it, the labels keep their format.
+};
+
+/// Of objects, or of images where the labels are of whole images.
+struct ClassCounts {
+  std::int64_t before = 0, after = 0;
+};
+
+struct SplitSummary {
+  std::int64_t inputs = 0, outputs = 0;
+  std::map<std::string, ClassCounts> classes;  ///< Only if the recipe has `classes`, `split`, `tile` or `balance`.
 };
 
 struct Summary {
@@ -80,6 +101,8 @@ struct Summary {
   std::map<std::string, std::int64_t> on_device;  ///< Stages that a device ran, by kind.
   std::map<std::string, std::int64_t> on_cpu;     ///< Stages that it left to the CPU, by reason.
   std::map<std::string, std::int64_t> objects;    ///< "read", "written", "dropped", "repaired", and the reasons.
+  std::map<std::string, SplitSummary> splits;     ///< "train", "val" and "test", as far as there are any.
+  std::map<std::string, std::int64_t> left_out;   ///< Images by "class" or "undersampled", and tiles as "empty_tile".
 };
 
 /// Brings the folder `output` up to date with what `recipe` makes of `input`. An input that fails is reported, and

@@ -8,6 +8,15 @@ namespace {
 
 constexpr double fully_visible = 1 - 1e-6;
 
+std::optional<Rect> crop_of(const GeometricStep& step) {
+  if (step.sampling != SamplingKind::copy) return std::nullopt;
+  const Point corner = to_input(step.output_to_input, {});
+  const Rect rect{static_cast<int>(corner.x), static_cast<int>(corner.y), step.to.width, step.to.height};
+  const bool is_crop =
+      step.output_to_input == Map{output_to_input(Crop{rect})} && bounding(rect, whole(step.from)) == whole(step.from);
+  return is_crop ? std::optional{rect} : std::nullopt;
+}
+
 // Appends a point, or moves the last one there if that leaves the line within `tolerance` of where it was.
 void extend(Ring& line, Point point, double tolerance) {
   if (line.size() >= 2) {
@@ -97,8 +106,17 @@ double ObjectTransformer::transform_region(RleMask& rle, Axes& axes) {
     const auto landed = std::ranges::count_if(points, [&](Point point) { return map_point(point).has_value(); });
     visibility = std::max(0.5, static_cast<double>(landed)) / static_cast<double>(points.size());
   }
-  if (!pixels_) pixels_ = pixel_map(*chain_, Borders::fill);
-  rle = mapped(rle, *pixels_);
+  // A crop that comes first is taken on the runs, or each tile would cost the whole image for each object.
+  TransformChain rest = *chain_;
+  if (const auto crop = crop_of(rest.steps.front())) {
+    rle = cropped(rle, *crop);
+    rest.from = crop->size();
+    rest.steps.erase(rest.steps.begin());
+  }
+  if (!rest.steps.empty()) {
+    if (!pixels_) pixels_ = pixel_map(rest, Borders::fill);
+    rle = mapped(rle, *pixels_);
+  }
   return area(rle) > 0 ? visibility : 0;
 }
 

@@ -3,11 +3,8 @@
 #include <algorithm>
 
 namespace augmill {
-namespace {
 
-// Calls `visit` with each stretch of one column that is inside.
-template <class Visit>
-void for_each_stretch(const RleMask& rle, Visit visit) {
+void for_each_stretch(const RleMask& rle, const std::function<void(Rect)>& visit) {
   const int height = rle.size.height;
   std::int64_t at = 0;
   for (std::size_t run = 0; run < rle.runs.size(); ++run) {
@@ -22,7 +19,29 @@ void for_each_stretch(const RleMask& rle, Visit visit) {
   }
 }
 
-}  // namespace
+RleMask rle_of(Size size, std::span<const Rect> stretches) {
+  RleMask rle{.size = size};
+  std::int64_t done = 0;
+  for (const Rect stretch : stretches) {
+    const std::int64_t start = std::int64_t{stretch.x} * size.height + stretch.y;
+    if (start > done || rle.runs.empty())
+      rle.runs.insert(rle.runs.end(), {static_cast<std::uint32_t>(start - done), 0});
+    rle.runs.back() += stretch.height;
+    done = start + stretch.height;
+  }
+  if (done < size.area()) rle.runs.push_back(size.area() - done);
+  return rle;
+}
+
+RleMask cropped(const RleMask& rle, Rect rect) {
+  std::vector<Rect> kept;
+  for_each_stretch(rle, [&](Rect stretch) {
+    const int top = std::max(stretch.y, rect.y), bottom = std::min(stretch.bottom(), rect.bottom());
+    if (stretch.x >= rect.x && stretch.x < rect.right() && top < bottom)
+      kept.push_back({stretch.x - rect.x, top - rect.y, 1, bottom - top});
+  });
+  return rle_of(rect.size(), kept);
+}
 
 std::int64_t area(const RleMask& rle) {
   std::int64_t sum = 0;

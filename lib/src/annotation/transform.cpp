@@ -67,6 +67,30 @@ void transform_mask(MaskLayer& layer, const SampledPlan& sampled, int fill) try 
 
 }  // namespace
 
+Annotations touching(const Annotations& annotations, Rect part, bool keeps_counts) {
+  const auto& [size, orientation] = annotations.frame;
+  Ring corners = corners_of(to_box(part));
+  std::ranges::transform(corners, corners.begin(), output_to_input(orientation, size));
+  const Box window = bounds(corners);
+
+  Annotations kept{.frame = annotations.frame,
+                   .masks = annotations.masks,
+                   .classes = annotations.classes,
+                   .other_records = annotations.other_records,
+                   .native = annotations.native,
+                   .warnings = annotations.warnings};
+  std::ranges::copy_if(annotations.objects, std::back_inserter(kept.objects), [&](const Object& object) {
+    const Box box = box_of(object.region);
+    return box.x < window.x + window.width && window.x < box.x + box.width && box.y < window.y + window.height &&
+           window.y < box.y + box.height;
+  });
+  if (annotations.counts.empty()) return kept;
+  kept.counts = keeps_counts ? annotations.counts : Annotations::of_objects({}).counts;
+  kept.counts["written"] = std::ssize(kept.objects);
+  kept.counts["read"] = kept.counts["written"] + kept.counts["dropped"];
+  return kept;
+}
+
 Annotations transform(Annotations annotations, const SampledPlan& sampled, const LabelRules& rules) {
   const TransformChain chain = chain_of(annotations.frame, sampled);
   transform_objects(annotations, chain, rules);

@@ -9,4 +9,8 @@ namespace augmill {
 // or if a mask cannot hold its fill.
 Annotations transform(Annotations annotations, const SampledPlan& sampled, const LabelRules& rules);
 
+// The annotations without the objects that lie wholly outside a part of the EXIF-oriented image, which count as never
+// read. What was dropped or repaired on reading is counted only if `keeps_counts`, so that one tile of many reports it.
+Annotations touching(const Annotations& annotations, Rect part, bool keeps_counts);
+
 }  // namespace augmill

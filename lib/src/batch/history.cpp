@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "batch/manifest_reader.hpp"
-#include "batch/shards.hpp"
+#include "pipeline/shards.hpp"
 
 namespace augmill {
 

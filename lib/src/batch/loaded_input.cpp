@@ -1,5 +1,10 @@
 #include "batch/loaded_input.hpp"
 
+#include <fmt/core.h>
+
+#include <tuple>
+
+#include "augmill/error.hpp"
 #include "dataset/text.hpp"
 #include "util/hash.hpp"
 
@@ -13,6 +18,11 @@ LoadedInput::LoadedInput(const DatasetPlan& plan, const Sample& sample, std::int
   }
   for (const Sidecar& sidecar : sample.sidecars)
     labels_hash_ = hash_of(copied_.emplace_back(read_named(sidecar.file, sidecar.name)), labels_hash_);
+  try {
+    std::ignore = sample.object_file() != nullptr ? plan.read(sample, image_.header()) : Annotations{};
+  } catch (const InputError& error) {
+    warning_ = fmt::format("a held-out label is copied as it is, though it is malformed: {}", error.what());
+  }
 }
 
 OutputLabels LoadedInput::labels_for(const PlannedOutput& output, const OutputImage& image) const {
@@ -21,16 +31,22 @@ OutputLabels LoadedInput::labels_for(const PlannedOutput& output, const OutputIm
   if (!labels_) {
     for (std::size_t index = 0; index < sidecars.size(); ++index)
       labels.files.push_back({sidecars[index].output_for(image.path), copied_[index]});
+    if (!warning_.empty()) labels.warnings.push_back(warning_);
     return labels;
   }
 
-  Annotations annotations = annotate_output(plan_.recipe(), output, labels_->annotations());
+  Annotations annotations = plan_.annotate(output, labels_->annotations());
   if (const Sidecar* sidecar = image.sample.object_file(); sidecar != nullptr && !sidecar->output_extension.empty()) {
     const std::string text = plan_.writer().format(image, annotations);
     labels.files.push_back({sidecar->output_for(image.path), {text.begin(), text.end()}});
   }
   for (std::size_t index = 0; index < annotations.masks.size(); ++index)
     labels.files.push_back({sidecars[index].output_for(image.path), encode_mask(annotations.masks[index])});
+  if (plan_.counts_classes()) {
+    for (const CategoryRef& category : annotations.classes) ++labels.classes[category->name];
+    for (const Object& object : annotations.objects)
+      if (!object.parent) ++labels.classes[object.category->name];
+  }
   labels.counts = std::move(annotations.counts);
   labels.warnings = std::move(annotations.warnings);
   return labels;

@@ -17,7 +17,7 @@ struct OutputFile {
 // What goes with one output image.
 struct OutputLabels {
   std::vector<OutputFile> files;
-  ObjectCounts counts;
+  ObjectCounts counts, classes;
   std::vector<std::string> warnings;  // The run reports each distinct one once, with a count and an example.
 };
 
@@ -38,6 +38,7 @@ class LoadedInput {
   InputImage image_;
   std::optional<SampleLabels> labels_;  // Unless the sample is copied.
   std::vector<Bytes> copied_;           // If it is: each of its sidecars.
+  std::string warning_;                 // And what is wrong with them.
   std::uint64_t labels_hash_ = 0;
 };
 

@@ -49,6 +49,9 @@ struct Record {
   std::uint64_t output_hash = 0;
   std::vector<StoredFile> label_files;
   ObjectCounts objects;
+  std::string split;  // Empty in the manifests of 1.0.0.
+  std::optional<Rect> tile;
+  ObjectCounts classes;  // Only where the summary shows them.
 };
 
 // Lines end in "\n", coming and going.

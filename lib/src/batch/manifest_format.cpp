@@ -21,14 +21,29 @@ std::string json_step(const SampledStep& step) {
   return text += '}';
 }
 
+std::string json_counts(const ObjectCounts& counts) {
+  return '{' +
+         join(counts, ",",
+              [](const auto& entry) { return fmt::format("{}:{}", json_string(entry.first), entry.second); }) +
+         '}';
+}
+
 std::string json_labels(const Record& record) {
   if (record.label_files.empty() && record.objects.empty()) return {};
   const auto file = [](const StoredFile& stored) {
     return fmt::format(R"({{"path":{},"hash":"{:016x}"}})", json_string(stored.path), stored.hash);
   };
-  const auto count = [](const auto& entry) { return fmt::format("{}:{}", json_string(entry.first), entry.second); };
-  return fmt::format(R"(,"label_files":[{}],"objects":{{{}}})", join(record.label_files, ",", file),
-                     join(record.objects, ",", count));
+  return fmt::format(R"(,"label_files":[{}],"objects":{})", join(record.label_files, ",", file),
+                     json_counts(record.objects));
+}
+
+std::string json_place(const Record& record) {
+  std::string text;
+  if (!record.split.empty()) text += R"(,"split":)" + json_string(record.split);
+  if (const auto& tile = record.tile)
+    text += fmt::format(R"(,"tile":[{},{},{},{}])", tile->x, tile->y, tile->width, tile->height);
+  if (!record.classes.empty()) text += R"(,"classes":)" + json_counts(record.classes);
+  return text;
 }
 
 }  // namespace
@@ -63,7 +78,8 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
                      R"("settings_hash":"{:016x}","output_hash":"{:016x}"{},"steps":[{}]}})"
                      "\n",
                      start, record.size.width, record.size.height, size.height, size.width, channels, record.input_hash,
-                     record.settings_hash, record.output_hash, json_labels(record), join(steps, ",", json_step));
+                     record.settings_hash, record.output_hash, json_place(record) + json_labels(record),
+                     join(steps, ",", json_step));
 }
 
 std::vector<std::string> claimed_paths(const Record& record) {

@@ -99,6 +99,19 @@ void read_made_output(const ManifestJson& json, Record& record) {
   record.input_hash = hash_member(json, "input_hash");
   record.settings_hash = hash_member(json, "settings_hash");
   record.output_hash = hash_member(json, "output_hash");
+  if (json.contains("split")) record.split = name_of(member(json, "split"));
+  if (json.contains("tile")) {
+    const ManifestJson& tile = member(json, "tile", ManifestJson::value_t::array);
+    require_form(tile.size() == 4, "tile");
+    record.tile = {whole_of(tile[0], 0), whole_of(tile[1], 0), whole_of(tile[2], 1), whole_of(tile[3], 1)};
+    const Size size = record.input_shape.size;
+    require_form(
+        record.tile->x <= size.width - record.tile->width && record.tile->y <= size.height - record.tile->height,
+        "tile");
+  }
+  if (json.contains("classes"))
+    for (const auto& entry : member(json, "classes", ManifestJson::value_t::object).items())
+      record.classes[name_of(entry.key())] = whole_of(entry.value(), 0);
   if (!json.contains("label_files")) return;
   for (const ManifestJson& file : member(json, "label_files", ManifestJson::value_t::array))
     record.label_files.push_back({output_path_of(member(file, "path")), hash_member(file, "hash")});

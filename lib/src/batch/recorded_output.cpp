@@ -7,7 +7,9 @@
 #include <system_error>
 
 #include "batch/manifest_reader.hpp"
+#include "dataset/names.hpp"
 #include "dataset/open.hpp"
+#include "dataset/yolo/find_files.hpp"
 #include "util/hash.hpp"
 #include "util/paths.hpp"
 #include "util/string_escape.hpp"
@@ -16,8 +18,10 @@ namespace augmill {
 namespace {
 
 std::filesystem::path file_of_input(const std::filesystem::path& input, const std::string& name, const Recipe& recipe) {
-  if (std::filesystem::is_directory(input)) return input / name;
-  const std::vector<Sample> samples = open_dataset({.path = input}, recipe).samples;
+  // The names in a folder that has a data.yaml start from where that says.
+  const bool is_folder = std::filesystem::is_directory(input);
+  if (is_folder && (is_there(input / name) || yolo_configs_in(input).empty())) return input / name;
+  const std::vector<Sample> samples = open_dataset({.path = input, .format = is_folder ? "auto" : ""}, recipe).samples;
   if (const auto found = std::ranges::find(samples, name, &Sample::name); found != samples.end()) return found->file;
   if (samples.size() == 1) return samples.front().file;  // Perhaps renamed: its hash will tell.
   throw InputError{fmt::format("{}: no longer lists {}", printable(input.native()), printable(name))};
@@ -34,8 +38,8 @@ RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& 
     // The run has already held this very image to its own limit.
     if (image_.emplace(record_.input, input_file_, recipe_.input, highest_max_pixels).hash() != record_.input_hash)
       throw InputError{fmt::format("has changed since {} was made of it", printable(record_.output))};
-    planned_ =
-        plan_output(recipe_, {.copy = record_.copy}, record_.input, image_->header().oriented(), highest_max_pixels);
+    planned_ = plan_output(recipe_, {.copy = record_.copy, .tile = record_.tile}, record_.input,
+                           image_->header().oriented(), highest_max_pixels);
   } catch (const InputError& error) {
     throw InputError{fmt::format("{}: {}", printable(input_file_.native()), error.what())};
   }

@@ -12,10 +12,10 @@
 #include "batch/overwrite_policy.hpp"
 #include "batch/schedule.hpp"
 #include "batch/shard_outputs.hpp"
-#include "batch/shards.hpp"
 #include "batch/worker.hpp"
 #include "dataset/open.hpp"
 #include "device/backend.hpp"
+#include "pipeline/shards.hpp"
 #include "util/machine.hpp"
 #include "util/parallel.hpp"
 #include "util/string_escape.hpp"
@@ -53,6 +53,12 @@ Header header_for(const DatasetPlan& plan, const RunOptions& options) {
                 .indexes = plan.writer().index_paths(plan.samples())};
   std::ranges::sort(header.indexes);
   for (const Sample& sample : plan.samples()) header.listing_hash = hash_of(sample.name, header.listing_hash);
+  // Shards must also agree on what depends on the content of all the inputs.
+  if (plan.hash() != 0 || plan.counts_classes())
+    for (const OutputRange& range : plan.outputs())
+      header.listing_hash =
+          hash_of(fmt::format("{} {} {} {}", plan.hash(), plan.image_path(range.first), range.size(), range.records),
+                  header.listing_hash);
   return header;
 }
 
@@ -60,6 +66,7 @@ Header header_for(const DatasetPlan& plan, const RunOptions& options) {
 std::uint64_t settings_hash_for(Recipe recipe, const Input& input, const Header& header) {
   recipe.copies = 1;
   recipe.keep_original = false;
+  recipe.balance.reset();
   return hash_of(fmt::format("{} {} {} {} {} {}", header.program, header.renderer, header.device,
                              input.labels_in_stored_frame, input.voc_zero_based, to_json(recipe)));
 }
@@ -138,12 +145,18 @@ class FolderRun {
     const auto stop = [&] { context.stop.request_stop(); };
     const std::stop_callback forward_stop{options_.stop, stop};
     Schedule schedule{outputs_.tasks(), slots.size(), jobs};
-    Summary summary{.jobs = jobs, .inputs = outputs_.inputs()};
+    const std::stop_callback close_schedule{context.stop.get_token(), [&] { schedule.close(); }};
+    Summary summary = plan_.expected();
+    summary.jobs = jobs;
     std::mutex summary_mutex;
     const auto work = [&](int number) {
       Worker worker{context, number};
-      for (auto task = schedule.next(); task && !context.stop.stop_requested(); task = schedule.next())
-        worker.work(*task);
+      for (bool has_work = true; has_work;) {
+        const auto [tasks, input] = schedule.next();
+        has_work = !tasks.empty();
+        for (const Task& task : tasks)
+          if (!context.stop.stop_requested()) worker.work(task, *input);
+      }
       const std::scoped_lock lock{summary_mutex};
       worker.add_to(summary);
     };
@@ -210,9 +223,12 @@ class FolderRun {
   void report(const std::vector<Record>& stale) {
     if (stale.empty()) return;
     for (const Record& record : stale) reporter_.detail(printable(record.output) + ": stale");
-    reporter_.warn(fmt::format("{}{} no longer made by this run; --prune deletes such stale files",
-                               printable(stale.front().output),
-                               stale.size() == 1 ? " is" : fmt::format(" and {} more are", stale.size() - 1)));
+    reporter_.warn(fmt::format(
+        "{}{} no longer made by this run; --prune deletes such stale files{}", printable(stale.front().output),
+        stale.size() == 1 ? " is" : fmt::format(" and {} more are", stale.size() - 1),
+        plan_.recipe().split
+            ? "\n  images may have moved to another split, so that their stale outputs leak into this one"
+            : ""));
   }
 
   // By input; an input's stale files follow its outputs.
@@ -251,16 +267,22 @@ RunOptions with_machine_defaults(RunOptions options) {
 
 }  // namespace
 
-Summary run(const Recipe& recipe, const Input& input, const std::filesystem::path& output, const RunOptions& options) {
+Summary run(const Recipe& recipe, const Input& input, const std::filesystem::path& output,
+            const RunOptions& options) try {
   const auto start = std::chrono::steady_clock::now();
   check_run_options(options);
   refuse_same_folder(input, output);
   const RunOptions settled = with_machine_defaults(options);
-  const DatasetPlan plan{recipe, input, open_dataset(input, recipe, {output}), {.shard = options.shard}};
+  const DatasetPlan plan{recipe,
+                         input,
+                         open_dataset(input, recipe, {output}),
+                         {options.to, options.shard, settled.jobs, options.max_pixels, options.stop}};
+  if (plan.outputs().empty()) throw UsageError{"the recipe leaves no image to write: every tile is empty"};
   require_room_for_outputs(plan, options.shard);
   const OutputPaths paths{plan};
 
   Reporter reporter{options};
+  if (options.on_notice) std::ranges::for_each(plan.dataset().notices, options.on_notice);
   for (const auto& warnings : {plan.dataset().warnings, options.device.warnings()})
     for (const std::string& warning : warnings) reporter.warn(warning);
 
@@ -270,6 +292,8 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   Summary summary = FolderRun{plan, paths, workspace.get(), output, settled, reporter}.complete();
   summary.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
   return summary;
+} catch (const Interrupted&) {
+  return {};
 }
 
 }  // namespace augmill

@@ -6,8 +6,8 @@
 #include <map>
 #include <optional>
 
-#include "batch/shards.hpp"
 #include "dataset/text.hpp"
+#include "pipeline/shards.hpp"
 #include "util/parallel.hpp"
 
 namespace augmill {
@@ -20,15 +20,6 @@ ShardOutputs::ShardOutputs(const DatasetPlan& plan, Shard shard, int jobs) : pla
     slots += range.size();
   }
   slots_.resize(slots);
-}
-
-std::int64_t ShardOutputs::inputs() const {
-  std::int64_t count = 0;
-  for (const Task* last = nullptr; const Task& task : tasks_) {
-    if (last == nullptr || last->outputs.first.sample != task.outputs.first.sample) ++count;
-    last = &task;
-  }
-  return count;
 }
 
 void ShardOutputs::for_each_slot(const std::function<void(const OutputId&, const Slot&)>& visit) const {
@@ -66,7 +57,7 @@ void ShardOutputs::format_records(const Filter& wanted, const Format& format, co
       replan(batch[part], [&](const PlannedOutput& output, const OutputImage& image, const Slot& slot) {
         auto& read = last_read[worker];
         if (read.first != &image.sample) read = {&image.sample, plan_.read(image.sample, slot.input_header())};
-        Annotations annotations = annotate_output(plan_.recipe(), output, read.second);
+        Annotations annotations = plan_.annotate(output, read.second);
         std::ranges::move(format(image, annotations), std::back_inserter(records[part]));
       });
     });
@@ -84,7 +75,10 @@ void ShardOutputs::format_records(const Filter& wanted, const Format& format, co
 
 std::vector<std::string> ShardOutputs::warn_of_leaks() const {
   const std::span<const Sample> samples = plan_.samples();
-  if (std::ranges::all_of(samples, [&](const Sample& sample) { return plan_.augments(sample); })) return {};
+  // A recipe's own split keeps equal files together.
+  if (plan_.recipe().split ||
+      std::ranges::all_of(samples, [&](const Sample& sample) { return plan_.augments(sample); }))
+    return {};
   std::vector<std::optional<std::uint64_t>> hashes(samples.size());
   for_each_slot([&](const OutputId& id, const Slot& slot) {
     if (slot.outcome != Outcome::failed) hashes[id.sample] = slot.input_hash;

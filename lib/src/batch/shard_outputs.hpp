@@ -16,7 +16,6 @@ class ShardOutputs final : public CompletedOutputs {
 
   [[nodiscard]] std::span<const Task> tasks() const { return tasks_; }  // One for each range of outputs.
   [[nodiscard]] std::span<Slot> slots() { return slots_; }
-  [[nodiscard]] std::int64_t inputs() const;
 
   void for_each_slot(const std::function<void(const OutputId&, const Slot&)>& visit) const;
 

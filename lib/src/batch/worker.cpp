@@ -47,15 +47,17 @@ void Worker::add_to(Summary& summary) const {
   for (const auto& [kind, count] : stats.on_device) summary.on_device[kind] += count;
   for (const auto& [reason, count] : stats.on_cpu) summary.on_cpu[reason] += count;
   for (const auto& [fate, count] : objects_) summary.objects[fate] += count;
+  for (const auto& [split, own] : splits_) {
+    SplitSummary& all = summary.splits[std::string{name_of(split)}];
+    all.outputs += own.outputs;
+    for (const auto& [name, counts] : own.classes) all.classes[name].after += counts.after;
+  }
 }
 
-void Worker::work(const Task& task) {
+void Worker::work(const Task& task, SharedInput& shared) {
   task_ = task;
-  std::error_code error;
-  const auto file_size = std::filesystem::file_size(sample().file, error);
-  const MemoryBudget::Lease lease{context_.file_memory, error ? 0 : static_cast<std::int64_t>(file_size)};
   try {
-    update();
+    update(shared);
   } catch (const RunStopped&) {
     return;
   } catch (const EnvironmentError&) {
@@ -68,8 +70,8 @@ void Worker::work(const Task& task) {
   }
 }
 
-void Worker::update() {
-  const LoadedInput input = load();
+void Worker::update(SharedInput& shared) {
+  const LoadedInput& input = load(shared);
   std::vector<PlannedOutput> outputs;
   for (int offset = 0; offset < task_.outputs.size(); ++offset) {
     const OutputId id = task_.outputs.id(offset);
@@ -84,16 +86,23 @@ void Worker::update() {
   if (plan_.copies(sample()) || context_.options.dry_run)
     for (const PlannedOutput& output : outputs) store(input, output, input.image().header().bytes);
   else if (!outputs.empty())
-    render(input, outputs);
+    render(shared, input, outputs);
 }
 
-LoadedInput Worker::load() {
-  const Stopwatch stopwatch{stats_, "read"};
-  return {plan_, sample(), context_.options.max_pixels};
+const LoadedInput& Worker::load(SharedInput& shared) {
+  std::error_code error;
+  const auto file_size = std::filesystem::file_size(sample().file, error);
+  return shared.get(context_.file_memory, error ? 0 : static_cast<std::int64_t>(file_size),
+                    [&](std::optional<LoadedInput>& input) {
+                      const Stopwatch stopwatch{stats_, "read"};
+                      input.emplace(plan_, sample(), context_.options.max_pixels);
+                    });
 }
 
 std::uint64_t Worker::settings_hash(const LoadedInput& input) const {
-  return hash_of(fmt::format("{} {}", plan_.copies(sample()), input.labels_hash()), context_.settings_hash);
+  return hash_of(fmt::format("{} {} {} {}", plan_.copies(sample()), name_of(sample().split),
+                             task_.outputs.first.is_first_tile, input.labels_hash()),
+                 context_.settings_hash);
 }
 
 // Skips the output if a record vouches for it, and the files are still those of that record.
@@ -125,9 +134,14 @@ PlannedOutput Worker::planned(const LoadedInput& input, const OutputId& id) cons
   return output;
 }
 
-void Worker::render(const LoadedInput& input, std::span<const PlannedOutput> outputs) {
+void Worker::render(SharedInput& shared, const LoadedInput& input, std::span<const PlannedOutput> outputs) {
   const EncodedImage& header = input.image().header();
-  const MemoryBudget::Lease lease{context_.pixel_memory, memory_to_render(header, outputs)};
+  // The estimate for a whole image covers those of its tiles that are in progress.
+  std::optional<MemoryBudget::Lease> lease;
+  if (outputs.front().id.tile)
+    shared.hold_pixels(context_.pixel_memory, memory_to_render(header, outputs));
+  else
+    lease.emplace(context_.pixel_memory, memory_to_render(header, outputs));
   if (context_.stop.stop_requested()) return;
   maker_.render(
       input.image(), outputs, write_options_for(plan_.recipe(), sample().output, header),
@@ -168,7 +182,10 @@ void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteVi
                 .input_shape = output.sampled.plan.input,
                 .input_hash = input.image().hash(),
                 .settings_hash = settings_hash(input),
-                .objects = std::move(labels.counts)};
+                .objects = std::move(labels.counts),
+                .split = std::string{name_of(sample().split)},
+                .tile = output.id.tile,
+                .classes = std::move(labels.classes)};
   if (context_.options.dry_run) {
     if (context_.reporter.wants_details())
       context_.reporter.detail(
@@ -210,6 +227,9 @@ void Worker::succeed(const LoadedInput& input, const Record& record, Outcome out
                                              record.input_hash};
   context_.reporter.count(outcome);
   for (const auto& [fate, count] : record.objects) objects_[fate] += count;
+  SplitSummary& split = splits_[sample().split];
+  ++split.outputs;
+  for (const auto& [name, count] : record.classes) split.classes[name].after += count;
 }
 
 void Worker::fail(const OutputId& id, const std::string& cause) {

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 
-#include "batch/loaded_input.hpp"
 #include "batch/run_context.hpp"
+#include "batch/shared_input.hpp"
 
 namespace augmill {
 
@@ -14,7 +15,7 @@ class Worker {
   Worker(RunContext& context, int number);
 
   // An image that fails is reported, not thrown. Throws EnvironmentError.
-  void work(const Task& task);
+  void work(const Task& task, SharedInput& shared);
 
   // Its times and counts so far.
   void add_to(Summary& summary) const;
@@ -23,11 +24,11 @@ class Worker {
   [[nodiscard]] const Sample& sample() const { return plan_.samples()[task_.outputs.first.sample]; }
   [[nodiscard]] std::uint64_t settings_hash(const LoadedInput& input) const;
 
-  void update();
-  LoadedInput load();
+  void update(SharedInput& shared);
+  const LoadedInput& load(SharedInput& shared);
   bool skip(const LoadedInput& input, const OutputId& id);
   [[nodiscard]] PlannedOutput planned(const LoadedInput& input, const OutputId& id) const;
-  void render(const LoadedInput& input, std::span<const PlannedOutput> outputs);
+  void render(SharedInput& shared, const LoadedInput& input, std::span<const PlannedOutput> outputs);
   void store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes);
   void write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes);
   void succeed(const LoadedInput& input, const Record& record, Outcome outcome, JournalOffset line);
@@ -42,6 +43,7 @@ class Worker {
   Task task_;
   StageStats stats_;
   ObjectCounts objects_;
+  std::map<Split, SplitSummary> splits_;
 };
 
 }  // namespace augmill

@@ -8,8 +8,8 @@
 #include <system_error>
 
 #include "batch/manifest.hpp"
-#include "batch/shards.hpp"
 #include "dataset/indexes.hpp"
+#include "pipeline/shards.hpp"
 
 // The lock file stays empty; what counts is which of its bytes are locked. Byte 0 is a gate, held briefly while a run
 // comes or goes. The rest stand for the positions of inputs, so two runs exclude each other just when their shards

@@ -1,5 +1,6 @@
 #include "dataset/dataset.hpp"
 
+#include "augmill/error.hpp"
 #include "dataset/names.hpp"
 #include "dataset/writer.hpp"
 
@@ -18,6 +19,11 @@ Dataset listed_dataset(const ReadRequest& request) {
   dataset.samples.reserve(request.listing.images.size());
   for (const std::string& name : request.listing.images) dataset.samples.push_back(sample_at(path.native(), name));
   return dataset;
+}
+
+void report_unnamed(Annotations& annotations, std::string message, bool is_required) {
+  if (is_required) throw InputError{message};
+  annotations.warn(std::move(message));
 }
 
 Frame frame_of(const EncodedImage& image, bool stored) {

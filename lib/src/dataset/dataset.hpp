@@ -30,8 +30,10 @@ struct DatasetInfo {
   Categories categories;
   bool lists_categories = false;        // Otherwise only reading all the labels tells which there are.
   bool has_index = false;               // The labels of many images share a file.
+  bool has_masks = false;               // Of classes, with or without objects.
   bool holds_out = true;                // Whether a version 1 recipe augments only `train`.
   bool can_mirror = true;               // Otherwise OUTPUT has the format's standard layout.
+  bool is_layered = false;              // Later objects of an image lie on top of earlier ones.
   std::vector<std::string> mask_names;  // What each value of a mask means, where the dataset says.
   std::any native;                      // For the format's own writer.
 };
@@ -67,10 +69,14 @@ struct ReadRequest {
   const Recipe& recipe;
   const Listing& listing;               // Of INPUT, without the masks. Empty unless INPUT is a folder.
   const std::filesystem::path& output;  // Never searched. May be empty.
+  bool follows_layout = false;  // Whether all that a folder says of itself counts, as it does from version 2 on.
 };
 
 // A sample for each image of the listing, or for INPUT itself if it is no folder; and the listing's warnings.
 Dataset listed_dataset(const ReadRequest& request);
+
+// For an object whose class id has no name. Throws InputError if the recipe requires names, and otherwise warns.
+void report_unnamed(Annotations& annotations, std::string message, bool is_required);
 
 // The frame of labels that do not say how large their image is.
 Frame frame_of(const EncodedImage& image, bool stored);

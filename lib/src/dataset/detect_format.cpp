@@ -1,76 +1,54 @@
-// Looks for labels beside a few of the images, so that the cost does not grow with their number.
+#include "dataset/detect_format.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <fstream>
-
-#include "dataset/detect_format.hpp"
-#include "dataset/names.hpp"
-#include "dataset/text.hpp"
-#include "util/unicode.hpp"
+#include "augmill/error.hpp"
+#include "dataset/formats.hpp"
+#include "util/join.hpp"
 
 namespace augmill {
 namespace {
 
-std::string beginning_of(const std::filesystem::path& file) {
-  if (std::error_code error; !std::filesystem::is_regular_file(file, error)) return {};
-  std::string text(std::size_t{1} << 16, '\0');
-  text.resize(std::ifstream{file}.read(text.data(), std::ssize(text)).gcount());
-  return text;
-}
-
-// A text file beside an image may as well be its caption.
-bool holds_yolo_rows(const std::filesystem::path& file) {
-  const std::string text = beginning_of(file);
-  const auto words = words_of(text);
-  return words.size() >= 5 && std::all_of(words.begin() + 1, words.begin() + 5,
-                                          [](std::string_view word) { return parse_number(word).has_value(); });
-}
-
-std::string flag_for_sidecar(const std::filesystem::path& image) {
-  const std::string stem{without_extension(spelled_out(image).native())};
-  const auto moved = [&](std::string_view from, std::string_view to) {
-    return with_folder(stem, from, to).value_or("");
-  };
-  if (holds_yolo_rows(stem + ".txt") || holds_yolo_rows(moved("images", "labels") + ".txt")) return "--labels yolo";
-  for (const std::string& other : {stem, moved("JPEGImages", "Annotations"), moved("images", "annotations")})
-    if (beginning_of(other + ".xml").find("<annotation") != std::string::npos) return "--labels voc";
-  if (const std::string mask = moved("JPEGImages", "SegmentationClass"); !mask.empty() && is_there(mask + ".png"))
-    return "--labels voc";
-  for (const std::string& mask : {moved("images", "masks"), stem + "_mask"})
-    if (!mask.empty() && is_there(mask + ".png")) return "--masks DIR";
-  if (beginning_of(stem + ".json").find("\"shape_type\"") != std::string::npos)
-    return "labelme's files, once converted to COCO, with --annotations FILE";
-  return {};
-}
-
-std::string flag_for_index(const std::filesystem::path& folder) {
-  for (const auto& file : files_in(folder, {".yaml", ".yml"}))
-    if (lowered(beginning_of(file)).find("train:") != std::string::npos) return file.filename().native() + " as INPUT";
-  for (const auto& place : {folder, folder / "annotations", folder / ".." / "annotations"}) {
-    const auto files = files_in(place, {".json"});
-    for (const auto& file : std::span{files}.first(std::min<std::size_t>(files.size(), 8)))
-      if (const std::string text = beginning_of(file);
-          text.find("\"file_name\"") != std::string::npos || text.find("\"image_id\"") != std::string::npos)
-        return "--annotations " + file.lexically_normal().native();
+// Masks and class folders are told by the names of folders alone, so they count only where no file says more.
+std::vector<Detection> detections_in(const Input& input, const Listing& listing, bool with_folders) {
+  std::vector<Detection> found;
+  for (const DatasetFormat& format : dataset_formats()) {
+    const bool is_by_folders = format.name == "masks" || format.name == "folders";
+    if (format.detect == nullptr || (is_by_folders && !found.empty()) || (format.name == "folders" && !with_folders))
+      continue;
+    if (auto detection = format.detect(input, listing)) found.push_back(std::move(*detection));
   }
-  return {};
+  return found;
+}
+
+std::string left_behind(std::span<const Detection> found) {
+  return fmt::format(
+      "these images have labels, such as {}, which are being left behind\n  give {} to carry them along, or --labels "
+      "none",
+      found.front().evidence, join(found, " or ", [](const Detection& one) { return one.hint; }));
 }
 
 }  // namespace
 
-std::vector<std::string> warn_of_unasked(const Input& input, std::span<const Sample> items) {
-  if (input.labels == LabelFormat::none || items.empty()) return {};
-  std::string flag = is_folder(input.path) ? flag_for_index(input.path) : "";
-  constexpr std::size_t probes = 32;
-  for (std::size_t item = 0; item < items.size() && flag.empty(); item += 1 + items.size() / probes)
-    flag = flag_for_sidecar(items[item].file);
-  if (flag.empty() && items.front().name.find('/') != std::string::npos)
-    flag = flag_for_index(folder_prefix(spelled_out(items.front().file).native()));
-  if (flag.empty()) return {};
-  return {fmt::format(
-      "these images have labels, which are being left behind\n  give {} to carry them along, or --labels none", flag)};
+DetectedInput detect_format(const Input& input, const Listing& listing) {
+  const std::vector<Detection> found = detections_in(input, listing, input.masks.empty());
+  if (found.size() > 1)
+    throw UsageError{fmt::format("{}: holds labels of several formats; choose one{}", input.path.native(),
+                                 join(found, "", [](const Detection& one) {
+                                   return fmt::format("\n  give {} for {}", one.hint, one.evidence);
+                                 }))};
+  if (!found.empty() && found.front().input)
+    return {*found.front().input,
+            fmt::format("labels: {}, as {} shows", found.front().input->format, found.front().evidence)};
+  DetectedInput none{input, input.masks.empty() ? "labels: none found" : "labels: masks alone"};
+  none.input.format = "none";
+  if (!found.empty()) none.warning = left_behind(found);
+  return none;
+}
+
+std::optional<std::string> warn_of_unasked(const Input& input, const Listing& listing) {
+  const std::vector<Detection> found = detections_in(input, listing, false);  // Class folders are mirrored anyway.
+  return found.empty() ? std::nullopt : std::optional{left_behind(found)};
 }
 
 }  // namespace augmill

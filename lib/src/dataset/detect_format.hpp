@@ -1,12 +1,22 @@
 #pragma once
 
-#include <span>
+#include <optional>
+#include <string>
 
 #include "dataset/dataset.hpp"
 
 namespace augmill {
 
-// Warnings about labels that are evidently there, but were not asked for.
-std::vector<std::string> warn_of_unasked(const Input& input, std::span<const Sample> items);
+// What `--labels auto` does: the call that reads the labels that are there, with a notice of what they are, or a
+// warning of those that it cannot reach. Throws UsageError if several formats fit.
+struct DetectedInput {
+  Input input;
+  std::string notice;
+  std::optional<std::string> warning;
+};
+DetectedInput detect_format(const Input& input, const Listing& listing);
+
+// A warning about labels that are evidently there, but were not asked for.
+std::optional<std::string> warn_of_unasked(const Input& input, const Listing& listing);
 
 }  // namespace augmill

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "dataset/coco/format.hpp"
+#include "dataset/folders/format.hpp"
+#include "dataset/masks/format.hpp"
 #include "dataset/plain/format.hpp"
 #include "dataset/voc/format.hpp"
 #include "dataset/yolo/format.hpp"
@@ -11,8 +13,11 @@
 namespace augmill {
 
 std::span<const DatasetFormat> dataset_formats() {
+  // In the order of the help, and of detection.
   static constexpr std::array formats{
-      yolo_format, yolo_obb_format, coco_format, voc_format, plain_format,
+      yolo_format,  //
+      yolo_seg_format, yolo_obb_format, yolo_pose_format, coco_format,
+      voc_format,      masks_format,    folders_format,   plain_format,
   };
   return formats;
 }
@@ -20,6 +25,12 @@ std::span<const DatasetFormat> dataset_formats() {
 const DatasetFormat* find_format(std::string_view name) {
   const auto found = std::ranges::find(dataset_formats(), name, &DatasetFormat::name);
   return found == dataset_formats().end() ? nullptr : &*found;
+}
+
+std::vector<std::string_view> label_formats() {
+  std::vector<std::string_view> names;
+  for (const DatasetFormat& format : dataset_formats()) names.push_back(format.name);
+  return names;
 }
 
 }  // namespace augmill

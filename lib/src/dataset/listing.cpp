@@ -30,7 +30,7 @@ bool is_unread_format(std::string_view name) {
 
 bool may_hold_labels(std::string_view name) {
   constexpr auto extensions = std::to_array<std::string_view>(
-      {".csv", ".data", ".json", ".jsonl", ".names", ".tsv", ".txt", ".xml", ".yaml", ".yml"});
+      {".csv", ".data", ".json", ".jsonl", ".labels", ".names", ".tsv", ".txt", ".xml", ".yaml", ".yml"});
   return std::ranges::find(extensions, lower_extension(name)) != extensions.end();
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <system_error>
 
 #include "augmill/error.hpp"
@@ -12,27 +11,35 @@
 #include "dataset/formats.hpp"
 #include "dataset/masks/find_masks.hpp"
 #include "dataset/names.hpp"
+#include "dataset/yolo/format.hpp"
 #include "recipe/sample_plan.hpp"
+#include "util/join.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
 
-std::string format_asked(const Input& input) {
+// Empty where a version 1 recipe was given no labels.
+std::string format_asked(const Input& input, const Recipe& recipe) {
   constexpr std::array names{"", "none", "yolo", "yolo-obb", "coco", "voc"};  // As LabelFormat has them.
-  if (!input.format.empty()) return input.format;
-  if (input.labels != LabelFormat::automatic) return names.at(static_cast<std::size_t>(input.labels));
-  if (!input.annotations.empty()) return "coco";
-  return is_yaml(input.path) ? "yolo" : "";
+  std::string asked = input.format.empty() ? names.at(static_cast<std::size_t>(input.labels)) : input.format;
+  if (!asked.empty() && asked != "auto") return asked;
+  if (!input.annotations.empty()) return has_extension(input.annotations.native(), ".csv") ? "csv" : "coco";
+  if (!input.file_column.empty() || !input.label_column.empty()) return "csv";
+  if (is_yolo_index(input.path)) return "yolo";
+  return recipe.version > 1 ? "auto" : asked;
 }
 
 void check_flags(const Input& input) {
   const auto refuse_if = [](bool wrong, const char* message) {
     if (wrong) throw UsageError{message};
   };
-  refuse_if(!input.annotations.empty() && input.format != "coco", "--annotations goes with --labels coco only");
+  refuse_if(!input.annotations.empty() && input.format != "coco" && input.format != "csv",
+            "--annotations goes with --labels coco or csv only");
+  refuse_if(!(input.file_column + input.label_column).empty() && input.format != "csv",
+            "--file-column and --label-column go with --labels csv only");
   refuse_if(input.voc_zero_based && input.format != "voc", "--voc-zero-based goes with --labels voc only");
-  refuse_if(is_yaml(input.path) && !input.format.starts_with("yolo"),
+  refuse_if(is_yolo_index(input.path) && !input.format.starts_with("yolo"),
             "a data.yaml brings YOLO labels\n  for other labels or none, give a folder of images as INPUT");
   if (!input.masks.empty() && !is_folder(input.masks))
     throw UsageError{fmt::format("--masks {}: is not a folder", input.masks.native())};
@@ -71,22 +78,49 @@ void require_images(const Dataset& dataset, const Input& input) {
   throw UsageError{message};
 }
 
+// Version 1 augments every folder of some formats.
+void warn_of_augmented_splits(Dataset& dataset, const Recipe& recipe) {
+  if (recipe.augment != Augment::by_format || dataset.info.holds_out) return;
+  std::vector<Split> held_out = splits_in(dataset.samples);
+  std::erase(held_out, Split::train);
+  if (held_out.empty()) return;
+  const auto folder_of_split = [&](Split split) {
+    const Sample& first = *std::ranges::find(dataset.samples, split, &Sample::split);
+    return first.layout_length > 0 ? first.layout() : std::string{name_of(split)};
+  };
+  dataset.warnings.push_back(
+      fmt::format("the images of {} are augmented too, as in any version 1 recipe\n"
+                  "  give --augment train to hold them out, or \"augment\": \"all\" in the recipe if it is meant",
+                  join(held_out, " and ", folder_of_split)));
+}
+
 Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& options) {
-  input.format = format_asked(input);
-  const bool is_unasked = input.format.empty() && input.masks.empty();
-  if (input.format.empty()) input.format = "none";
+  input.format = format_asked(input, recipe);
+  const bool is_unasked = input.format.empty(), is_detected = input.format == "auto";
+  const bool is_plain = (is_unasked || input.format == "none") && input.masks.empty();
+  Listing listing;
+  if (is_folder(input.path)) listing = list_folder(input.path, options.output, is_plain ? options.enough : all_images);
+
+  DetectedInput detected;
+  if (is_detected) input = (detected = detect_format(input, listing)).input;
+  if (is_unasked && input.masks.empty()) detected.warning = warn_of_unasked(input, listing);
+  if (is_unasked) input.format = "none";
   const DatasetFormat* format = find_format(input.format);
   if (format == nullptr) throw UsageError{fmt::format("--labels: there is no format called {}", input.format)};
   check_flags(input);
 
-  Listing listing;
-  if (is_folder(input.path)) {
-    listing = list_folder(input.path, options.output, input.format == "none" ? options.enough : all_images);
-    if (!input.masks.empty()) leave_out_masks(input.path, input, listing.images);
-  }
-  Dataset dataset = format->open({input, recipe, listing, options.output});
+  // Objects may have masks beside them, as in images/, labels/ and masks/.
+  const bool seeks_masks =
+      input.masks.empty() && (is_detected || recipe.version > 1) && input.format != "none" && input.format != "folders";
+  if (!input.masks.empty()) leave_out_masks(input.path, input, listing.images);
+  if (seeks_masks) leave_out_masks_beside(listing.images);
+  Dataset dataset = format->open({input, recipe, listing, options.output, is_detected || recipe.version > 1});
   if (!input.masks.empty()) add_masks(dataset, input);
-  if (is_unasked) std::ranges::move(warn_of_unasked(input, dataset.samples), std::back_inserter(dataset.warnings));
+  if (seeks_masks && has_masks_beside(dataset.samples)) add_masks_beside(dataset, input);
+
+  if (is_detected) dataset.notices.insert(dataset.notices.begin(), detected.notice);
+  if (detected.warning) dataset.warnings.push_back(*detected.warning);
+  warn_of_augmented_splits(dataset, recipe);
   return dataset;
 }
 

@@ -44,6 +44,8 @@ struct Sample {
   std::uint16_t layout_length = 0;   // How much of `name` is the format's own folders, as "images/train/" is.
   Split split = Split::train;
 
+  [[nodiscard]] std::string layout() const { return name.substr(0, layout_length); }
+
   // Null if it has no file of objects in INPUT or OUTPUT.
   [[nodiscard]] const Sidecar* object_file() const {
     return sidecars.empty() || sidecars.back().is_mask() ? nullptr : &sidecars.back();

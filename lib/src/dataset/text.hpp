@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,9 @@ std::vector<std::string_view> lines_of(std::string_view text);
 
 std::vector<std::string_view> words_of(std::string_view line);
 std::string_view trimmed(std::string_view text);
+
+// A line for each name. One that holds a line break gets a space for it, or it would shift those after it.
+std::string name_lines(std::span<const std::string> names);
 
 // A decimal number in any locale. Nothing for other text, NaN, and values so large that no label can mean them.
 std::optional<double> parse_number(std::string_view text);

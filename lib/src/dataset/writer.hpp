@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "annotation/convert.hpp"
 #include "dataset/dataset.hpp"
 
 // The writing side of a label format. A Writer only makes text; the run writes it, so that every file is written
@@ -17,7 +18,7 @@ struct WriteRequest {
   const DatasetInfo& info;  // With the categories of OUTPUT. It outlives the Writer.
   std::string_view format;  // The name that the Writer was asked for by.
   Shard shard;
-  bool converts = false;         // The user chose the format, so objects take its shape and do not keep their own.
+  bool converts = false;         // The user chose the format. Otherwise it is that of INPUT.
   bool changes_classes = false;  // The categories are not those of INPUT.
 };
 
@@ -55,6 +56,15 @@ class Writer {
  public:
   virtual ~Writer() = default;
 
+  // Sets where a sample and its files go. `name` is its path without the folders of INPUT's layout.
+  virtual void place(Sample& /*sample*/, std::string_view /*name*/) const {}
+
+  // Objects are converted to this before `format` sees them. Nothing leaves them as they were read.
+  [[nodiscard]] virtual std::optional<Capacity> capacity() const { return std::nullopt; }
+
+  // Throws InputError for labels that the format has no place for at all.
+  virtual void check(const Annotations& /*annotations*/) const {}
+
   // The output's file of objects. It may drop more of them. Throws InputError.
   [[nodiscard]] virtual std::string format(const OutputImage& /*image*/, Annotations& /*annotations*/) const {
     return {};
@@ -66,5 +76,16 @@ class Writer {
   virtual void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                              const WriteFile& /*write*/) const {}
 };
+
+// Puts a sample at `images` + `name`, its file of objects under `labels` unless `extension` is empty, and each mask
+// under LAYER/SPLIT/. Folders end in "/".
+void place_sample(Sample& sample, std::string_view name, std::string_view images, std::string_view labels = {},
+                  std::string_view extension = {});
+
+// "images/train/" for "images/".
+std::string split_folder(std::string_view parent, const Sample& sample);
+
+// Those that have samples, in order.
+std::vector<Split> splits_in(std::span<const Sample> samples);
 
 }  // namespace augmill

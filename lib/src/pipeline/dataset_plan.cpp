@@ -1,6 +1,19 @@
 #include "pipeline/dataset_plan.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "augmill/error.hpp"
+#include "dataset/masks/mask_objects.hpp"
 #include "dataset/names.hpp"
+#include "ops/operator.hpp"
+#include "pipeline/list_outputs.hpp"
+#include "pipeline/output_maker.hpp"
+#include "pipeline/shards.hpp"
+#include "pipeline/split.hpp"
+#include "pipeline/standard_layout.hpp"
+#include "util/hash.hpp"
 
 namespace augmill {
 namespace {
@@ -16,50 +29,177 @@ std::string_view extension_for(OutputFormat format, std::string_view of_input) {
   return of_input;
 }
 
+void require_classes(const Recipe& recipe, const DatasetInfo& info) {
+  if ((!recipe.classes && !recipe.balance) || info.kind == LabelKind::objects || info.kind == LabelKind::classes)
+    return;
+  throw UsageError{fmt::format("the recipe has {}, which needs classes of objects or of whole images, but INPUT has {}",
+                               recipe.classes ? "classes" : "balance",
+                               info.kind == LabelKind::masks ? "only masks" : "no labels")};
+}
+
+// An image that is copied takes along what it has, under the extension that it has.
+void keep_own_sidecars(Sample& sample) {
+  std::erase_if(sample.sidecars,
+                [](const Sidecar& sidecar) { return sidecar.file.empty() || !is_there(sidecar.file); });
+  for (Sidecar& sidecar : sample.sidecars) sidecar.output_extension = extension_of(sidecar.file);
+}
+
 }  // namespace
 
 DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset dataset, const PlanOptions& options)
     : recipe_(recipe), input_(input), dataset_(std::move(dataset)) {
-  writer_ = dataset_.reader->mirror({.info = dataset_.info, .format = dataset_.info.format, .shard = options.shard});
-  keep_copied_sidecars();
-  list_outputs();
+  choose_format(options.to);
+  require_classes(recipe, dataset_.info);
+  if (recipe.split) prepare_split();
+
+  // An index of records needs to know how many each image has; a table of classes, which of them are in use.
+  const DatasetInfo& info = dataset_.info;
+  const bool must_count =
+      format_ != nullptr && format_->merge != nullptr && !dataset_.reader->count_records(samples().front());
+  const bool must_find_classes =
+      format_ != nullptr && info.kind == LabelKind::objects &&
+      (!info.lists_categories || std::ranges::any_of(info.categories.all(), &Category::is_heading));
+  Survey found;
+  if (has_dataset_keys(recipe) || must_count || must_find_classes)
+    found = survey(*this, options.jobs, options.max_pixels, options.stop);
+
+  if (format_ != nullptr || recipe.classes) map_classes(found, options.shard);
+  if (recipe.split)
+    std::ranges::move(split_samples(dataset_.samples, found.samples, *recipe.split, recipe.seed),
+                      std::back_inserter(dataset_.warnings));
+  make_writer(options);
+  outputs_ = list_outputs(*this, found.samples);
+  count_inputs(found.samples, options.shard);
+  std::erase_if(outputs_, [](const OutputRange& range) { return range.size() == 0; });
+  for (std::size_t index = 0; index < found.samples.size(); ++index)
+    if (!found.samples[index].error.empty()) errors_[samples()[index].name] = found.samples[index].error;
+}
+
+void DatasetPlan::choose_format(const std::string& to) {
+  DatasetInfo& info = dataset_.info;
+  if (to.empty()) {
+    if (recipe_.split || !info.can_mirror) format_ = find_format(info.format);
+    return;
+  }
+  format_ = find_format(to);
+  if (format_ == nullptr) throw UsageError{fmt::format("--to: there is no format called {}", to)};
+  if (info.kind == LabelKind::none)
+    throw UsageError{
+        fmt::format("--to {}: no labels were read from {}\n  --labels says which it has", to, input_.path.native())};
+  if (format_->needs_objects && info.kind == LabelKind::classes)
+    throw UsageError{
+        fmt::format("--to {}: holds objects, but the labels of {} are of whole images", to, input_.path.native())};
+  makes_objects_of_masks_ = format_->needs_objects && info.kind == LabelKind::masks;
+  if (makes_objects_of_masks_) expect_mask_objects(dataset_);
+  if (info.has_masks && format_->name == "masks" && info.mask_names.empty())
+    dataset_.warnings.emplace_back(
+        "the masks keep their values, and nothing in INPUT names those, so there is no classes.txt");
+}
+
+void DatasetPlan::prepare_split() {
+  std::vector<Sample>& all = dataset_.samples;
+  const auto held_out = std::ranges::find_if(all, [](const Sample& sample) { return sample.split != Split::train; });
+  if (held_out != all.end() && !recipe_.split->resplit)
+    throw UsageError{
+        fmt::format("the recipe has a split, but INPUT has splits of its own: {} is in {}\n"
+                    "  leave split out to keep those, or add \"resplit\": true to it",
+                    held_out->name, name_of(held_out->split))};
+  all.erase(std::ranges::unique(all, {}, &Sample::name).begin(), all.end());  // A data.yaml may list one twice.
+}
+
+void DatasetPlan::map_classes(Survey& survey, Shard shard) {
+  DatasetInfo& info = dataset_.info;
+  const DatasetFormat& target = format_ != nullptr ? *format_ : *find_format(info.format);
+  const bool keeps_ids = target.keeps_ids && target.name == info.format;
+  CategorySet categories = info.lists_categories ? CategorySet{} : survey.categories;
+  for (const CategoryRef& category : info.categories.all())
+    if (keeps_ids || !category->is_heading || survey.categories.contains(key_of(*category)))
+      categories.emplace(key_of(*category), category);
+  class_map_.emplace(categories, recipe_.classes.value_or(ClassRules{}),
+                     keeps_ids ? std::nullopt : std::optional{target.first_id});
+  info.categories = class_map_->categories();
+  hash_ = class_map_->hash();
+  if (recipe_.classes && info.has_masks && !makes_objects_of_masks_)
+    dataset_.warnings.emplace_back("classes changes the objects, but not the masks, which keep their values");
+
+  // An image whose own classes are all removed goes with them.
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < dataset_.samples.size(); ++index) {
+    Sample& sample = dataset_.samples[index];
+    const std::vector<CategoryRef> before = sample.classes;
+    class_map_->apply(sample.classes);
+    if (!before.empty() && sample.classes.empty()) {
+      if (!is_in_shard(sample.name, shard)) continue;
+      ++expected_.left_out["class"];
+      for (const CategoryRef& category : before)
+        ++expected_.splits[std::string{name_of(sample.split)}].classes[category->name].before;
+      continue;
+    }
+    std::swap(dataset_.samples[kept], sample);
+    if (!survey.samples.empty()) std::swap(survey.samples[kept], survey.samples[index]);
+    ++kept;
+  }
+  dataset_.samples.resize(kept);
+  survey.samples.resize(std::min(kept, survey.samples.size()));
+  if (recipe_.classes && info.categories.empty()) throw UsageError{"the recipe: /classes: leaves no class"};
+}
+
+void DatasetPlan::make_writer(const PlanOptions& options) {
+  const WriteRequest request{.info = dataset_.info,
+                             .format = format_ != nullptr ? format_->name : dataset_.info.format,
+                             .shard = options.shard,
+                             .converts = !options.to.empty(),
+                             .changes_classes = recipe_.classes.has_value()};
+  writer_ = format_ != nullptr ? format_->make_writer(request) : dataset_.reader->mirror(request);
+  capacity_ = writer_->capacity();
+  if (format_ != nullptr) hash_ = hash_of(fmt::format("{} {}", request.format, request.converts), hash_);
+  if (format_ != nullptr || recipe_.classes) place_samples(dataset_.samples, *writer_);
+  for (Sample& sample : dataset_.samples)
+    if (copies(sample)) keep_own_sidecars(sample);
+}
+
+void DatasetPlan::count_inputs(std::span<const SurveyedSample> surveyed, Shard shard) {
+  const auto leave_out = [&](const char* reason, std::int64_t count) {
+    if (count > 0) expected_.left_out[reason] += count;
+  };
+  for (std::size_t index = 0; index < samples().size(); ++index) {
+    if (!is_in_shard(samples()[index].name, shard)) continue;
+    SplitSummary& split = expected_.splits[std::string{name_of(samples()[index].split)}];
+    ++expected_.inputs;
+    ++split.inputs;
+    if (!counts_classes()) continue;
+    for (const auto& [name, count] : surveyed[index].counts) split.classes[name].before += count;
+    leave_out("empty_tile", surveyed[index].empty_tiles);
+  }
+  leave_out("undersampled", std::ranges::count_if(outputs_, [&](const OutputRange& range) {
+              return range.size() == 0 && is_in_shard(samples()[range.first.sample].name, shard);
+            }));
 }
 
 bool DatasetPlan::augments(const Sample& sample) const {
-  return sample.split == Split::train || !dataset_.info.holds_out;
+  if (recipe_.augment == Augment::all || sample.split == Split::train) return true;
+  return recipe_.augment == Augment::by_format && !dataset_.info.holds_out;
 }
 
-bool DatasetPlan::copies(const Sample& sample) const { return !augments(sample); }
-
-// An image that is copied takes along what it has, under the extension that it has.
-void DatasetPlan::keep_copied_sidecars() {
-  for (Sample& sample : dataset_.samples) {
-    if (!copies(sample)) continue;
-    std::erase_if(sample.sidecars,
-                  [](const Sidecar& sidecar) { return sidecar.file.empty() || !is_there(sidecar.file); });
-    for (Sidecar& sidecar : sample.sidecars) sidecar.output_extension = extension_of(sidecar.file);
-  }
-}
-
-void DatasetPlan::list_outputs() {
-  outputs_.reserve(samples().size());
-  std::int64_t index = 0, record = 0;
-  for (const Sample& sample : samples()) {
-    const bool is_augmented = augments(sample);
-    const OutputRange& range = outputs_.emplace_back(
-        OutputRange{.first = {outputs_.size(), is_augmented && !recipe_.keep_original ? 0 : unaugmented},
-                    .end_copy = is_augmented ? recipe_.copies : 0,
-                    .records = static_cast<std::uint32_t>(dataset_.reader->count_records(sample).value_or(0)),
-                    .first_index = index,
-                    .first_record = record});
-    index += range.size();
-    record += std::int64_t{range.size()} * range.records;
-  }
+bool DatasetPlan::copies(const Sample& sample) const {
+  const bool changes =
+      format_ != nullptr || has_dataset_keys(recipe_) || (recipe_.pipeline && !recipe_.pipeline->preprocess.empty());
+  return !augments(sample) && !recipe_.read_held_out && !changes && !dataset_.info.has_index;
 }
 
 Annotations DatasetPlan::read(const Sample& sample, const EncodedImage& image) const {
-  Annotations annotations = dataset_.reader->read(sample, image);
+  if (const auto error = errors_.find(sample.name); error != errors_.end()) throw InputError{error->second};
+  Annotations annotations = makes_objects_of_masks_ ? read_mask_objects(sample, image, dataset_.info, input_)
+                                                    : dataset_.reader->read(sample, image);
+  if (class_map_) class_map_->apply(annotations);
   annotations.classes = sample.classes;
+  return annotations;
+}
+
+Annotations DatasetPlan::annotate(const PlannedOutput& output, const Annotations& of_sample) const {
+  Annotations annotations = annotate_output(recipe_, output, of_sample);
+  if (capacity_) convert(annotations, *capacity_);
+  writer_->check(annotations);
   return annotations;
 }
 
@@ -67,7 +207,9 @@ std::string DatasetPlan::image_path(const OutputId& id) const {
   const Sample& sample = samples()[id.sample];
   if (copies(sample)) return sample.output;
   std::string path{without_extension(sample.output)};
-  if (id.copy != unaugmented && (recipe_.copies > 1 || recipe_.keep_original)) path += "_aug" + std::to_string(id.copy);
+  if (id.tile) path += fmt::format("_x{}_y{}", id.tile->x, id.tile->y);
+  if (id.copy != unaugmented && (recipe_.copies > 1 || recipe_.keep_original || recipe_.balance))
+    path += "_aug" + std::to_string(id.copy);
   return path += extension_for(recipe_.output.format, extension_of(sample.output));
 }
 

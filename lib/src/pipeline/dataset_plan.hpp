@@ -1,24 +1,32 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "dataset/writer.hpp"
+#include "dataset/formats.hpp"
 #include "pipeline/output_id.hpp"
+#include "pipeline/survey.hpp"
 
 namespace augmill {
 
+struct PlannedOutput;
+
 struct PlanOptions {
+  std::string to;  // The format to convert to, if any.
   Shard shard;
+  int jobs = 1;
+  std::int64_t max_pixels = default_max_pixels;
+  std::stop_token stop;
 };
 
 // All that a recipe makes of a dataset, known before any of it is made: which outputs there are, and where they go.
-// It is the same in every shard. Its members may be called from many threads at once.
+// That is the same in every shard. Its members may be called from many threads at once.
 class DatasetPlan {
  public:
-  // The recipe and the input outlive it. Throws UsageError.
+  // The recipe and the input outlive it. Throws UsageError, or Interrupted.
   DatasetPlan(const Recipe& recipe, const Input& input, Dataset dataset, const PlanOptions& options);
   DatasetPlan(const DatasetPlan&) = delete;
   DatasetPlan& operator=(const DatasetPlan&) = delete;
@@ -26,18 +34,28 @@ class DatasetPlan {
 
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
   [[nodiscard]] const Input& input() const { return input_; }
-  [[nodiscard]] const Dataset& dataset() const { return dataset_; }
+  [[nodiscard]] const Dataset& dataset() const { return dataset_; }  // With the categories and splits of OUTPUT.
   [[nodiscard]] std::span<const Sample> samples() const { return dataset_.samples; }
   [[nodiscard]] std::span<const OutputRange> outputs() const { return outputs_; }  // In the order of the samples.
   [[nodiscard]] const Writer& writer() const { return *writer_; }
+
+  // Of what decides the labels of every output besides the recipe: the format, and the numbers of the classes.
+  [[nodiscard]] std::uint64_t hash() const { return hash_; }
+
+  // This shard's `inputs`, its `left_out`, and the classes `before`.
+  [[nodiscard]] const Summary& expected() const { return expected_; }
+  [[nodiscard]] bool counts_classes() const { return has_dataset_keys(recipe_); }
 
   [[nodiscard]] bool augments(const Sample& sample) const;
 
   // Whether the image and its label files are copied byte for byte.
   [[nodiscard]] bool copies(const Sample& sample) const;
 
-  // The objects and classes of a sample. Throws InputError.
+  // The objects and classes of a sample, in the categories of OUTPUT. Throws InputError.
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const;
+
+  // Those of an output, as far as the format of OUTPUT holds them. Throws InputError.
+  [[nodiscard]] Annotations annotate(const PlannedOutput& output, const Annotations& of_sample) const;
 
   [[nodiscard]] std::string image_path(const OutputId& id) const;
 
@@ -45,14 +63,28 @@ class DatasetPlan {
   [[nodiscard]] std::vector<std::string> paths(const OutputId& id) const;
 
  private:
-  void keep_copied_sidecars();
-  void list_outputs();
+  static bool has_dataset_keys(const Recipe& recipe) {
+    return recipe.classes || recipe.split || recipe.tile || recipe.balance;
+  }
+
+  void choose_format(const std::string& to);
+  void prepare_split();
+  void map_classes(Survey& survey, Shard shard);
+  void make_writer(const PlanOptions& options);
+  void count_inputs(std::span<const SurveyedSample> surveyed, Shard shard);
 
   const Recipe& recipe_;
   const Input& input_;
   Dataset dataset_;
+  const DatasetFormat* format_ = nullptr;  // Of OUTPUT; null if that mirrors INPUT.
+  bool makes_objects_of_masks_ = false;
+  std::optional<ClassMap> class_map_;
+  std::map<std::string, std::string> errors_;  // What the survey found, by name.
   std::unique_ptr<const Writer> writer_;
+  std::optional<Capacity> capacity_;
   std::vector<OutputRange> outputs_;
+  std::uint64_t hash_ = 0;
+  Summary expected_;
 };
 
 }  // namespace augmill

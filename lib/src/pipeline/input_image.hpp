@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <opencv2/core/mat.hpp>
 #include <string>
 
@@ -23,13 +24,23 @@ class InputImage {
   [[nodiscard]] std::uint64_t hash() const { return hash_; }            // Of the file.
   [[nodiscard]] ImageSource source() const;
 
+  // A part of the EXIF-oriented image. The first call decodes all of it, and any thread may make it.
+  // Throws InputError.
+  [[nodiscard]] ImageView crop(Rect part) const;
+
+  // Whether the file's bytes give any other reader the very image that was read from them.
+  [[nodiscard]] bool is_read_as_stored() const;
+
  private:
   std::string name_;
   Bytes file_;
   EncodedImage header_;  // Views file_.
   std::uint64_t hash_ = 0;
-  PixelBuffer buffer_;
-  Pixels pixels_;  // Views buffer_.
+
+  mutable std::mutex mutex_;
+  mutable PixelBuffer buffer_;
+  mutable Pixels pixels_;  // Views buffer_, once they are decoded.
+  mutable std::string damage_;
 };
 
 }  // namespace augmill

@@ -12,7 +12,8 @@ namespace augmill {
 struct OutputId {
   std::size_t sample = 0;
   int copy = unaugmented;
-  std::optional<Rect> tile;  // In the EXIF-oriented image.
+  std::optional<Rect> tile;   // In the EXIF-oriented image.
+  bool is_first_tile = true;  // It reports what was wrong with the labels of the whole image.
 };
 
 // Outputs that differ only in their copy, which runs from `first.copy` to before `end_copy`.

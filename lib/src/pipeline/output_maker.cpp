@@ -2,6 +2,7 @@
 
 #include "annotation/transform.hpp"
 #include "device/make_renderer.hpp"
+#include "plan/optimise.hpp"
 #include "recipe/sample_plan.hpp"
 #include "util/paths.hpp"
 
@@ -25,7 +26,9 @@ PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_
 }
 
 Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, const Annotations& of_sample) {
-  return transform(of_sample, output.sampled, recipe.labels);
+  const OutputId& id = output.id;
+  return transform(id.tile ? touching(of_sample, *id.tile, id.is_first_tile) : of_sample, output.sampled,
+                   recipe.labels);
 }
 
 WriteOptions write_options_for(const Recipe& recipe, std::string_view path, const EncodedImage& input) {
@@ -37,20 +40,49 @@ WriteOptions write_options_for(const Recipe& recipe, std::string_view path, cons
 
 void OutputMaker::render(const InputImage& input, std::span<const PlannedOutput> outputs,
                          const std::optional<WriteOptions>& encode, const ResultCallback& deliver) {
+  const bool may_keep_bytes =
+      encode && recipe_.keep_unchanged &&
+      (recipe_.output.format == OutputFormat::same || recipe_.output.format == output_format_of(input.header().format));
   std::vector<Plan> plans;
-  plans.reserve(outputs.size());
-  for (const PlannedOutput& output : outputs) plans.push_back(output.sampled.plan);
+  std::vector<std::size_t> places;  // Of each Plan among the outputs.
+  for (std::size_t place = 0; place < outputs.size(); ++place) {
+    const Plan& plan = outputs[place].sampled.plan;
+    if (may_keep_bytes && without_identity_stages(plan).stages.empty() && input.is_read_as_stored()) {
+      deliver({.plan = place, .bytes = input.header().bytes, .explanation = "nothing: the input's bytes are kept"});
+      continue;
+    }
+    plans.push_back(plan);
+    places.push_back(place);
+  }
+  if (plans.empty()) return;
+
+  // The tiles of an image share one decoding, so their Plans start after the Crop.
+  const std::optional<Rect>& tile = outputs.front().id.tile;
+  if (tile)
+    for (Plan& plan : plans) {
+      plan.stages.erase(plan.stages.begin());
+      plan.input.size = tile->size();
+    }
+  const ImageSource source = [&]() -> ImageSource {
+    if (!tile) return input.source();
+    const Stopwatch stopwatch{own_stats_, "decode"};
+    return input.crop(*tile);
+  }();
   if (!renderer_) renderer_ = make_renderer(options_.device, options_.worker);
-  renderer_->render({input.source(), plans, encode, recipe_.exact, options_.explain, options_.revision}, deliver);
+  renderer_->render({source, plans, encode, recipe_.exact, options_.explain, options_.revision},
+                    [&](RenderResult result) {
+                      result.plan = places[result.plan];
+                      deliver(result);
+                    });
 }
 
 void OutputMaker::release() {
-  released_ = stats();
+  own_stats_ = stats();
   renderer_.reset();
 }
 
 StageStats OutputMaker::stats() const {
-  StageStats all = released_;
+  StageStats all = own_stats_;
   if (renderer_) all += renderer_->stats();
   return all;
 }

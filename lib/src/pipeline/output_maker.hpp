@@ -44,7 +44,8 @@ class OutputMaker {
   explicit OutputMaker(const Recipe& recipe, RenderOptions options = {})
       : recipe_(recipe), options_(std::move(options)) {}
 
-  // Delivers each output once, in any order: as a file, or without `encode` as pixels. Throws as a Renderer does.
+  // Delivers each output once, in any order: as a file, or without `encode` as pixels. They are of one tile, or of
+  // none. Throws InputError if a tile's image is damaged, and otherwise as a Renderer does.
   void render(const InputImage& input, std::span<const PlannedOutput> outputs,
               const std::optional<WriteOptions>& encode, const ResultCallback& deliver);
 
@@ -57,7 +58,7 @@ class OutputMaker {
   const Recipe& recipe_;
   RenderOptions options_;
   std::unique_ptr<Renderer> renderer_;  // Made for the first image, as a device's takes time.
-  StageStats released_;
+  StageStats own_stats_;                // With those of the renderers that it has released.
 };
 
 }  // namespace augmill

@@ -4,7 +4,7 @@ namespace augmill {
 
 SampleLabels::SampleLabels(const DatasetPlan& plan, const Sample& sample, const EncodedImage& image)
     : annotations_(plan.read(sample, image)) {
-  hash_ = hash_of(annotations_.frame, annotations_.hash);
+  hash_ = hash_of(annotations_.frame, annotations_.hash ^ plan.hash());
   for (const Sidecar& sidecar : sample.sidecars)
     if (sidecar.is_mask()) hash_ = masks_.emplace_back(sidecar, image, plan.input().labels_in_stored_frame).hash(hash_);
 }

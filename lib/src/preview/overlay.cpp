@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "annotation/raster.hpp"
 #include "preview/paint.hpp"
 #include "util/hash.hpp"
 #include "util/overloaded.hpp"
@@ -38,13 +39,7 @@ class OverlayPainter {
 
   // Value 0 stays clear.
   void draw(const Mask& mask, double opacity) {
-    const auto value = [&](std::size_t pixel) {
-      std::uint64_t bytes = 0;
-      const int counted = mask.pixel_bytes() / mask.channels * (mask.channels < 3 ? 1 : 3);  // Not alpha.
-      for (int byte = 0; byte < counted; ++byte) bytes = bytes << 8 | mask.samples[pixel * mask.pixel_bytes() + byte];
-      return bytes;
-    };
-    tint(value, opacity,
+    tint([&](std::size_t pixel) { return value_at(mask, pixel); }, opacity,
          [&](std::uint64_t id) { return id == 255 && !mask.palette.empty() ? ink_white : color_of(id - 1); });
   }
 

@@ -77,7 +77,8 @@ SheetRow make_row(const DatasetPlan& plan, OutputId id, const PreviewOptions& op
   const InputImage input{sample.name, sample.file, recipe.input, options.max_pixels};
   const SampleLabels labels{plan, sample, input.header()};
   OutputMaker maker{recipe, {.device = options.device, .worker = worker}};
-  TileRenderer renderer{recipe, maker, input, labels.annotations(), options.tile_size};
+  TileRenderer renderer{maker, input, options.tile_size,
+                        [&](const PlannedOutput& output) { return plan.annotate(output, labels.annotations()); }};
   const auto planned = [&](int copy) {
     id.copy = copy;
     return plan_output(recipe, id, sample.name, input.header().oriented(), options.max_pixels);
@@ -90,7 +91,10 @@ SheetRow make_row(const DatasetPlan& plan, OutputId id, const PreviewOptions& op
     std::vector<PlannedOutput> copies(options.copies);
     for (int copy = 0; PlannedOutput & output : copies) output = planned(copy++);
     tiles = renderer.outputs(copies, write_options_for(recipe, sample.output, input.header()));
-    tiles.insert(tiles.begin(), {renderer.thumbnail(planned(unaugmented)), "", {sample.name}});
+    tiles.insert(tiles.begin(),
+                 {renderer.thumbnail(planned(unaugmented)),
+                  "",
+                  {id.tile ? fmt::format("{} at {}, {}", sample.name, id.tile->x, id.tile->y) : sample.name}});
   }
   return {std::move(tiles), renderer.warnings()};
 } catch (const InputError& error) {
@@ -120,8 +124,9 @@ PreviewSheet make_preview(const Recipe& recipe, const Input& input, const Previe
   const DatasetPlan plan{
       recipe,
       input,
-      open_dataset(input, recipe, {.enough = options.images.empty() ? enough_to_pick_from : all_images}),
-      {}};
+      open_dataset(input, recipe,
+                   {.enough = options.images.empty() && !recipe.split ? enough_to_pick_from : all_images}),
+      {.to = options.to, .jobs = jobs, .max_pixels = options.max_pixels}};
   refuse_input_as_sheet(options.file, input, plan.dataset());
 
   PreviewSheet sheet;

@@ -64,8 +64,7 @@ Bytes make_steps_sheet(const Recipe& recipe, const InputImage& input, const Plan
                        const PreviewOptions& options) {
   const WriteOptions format = options_for_sheet(options.file);
   OutputMaker maker{recipe, {.device = options.device}};
-  const Annotations none{.frame = {output.sampled.plan.input.size}};
-  TileRenderer renderer{recipe, maker, input, none, options.tile_size};
+  TileRenderer renderer{maker, input, options.tile_size};
   return encode_image(steps_sheet(renderer, output), format, {});
 }
 

@@ -46,7 +46,8 @@ cv::Mat3b TileRenderer::finished(const RenderResult& rendered, const PlannedOutp
   // Small images keep their pixels sharp.
   cv::resize(image, tile, {size.width, size.height}, 0, 0,
              size.width >= 2 * image.cols ? cv::INTER_NEAREST : cv::INTER_AREA);
-  const Annotations annotations = annotate_output(recipe_, output, annotations_);
+  if (!annotate_) return tile;
+  const Annotations annotations = annotate_(output);
   draw_overlay(annotations, tile);
   warnings_.insert(annotations.warnings.begin(), annotations.warnings.end());
   return tile;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 
@@ -12,10 +13,11 @@ namespace augmill::preview {
 // Shows one input in several states, with its labels drawn on. Its members throw InputError with the cause.
 class TileRenderer {
  public:
-  // All the arguments outlive it.
-  TileRenderer(const Recipe& recipe, OutputMaker& maker, const InputImage& input, const Annotations& annotations,
-               int tile_size)
-      : recipe_(recipe), maker_(maker), input_(input), annotations_(annotations), tile_size_(tile_size) {}
+  using Annotate = std::function<Annotations(const PlannedOutput&)>;
+
+  // The maker and the input outlive it. Without `annotate`, nothing is drawn on.
+  TileRenderer(OutputMaker& maker, const InputImage& input, int tile_size, Annotate annotate = {})
+      : maker_(maker), input_(input), tile_size_(tile_size), annotate_(std::move(annotate)) {}
 
   // The very files that a run would write, decoded again and fitted to a tile.
   TileRow outputs(std::span<const PlannedOutput> planned, const WriteOptions& options);
@@ -32,11 +34,10 @@ class TileRenderer {
   cv::Mat3b finished(const RenderResult& rendered, const PlannedOutput& output);
   [[nodiscard]] Size tile_size_for(Size size) const;
 
-  const Recipe& recipe_;
   OutputMaker& maker_;
   const InputImage& input_;
-  const Annotations& annotations_;
   int tile_size_;
+  Annotate annotate_;
   std::set<std::string> warnings_;
 };
 

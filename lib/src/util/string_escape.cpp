@@ -60,4 +60,12 @@ std::string json_string(std::string_view text) {
   return json += '"';
 }
 
+std::string shell_word(std::string_view text) {
+  if (!text.empty() && text.find_first_of(" \t\n!\"#$&'()*;<>?[\\]^`{|}~") == std::string_view::npos)
+    return std::string{text};
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? std::string{R"('\'')"} : std::string{letter};
+  return word += '\'';
+}
+
 }  // namespace augmill

@@ -15,4 +15,7 @@ std::string printable(std::string_view text);
 // A JSON string, with its quotes. A byte that is not UTF-8 becomes "\udcXX", which Python's os.fsencode undoes.
 std::string json_string(std::string_view text);
 
+// As one word of a shell command, for a hint that can be typed as it is.
+std::string shell_word(std::string_view text);
+
 }  // namespace augmill

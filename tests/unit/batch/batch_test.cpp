@@ -35,7 +35,9 @@ std::vector<int> dealt_sizes(std::size_t images, int copies, int jobs) {
   Schedule schedule{tasks, images * each, jobs};
   std::vector<int> sizes;
   std::size_t slot = 0;
-  while (const auto task = schedule.next()) {
+  for (Assignment dealt; !(dealt = schedule.next()).tasks.empty();) {
+    REQUIRE(dealt.tasks.size() == 1);
+    const Task* task = dealt.tasks.data();
     REQUIRE(task->first_slot == slot);
     REQUIRE(task->outputs.first.sample * each + static_cast<std::size_t>(task->outputs.first.copy) == slot);
     slot = task->slot(task->outputs.end_copy);

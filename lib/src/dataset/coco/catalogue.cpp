@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -42,11 +43,25 @@ Category read_category(JsonView json, CocoCatalogue& catalogue) {
   return category;
 }
 
+// Files of one dataset may number their categories differently, so a later file's go by name.
 void read_categories(CocoCatalogue& catalogue, Categories& table) {
-  for (const JsonView json : member(catalogue.rest, "categories").elements()) {
+  const bool is_first = table.empty();
+  const std::vector<JsonView> all = member(catalogue.rest, "categories").elements();
+  std::set<std::string> parents;
+  for (const JsonView json : all) parents.insert(member(json.members(), "supercategory").string());
+  for (const JsonView json : all) {
     Category category = read_category(json, catalogue);
-    const std::string id = coco_id(member(json.members(), "id"));
-    catalogue.categories.emplace(id, table.add(std::move(category)));
+    const JsonMembers members = json.members();
+    category.is_heading =
+        category.id == 0 && member(members, "supercategory").string() == "none" && parents.contains(category.name);
+    CategoryRef known = is_first ? nullptr : table.with_id(*category.id);
+    if (known && known->name != category.name) {
+      category.id = 1 + *std::ranges::max(table.all(), {}, [](const CategoryRef& one) { return *one->id; })->id;
+      category.native = CocoCategory{json, {}};
+      known = nullptr;
+    }
+    if (!is_first && !known) known = table.named(category.name);
+    catalogue.categories.emplace(coco_id(member(members, "id")), known ? known : table.add(std::move(category)));
   }
 }
 

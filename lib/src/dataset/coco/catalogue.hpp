@@ -20,13 +20,14 @@ struct CocoImage {
 
 // A Category's native record.
 struct CocoCategory {
-  JsonView json, id;
+  JsonView json, id;  // The id is null where another file had taken it.
 };
 
 // A COCO file with its annotations sorted by image, but not yet read. Its views point into its text.
 struct CocoCatalogue {
   std::string text;
   std::string origin;
+  bool requires_names = false;
   JsonMembers rest;  // All but the images and annotations.
   std::vector<CocoImage> images;
   std::map<std::string, CategoryRef> categories;  // By id.

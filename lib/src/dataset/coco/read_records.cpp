@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "augmill/error.hpp"
 #include "dataset/coco/records.hpp"
@@ -21,6 +22,13 @@ std::vector<double> numbers_in(JsonView json, std::string_view key) {
   return numbers;
 }
 
+// Than an Object's own members do.
+bool says_more(const JsonView::Member& one) {
+  constexpr std::array known{"id",           "image_id", "category_id", "bbox",          "area",
+                             "segmentation", "iscrowd",  "keypoints",   "num_keypoints", "score"};
+  return std::ranges::count(known, one.key) == 0;
+}
+
 class AnnotationReader {
  public:
   AnnotationReader(JsonView json, Annotations& annotations) : members_(json.members()), annotations_(annotations) {}
@@ -31,11 +39,13 @@ class AnnotationReader {
       object_.category = found->second;
     } else {
       object_.category = unlisted({.name = id});
-      annotations_.warn(fmt::format("category_id {} is not among the categories", id));
+      report_unnamed(annotations_, fmt::format("category_id {} is not among the categories", id),
+                     catalogue.requires_names);
     }
     const JsonView crowd = member(members_, "iscrowd");
     object_.crowd = crowd.text() == "true" || crowd.number().value_or(0) != 0;
     object_.score = member(members_, "score").number();
+    object_.has_attributes = std::ranges::any_of(members_, says_more);
     read_keypoints();
     read_region();
     if (member(member(members_, "attributes").members(), "rotation").number().value_or(0) != 0)

@@ -26,6 +26,8 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
 // Whether an annotation is about the whole image, as a caption is, and so is no object.
 bool is_image_level(JsonView annotation);
 
+std::string format_coco_category(const Category& category);
+
 // `old` is the input's record, or null.
 std::string format_coco_image(JsonView old, const OutputImage& image, std::string_view file_name);
 

@@ -74,7 +74,7 @@ RleMask read_rle(JsonView json, Size size) {
 }
 
 void append_rle(std::string& json, const RleMask& rle, JsonView like) {
-  const std::string counts = member(like.members(), "counts").is_string()
+  const std::string counts = !member(like.members(), "counts").is_array()
                                  ? json_string(compress_runs(rle.runs))
                                  : fmt::format("[{}]", fmt::join(rle.runs, ","));
   fmt::format_to(std::back_inserter(json), R"({{"size":[{},{}],"counts":{}}})", rle.size.height, rle.size.width,

@@ -12,7 +12,7 @@ namespace augmill {
 // Throws InputError with the cause, also if the size is not `size`.
 RleMask read_rle(JsonView json, Size size);
 
-// In the same form as `like`.
+// In the same form as `like`, or as a string if that is no RLE.
 void append_rle(std::string& json, const RleMask& rle, JsonView like);
 
 }  // namespace augmill

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +16,7 @@ namespace {
 // Writes a record's new members first, and then carries over the rest.
 class RecordWriter {
  public:
-  RecordWriter(JsonView old, std::int64_t id) : old_(old.members()) { key("id") += std::to_string(id); }
+  RecordWriter(JsonView old, std::string_view id) : old_(old.members()) { key("id") += id; }
 
   [[nodiscard]] JsonView old(std::string_view name) const { return member(old_, name); }
 
@@ -109,8 +109,14 @@ bool keeps_area(const Object& object, JsonView old) {
 
 bool has_quoted_numbers(JsonView list) { return list.is_array() && list.text().find('"') != std::string_view::npos; }
 
+// As JSON.
+std::string category_id_of(const Category& category) {
+  const auto* own = std::any_cast<CocoCategory>(&category.native);
+  return own != nullptr && !own->id.is_null() ? std::string{own->id.text()} : std::to_string(category.id.value_or(0));
+}
+
 RecordWriter begin_annotation(JsonView old, std::int64_t id, const OutputImage& image) {
-  RecordWriter record{old, id};
+  RecordWriter record{old, std::to_string(id)};
   record.key("image_id") += std::to_string(1 + image.index);
   return record;
 }
@@ -118,9 +124,14 @@ RecordWriter begin_annotation(JsonView old, std::int64_t id, const OutputImage& 
 std::string format_object(const Object& object, std::int64_t id, const OutputImage& image) {
   const auto* native = std::any_cast<CocoAnnotationRef>(&object.native);
   RecordWriter record = begin_annotation(native != nullptr ? **native : JsonView{}, id, image);
+  if (const auto* own = std::any_cast<CocoCategory>(&object.category->native); own != nullptr || native == nullptr)
+    if (const std::string category = category_id_of(*object.category);
+        own == nullptr || own->id.is_null() || coco_id(own->id) != coco_id(record.old("category_id")))
+      record.key("category_id") += category;
+  if (native == nullptr && object.score) record.key("score") += fmt::to_string(*object.score);
   record.key("iscrowd") += object.crowd ? '1' : '0';
   if (!keeps_area(object, record.old("area"))) append_hundredths(record.key("area"), area_of(object.region));
-  if (object.changed || has_quoted_numbers(record.old("bbox")))
+  if (object.changed || native == nullptr || has_quoted_numbers(record.old("bbox")))
     write_geometry(object, record);
   else if (std::holds_alternative<Box>(object.region))
     record.key("segmentation") += "[]";
@@ -132,8 +143,27 @@ std::string format_object(const Object& object, std::int64_t id, const OutputIma
 
 }  // namespace
 
+std::string format_coco_category(const Category& category) {
+  const auto* own = std::any_cast<CocoCategory>(&category.native);
+  RecordWriter record{own != nullptr ? own->json : JsonView{}, category_id_of(category)};
+  record.key("name") += json_string(category.name);
+  if (own != nullptr) return std::move(record).finish();
+  record.key("supercategory") += R"("")";
+  if (category.keypoints.empty()) return std::move(record).finish();
+  std::string& json = record.key("keypoints");
+  std::size_t slot = 0;
+  append_list(json, category.keypoints, [&](const std::string& name) {
+    json += json_string(name.empty() ? std::to_string(slot) : name);
+    ++slot;
+  });
+  record.key("skeleton") += "[]";
+  if (!category.flip_index.empty())
+    append_list(record.key("flip_idx"), category.flip_index, [&](int other) { json += std::to_string(other); });
+  return std::move(record).finish();
+}
+
 std::string format_coco_image(JsonView old, const OutputImage& image, std::string_view file_name) {
-  RecordWriter record{old, 1 + image.index};
+  RecordWriter record{old, std::to_string(1 + image.index)};
   record.key("file_name") += json_string(file_name);
   record.key("width") += std::to_string(image.shape.size.width);
   record.key("height") += std::to_string(image.shape.size.height);

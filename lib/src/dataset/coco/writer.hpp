@@ -14,8 +14,10 @@ struct CocoSource {
     std::shared_ptr<const CocoCatalogue> catalogue;
     const CocoImage* image;
   };
-  std::shared_ptr<const CocoCatalogue> first;  // It gives OUTPUT all that is no image or annotation.
-  std::vector<Record> records;                 // By Sample::record.
+  std::shared_ptr<const CocoCatalogue> first;             // It gives OUTPUT all that is no image or annotation.
+  bool merges_categories = false;                         // Another file added to those of the first.
+  std::vector<std::shared_ptr<const CocoCatalogue>> all;  // The categories view their texts.
+  std::vector<Record> records;                            // By Sample::record.
 };
 
 std::unique_ptr<Writer> make_coco_mirror(const WriteRequest& request);

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
+#include "dataset/masks/legend.hpp"
+#include "dataset/masks/suffixes.hpp"
 #include "dataset/names.hpp"
 #include "dataset/pairing.hpp"
-#include "util/paths.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
@@ -15,37 +18,100 @@ std::string without_images_folder(const std::string& name) {
   return with_folder(name, "images", "").value_or(with_folder(name, "JPEGImages", "").value_or(name));
 }
 
+// A suffix may be given with the extension.
+Suffixes suffixes_given(const Input& input) {
+  const auto bare = [](const std::string& suffix) {
+    return std::string{format_by_name(suffix) ? without_extension(suffix) : suffix};
+  };
+  return {bare(input.image_suffix), bare(input.mask_suffix)};
+}
+
 // In the order in which they are tried. Roboflow's end in "_mask.png".
-std::vector<std::string> mask_names(const std::string& image) {
-  const std::string stem{without_extension(image)};
-  return {stem + ".png", stem + ".PNG", image + ".png", stem + "_mask.png", stem + ".jpg", stem + ".jpeg", image};
+std::vector<std::string> mask_names(const std::string& image, const Suffixes& suffixes) {
+  const auto stem = suffixes.mask_stem(image);
+  if (!stem) return {fmt::format("{}{}.png", without_extension(image), suffixes.mask)};
+  const bool is_usual = suffixes == Suffixes{};
+  std::vector<std::string> names{*stem + ".png", *stem + ".PNG"};
+  if (is_usual) names.insert(names.end(), {image + ".png", *stem + "_mask.png"});
+  names.insert(names.end(), {*stem + ".jpg", *stem + ".jpeg", fmt::format("{}{}", *stem, extension_of(image))});
+  for (const char* extension : {".tif", ".tiff", ".bmp", ".gif"}) {
+    names.push_back(*stem + extension);
+    if (is_usual) names.push_back(*stem + "_mask" + extension);
+  }
+  return names;
 }
 
 // Side by side, a PNG is a mask only if it is named for another image. Any other stays, if only to fail by name.
-void leave_out_masks_beside(std::vector<std::string>& names) {
+void leave_out_masks_among(std::vector<std::string>& names, const Suffixes& suffixes) {
   std::set<std::string> masks;
   for (const std::string& name : names)
-    for (std::string& mask : mask_names(name))
-      if (mask != name && format_by_name(mask) == OutputFormat::png) masks.insert(std::move(mask));
+    for (std::string& mask : mask_names(name, suffixes))
+      if (mask != name && (format_by_name(mask) == OutputFormat::png || !suffixes.mask.empty()))
+        masks.insert(std::move(mask));
   std::erase_if(names, [&](const std::string& name) { return masks.contains(name); });
 }
 
-// Never the image itself, which a PNG beside its masks would otherwise be.
-std::vector<PairedFile> mask_candidates(const Sample& sample, const std::string& folder) {
-  std::vector<PairedFile> candidates;
-  for (const std::string& name : {sample.name, without_images_folder(sample.name)})
-    for (std::string& mask : mask_names(name))
-      if (std::error_code error;
-          last_part(mask) != last_part(sample.file) || !std::filesystem::equivalent(folder + mask, sample.file, error))
-        candidates.push_back({folder + mask, std::move(mask)});
-  return candidates;
+// Where a sample's mask would be if it had the image's own name.
+using PlacesOf = std::function<std::vector<PairedFile>(const Sample&)>;
+
+std::vector<PairedFile> pair_masks(std::span<const Sample> samples, const PlacesOf& places_of,
+                                   const Suffixes& suffixes) {
+  return pair_files(samples, [&](const Sample& sample) {
+    std::vector<PairedFile> candidates;
+    for (const auto& [file, name] : places_of(sample))
+      for (const std::string& mask : mask_names(std::string{last_part(name)}, suffixes))
+        // Never the image itself, which a PNG beside its masks would otherwise be.
+        if (std::error_code error; mask != last_part(sample.file) ||
+                                   !std::filesystem::equivalent(folder_prefix(file) + mask, sample.file, error))
+          candidates.push_back({folder_prefix(file) + mask, folder_prefix(name) + mask});
+    return candidates;
+  });
+}
+
+// By the usual names, or by the suffixes given; if none has a mask so, by the only suffixes that fit.
+std::vector<PairedFile> find_masks(Dataset& dataset, const Input& input, const PlacesOf& places_of) {
+  const Suffixes given = suffixes_given(input);
+  std::vector<PairedFile> masks = pair_masks(dataset.samples, places_of, given);
+  if (!std::ranges::all_of(masks, &std::string::empty, &PairedFile::file)) return masks;
+
+  std::vector<std::string> images, files;
+  std::set<std::string> folders;
+  for (const Sample& sample : dataset.samples) {
+    images.push_back(sample.name);
+    for (const PairedFile& place : places_of(sample)) folders.insert(folder_prefix(place.file));
+  }
+  for (const std::string& folder : folders)
+    if (resolved(folder) != resolved(folder_prefix(dataset.samples.front().file)))
+      for (const auto& file : files_in(folder, {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif"}))
+        files.push_back(file);
+  const auto inferred = infer_suffixes(images, files, given);
+  if (!inferred) return masks;
+  dataset.notices.push_back("masks: paired as by " + inferred->words());
+  return pair_masks(dataset.samples, places_of, *inferred);
+}
+
+void add_mask(Sample& sample, PairedFile mask, const PlacesOf& places_of, std::string output_folder) {
+  if (mask.file.empty())
+    mask.file = fmt::format("{}{}", folder_prefix(places_of(sample).front().file), last_part(mask.name));
+  sample.sidecars.insert(sample.sidecars.begin(),
+                         {"masks", std::move(mask.file), "mask " + mask.name, std::move(output_folder), ".png"});
+}
+
+// Returns whether the masks are the dataset's only labels.
+bool take_as_labels(Dataset& dataset, std::initializer_list<std::filesystem::path> legend_folders) {
+  dataset.info.has_masks = true;
+  if (dataset.info.kind != LabelKind::none) return false;
+  dataset.info.kind = LabelKind::masks;
+  dataset.info.format = "masks";
+  read_legend(dataset, legend_folders);
+  return true;
 }
 
 }  // namespace
 
 void leave_out_masks(const std::filesystem::path& folder, const Input& input, std::vector<std::string>& names) {
   if (resolved(folder) == resolved(input.masks)) {
-    leave_out_masks_beside(names);
+    leave_out_masks_among(names, suffixes_given(input));
     return;
   }
   for (const auto& within : {resolved(input.masks).lexically_relative(resolved(folder)),
@@ -55,23 +121,60 @@ void leave_out_masks(const std::filesystem::path& folder, const Input& input, st
 }
 
 void add_masks(Dataset& dataset, const Input& input) {
-  const bool are_alone = dataset.info.kind == LabelKind::none;
-  if (are_alone) {
-    dataset.info.kind = LabelKind::masks;
-    dataset.info.format = "masks";
-  }
+  const bool are_alone = take_as_labels(dataset, {input.masks, input.path, spelled_out(input.masks).parent_path()});
   const std::string folder = input.masks / "";
-  std::vector<PairedFile> masks =
-      pair_files(dataset.samples, [&](const Sample& sample) { return mask_candidates(sample, folder); });
+  const PlacesOf places_of = [&](const Sample& sample) {
+    std::vector<PairedFile> places{{folder + sample.name, sample.name}};
+    if (const std::string name = without_images_folder(sample.name); name != sample.name)
+      places.push_back({folder + name, name});
+    return places;
+  };
+  std::vector<PairedFile> masks = find_masks(dataset, input, places_of);
   for (auto mask = masks.begin(); Sample & sample : dataset.samples) {
     if (are_alone) sample.output.insert(0, "images/");
     // Where the run has put "images/" before the name, "masks/" takes its place.
     const std::string place =
         sample.output == "images/" + sample.name ? sample.name : without_images_folder(sample.output);
-    if (mask->file.empty()) mask->file = folder + mask->name;
-    sample.sidecars.insert(sample.sidecars.begin(), {"masks", std::move(mask->file), "mask " + mask->name,
-                                                     "masks/" + folder_prefix(place), ".png"});
-    ++mask;
+    add_mask(sample, std::move(*mask++), places_of, "masks/" + folder_prefix(place));
+  }
+}
+
+void leave_out_masks_beside(std::vector<std::string>& names) {
+  std::set<std::string> folders;
+  for (const std::string& name : names)
+    if (const auto mask = with_folder(name, "images", "masks")) folders.insert(lowered(folder_prefix(*mask)));
+  std::erase_if(names, [&](const std::string& name) { return folders.contains(lowered(folder_prefix(name))); });
+}
+
+bool has_masks_beside(std::span<const Sample> samples, std::string_view folder) {
+  if (samples.empty() || (!samples.front().sidecars.empty() && samples.front().sidecars.front().is_mask()))
+    return false;
+  std::string last;
+  return std::ranges::any_of(samples, [&](const Sample& sample) {
+    if (!last.empty() && last == folder_prefix(sample.file)) return false;
+    last = folder_prefix(sample.file);
+    const auto mask = with_folder(spelled_out(sample.file).native(), "images", folder);
+    return mask && is_folder(folder_prefix(*mask));
+  });
+}
+
+void add_masks_beside(Dataset& dataset, const Input& input, std::string_view folder) {
+  const std::filesystem::path root = is_folder(input.path) ? input.path : input.path.parent_path();
+  const bool are_alone = take_as_labels(
+      dataset,
+      {root, root / folder, spelled_out(root).filename() == "images" ? spelled_out(root).parent_path() : root});
+  const PlacesOf places_of = [&](const Sample& sample) {
+    const std::string file = spelled_out(sample.file);
+    return std::vector<PairedFile>{
+        {with_folder(file, "images", folder).value_or(fmt::format("{}/{}/{}", root.native(), folder, sample.name)),
+         with_folder(sample.name, "images", folder).value_or(sample.name)}};
+  };
+  std::vector<PairedFile> masks = find_masks(dataset, input, places_of);
+  for (auto mask = masks.begin(); Sample & sample : dataset.samples) {
+    if (are_alone && !with_folder(sample.output, "images", folder)) sample.output.insert(0, "images/");
+    const std::string place =
+        with_folder(sample.output, "images", folder).value_or(fmt::format("{}/{}", folder, sample.output));
+    add_mask(sample, std::move(*mask++), places_of, folder_prefix(place));
   }
 }
 

@@ -1,19 +1,23 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "dataset/dataset.hpp"
 
-// The masks in the folder that --masks names, which may go with labels of any format.
+// Masks, which may go with labels of any format. One that is missing fails its image when it is read.
 
 namespace augmill {
 
-// Removes from the images of `folder` those that are masks.
+// Those in the folder that --masks names. `leave_out_masks` removes them from the images of `folder`.
 void leave_out_masks(const std::filesystem::path& folder, const Input& input, std::vector<std::string>& names);
-
-// Gives each sample its mask. One that is missing fails its image when it is read.
 void add_masks(Dataset& dataset, const Input& input);
+
+// Those in a folder that stands where "images" does in their image's path, as Ultralytics lays them out.
+void leave_out_masks_beside(std::vector<std::string>& names);
+bool has_masks_beside(std::span<const Sample> samples, std::string_view folder = "masks");
+void add_masks_beside(Dataset& dataset, const Input& input, std::string_view folder = "masks");
 
 }  // namespace augmill

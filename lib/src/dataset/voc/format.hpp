@@ -6,8 +6,11 @@
 
 namespace augmill {
 
+std::optional<Detection> detect_voc(const Input& input, const Listing& listing);
 Dataset open_voc(const ReadRequest& request);
+std::unique_ptr<Writer> make_voc_writer(const WriteRequest& request);
 
-inline constexpr DatasetFormat voc_format{.name = "voc", .open = open_voc};
+inline constexpr DatasetFormat voc_format{
+    .name = "voc", .detect = detect_voc, .open = open_voc, .make_writer = make_voc_writer, .needs_objects = true};
 
 }  // namespace augmill

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <regex>
 #include <sstream>
 
 #include "augmill/error.hpp"
@@ -9,6 +10,7 @@
 #include "dataset/voc/xml.hpp"
 #include "util/hash.hpp"
 #include "util/string_escape.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
@@ -24,6 +26,17 @@ void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& element
   for (const pugi::xml_node part : element.children("part")) add_with_parts(part, elements);
 }
 
+// Tools write pose and the flags for every object, mostly with nothing to say.
+bool has_attributes(pugi::xml_node object) {
+  return std::any_of(object.begin(), object.end(), [](pugi::xml_node child) {
+    constexpr std::array known{"", "name", "bndbox", "difficult", "part"};
+    constexpr std::array idle{"", "0", "Unspecified", "unspecified", "Unknown"};
+    return std::ranges::count(known, std::string_view{child.name()}) == 0 &&
+           (child.first_child().type() == pugi::node_element ||
+            std::ranges::count(idle, trimmed(child.text().get())) == 0);
+  });
+}
+
 class VocParser {
  public:
   VocParser(ByteView xml, std::string_view origin, VocFile& file) : xml_(xml), origin_(origin), file_(file) {
@@ -35,7 +48,7 @@ class VocParser {
     if (DepthCheck check; !root_.traverse(check))
       throw error(0, fmt::format("is nested too deeply: the limit is {} levels", DepthCheck::limit));
     root_.remove_child("path");  // It names the input, often in a local encoding.
-    if (!is_utf8(serialised(file.document))) throw error(0, "is not in UTF-8, nor in an encoding that it declares");
+    if (!is_utf8(serialised(file.document))) throw wrong_encoding();
   }
 
   Annotations read(const EncodedImage& image, bool stored_frame) {
@@ -67,6 +80,7 @@ class VocParser {
                     .region = box,
                     .difficult = text_of(element, "difficult") == "1",
                     .record = record};
+      object.has_attributes = has_attributes(element);
       while (!owners.empty() && elements[owners.back()] != element.parent()) owners.pop_back();
       if (!owners.empty()) object.parent = owners.back();
       owners.push_back(record);
@@ -94,6 +108,18 @@ class VocParser {
       throw error(box.offset_debug(), fmt::format("the box has a minimum above its maximum: x {} to {}, y {} to {}",
                                                   left, right, top, bottom));
     return between({left - file_.base, top - file_.base}, {right, bottom});
+  }
+
+  [[nodiscard]] InputError wrong_encoding() const {
+    const std::string text(xml_.begin(), xml_.end());
+    const std::string start = text.substr(0, 200);
+    std::smatch declared;
+    const bool declares = std::regex_search(start, declared, std::regex{R"(<\?xml[^>]*encoding=["']([\w-]+))"}) &&
+                          lowered(declared.str(1)) != "utf-8";
+    return error(static_cast<std::ptrdiff_t>(first_invalid_utf8(text).value_or(0)),
+                 declares
+                     ? fmt::format("is not in UTF-8 but in {}, which is not read; convert it to UTF-8", declared.str(1))
+                     : "is not in UTF-8; convert it to that");
   }
 
   [[nodiscard]] InputError error(std::ptrdiff_t offset, std::string_view message) const {

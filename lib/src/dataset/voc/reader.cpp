@@ -6,13 +6,15 @@
 #include <set>
 
 #include "augmill/error.hpp"
+#include "dataset/masks/legend.hpp"
 #include "dataset/names.hpp"
 #include "dataset/pairing.hpp"
+#include "dataset/probe.hpp"
 #include "dataset/text.hpp"
 #include "dataset/voc/format.hpp"
 #include "dataset/voc/writer.hpp"
 #include "dataset/voc/xml.hpp"
-#include "util/unicode.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
@@ -112,7 +114,8 @@ class VocOpener {
     const auto candidates_of = [&](const Sample& sample) {
       return candidates({with_folder(sample.name, "JPEGImages", folder)}, ".png");
     };
-    add_sidecars(pair_files(samples_, candidates_of), folder, ".png");
+    const std::size_t found = add_sidecars(pair_files(samples_, candidates_of), folder, ".png");
+    dataset_.info.has_masks |= found > 0 && std::string_view{folder}.starts_with("SegmentationClass");
   }
 
   // In Annotations, or as the tools that only borrow VOC's XML lay it out.
@@ -147,7 +150,8 @@ class VocOpener {
     for (const auto& [root, ids] : ids_by_root) {
       read_sets(root + "ImageSets/", ids);
       for (const std::string& name : {root + "labelmap.txt", root + "class_names.txt"})
-        if (is_there(root_ / name)) source_.legends[name] = read_whole(name);
+        if (is_there(root_ / name))
+          dataset_.info.mask_names = parse_legend(source_.legends[name] = read_whole(name), name);
     }
     if (!samples_.empty() && std::ranges::count(samples_, Split::train, &Sample::split) == 0)
       warn("every image is in a val or test split, so none is augmented");
@@ -168,6 +172,9 @@ class VocOpener {
     for (std::filesystem::directory_iterator entry{root_ / folder, error}, end; !error && entry != end;
          entry.increment(error))
       if (is_folder(*entry)) places.insert(folder + entry->path().filename().native() + '/');
+    for (const std::string& place : places)
+      if (std::filesystem::directory_iterator{root_ / place, error}; error && is_there(root_ / place))
+        throw InputError{fmt::format("{}: cannot be read, so the splits are not known: {}", place, error.message())};
 
     for (const std::string& place : places) {
       std::set<std::uint32_t> trained, held_out;
@@ -214,6 +221,28 @@ class VocOpener {
 };
 
 }  // namespace
+
+std::optional<Detection> detect_voc(const Input& input, const Listing& listing) {
+  const auto is_voc = [&](const std::string& name) {
+    const std::string text = beginning_of(input.path / name);
+    return text.find("<annotation") != std::string::npos && text.find("<annotations") == std::string::npos;
+  };
+  if (const auto xml = probe(listing.others, ".xml", is_voc)) return detected(input, "voc", *xml);
+  const auto is_mask = [](const std::string& name) { return in_folder(name, "SegmentationClass"); };
+  if (const auto mask = std::ranges::find_if(listing.images, is_mask); mask != listing.images.end())
+    return detected(input, "voc", *mask);
+
+  // INPUT may be JPEGImages itself.
+  for (const std::string folder : {"../Annotations/", "../annotations/"}) {
+    const auto xml_of = [&](const std::string& image) {
+      return fmt::format("{}{}.xml", folder, without_extension(image));
+    };
+    if (const auto image = probe(listing.images, "", [&](const std::string& name) { return is_voc(xml_of(name)); }))
+      return Detection{xml_of(*image),
+                       shell_word(spelled_out(input.path).parent_path().native()) + " as INPUT, with --labels voc"};
+  }
+  return std::nullopt;
+}
 
 Dataset open_voc(const ReadRequest& request) { return VocOpener{request}.open(); }
 

@@ -74,14 +74,28 @@ void describe_image(pugi::xml_node root, const OutputImage& image) {
   set_text(size, "depth", std::to_string(image.shape.channels));
 }
 
+void append_object(pugi::xml_node root, const Object& object, Size size) {
+  pugi::xml_node element = root.append_child("object");
+  set_text(element, "name", object.category->name);
+  set_text(element, "pose", "Unspecified");
+  set_text(element, "truncated", object.truncated ? "1" : "0");
+  set_text(element, "difficult", object.difficult ? "1" : "0");
+  set_box(element.append_child("bndbox"), box_of(object.region), size, {});
+}
+
 }  // namespace
 
 std::string format_voc(const OutputImage& image, Annotations& annotations) {
-  const VocFile& file = *std::any_cast<const std::shared_ptr<const VocFile>&>(annotations.native);
   pugi::xml_document document;
-  document.reset(file.document);
-  describe_image(document.child("annotation"), image);
-  update_objects(document.child("annotation"), file, annotations);
+  if (const auto* file = std::any_cast<std::shared_ptr<const VocFile>>(&annotations.native)) {
+    document.reset((*file)->document);
+    describe_image(document.child("annotation"), image);
+    update_objects(document.child("annotation"), **file, annotations);
+  } else {
+    const pugi::xml_node root = document.append_child("annotation");
+    describe_image(root, image);
+    for (const Object& object : annotations.objects) append_object(root, object, annotations.frame.size);
+  }
   return serialised(document);
 }
 

@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "annotation/category.hpp"
@@ -17,6 +18,26 @@ namespace {
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
 
 YAML::Exception misread(const YAML::Node& node, const std::string& message) { return {node.Mark(), message}; }
+
+// yaml-cpp gives the escapes "\_" and "\N" as one byte each, and not as UTF-8.
+std::string text_of(const YAML::Node& scalar) {
+  std::string text = scalar.Scalar();
+  while (const auto at = first_invalid_utf8(text)) {
+    if (text[*at] != '\xa0' && text[*at] != '\x85') break;
+    text.insert(*at, "\xc2");
+  }
+  return text;
+}
+
+// yaml-cpp would write U+FFFD for their bytes. A comment may be in any encoding, as it is not written again.
+void require_utf8(const YAML::Node& node, bool is_document_valid) {
+  if (node.IsScalar() && first_invalid_utf8(is_document_valid ? text_of(node) : node.Scalar()))
+    throw misread(node, "is not UTF-8; save the file in that encoding");
+  for (const auto& child : node) {
+    if (node.IsMap()) require_utf8(child.first, is_document_valid);
+    require_utf8(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), is_document_valid);
+  }
+}
 
 int whole_number(const YAML::Node& node, std::string_view key) {
   const auto value = node.IsScalar() ? parse_number(node.Scalar()) : std::nullopt;
@@ -68,7 +89,7 @@ void read_names(const YAML::Node& root, YoloConfig& config) {
   if (names && (names.IsSequence() || names.IsMap())) {
     for (const auto& entry : names) {
       const std::int64_t id = names.IsMap() ? whole_number(entry.first, "names") : std::ssize(config.names);
-      config.names[id] = names.IsMap() ? entry.second.Scalar() : entry.Scalar();
+      config.names[id] = names.IsMap() ? text_of(entry.second) : text_of(entry);
     }
   }
   if (!is_given(root["nc"]) || config.names.empty()) return;
@@ -100,6 +121,13 @@ void limit_size(const YAML::Node& node, int depth, int& budget) {
   }
 }
 
+// yaml-cpp leaves DEL as it is, which no YAML reader takes.
+void emit_text(const std::string& text, bool is_quoted, YAML::Emitter& out) {
+  if (text.find('\x7f') != std::string::npos) out << YAML::EscapeNonAscii;
+  if (is_quoted) out << YAML::DoubleQuoted;
+  out << text;
+}
+
 // yaml-cpp's own output drops quotes, and so would turn a class called "no" or "1" into something else.
 void emit(const YAML::Node& node, YAML::Emitter& out) {
   if (node.Style() == YAML::EmitterStyle::Flow) out << YAML::Flow;
@@ -115,8 +143,7 @@ void emit(const YAML::Node& node, YAML::Emitter& out) {
     for (const auto& element : node) emit(element, out);
     out << YAML::EndSeq;
   } else if (node.IsScalar()) {
-    if (node.Tag() != "?") out << YAML::DoubleQuoted;
-    out << node.Scalar();
+    emit_text(text_of(node), node.Tag() != "?", out);
   } else {
     out << YAML::Null;
   }
@@ -132,6 +159,16 @@ void emit(const YoloSplit& split, YAML::Emitter& out) {
   if (split.entries.size() > 1) out << YAML::EndSeq;
 }
 
+void emit_labels(const YoloConfig& labels, YAML::Emitter& out) {
+  if (!labels.task.empty()) out << "task" << labels.task;
+  if (!labels.masks_dir.empty()) out << "masks_dir" << labels.masks_dir;
+  out << "nc" << labels.names.size() << "names" << YAML::BeginMap;
+  for (const auto& [id, name] : labels.names) emit_text(name, true, out << id);
+  out << YAML::EndMap;
+  if (labels.keypoints > 0) out << "kpt_shape" << YAML::Flow << std::vector{labels.keypoints, labels.keypoint_fields};
+  if (!labels.flip_index.empty()) out << "flip_idx" << YAML::Flow << labels.flip_index;
+}
+
 }  // namespace
 
 YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
@@ -140,9 +177,11 @@ YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
     if (!root.IsMap()) throw InputError{fmt::format("{}: is not a data.yaml: it has no keys, such as train", origin)};
     int budget = 1'000'000;
     limit_size(root, 0, budget);
+    require_utf8(root, !first_invalid_utf8(text));
     YoloConfig config{.splits = read_splits(root)};
     if (root["path"]) config.path = root["path"].Scalar();
     if (root["task"]) config.task = root["task"].Scalar();
+    if (is_given(root["masks_dir"])) config.masks_dir = root["masks_dir"].Scalar();
     read_names(root, config);
     read_keypoints(root, config);
     return config;
@@ -153,14 +192,28 @@ YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
   }
 }
 
+bool is_yolo_config(const std::string& text) try {
+  if (lowered(text).find("train:") == std::string::npos) return false;
+  const YAML::Node root = YAML::Load(text);
+  return root.IsMap() && (root["names"] || std::any_of(root.begin(), root.end(), [](const auto& member) {
+                            return lowered(member.first.Scalar()) == "train" &&
+                                   (member.second.IsScalar() || member.second.IsSequence());
+                          }));
+} catch (const YAML::Exception&) {
+  return text.find("names") != std::string::npos;  // So that reading it says what is wrong.
+}
+
 // Without `path`, Ultralytics starts from the file's folder; with ".", it would start from the working directory.
-std::string rewrite_yolo_config(const std::string& text, std::span<const YoloSplit> splits) {
+std::string rewrite_yolo_config(const std::string& text, std::span<const YoloSplit> splits, const YoloConfig* labels) {
+  constexpr std::array of_labels{"task", "masks_dir", "nc", "names", "kpt_shape", "kpt_names", "flip_idx", "download"};
   const YAML::Node root = YAML::Load(text);
   YAML::Emitter out;
   out << YAML::BeginMap;
   for (const YoloSplit& split : splits) emit(split, out);
   if (std::ranges::find(splits, "val", &YoloSplit::key) == splits.end()) out << "val" << YAML::Null;  // It is required.
+  if (labels != nullptr) emit_labels(*labels, out);
   for (const auto& entry : root) {
+    if (labels != nullptr && std::ranges::count(of_labels, entry.first.Scalar()) > 0) continue;
     if (entry.first.Scalar() == "path" || !split_of(root, entry.first.Scalar()).empty()) continue;
     emit(entry.first, out);
     emit(entry.second, out);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "augmill/error.hpp"
+#include "dataset/dataset.hpp"
 #include "dataset/text.hpp"
 #include "dataset/yolo/rows.hpp"
 
@@ -49,6 +50,26 @@ class RowReader {
   }
 
   [[nodiscard]] std::size_t fields() const { return used_; }
+
+  // Whether a polygon could as well be a box in the image, followed by two other fields or by keypoints inside it.
+  [[nodiscard]] bool starts_with_box() const {
+    constexpr double slack = 0.02;
+    const double x = values_[1], y = values_[2], half_width = values_[3] / 2, half_height = values_[4] / 2;
+    if (std::min({x - half_width, y - half_height, 1 - x - half_width, 1 - y - half_height}) < -slack) return false;
+    const auto holds = [&](std::size_t at) {
+      return std::abs(values_[at] - x) <= half_width + slack && std::abs(values_[at + 1] - y) <= half_height + slack;
+    };
+    const auto holds_keypoints = [&](std::size_t fields) {
+      if ((values_.size() - 5) % fields != 0) return false;
+      for (std::size_t at = 5; at < values_.size(); at += fields)
+        if ((values_[at] + values_[at + 1] > 0 && !holds(at)) ||
+            (fields == 3 && values_[at + 2] != std::floor(values_[at + 2])))
+          return false;
+      return true;
+    };
+    // A polygon's second point lies among the others, and a width and height seldom do.
+    return !holds(3) && (values_.size() == 7 || holds_keypoints(2) || holds_keypoints(3));
+  }
 
  private:
   [[nodiscard]] YoloRow row() const {
@@ -119,9 +140,9 @@ Category yolo_category(std::int64_t id, const YoloConfig& config) {
 }
 
 Annotations parse_yolo_rows(std::string_view text, std::string_view origin, const Frame& frame,
-                            const YoloConfig& config, const Categories& categories) {
+                            const YoloConfig& config, const Categories& categories, bool requires_names) {
   Annotations annotations = Annotations::of_objects(frame);
-  std::size_t rows = 0, boxes = 0, quadrangles = 0, number = 0;
+  std::size_t rows = 0, boxes = 0, quadrangles = 0, box_like = 0, number = 0;
   for (const std::string_view line : lines_of(text)) {
     ++number;
     if (line.empty()) continue;
@@ -130,11 +151,13 @@ Annotations parse_yolo_rows(std::string_view text, std::string_view origin, cons
       Object object = reader.read(config, categories);
       object.record = rows++;
       if (!config.names.empty() && !config.names.contains(*object.category->id))
-        annotations.warn(fmt::format("class {} is not among the names in the data.yaml", *object.category->id));
+        report_unnamed(annotations, fmt::format("class {} is not among the names of the classes", *object.category->id),
+                       requires_names);
       if (object.score)
         annotations.warn("rows end in an extra field, which is carried along as a confidence; training expects none");
       if (std::holds_alternative<Box>(object.region)) ++boxes;
       if (std::holds_alternative<MultiPolygon>(object.region) && reader.fields() == 9) ++quadrangles;
+      if (std::holds_alternative<MultiPolygon>(object.region) && reader.starts_with_box()) ++box_like;
       annotations.add(std::move(object));
     } catch (const InputError& error) {
       throw InputError{fmt::format("{}:{}: {}", origin, number, error.what())};
@@ -143,10 +166,14 @@ Annotations parse_yolo_rows(std::string_view text, std::string_view origin, cons
   if (boxes > 0 && boxes < rows)
     annotations.warn(
         "a label file mixes boxes and polygons; each row keeps its kind, but Ultralytics misreads such files");
-  if (quadrangles > 0 && quadrangles == rows && config.task.empty())
+  if (box_like > 0 && box_like == rows && config.task.empty())
     annotations.warn(
-        "rows of four points are taken for polygons; for oriented boxes give --labels yolo-obb, or else put "
-        "\"task: segment\" in the data.yaml");
+        "rows are taken for polygons, but start as a box does; for poses put kpt_shape in a data.yaml, remove "
+        "any other fields after a box, and for polygons give --labels yolo-seg");
+  else if (quadrangles > 0 && quadrangles == rows && config.task.empty())
+    annotations.warn(
+        "rows of four points are taken for polygons; for oriented boxes give --labels yolo-obb, and for polygons "
+        "--labels yolo-seg, or \"task: segment\" in the data.yaml");
   return annotations;
 }
 

@@ -10,12 +10,14 @@
 #include "dataset/names.hpp"
 #include "dataset/pairing.hpp"
 #include "dataset/text.hpp"
+#include "dataset/yolo/darknet.hpp"
+#include "dataset/yolo/find_files.hpp"
 #include "dataset/yolo/format.hpp"
 #include "dataset/yolo/rows.hpp"
 #include "dataset/yolo/splits.hpp"
 #include "dataset/yolo/writer.hpp"
 #include "util/hash.hpp"
-#include "util/unicode.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
@@ -25,7 +27,8 @@ class YoloReader final : public Reader {
   YoloReader(std::shared_ptr<const YoloSource> source, Categories categories, const ReadRequest& request)
       : source_(std::move(source)),
         categories_(std::move(categories)),
-        stored_frame_(request.input.labels_in_stored_frame) {
+        stored_frame_(request.input.labels_in_stored_frame),
+        requires_names_(request.recipe.require_class_names) {
     const YoloConfig& config = source_->config;
     settings_ = hash_of(fmt::format("{} {} {} {}", config.task, config.keypoints, config.keypoint_fields,
                                     fmt::join(config.flip_index, " ")));
@@ -34,8 +37,8 @@ class YoloReader final : public Reader {
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
     const Sidecar& sidecar = *sample.object_file();
     const std::string text = sidecar.file.empty() ? "" : read_text(sidecar.file, sidecar.name);
-    Annotations annotations =
-        parse_yolo_rows(text, sidecar.name, frame_of(image, stored_frame_), source_->config, categories_);
+    Annotations annotations = parse_yolo_rows(text, sidecar.name, frame_of(image, stored_frame_), source_->config,
+                                              categories_, requires_names_);
     annotations.hash = hash_of(text, settings_);
     return annotations;
   }
@@ -47,25 +50,9 @@ class YoloReader final : public Reader {
  private:
   std::shared_ptr<const YoloSource> source_;
   Categories categories_;
-  bool stored_frame_;
+  bool stored_frame_, requires_names_;
   std::uint64_t settings_ = 0;
 };
-
-// Under labels/ for an image under images/, even if INPUT is that folder or in it; beside the image; or as Darknet has
-// it.
-std::vector<PairedFile> row_file_candidates(const Sample& sample) {
-  const std::string file = fmt::format("{}.txt", without_extension(spelled_out(sample.file).native()));
-  const std::string name = fmt::format("{}.txt", without_extension(sample.name));
-  std::vector<PairedFile> candidates;
-  const auto add_under_labels = [&](std::string_view folder) {
-    if (auto moved = with_folder(file, folder, "labels"))
-      candidates.push_back({std::move(*moved), with_folder(name, folder, "labels").value_or(name)});
-  };
-  add_under_labels("images");
-  candidates.push_back({file, name});
-  add_under_labels("JPEGImages");
-  return candidates;
-}
 
 // Ultralytics looks under labels/ for an image under images/, wherever the input had the file.
 std::string row_folder_for(const Sample& sample, const PairedFile& rows) {
@@ -81,18 +68,16 @@ class YoloOpener {
   explicit YoloOpener(const ReadRequest& request) : request_(request) {}
 
   Dataset open() && {
-    const std::filesystem::path& path = request_.input.path;
-    if (is_yaml(path)) {
-      read_config(path);
-      add_splits(find_splits(path, source_.config, [this](const auto& folder) { return images_in(folder); }));
-    } else {
-      dataset_ = listed_dataset(request_);
-      dataset_.info.holds_out = false;
-      borrow_config();
-    }
-    if (request_.input.format == "yolo-obb") source_.config.task = "obb";
-    pair_rows();
+    if (const std::filesystem::path& path = request_.input.path; is_yaml(path))
+      open_config(path);
+    else if (is_yolo_index(path))
+      open_darknet(spelled_out(path).parent_path());
+    else
+      open_folder();
+    set_task();
+    const bool has_rows = pair_rows();
     describe();
+    add_semantic_masks(has_rows);
     const auto source = std::make_shared<const YoloSource>(std::move(source_));
     dataset_.info.native = source;
     dataset_.reader = std::make_unique<YoloReader>(source, dataset_.info.categories, request_);
@@ -117,20 +102,78 @@ class YoloOpener {
       warn(file.native() + ": the ids in names have gaps; they are kept, but Ultralytics refuses gaps");
   }
 
-  // A folder's own data.yaml still says what its rows mean.
-  void borrow_config() {
-    for (const auto& file : files_in(request_.input.path, {".yaml", ".yml"})) {
-      if (lowered(read_text(file, file.native())).find("train:") == std::string::npos) continue;
-      read_config(file);
-      warn(fmt::format("every image in the folder is augmented\n  give {} as INPUT for train alone", file.native()));
+  void open_config(const std::filesystem::path& file) {
+    read_config(file);
+    const FoundSplits found =
+        find_splits(file, source_.config, [this](const auto& folder) { return images_in(folder); });
+    refuse_as_output(found.root);
+    refuse_as_output(file.parent_path() / ".");
+    add_splits(found);
+  }
+
+  void open_darknet(const std::filesystem::path& root) {
+    refuse_as_output(root);
+    const Listing listing = list_folder(root, request_.output);
+    dataset_ = listed_dataset({{.path = root}, request_.recipe, listing, request_.output});
+    read_darknet_files(root, listing, dataset_, source_);
+  }
+
+  void open_folder() {
+    const std::filesystem::path& root = request_.input.path;
+    const std::vector<std::filesystem::path> configs = yolo_configs_in(root);
+    if (request_.follows_layout && configs.size() > 1)
+      throw UsageError{fmt::format("{}: holds both {} and {}\n  give one of them as INPUT", root.native(),
+                                   configs[0].filename().native(), configs[1].filename().native())};
+    if (request_.follows_layout && !configs.empty()) {
+      open_config(configs.front());
       return;
     }
+    dataset_ = listed_dataset(request_);
+    dataset_.info.holds_out = false;
+    if (configs.empty()) {
+      read_darknet_files(root, request_.listing, dataset_, source_);
+      return;
+    }
+    read_config(configs.front());  // It still says what the rows mean.
+    warn(fmt::format("the splits in the data.yaml are not read, and OUTPUT gets none\n  give {} as INPUT for those",
+                     shell_word(configs.front().native())));
+  }
+
+  void refuse_as_output(const std::filesystem::path& folder) const {
+    if (!request_.output.empty() && resolved(request_.output) == resolved(folder))
+      throw UsageError{fmt::format("{}: OUTPUT is the folder of the dataset itself", request_.output.native())};
+  }
+
+  void set_task() {
+    const std::string& format = request_.input.format;
+    if (format == "yolo-obb") source_.config.task = "obb";
+    if (format == "yolo-seg") source_.config.task = "segment";
+    if (format == "yolo-pose" && source_.config.keypoints == 0)
+      throw UsageError{"--labels yolo-pose needs a data.yaml with kpt_shape, which says how many keypoints a row has"};
+  }
+
+  // Ultralytics' semantic sets have masks, and perhaps no rows at all.
+  void add_semantic_masks(bool has_rows) {
+    const std::string& named = source_.config.masks_dir;
+    const std::string folder = named.empty() ? "masks" : named;
+    if (!request_.input.masks.empty()) {
+      if (!named.empty() && named != "masks")
+        warn("the masks_dir in the data.yaml is not that of OUTPUT, which is masks");
+    } else if (!named.empty() || (!has_rows && !source_.splits.empty() && has_masks_beside(dataset_.samples, folder))) {
+      if (!has_rows)
+        for (Sample& sample : dataset_.samples) sample.sidecars.back().output_extension.clear();
+      add_masks_beside(dataset_, request_.input, folder);
+      for (const auto& [id, name] : source_.config.names)
+        if (!has_rows && id == std::ssize(dataset_.info.mask_names)) dataset_.info.mask_names.push_back(name);
+      if (!has_rows) dataset_.info.kind = LabelKind::masks;
+      return;
+    }
+    if (!has_rows && !dataset_.samples.empty())
+      warn(fmt::format("no image has a label file, such as {}; all count as background",
+                       dataset_.samples.front().sidecars.back().name));
   }
 
   void add_splits(const FoundSplits& found) {
-    for (const auto& folder : {found.root, request_.input.path.parent_path() / "."})
-      if (!request_.output.empty() && resolved(request_.output) == resolved(folder))
-        throw UsageError{fmt::format("{}: OUTPUT is the folder of the dataset itself", request_.output.native())};
     std::ranges::copy(found.warnings, std::back_inserter(dataset_.warnings));
 
     const FoundSplit& train = found.splits.front();
@@ -180,10 +223,10 @@ class YoloOpener {
     if (!written.entries.empty()) source_.splits.push_back(std::move(written));
   }
 
-  void pair_rows() {
+  // Returns whether any image has a label file.
+  bool pair_rows() {
     std::vector<PairedFile> paired = pair_files(dataset_.samples, row_file_candidates);
-    if (!paired.empty() && std::ranges::all_of(paired, &std::string::empty, &PairedFile::file))
-      warn(fmt::format("no image has a label file, such as {}; all count as background", paired.front().name));
+    const bool has_rows = !std::ranges::all_of(paired, &std::string::empty, &PairedFile::file);
     for (auto rows = paired.begin(); Sample & sample : dataset_.samples) {
       std::string folder = row_folder_for(sample, *rows);
       sample.sidecars.push_back({{}, std::move(rows->file), std::move(rows->name), std::move(folder), ".txt"});
@@ -191,6 +234,7 @@ class YoloOpener {
     }
     // A list leaves images out on purpose.
     if (auto orphans = source_.lists.empty() ? warn_of_orphans(dataset_.samples, ".txt") : std::nullopt) warn(*orphans);
+    return has_rows;
   }
 
   void describe() {

@@ -21,7 +21,7 @@ Category yolo_category(std::int64_t id, const YoloConfig& config);
 
 // Throws InputError, naming the line.
 Annotations parse_yolo_rows(std::string_view text, std::string_view origin, const Frame& frame,
-                            const YoloConfig& config, const Categories& categories);
+                            const YoloConfig& config, const Categories& categories, bool requires_names = false);
 
 // Drops the objects whose row is another's over again. A keypoint has 2 or 3 fields.
 std::string format_yolo_rows(Annotations& annotations, int keypoint_fields);

@@ -37,6 +37,9 @@ fs::path base_of(const fs::path& file, const YoloConfig& config) {
   for (const fs::path& base : {spelled_out(folder / config.path), folder})
     if (locate(base, train)) return base;
   if (!config.path.empty() && locate(config.path, train)) return spelled_out(config.path);
+  if (const auto end = find_by_end(folder, spelled_out(with_slashes(config.path)).native());
+      end && !config.path.empty() && locate(folder / *end, train))
+    return folder / *end;
   return folder;
 }
 

@@ -1,15 +1,49 @@
 #include "dataset/yolo/writer.hpp"
 
+#include <fmt/core.h>
+
+#include "augmill/error.hpp"
 #include "dataset/indexes.hpp"
+#include "dataset/text.hpp"
+#include "dataset/yolo/darknet.hpp"
+#include "dataset/yolo/format.hpp"
 #include "dataset/yolo/rows.hpp"
 
 namespace augmill {
 namespace {
 
+// An empty one for a dataset of another format.
+std::shared_ptr<const YoloSource> yolo_source_of(const DatasetInfo& info) {
+  const auto* source = std::any_cast<std::shared_ptr<const YoloSource>>(&info.native);
+  return source != nullptr ? *source : std::make_shared<const YoloSource>();
+}
+
+YoloConfig with_names(YoloConfig config, const Categories& categories) {
+  config.names.clear();
+  for (const CategoryRef& category : categories.all()) config.names[category->id.value()] = category->name;
+  return config;
+}
+
 class YoloMirror final : public Writer {
  public:
-  explicit YoloMirror(const WriteRequest& request)
-      : request_(request), source_(std::any_cast<std::shared_ptr<const YoloSource>>(request.info.native)) {}
+  explicit YoloMirror(const WriteRequest& request) : shard_(request.shard), source_(yolo_source_of(request.info)) {
+    const YoloConfig config =
+        request.changes_classes ? with_names(source_->config, request.info.categories) : source_->config;
+    if (!source_->splits.empty())
+      texts_["data.yaml"] =
+          rewrite_yolo_config(source_->yaml, source_->splits, request.changes_classes ? &config : nullptr);
+    if (!request.changes_classes) {
+      for (const auto* texts : {&source_->name_files, &source_->obj_data, &source_->notes})
+        texts_.insert(texts->begin(), texts->end());
+      return;
+    }
+    std::vector<std::string> names;
+    names.reserve(config.names.size());
+    for (const auto& [id, name] : config.names) names.push_back(name);
+    for (const auto& [path, text] : source_->name_files) texts_[path] = name_lines(names);
+    if (texts_.empty()) texts_["classes.txt"] = name_lines(names);  // Nothing else would say what the new ids mean.
+    for (const auto& [path, text] : source_->obj_data) texts_[path] = with_class_count(text, names.size());
+  }
 
   [[nodiscard]] std::string format(const OutputImage& /*image*/, Annotations& annotations) const override {
     return format_yolo_rows(annotations, source_->config.keypoint_fields);
@@ -17,31 +51,106 @@ class YoloMirror final : public Writer {
 
   [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const override {
     std::vector<std::string> paths;
-    if (!source_->splits.empty()) paths.emplace_back("data.yaml");
-    for (const auto& [path, list] : source_->lists) paths.push_back(shard_path(path, request_.shard));
+    paths.reserve(texts_.size() + source_->lists.size());
+    for (const auto& [path, text] : texts_) paths.push_back(path);
+    for (const auto& [path, list] : source_->lists) paths.push_back(shard_path(path, shard_));
     return paths;
   }
 
   void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& outputs,
                      const WriteFile& write) const override {
-    if (!source_->splits.empty()) write_text(write, "data.yaml", rewrite_yolo_config(source_->yaml, source_->splits));
+    for (const auto& [path, text] : texts_) write_text(write, path, text);
     for (const auto& entry : source_->lists) {
       const YoloList& list = entry.second;
       std::vector<std::string> lines;
       outputs.for_each([&](const OutputImage& image) {
         if (list.members.contains(image.sample.output)) lines.push_back(list.prefix + image.path);
       });
-      write_list(write, shard_path(entry.first, request_.shard), std::move(lines));
+      write_list(write, shard_path(entry.first, shard_), std::move(lines));
     }
   }
 
  private:
-  WriteRequest request_;
+  Shard shard_;
   std::shared_ptr<const YoloSource> source_;
+  std::map<std::string, std::string> texts_;  // Written whole by every shard.
+};
+
+// A data.yaml has one skeleton for all its classes.
+void take_skeleton(const Categories& categories, YoloConfig& config) {
+  CategoryRef first;
+  for (const CategoryRef& category : categories.all()) {
+    if (category->keypoints.empty()) continue;
+    if (!first) first = category;
+    if (category->keypoints.size() != first->keypoints.size() || category->flip_index != first->flip_index)
+      throw UsageError{
+          fmt::format("--to yolo-pose: \"{}\" and \"{}\" have different keypoints, and YOLO has one set for all\n"
+                      "  choose among them with \"classes\": {{\"keep\": [...]}}",
+                      first->name, category->name)};
+  }
+  if (!first) throw UsageError{"--to yolo-pose: no class of the input has keypoints"};
+  config.keypoints = static_cast<int>(first->keypoints.size());
+  config.flip_index = first->flip_index;
+}
+
+class YoloWriter final : public Writer {
+ public:
+  explicit YoloWriter(const WriteRequest& request)
+      : source_(yolo_source_of(request.info)), config_(with_names(source_->config, request.info.categories)) {
+    if (!config_.masks_dir.empty()) config_.masks_dir = "masks";
+    if (!request.converts) return;
+    const bool is_pose = request.format == "yolo-pose", is_segment = request.format == "yolo-seg",
+               is_oriented = request.format == "yolo-obb";
+    capacity_ = {.boxes = !is_segment && !is_oriented,
+                 .polygons = is_segment,
+                 .oriented_boxes = is_oriented,
+                 .keypoints = is_pose};
+    config_ = {.task = is_segment    ? "segment"
+                       : is_oriented ? "obb"
+                                     : "",
+               .masks_dir = config_.masks_dir,
+               .names = config_.names,
+               .keypoint_fields = config_.keypoint_fields == 2 ? 2 : 3};
+    if (is_pose) take_skeleton(request.info.categories, config_);
+  }
+
+  void place(Sample& sample, std::string_view name) const override {
+    place_sample(sample, name, split_folder("images/", sample), split_folder("labels/", sample), ".txt");
+  }
+
+  [[nodiscard]] std::optional<Capacity> capacity() const override { return capacity_; }
+
+  [[nodiscard]] std::string format(const OutputImage& /*image*/, Annotations& annotations) const override {
+    for (Object& object : annotations.objects) {
+      if (object.keypoints.empty()) object.keypoints.resize(config_.keypoints);
+      if (std::ssize(object.keypoints) != config_.keypoints)
+        throw InputError{fmt::format("an object of \"{}\" has {} keypoints, and its class {}", object.category->name,
+                                     object.keypoints.size(), config_.keypoints)};
+    }
+    return format_yolo_rows(annotations, config_.keypoint_fields);
+  }
+
+  [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const override {
+    return {"data.yaml"};
+  }
+
+  void write_indexes(std::span<const Sample> samples, const CompletedOutputs& /*outputs*/,
+                     const WriteFile& write) const override {
+    std::vector<YoloSplit> splits;
+    for (const Split split : splits_in(samples))
+      splits.push_back({std::string{name_of(split)}, {fmt::format("images/{}", name_of(split))}});
+    write_text(write, "data.yaml", rewrite_yolo_config(source_->yaml, splits, &config_));
+  }
+
+ private:
+  std::shared_ptr<const YoloSource> source_;
+  YoloConfig config_;
+  std::optional<Capacity> capacity_;
 };
 
 }  // namespace
 
 std::unique_ptr<Writer> make_yolo_mirror(const WriteRequest& request) { return std::make_unique<YoloMirror>(request); }
+std::unique_ptr<Writer> make_yolo_writer(const WriteRequest& request) { return std::make_unique<YoloWriter>(request); }
 
 }  // namespace augmill

@@ -23,6 +23,9 @@ struct YoloSource {
   YoloConfig config;
   std::vector<YoloSplit> splits;          // As a mirrored OUTPUT has them. None unless INPUT is the data.yaml.
   std::map<std::string, YoloList> lists;  // By their path in OUTPUT.
+
+  // Texts that a folder has in place of a data.yaml, by their paths.
+  std::map<std::string, std::string> name_files, obj_data, notes;
 };
 
 std::unique_ptr<Writer> make_yolo_mirror(const WriteRequest& request);

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <exception>
+#include <mutex>
+#include <optional>
+
+#include "batch/loaded_input.hpp"
+#include "batch/memory_budget.hpp"
+
+namespace augmill {
+
+// A sample that is loaded by the first worker to need it, and holds its part of the memory budget while it lasts.
+// Several workers share one only for the tiles of an image.
+class SharedInput {
+ public:
+  // Every call gives what the first did, or throws what it did.
+  template <class Load>
+  const LoadedInput& get(MemoryBudget& budget, std::int64_t file_bytes, const Load& load) {
+    const std::scoped_lock lock{mutex_};
+    if (failure_) std::rethrow_exception(failure_);
+    if (input_) return *input_;
+    file_lease_.emplace(budget, file_bytes);
+    try {
+      load(input_);
+    } catch (...) {
+      failure_ = std::current_exception();
+      throw;
+    }
+    return *input_;
+  }
+
+  // For the decoded image, which the tiles share. Only the first call leases.
+  void hold_pixels(MemoryBudget& budget, std::int64_t bytes) {
+    const std::scoped_lock lock{mutex_};
+    if (!pixel_lease_) pixel_lease_.emplace(budget, bytes);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<MemoryBudget::Lease> file_lease_, pixel_lease_;
+  std::optional<LoadedInput> input_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace augmill

@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "augmill/error.hpp"
+#include "dataset/folders/format.hpp"
+#include "dataset/names.hpp"
+#include "dataset/probe.hpp"
+#include "util/join.hpp"
+
+namespace augmill {
+namespace {
+
+// The first folder below the split's; empty if there is none.
+std::string_view class_folder_of(const Sample& sample) {
+  const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
+  return rest.substr(0, rest.find('/') == std::string_view::npos ? 0 : rest.find('/'));
+}
+
+// A name may be any text, but a folder has no "/", and one that starts with a dot is hidden.
+std::string folder_for(const Category& category) {
+  std::string folder = category.name;
+  std::ranges::replace_if(folder, [](char letter) { return letter == '/' || letter == '\0'; }, '_');
+  if (folder.empty() || folder.starts_with('.')) folder.insert(0, "_");
+  return folder;
+}
+
+class FoldersWriter final : public Writer {
+ public:
+  FoldersWriter(const WriteRequest& request, bool mirrors) : mirrors_(mirrors), converts_(request.converts) {
+    std::map<std::string, std::string_view> names;
+    for (const CategoryRef& category : request.info.categories.all())
+      if (const auto [other, is_new] = names.emplace(folder_for(*category), category->name); !is_new)
+        throw UsageError{
+            fmt::format("the classes \"{}\" and \"{}\" would share the folder {}\n  rename one under \"classes\"",
+                        other->second, category->name, other->first)};
+  }
+
+  void place(Sample& sample, std::string_view name) const override {
+    std::string folder = mirrors_ ? sample_at("", sample.name).layout() : split_folder("", sample);
+    if (sample.classes.size() == 1) folder += folder_for(*sample.classes.front()) + '/';
+    if (mirrors_)
+      sample.output = fmt::format("{}{}", folder, name);
+    else
+      place_sample(sample, name, folder);
+  }
+
+  void check(const Annotations& annotations) const override {
+    const auto& classes = annotations.classes;
+    if (!converts_ || classes.size() == 1) return;
+    throw InputError{classes.empty()
+                         ? "has no class, so no class folder can hold it"
+                         : fmt::format("has the classes {}, but a class folder gives an image one",
+                                       join(classes, " and ", [](const CategoryRef& one) { return one->name; }))};
+  }
+
+ private:
+  bool mirrors_, converts_;
+};
+
+class FoldersReader final : public Reader {
+ public:
+  [[nodiscard]] std::unique_ptr<Writer> mirror(const WriteRequest& request) const override {
+    return std::make_unique<FoldersWriter>(request, true);
+  }
+};
+
+}  // namespace
+
+// A test split often has no labels.
+std::optional<Detection> detect_folders(const Input& input, const Listing& listing) {
+  std::set<std::string> classes;
+  std::string evidence;
+  for (const std::string& name : listing.images) {
+    const Sample sample = sample_at("", name);
+    const std::string_view folder = class_folder_of(sample);
+    if (folder.empty() && sample.split != Split::test) return std::nullopt;
+    if (!folder.empty() && classes.emplace(folder).second && evidence.empty()) evidence = folder_prefix(name);
+  }
+  return classes.size() < 2 ? std::nullopt : std::optional{detected(input, "folders", evidence)};
+}
+
+Dataset open_folders(const ReadRequest& request) {
+  Dataset dataset = listed_dataset(request);
+  dataset.info = {.format = "folders", .kind = LabelKind::classes, .lists_categories = true};
+  dataset.reader = std::make_unique<FoldersReader>();
+  std::vector<std::string_view> without;
+  for (Sample& sample : dataset.samples) {
+    const std::string_view folder = class_folder_of(sample);
+    if (folder.empty()) {
+      without.push_back(sample.name);
+      continue;
+    }
+    sample.classes = {dataset.info.categories.intern(folder)};
+    sample.layout_length += folder.size() + 1;
+  }
+  if (without.empty()) return dataset;
+  if (without.size() == dataset.samples.size())
+    throw UsageError{
+        fmt::format("{}: has no class folders\n  INPUT holds CLASS/ or SPLIT/CLASS/", request.input.path.native())};
+  dataset.warnings.push_back(
+      fmt::format("{} images are in no class folder, such as {}", without.size(), without.front()));
+  return dataset;
+}
+
+std::unique_ptr<Writer> make_folders_writer(const WriteRequest& request) {
+  if (request.info.kind != LabelKind::classes)
+    throw UsageError{fmt::format("--to folders needs labels of whole images, and {} has none", request.info.format)};
+  return std::make_unique<FoldersWriter>(request, false);
+}
+
+}  // namespace augmill

@@ -1,0 +1,56 @@
+#include "dataset/masks/mask_objects.hpp"
+
+#include <fmt/core.h>
+
+#include "annotation/raster.hpp"
+#include "augmill/error.hpp"
+#include "dataset/masks/mask_file.hpp"
+#include "util/unicode.hpp"
+
+namespace augmill {
+
+void expect_mask_objects(Dataset& dataset) {
+  DatasetInfo& info = dataset.info;
+  info.kind = LabelKind::objects;
+  info.lists_categories = false;
+  info.categories = {};
+  for (std::int64_t value = 1; value < std::ssize(info.mask_names); ++value)
+    info.categories.add({.id = value, .name = info.mask_names[value]});
+  if (!info.mask_names.empty() && lowered(info.mask_names.front()).find("background") == std::string::npos)
+    dataset.warnings.push_back(
+        fmt::format("\"{}\" has the value 0 in the masks, so it is taken for the background, and makes no objects",
+                    info.mask_names.front()));
+}
+
+Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, const DatasetInfo& info,
+                              const Input& input) {
+  constexpr std::size_t most_objects = 100'000;
+  Annotations decoded;
+  MaskFile{sample.sidecars.front(), image, input.labels_in_stored_frame}.decode_into(decoded);
+  const MaskLayer& layer = decoded.masks.front();
+  const Mask& mask = *layer.mask;
+
+  Annotations annotations = Annotations::of_objects(layer.frame);
+  for_each_component(mask, [&](std::uint64_t value, RleMask rle) {
+    const bool is_named = value < info.mask_names.size();
+    const std::string name = is_named            ? info.mask_names[value]
+                             : mask.channels < 3 ? std::to_string(value)
+                                                 : fmt::format("#{:06x}", value);
+    if (annotations.objects.size() == most_objects)
+      throw InputError{
+          fmt::format("{}: has more than {} separate areas, too many for objects", layer.name, most_objects)};
+    if (value == 255 && !is_named && (!mask.palette.empty() || info.mask_names.size() > 2)) {
+      annotations.lose("ignored_area");
+      return;
+    }
+    // The foreground of a binary mask is 1 or 255.
+    const bool is_foreground = value == 255 && info.mask_names.size() == 2;
+    annotations.add(
+        {.category = unlisted({.id = is_foreground ? 1 : value, .name = is_foreground ? info.mask_names[1] : name}),
+         .region = std::move(rle),
+         .record = annotations.objects.size()});
+  });
+  return annotations;
+}
+
+}  // namespace augmill

@@ -1,0 +1,106 @@
+#include "pipeline/class_map.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "recipe/location.hpp"
+#include "util/hash.hpp"
+
+namespace augmill {
+namespace {
+
+void require_among(const std::set<std::string>& names, const std::string& name, std::string_view key) {
+  if (names.contains(name)) return;
+  constexpr std::size_t most_listed = 30;
+  std::vector<std::string_view> known{names.begin(), names.end()};
+  const std::string hint = suggestion(name, known);
+  if (known.size() > most_listed) {
+    known.resize(most_listed);
+    known.emplace_back("and more");
+  }
+  throw Location{"the recipe", fmt::format("/classes/{}", key)}.error(
+      fmt::format("there is no class {}", in_quotes(name)),
+      fmt::format("{}The classes{} are: {}", hint, key == "rename" ? "" : ", after any renaming,", listed(known)));
+}
+
+void check_rules(const CategorySet& categories, const ClassRules& rules) {
+  std::set<std::string> before, after;
+  for (const auto& [key, category] : categories) {
+    before.insert(category->name);
+    after.insert(*new_name({.rename = rules.rename}, category->name));
+  }
+  for (const auto& [name, to] : rules.rename) require_among(before, name, "rename");
+  for (const std::string& name : rules.keep) require_among(after, name, "keep");
+  for (const std::string& name : rules.drop) require_among(after, name, "drop");
+}
+
+}  // namespace
+
+std::optional<std::string> new_name(const ClassRules& rules, const std::string& name) {
+  const auto renamed = rules.rename.find(name);
+  const std::string& result = renamed == rules.rename.end() ? name : renamed->second;
+  const auto is_in = [&](const std::vector<std::string>& names) {
+    return std::ranges::find(names, result) != names.end();
+  };
+  if (is_in(rules.drop) || (!rules.keep.empty() && !is_in(rules.keep))) return std::nullopt;
+  return result;
+}
+
+ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id) {
+  check_rules(categories, rules);
+  std::set<std::string> merged;  // Two classes that only happen to share a name stay apart.
+  for (const auto& [name, to] : rules.rename) merged.insert(to);
+
+  // Where the names give the order, the new ones do.
+  std::multimap<CategoryKey, CategoryRef> kept;
+  for (const auto& [key, category] : categories) {
+    map_[key] = nullptr;
+    if (const auto name = new_name(rules, category->name)) kept.emplace(CategoryKey{category->id, *name}, category);
+  }
+  for (const auto& [key, category] : kept) {
+    const std::string& name = key.second;
+    CategoryRef to = merged.contains(name) ? output_.named(name) : nullptr;
+    if (to && to->keypoints.size() != category->keypoints.size())
+      throw Location{"the recipe", "/classes/rename"}.error(
+          fmt::format("the classes that become {} have different keypoints", in_quotes(name)));
+    if (!to) {
+      Category renamed = *category;
+      renamed.name = name;
+      if (first_id) renamed.id = *first_id + std::ssize(output_.all());
+      to = output_.add(std::move(renamed));
+    }
+    map_[key_of(*category)] = to;
+    hash_ = hash_of(fmt::format("{} {} {} {}", category->id.value_or(-1), category->name, to->id.value_or(-1), name),
+                    hash_);
+  }
+}
+
+CategoryRef ClassMap::find(const Category& category) const {
+  const auto found = map_.find(key_of(category));
+  if (found == map_.end())
+    throw InputError{fmt::format("has the class {}, which is not among the dataset's", category.name)};
+  return found->second;
+}
+
+void ClassMap::apply(Annotations& annotations) const {
+  std::set<std::size_t> removed;
+  for (Object& object : std::exchange(annotations.objects, {})) {
+    if (!object.parent) object.category = find(*object.category);  // A part's name is no class.
+    if (object.category && !(object.parent && removed.contains(*object.parent))) {
+      annotations.objects.push_back(std::move(object));
+      continue;
+    }
+    annotations.drop(object.parent ? "with_its_object" : "class");
+    removed.insert(object.record);
+  }
+}
+
+void ClassMap::apply(std::vector<CategoryRef>& classes) const {
+  for (const CategoryRef& before : std::exchange(classes, {}))
+    if (CategoryRef after = find(*before); after && std::ranges::count(classes, after) == 0)
+      classes.push_back(std::move(after));
+}
+
+}  // namespace augmill

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "annotation/annotations.hpp"
+#include "augmill/recipe.hpp"
+
+namespace augmill {
+
+// Tells the categories of a dataset apart, and orders them: by id, and by name where there are none.
+using CategoryKey = std::pair<std::optional<std::int64_t>, std::string>;
+using CategorySet = std::map<CategoryKey, CategoryRef>;
+
+inline CategoryKey key_of(const Category& category) { return {category.id, category.name}; }
+
+// What a class is called in OUTPUT; nothing if it is removed.
+std::optional<std::string> new_name(const ClassRules& rules, const std::string& name);
+
+// From the categories of INPUT to those of OUTPUT.
+class ClassMap {
+ public:
+  // They are numbered from `first_id`, or keep their ids without it. Throws UsageError if a rule names no category.
+  ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id);
+
+  [[nodiscard]] const Categories& categories() const { return output_; }
+  [[nodiscard]] std::uint64_t hash() const { return hash_; }
+
+  // Each removes what has no place in OUTPUT. Throws InputError for a category that the map was not made with.
+  void apply(Annotations& annotations) const;
+  void apply(std::vector<CategoryRef>& classes) const;
+
+ private:
+  [[nodiscard]] CategoryRef find(const Category& category) const;
+
+  Categories output_;
+  CategorySet map_;  // Null for one that is removed.
+  std::uint64_t hash_ = 0;
+};
+
+}  // namespace augmill

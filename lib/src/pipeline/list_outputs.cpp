@@ -1,0 +1,61 @@
+#include "pipeline/list_outputs.hpp"
+
+#include "pipeline/balance.hpp"
+
+namespace augmill {
+namespace {
+
+// Each split is balanced by itself.
+void balance_ranges(std::span<OutputRange> ranges, std::span<const Piece* const> pieces, const DatasetPlan& plan) {
+  for (const Split split : splits_in(plan.samples())) {
+    std::vector<BalancedPiece> balanced;
+    std::vector<OutputRange*> members;
+    for (std::size_t index = 0; index < ranges.size(); ++index) {
+      const OutputId& id = ranges[index].first;
+      const Sample& sample = plan.samples()[id.sample];
+      if (sample.split != split || !plan.augments(sample)) continue;
+      balanced.push_back(
+          {sample.name, key_of(plan.recipe(), sample.name, id.tile), pieces[index]->classes, ranges[index].size()});
+      members.push_back(&ranges[index]);
+    }
+    balance(balanced, plan.recipe());
+    for (std::size_t index = 0; index < members.size(); ++index)
+      members[index]->end_copy = members[index]->first.copy + balanced[index].outputs;
+  }
+}
+
+}  // namespace
+
+std::vector<OutputRange> list_outputs(const DatasetPlan& plan, std::span<const SurveyedSample> surveyed) {
+  const Recipe& recipe = plan.recipe();
+  const Piece whole;
+  std::vector<OutputRange> ranges;
+  std::vector<const Piece*> pieces;
+  ranges.reserve(plan.samples().size());
+  for (std::size_t index = 0; index < plan.samples().size(); ++index) {
+    const Sample& sample = plan.samples()[index];
+    const bool is_augmented = plan.augments(sample);
+    const auto records = plan.dataset().reader->count_records(sample);
+    const std::span<const Piece> of_sample =
+        surveyed.empty() ? std::span{&whole, 1} : std::span{surveyed[index].pieces};
+    for (const Piece& piece : of_sample) {
+      ranges.push_back({.first = {index, is_augmented && !recipe.keep_original ? 0 : unaugmented, piece.tile,
+                                  &piece == of_sample.data()},
+                        .end_copy = is_augmented ? recipe.copies : 0,
+                        .records = static_cast<std::uint32_t>(records && !piece.tile ? *records : piece.records)});
+      if (recipe.balance) pieces.push_back(&piece);
+    }
+  }
+  if (recipe.balance) balance_ranges(ranges, pieces, plan);
+
+  std::int64_t index = 0, record = 0;
+  for (OutputRange& range : ranges) {
+    range.first_index = index;
+    range.first_record = record;
+    index += range.size();
+    record += std::int64_t{range.size()} * range.records;
+  }
+  return ranges;
+}
+
+}  // namespace augmill
