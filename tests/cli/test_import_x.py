@@ -66,7 +66,7 @@ FIXED = [
     (A.CLAHE(twice(2), (4, 2)), 0.1),
     (A.Blur(twice(5)), 0.1),
     (A.MedianBlur(twice(5)), 0),
-    (A.GaussianBlur(twice(0), twice(1.5)), 0.4),
+    (A.GaussianBlur(twice(0), twice(1.5)), 0.7),  # Three box blurs, there.
     (A.GaussianBlur(twice(3), twice(1.5)), 0.4),
     (A.MotionBlur(twice(7), False, twice(45), twice(0)), 0.1),
     (A.Sharpen(twice(0.4), twice(0.7)), 0.1),
