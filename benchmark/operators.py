@@ -82,7 +82,7 @@ def augmill_seconds(augmill: Path, twin: Any, photo: Path, count: int) -> float:
 def twin_seconds(twin: Any, image: Any, count: int) -> float:
     start = time.perf_counter()
     done = 0
-    while done < count and time.perf_counter() - start < 2:  # Some take seconds for one image.
+    while done < count and time.perf_counter() - start < 1:  # Some take seconds for one image.
         np.ascontiguousarray(twin(image=image)["image"])  # A turn is only a view, until something reads it.
         done += 1
     return (time.perf_counter() - start) / done

@@ -1,6 +1,6 @@
 """Pipelines of AlbumentationsX against what it makes of the same image.
 
-It installs under the name of Albumentations, so these run only in an environment of their own: see docs/albumentations.md.
+It installs under the name of Albumentations, so these need an environment of their own: see docs/albumentations.md.
 """
 
 import collections
