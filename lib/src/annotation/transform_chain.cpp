@@ -30,7 +30,7 @@ void add_steps(const Stage& stage, std::string_view id, TransformChain& chain) {
                        resample.kernel == Interpolation::nearest ? SamplingKind::resize_nearest : SamplingKind::resize);
                  },
                  add_warp,
-                 [&](const WarpChain& chain) { std::ranges::for_each(chain.warps, add_warp); },
+                 [&](const WarpChain& fused) { std::ranges::for_each(fused.warps, add_warp); },
                  [](const Recolor&) {},
                  [](const SeparableFilter&) {},
                  [](const Effect&) {},

@@ -99,8 +99,8 @@ std::span<const Conversion> color_conversions();
 std::span<const Conversion> filter_conversions();
 std::span<const Conversion> weather_conversions();
 
-// Its seed, and its rules for labels.
-void read_compose_settings(Transform& compose);
+// The seed of a Compose, and its rules for labels.
+void read_compose_settings(Transform& t);
 
 // What AlbumentationsX calls a key of 2.0.8.
 std::string spelling_in_x(std::string_view transform, std::string_view key);

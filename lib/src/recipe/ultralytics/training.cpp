@@ -176,7 +176,7 @@ class TrainingConverter {
     const Json policy = document_->value("auto_augment", Json("randaugment"));
     if (policy == "randaugment") {
       add_step(draft_.steps, {{"op", "rand_augment"}, {"interpolation", "bilinear"}});
-    } else if (policy.is_string() && policy != "" && policy != "None") {
+    } else if (policy.is_string() && !policy.get<std::string>().empty() && policy != "None") {
       omit("auto_augment", "has a twin only as randaugment");
     } else {
       const Span light = about_one(number("hsv_v", 0.4));
