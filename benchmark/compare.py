@@ -2,7 +2,6 @@
 
 import argparse
 import importlib.metadata
-import itertools
 import json
 import os
 import shutil
@@ -14,13 +13,23 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from workloads import WORKLOADS, Workload, workload_and_folder
+from chart import bar_chart
+from inputs import stage_inputs
+from workloads import ALBUMENTATIONS, WORKLOADS, Workload, masks_beside, workload_and_folder
 
 HERE = Path(__file__).resolve().parent
-PACKAGES = ("albumentations", "opencv-python-headless", "nvidia-dali-cuda120", "torchvision", "keras", "pyvips-binary")
+PACKAGES = (
+    "albumentations",
+    "albumentationsx",
+    "opencv-python-headless",
+    "nvidia-dali-cuda120",
+    "torchvision",
+    "keras",
+    "pyvips-binary",
+)
 # These take a minute over a whole run, so they get the first fifth of its inputs.
 SLOW_PEERS = ("torchvision", "keras")
-ONE_JOB, FLOOR = "augmill, one job", "codec floor"
+ONE_JOB, NARROW, FLOOR = "augmill, one job", "augmill, AVX2 only", "codec floor"
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class Contestant:
     outputs: int
     times_itself: bool = True
 
-    def run(self, output: Path) -> Timing:
+    def run(self, output: Path, suffix: str) -> Timing:
         # GNU time measures a child of its own, whose peak does not start from this interpreter's.
         with tempfile.NamedTemporaryFile("r") as peak:
             start = time.monotonic()
@@ -45,50 +54,70 @@ class Contestant:
             if done.returncode != 0:
                 sys.exit(f"{self.command[0]} failed:\n{done.stderr}")
             megabytes = int(peak.read()) / 1024
-        written = sum(1 for _ in output.rglob("*.jpg"))
+        written = sum(1 for _ in output.rglob(f"*{suffix}"))
         if written != self.outputs:
             sys.exit(f"{self.command} wrote {written} images, not {self.outputs}")
         shutil.rmtree(output)
         return Timing(self.outputs / (float(done.stdout.split()[-1]) if self.times_itself else seconds), megabytes)
 
 
-def stage_inputs(source: Path, count: int, target: Path) -> Path:
-    """Copies `count` JPEGs into one folder, going round the source again if it has fewer."""
-    files = sorted(file for file in source.rglob("*") if file.suffix.lower() in (".jpg", ".jpeg"))
-    if not files:
-        sys.exit(f"there are no JPEGs in {source}")
-    target.mkdir()
-    for number, file in zip(range(count), itertools.cycle(files)):
-        shutil.copyfile(file, target / f"{number:06}.jpg")
-    return target
+def earlier_program(commit: str) -> Path:
+    """Builds a commit of this repository in build-earlier/, once."""
+    git = ["git", "-C", str(HERE.parent)]
+    name = subprocess.check_output([*git, "rev-parse", "--verify", f"{commit}^{{commit}}"], text=True).strip()
+    folder = HERE.parent / "build-earlier" / name
+    if not (folder / "build" / "augmill").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["tar", "-x"], input=subprocess.check_output([*git, "archive", name]), cwd=folder, check=True)
+        for arguments in ["--preset", "release"], ["--build", "build", "--target", "augmill_app"]:
+            subprocess.run(["cmake", *arguments], cwd=folder, stdout=sys.stderr, check=True)
+    return folder / "build" / "augmill"
 
 
 def contestants(name: str, source: Path, scratch: Path, options: argparse.Namespace) -> dict[str, Contestant]:
     work: Workload = WORKLOADS[name]
     count, jobs = work.outputs // work.copies, str(options.jobs)
-    inputs, some_inputs = (
-        stage_inputs(source, count, scratch / "all"),
-        stage_inputs(source, count // 5, scratch / "some"),
+    inputs, recipe, output = (
+        stage_inputs(work, source, count, scratch / "all"),
+        scratch / "recipe.json",
+        scratch / "out",
     )
-    recipe, output = scratch / "recipe.json", scratch / "out"
     recipe.write_text(json.dumps(work.recipe()))
-    augmill = [options.build / "augmill", "run", recipe, inputs, output, "--quiet", "--jobs"]
-    floor = [options.build / "benchmark" / "codec_floor", inputs, output, str(work.side), str(work.copies), jobs]
-    field = {
-        "augmill": Contestant([*augmill, jobs], work.outputs, times_itself=False),
-        ONE_JOB: Contestant([*augmill, "1"], work.outputs, times_itself=False),
-        FLOOR: Contestant(floor, work.outputs),
-    }
-    for peer in work.peers:
-        if options.peers is None or peer in options.peers:
-            folder, outputs = (some_inputs, work.outputs // 5) if peer in SLOW_PEERS else (inputs, work.outputs)
-            field[peer] = Contestant([sys.executable, HERE / "peers.py", peer, name, folder, output, jobs], outputs)
+
+    def augmill(*program: str | Path, jobs: str = jobs) -> Contestant:
+        masks = [f"--masks={masks_beside(inputs)}"] if work.masks else []
+        command = [*program, "run", recipe, inputs, output, "--quiet", f"--jobs={jobs}", *masks]
+        return Contestant(command, work.outputs, times_itself=False)
+
+    ours, tools = options.build / "augmill", options.build / "benchmark"
+    field = {"augmill": augmill(ours)}
+    if "avx512_vbmi2" in Path("/proc/cpuinfo").read_text():
+        field[NARROW] = augmill("env", f"LD_PRELOAD={tools / 'libwithout_avx512.so'}", ours)
+    if options.jobs > 1:
+        field[ONE_JOB] = augmill(ours, jobs="1")
+    if options.against:
+        field[f"augmill {options.against}"] = augmill(earlier_program(options.against))
+    if not (work.png or work.masks):
+        floor = [tools / "codec_floor", inputs, output, str(work.side), str(work.copies), jobs]
+        field[FLOOR] = Contestant(floor, work.outputs)
+
+    peers = [peer for peer in work.peers if options.peers is None or peer in options.peers]
+    some_inputs = stage_inputs(work, source, count // 5, scratch / "some") if set(peers) & set(SLOW_PEERS) else inputs
+    for peer in peers:
+        python = options.peers_x / "bin" / "python" if peer == "albumentationsx" else sys.executable
+        folder, outputs = (some_inputs, work.outputs // 5) if peer in SLOW_PEERS else (inputs, work.outputs)
+        field[peer] = Contestant([python, HERE / "peers.py", peer, name, folder, output, jobs], outputs)
     return field
+
+
+def speedups(timings: dict[str, list[Timing]], who: str) -> list[float]:
+    """Augmill's speed over another's, round by round."""
+    return [ours.rate / theirs.rate for ours, theirs in zip(timings["augmill"], timings[who], strict=True)]
 
 
 def print_rows(name: str, timings: dict[str, list[Timing]]) -> None:
     for who, runs in timings.items():
-        ratios = [ours.rate / theirs.rate for ours, theirs in zip(timings["augmill"], runs, strict=True)]
+        ratios = speedups(timings, who)
         ratio = f"{statistics.median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})" if who != "augmill" else ""
         rate, peak = statistics.median(run.rate for run in runs), max(run.megabytes for run in runs)
         print(f"| `{name}` | {who} | {rate:.{0 if rate >= 100 else 1}f} | {ratio} | {peak:.0f} |", flush=True)
@@ -101,7 +130,8 @@ def print_setting(options: argparse.Namespace) -> None:
         version = subprocess.check_output([options.build / "augmill", "--version"], text=True).strip()
         starts.append(time.monotonic() - start)
     cpu = next(line for line in subprocess.check_output(["lscpu"], text=True).splitlines() if "Model name" in line)
-    installed = {package.name: package.version for package in importlib.metadata.distributions()}
+    paths = [*map(str, options.peers_x.glob("lib/*/site-packages")), *sys.path]
+    installed = {package.name: package.version for package in importlib.metadata.distributions(path=paths)}
     print(f"\n{cpu.partition(':')[2].strip()}, {options.jobs} jobs, {options.rounds} rounds.")
     print(f"{version} starts in {1000 * statistics.median(starts):.1f} ms.")
     print(", ".join(f"{name} {installed[name]}" for name in PACKAGES if name in installed) + ".")
@@ -121,22 +151,32 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peers", type=peer_names, help="only these, separated by commas")
+    parser.add_argument("--against", metavar="COMMIT", help="also time augmill as it was at this commit")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the speed over the faster Albumentations")
+    parser.add_argument("--peers-x", type=Path, default=HERE.parent / "build-peers-x", help=argparse.SUPPRESS)
     parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="for inputs and outputs (%(default)s)")
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the folder that holds augmill")
     parser.add_argument("--check-arguments", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    if options.chart and options.peers is not None and not set(ALBUMENTATIONS) <= set(options.peers):
+        parser.error(f"--chart needs the peers {' and '.join(ALBUMENTATIONS)}")
     if options.check_arguments:
         return
 
     print("| workload | tool | outputs a second | augmill's speed over it (range) | peak MB |\n" + "| --- " * 5 + "|")
+    bars = {}
     for name, source in options.runs:
         with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
             field = contestants(name, source, Path(scratch), options)
             timings: dict[str, list[Timing]] = {who: [] for who in field}
             for _ in range(options.rounds):
                 for who, contestant in field.items():
-                    timings[who].append(contestant.run(Path(scratch) / "out"))
+                    timings[who].append(contestant.run(Path(scratch) / "out", WORKLOADS[name].suffix))
             print_rows(name, timings)
+        if set(ALBUMENTATIONS) <= set(timings):
+            bars[WORKLOADS[name].title] = min(statistics.median(speedups(timings, peer)) for peer in ALBUMENTATIONS)
+    if options.chart and bars:
+        options.chart.write_text(bar_chart(bars))
     print_setting(options)
     print(flush=True)
     image = HERE.parent / "samples" / "photos" / "food" / "coffee.jpg"

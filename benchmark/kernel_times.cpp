@@ -44,7 +44,7 @@ class Contest {
   void time(const char* name, const Stage& stage, const std::function<void(const cv::Mat&, cv::Mat&)>& peer) {
     const auto pixels = static_cast<double>(size.area());
     cv::Mat result;
-    const double ours = median_nanoseconds([&] { execute(stage, pixels_, 3, output_); }) / pixels;
+    const double ours = median_nanoseconds([&] { execute(stage, pixels_, 3, output_, Precision::fast); }) / pixels;
     const double theirs = median_nanoseconds([&] { peer(rgb_, result); }) / pixels;
     fmt::print("| {} | {:.2f} | {:.2f} | {:.1f}x |\n", name, ours, theirs, theirs / ours);
   }

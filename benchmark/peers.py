@@ -14,20 +14,32 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from workloads import ELASTIC_ALPHA, ELASTIC_SIGMA, HUE_DEGREES, LETTERBOX_GRAY, QUALITY, WORKLOADS, Workload
+from workloads import (
+    ELASTIC_ALPHA,
+    ELASTIC_SIGMA,
+    HUE_DEGREES,
+    LETTERBOX_GRAY,
+    QUALITY,
+    WORKLOADS,
+    Workload,
+    masks_beside,
+)
 
 # Makes the named outputs of one input.
 Augment = Callable[[str, list[str]], None]
 Task = tuple[str, list[str]]
 
 
-def with_albumentations(work: Workload, quarter: bool = False) -> Augment:
+def with_albumentations(work: Workload, quarter: bool = False, x: bool = False) -> Augment:
+    """AlbumentationsX has the same import name, so it runs in an environment of its own."""
     import albumentations as alb
     import cv2
 
     cv2.setNumThreads(0)
     side, reflect = work.side, cv2.BORDER_REFLECT
-    colour = alb.HueSaturationValue(hue_shift_limit=HUE_DEGREES / 2, sat_shift_limit=30, val_shift_limit=30, p=1)
+    colour = alb.HueSaturationValue((-HUE_DEGREES / 2, HUE_DEGREES / 2), (-30, 30), (-30, 30), p=1)
+    # AlbumentationsX bends by a coarse grid, which is less work than a smoothed field.
+    field = {} if x else {"alpha": ELASTIC_ALPHA * ELASTIC_SIGMA, "sigma": ELASTIC_SIGMA}
     affine = partial(alb.Affine, keep_ratio=True, p=1)
     pipelines = {
         "classify": [alb.RandomResizedCrop((side, side), interpolation=cv2.INTER_AREA), alb.HorizontalFlip(), colour],
@@ -42,16 +54,22 @@ def with_albumentations(work: Workload, quarter: bool = False) -> Augment:
             alb.Resize(side, side, interpolation=cv2.INTER_AREA),
             colour,
             affine(rotate=(-15, 15), scale=(0.9, 1.1), border_mode=reflect),
-            alb.GaussianBlur(sigma_limit=(0.5, 1.5), blur_limit=(5, 5), p=1),
-            alb.ElasticTransform(ELASTIC_ALPHA * ELASTIC_SIGMA, ELASTIC_SIGMA, border_mode=reflect, p=1),
+            alb.GaussianBlur((5, 5), (0.5, 1.5), p=1),
+            alb.ElasticTransform(**field, border_mode=reflect, p=1),
         ],
     }
     compose = alb.Compose(pipelines[work.kind])
 
     def augment(source: str, targets: list[str]) -> None:
-        image = cv2.imread(source, cv2.IMREAD_REDUCED_COLOR_4 if quarter else cv2.IMREAD_COLOR)
+        inputs = {"image": cv2.imread(source, cv2.IMREAD_REDUCED_COLOR_4 if quarter else cv2.IMREAD_COLOR)}
+        if work.masks:
+            mask = masks_beside(Path(source).parent) / f"{Path(source).stem}.png"
+            inputs["mask"] = cv2.imread(str(mask), cv2.IMREAD_UNCHANGED)
         for target in targets:
-            cv2.imwrite(target, compose(image=image)["image"], [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
+            made = compose(**inputs)
+            cv2.imwrite(target, made["image"], [] if work.png else [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
+            if work.masks:
+                cv2.imwrite(f"{target}.png", made["mask"])
 
     return augment
 
@@ -140,6 +158,7 @@ def with_libvips(work: Workload) -> Augment:
 
 PEERS: dict[str, Callable[[Workload], Augment]] = {
     "albumentations": with_albumentations,
+    "albumentationsx": partial(with_albumentations, x=True),
     "albumentations-quarter": partial(with_albumentations, quarter=True),
     "torchvision": with_torchvision,
     "keras": with_keras,
@@ -229,12 +248,13 @@ def time_dali(work: Workload, tasks: list[Task], jobs: int) -> float:
 
 
 def main() -> None:
-    os.environ.update(NO_ALBUMENTATIONS_UPDATE="1", KERAS_BACKEND="torch", OMP_NUM_THREADS="1", VIPS_CONCURRENCY="1")
+    os.environ.update(NO_ALBUMENTATIONS_UPDATE="1", ALBUMENTATIONS_NO_TELEMETRY="1", ALBUMENTATIONS_OFFLINE="1")
+    os.environ.update(KERAS_BACKEND="torch", OMP_NUM_THREADS="1", VIPS_CONCURRENCY="1")
     peer, name, source, target, jobs = sys.argv[1:]
     work = WORKLOADS[name]
     Path(target).mkdir(parents=True)
     tasks = [
-        (str(file), [f"{target}/{file.stem}_{copy}.jpg" for copy in range(work.copies)])
+        (str(file), [f"{target}/{file.stem}_{copy}{work.suffix}" for copy in range(work.copies)])
         for file in sorted(Path(source).iterdir())
     ]
     print(time_dali(work, tasks, int(jobs)) if peer == "dali" else time_processes(peer, work, tasks, int(jobs)))

@@ -18,11 +18,18 @@ FLIP: Step = {"op": "flip", "p": 0.5}
 
 @dataclass(frozen=True)
 class Workload:
+    title: str
     kind: str  # Workloads of one kind have the same steps.
     side: int
     copies: int
     outputs: int  # About how many a run makes.
     peers: tuple[str, ...]
+    png: bool = False  # Of the inputs and the outputs, in place of JPEG.
+    masks: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return ".png" if self.png else ".jpg"
 
     def steps(self) -> list[Step]:
         square = {"width": self.side, "height": self.side}
@@ -44,19 +51,26 @@ class Workload:
         ]
 
     def recipe(self) -> dict[str, Any]:
-        output = {"format": "jpeg", "quality": QUALITY}
+        output = {"format": "png"} if self.png else {"format": "jpeg", "quality": QUALITY}
         return {"seed": 1, "copies": self.copies, "input": {"mode": "rgb"}, "output": output, "pipeline": self.steps()}
 
 
-USUAL_PEERS = ("albumentations", "dali", "torchvision")
+ALBUMENTATIONS = ("albumentations", "albumentationsx")
+USUAL_PEERS = (*ALBUMENTATIONS, "dali", "torchvision")
 WORKLOADS = {
-    "full": Workload("five", 224, 1, 1000, (*USUAL_PEERS, "keras")),
-    "classify": Workload("classify", 224, 1, 1000, USUAL_PEERS),
-    "detect": Workload("detect", 640, 4, 1000, USUAL_PEERS),
-    "camera": Workload("five", 512, 1, 40, (*USUAL_PEERS, "albumentations-quarter", "keras")),
-    "resize": Workload("resize", 224, 1, 1000, ("libvips",)),
-    "camera-resize": Workload("resize", 512, 1, 40, ("libvips",)),
+    "full": Workload("Five operators", "five", 224, 1, 1000, (*USUAL_PEERS, "keras")),
+    "classify": Workload("ImageNet-style crops", "classify", 224, 1, 1000, USUAL_PEERS),
+    "detect": Workload("YOLO-style detection", "detect", 640, 4, 1000, USUAL_PEERS),
+    "camera": Workload("Camera photographs", "five", 512, 1, 40, (*USUAL_PEERS, "albumentations-quarter", "keras")),
+    "detect-png": Workload("Detection, PNG to PNG", "detect", 640, 4, 200, ALBUMENTATIONS, png=True),
+    "detect-masks": Workload("Detection, with masks", "detect", 640, 4, 400, ALBUMENTATIONS, masks=True),
+    "resize": Workload("Resize", "resize", 224, 1, 1000, ("libvips",)),
+    "camera-resize": Workload("Resize of camera photographs", "resize", 512, 1, 40, ("libvips",)),
 }
+
+
+def masks_beside(images: Path) -> Path:
+    return images.with_name(f"{images.name}-masks")
 
 
 def workload_and_folder(text: str) -> tuple[str, Path]:

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Builds augmill, installs its peers in build-peers/ (several gigabytes), and times them in turn.
+# Builds augmill, installs its peers in build-peers*/ (several gigabytes), and times them in turn.
 #
 #   scripts/benchmark.sh full=PHOTOS classify=PHOTOS detect=PHOTOS camera=LARGE_PHOTOS
 #   scripts/benchmark.sh --help
 #
-# AUGMILL_PEERS names a virtual environment to use as it is.
+# AUGMILL_PEERS and AUGMILL_PEERS_X name virtual environments to use as they are. The second holds AlbumentationsX.
 
 called_from=$PWD
 # shellcheck source=scripts/setup.sh
@@ -19,9 +19,11 @@ help=$(cd "$called_from" && python3 "$root/benchmark/compare.py" --check-argumen
 
 peers=${AUGMILL_PEERS:-$root/build-peers}
 [[ -n ${AUGMILL_PEERS:-} ]] || make_venv "$peers" benchmark/requirements.txt
+peers_x=${AUGMILL_PEERS_X:-$root/build-peers-x}
+[[ -n ${AUGMILL_PEERS_X:-} ]] || make_venv "$peers_x" benchmark/requirements-x.txt
 
 configure release >&2
-cmake --build --preset release --target augmill_app codec_floor kernel_times >&2
+cmake --build --preset release --target augmill_app codec_floor kernel_times without_avx512 >&2
 
 cd "$called_from"
-"$peers/bin/python" "$root/benchmark/compare.py" "$@"
+"$peers/bin/python" "$root/benchmark/compare.py" --peers-x "$peers_x" "$@"

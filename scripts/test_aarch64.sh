@@ -45,11 +45,11 @@ same_bytes() {
 install_packages "${build_packages[@]}" g++-aarch64-linux-gnu qemu-user jq
 [[ -d $sysroot ]] || make_sysroot
 configure_variant "$folder" --toolchain cmake/aarch64.cmake -DCMAKE_SYSROOT="$sysroot"
-cmake --build "$folder" --target augmill_app cpu_tests -- -k 0
+cmake --build "$folder" --target augmill_app codec_tests cpu_tests -- -k 0
 for target in NEON EMU128; do
   grep -qa "kernels[0-9]*N_$target" "$folder/tests/cpu_tests" || die "there are no $target kernels to compare"
 done
-ctest --test-dir "$folder" --output-on-failure --no-tests=error --tests-regex '^cpu$'
+ctest --test-dir "$folder" --output-on-failure --no-tests=error --tests-regex '^(codec|cpu)$'
 
 if [[ -z ${AUGMILL:-} ]]; then
   configure release
@@ -60,6 +60,7 @@ for preset in full classification imagenet documents microscopy; do
   same_bytes "$preset" samples/photos --copies 2
 done
 same_bytes full samples/photos --copies 1 --exact --set /output/format=png
+same_bytes full samples/photos --copies 1 --set /output/format=png
 same_bytes detection samples/shapes/data.yaml --copies 1
 same_bytes segmentation samples/shapes/data.yaml --copies 1
 

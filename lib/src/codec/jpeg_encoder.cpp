@@ -5,8 +5,10 @@
 #include <cstring>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "codec/jpeg_markers.hpp"
+#include "codec/kernels/stuffing.hpp"
 #include "codec/zigzag.hpp"
 
 namespace augmill {
@@ -111,9 +113,10 @@ class ScanWriter {  // NOLINT(*-member-init): the buffers are written before the
     }
 
     std::int16_t* block = blocks_.data();
+    const int mcu_blocks = shape_.blocks(), luma_blocks = shape_.luma_blocks();
     for (int mcu = 0; mcu < mcus; ++mcu)
-      for (int i = 0; i < shape_.blocks(); ++i, block += 64) {
-        const int component = std::max(i + 1 - shape_.luma_blocks(), 0);
+      for (int i = 0; i < mcu_blocks; ++i, block += 64) {
+        const int component = std::max(i + 1 - luma_blocks, 0);
         if (!whole && component == 0 && lies_outside(tile.size, mcu, i)) {
           std::fill_n(block, 64, 0);
           continue;
@@ -152,14 +155,18 @@ class ScanWriter {  // NOLINT(*-member-init): the buffers are written before the
     return copy;
   }
 
-  // A zero follows each 0xFF, so that it is not taken for a marker.
   void flush() {
-    for (std::uint8_t* from = unstuffed_.data(); from != bits_.next;) {
-      auto* const special = static_cast<std::uint8_t*>(std::memchr(from, 0xFF, bits_.next - from));
-      std::uint8_t* const end = special != nullptr ? special + 1 : bits_.next;
-      file_.insert(file_.end(), std::exchange(from, end), end);
-      if (special != nullptr) file_.push_back(0);
+    std::array<std::uint8_t, 4 * kernels::most_tile_bytes> stuffed;
+    std::uint8_t* to = stuffed.data();
+    for (const std::uint8_t* from = unstuffed_.data(); from != bits_.next;) {
+      const std::size_t plain = kernels::copy_until_ff(from, bits_.next - from, to);
+      from += plain;
+      to += plain;
+      if (from == bits_.next) break;
+      *to++ = *from++;
+      *to++ = 0;
     }
+    file_.insert(file_.end(), stuffed.data(), to);
     unstuffed_[0] = *bits_.next;
     bits_.next = unstuffed_.data();
   }

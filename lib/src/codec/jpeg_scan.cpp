@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "codec/jpeg_markers.hpp"
+#include "codec/kernels/stuffing.hpp"
 
 namespace augmill {
 
@@ -21,12 +22,10 @@ std::size_t ScanWindow::top_up(std::size_t position, std::size_t wanted) {
 
   while (filled_ < wanted && !at_marker_) {
     const std::size_t room = std::min(wanted - filled_, unread_.size());
-    const auto* const special = static_cast<const std::uint8_t*>(std::memchr(unread_.data(), 0xFF, room));
-    const std::size_t plain = special != nullptr ? special - unread_.data() : room;
-    std::memcpy(bytes_.data() + filled_, unread_.data(), plain);
+    const std::size_t plain = kernels::copy_until_ff(unread_.data(), room, bytes_.data() + filled_);
     filled_ += plain;
     unread_ = unread_.subspan(plain);
-    if (special != nullptr) {
+    if (plain < room) {
       while (!unread_.empty() && unread_[0] == 0xFF) unread_ = unread_.subspan(1);
       at_marker_ = unread_.empty() || unread_[0] != 0;
       if (at_marker_) break;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <vector>
@@ -36,7 +37,11 @@ struct StepTable {
   [[nodiscard]] Step damage() const { return make_step(1, (dc ? 2 : block_bytes) - lag); }
 
   void fill(int bits, int length, Step step) const {
-    std::ranges::fill(steps.subspan(bits << (index_bits - length), 1 << (index_bits - length)), step);
+    // As one word, or else the compiler may store it a field at a time.
+    const auto word = std::bit_cast<std::uint64_t>(step);
+#pragma GCC unroll 4
+    for (Step& entry : steps.subspan(bits << (index_bits - length), 1 << (index_bits - length)))
+      std::memcpy(&entry, &word, sizeof word);
   }
 
   // The index includes the first extra bit, which is the sign. So a value is its bits plus a constant.
@@ -73,12 +78,14 @@ class StepTableBuilder {
   std::optional<TableSet> add(const HuffmanSpec& spec, bool dc) {
     const int index_bits = dc ? dc_index_bits : ac_index_bits;
     std::vector<HuffmanCode> codes;
+    codes.reserve(spec.symbols.size());
     for_each_code(spec, [&](HuffmanCode code) { codes.push_back(code); });
     const auto first_long = std::ranges::find_if(codes, [&](HuffmanCode code) { return code.length >= index_bits; });
     const std::span<const HuffmanCode> short_codes{codes.begin(), first_long}, long_codes{first_long, codes.end()};
 
     const auto singles = allocate(index_bits, dc);
     if (!singles) return {};
+    singles->fill(0, 0, singles->damage());
     for (const HuffmanCode& code : short_codes) singles->enter({}, code);
     const auto rest = long_codes.empty() ? singles : add_long_codes(long_codes, *singles);
     const auto pairs = dc ? singles : add_pairs(short_codes, *singles);
@@ -101,9 +108,7 @@ class StepTableBuilder {
     const std::size_t start = (used_ + 63) / 64 * 64 + (64 - index_bits), count = std::size_t{1} << index_bits;
     if (start + count > memory_.size()) return {};
     used_ = start + count;
-    const StepTable table{memory_.subspan(start, count), static_cast<std::uint16_t>(start), index_bits, dc, lag};
-    table.fill(0, 0, table.damage());
-    return table;
+    return StepTable{memory_.subspan(start, count), static_cast<std::uint16_t>(start), index_bits, dc, lag};
   }
 
   // Codes rise with their length, so the long ones all start with as many ones as the first of them.
@@ -115,6 +120,7 @@ class StepTableBuilder {
     if (ones == 0 || index_bits > most_index_bits) return {};
     const auto table = allocate(index_bits, singles.dc, escape_advance);
     if (!table) return {};
+    table->fill(0, 0, table->damage());
     std::ranges::fill(singles.steps.subspan(first.bits >> (first.length - singles.index_bits)),
                       make_step(ones, escape_advance, 1 - (1 << ones)));
     for (const auto& [bits, length, symbol] : codes)

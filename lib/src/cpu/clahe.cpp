@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
-#include <opencv2/imgproc.hpp>
 
 #include "cpu/effects.hpp"
+#include "cpu/kernels/cielab.hpp"
 
 namespace augmill::cpu {
 namespace {
@@ -101,28 +100,21 @@ void equalize_first_channel(const Clahe& effect, cv::Mat& image) {
   }
 }
 
-// OpenCV 4.6 builds its CIELAB tables at the first conversion, without a lock: two workers must not be first together.
-void build_lab_tables() {
-  static std::once_flag built;
-  std::call_once(built, [] {
-    cv::Mat3b dot(1, 1, cv::Vec3b{});
-    cv::cvtColor(dot, dot, cv::COLOR_RGB2Lab);
-  });
-}
-
 }  // namespace
 
 void apply_effect(const Clahe& effect, const Canvas& canvas) {
-  cv::Mat working;
   if (canvas.channels == 3) {
-    build_lab_tables();
-    cv::cvtColor(canvas.in.mat(), working, cv::COLOR_RGB2Lab);
-    equalize_first_channel(effect, working);
-    cv::cvtColor(working, canvas.out.mat(), cv::COLOR_Lab2RGB, 4);
+    const auto [width, height] = canvas.in.size;
+    PixelBuffer memory;
+    const Pixels lab = memory.reshape(canvas.in.size);
+    for (int y = 0; y < height; ++y) kernels::rgb_to_lab(canvas.in.row(y), width, lab.row(y));
+    cv::Mat lightness_first = lab.mat();
+    equalize_first_channel(effect, lightness_first);
+    for (int y = 0; y < height; ++y) kernels::lab_to_rgb(lab.row(y), width, canvas.out.row(y));
   } else {
-    cv::extractChannel(canvas.in.mat(), working, 0);
-    equalize_first_channel(effect, working);
-    copy_to_pixels(working, canvas.out);
+    cv::Mat gray = to_mat(canvas.in, 1);
+    equalize_first_channel(effect, gray);
+    copy_to_pixels(gray, canvas.out);
   }
 }
 

@@ -54,12 +54,14 @@ void resample(const Resample& stage, Pixels in, Pixels out) {
 
   constexpr int one = 1 << 14;  // Not 2^15: a sharpening kernel has weights above 1, and overshoots.
   const int pairs = (across.taps + 1) / 2;
-  across.first.resize(size.width + size.width % 2, across.first.back());
+  across.first.resize((size.width + kernels::resample_group - 1) / kernels::resample_group * kernels::resample_group,
+                      across.first.back());
   std::vector<std::int16_t> row_weights(across.first.size() * pairs * 8);
   std::array<std::int16_t, most_fixed_point_taps> weights{};
   for (std::size_t x = 0; std::cmp_less(x, size.width); ++x) {
     quantise(across.of(x), one, weights.data());
-    for (int tap = 0; tap < across.taps; ++tap) std::fill_n(&row_weights[4 * (x * pairs * 2 + tap)], 4, weights[tap]);
+    for (int tap = 0; tap < across.taps; ++tap)
+      std::fill_n(&row_weights[kernels::resample_weight_at(x, tap, pairs)], 4, weights[tap]);
   }
 
   // Only the columns that some tap reaches are blended.

@@ -211,7 +211,7 @@ Pixels Driver::read_on_cpu(int scale_num, PixelBuffer& buffer) {
   if (!decoded_.damage.empty()) throw InputError(decoded_.damage);
   try {
     const Size size{(source_.stored.width * scale_num + 7) / 8, (source_.stored.height * scale_num + 7) / 8};
-    const Pixels image = decoder_.decode(source_, {scale_num, whole(size)}, buffer);
+    const Pixels image = decoder_.decode(source_, {scale_num, whole(size), Reduction::lowest_frequencies}, buffer);
     decoded_.sound = true;
     return image;
   } catch (const InputError& error) {

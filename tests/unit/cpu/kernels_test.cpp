@@ -3,6 +3,7 @@
 #include "augmill/image.hpp"
 #include "catch.hpp"
 #include "cpu/execute.hpp"
+#include "cpu/kernels/cielab.hpp"
 #include "formulas.hpp"
 #include "images.hpp"
 #include "plan/weights.hpp"
@@ -236,6 +237,22 @@ TEST_CASE("one table for all channels is looked up exactly") {
   cv::Mat expected;
   cv::LUT(input, table, expected);
   CHECK(largest_difference(on_every_target(Recolor{{lookup}}, input), expected) == 0);
+}
+
+TEST_CASE("CIELAB has OpenCV's bytes both ways") {
+  const cv::Mat colors = noise_image({1 << 17, 1});
+  const auto check = [&](auto convert, cv::ColorConversionCodes code) {
+    cv::Mat expected;
+    cv::cvtColor(colors, expected, code);
+    for_each_target([&] {
+      PixelBuffer buffer;
+      const Pixels pixels = to_pixels(colors, buffer);
+      convert(pixels.data, pixels.size.width, pixels.data);
+      CHECK(cv::norm(to_mat(pixels, 3), expected, cv::NORM_INF) == 0);
+    });
+  };
+  check(kernels::rgb_to_lab, cv::COLOR_RGB2Lab);
+  check(kernels::lab_to_rgb, cv::COLOR_Lab2RGB);
 }
 
 TEST_CASE("a median is the middle of the sorted square") {

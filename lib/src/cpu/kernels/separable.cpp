@@ -35,23 +35,29 @@ HWY_INLINE void weighted_sums(const std::int16_t* weights, std::size_t taps, int
   }
 }
 
-// Two taps fill 128 bits, and wider vectors would only add zero weights.
+// Two taps fill 128 bits, so each block of a vector makes a pixel of its own.
 template <int FixedPairs>
 HWY_INLINE void resample_pixels(const std::int16_t* row, std::span<const int> first, const std::int16_t* weights,
                                 int any_pairs, std::uint8_t* out) {
-  constexpr hn::Full128<std::int16_t> d;
-  constexpr hn::Full64<std::uint8_t> d_out;
-  const std::ptrdiff_t step = std::ptrdiff_t{8} * (FixedPairs > 0 ? FixedPairs : any_pairs);
-  for (std::size_t x = 0; x < first.size(); x += 2, weights += 2 * step) {
-    const std::int16_t *left = row + std::ptrdiff_t{4} * first[x], *right = row + std::ptrdiff_t{4} * first[x + 1];
-    auto a = hn::Set(d, 8), b = a;  // The halves of each add up to the 16 that rounds.
-#pragma GCC unroll 3
-    for (std::ptrdiff_t at = 0; at < step; at += 8) {
-      a = hn::Add(a, hn::MulFixedPoint15(hn::LoadU(d, left + at), hn::LoadU(d, weights + at)));
-      b = hn::Add(b, hn::MulFixedPoint15(hn::LoadU(d, right + at), hn::LoadU(d, weights + step + at)));
+  const int pairs = FixedPairs > 0 ? FixedPairs : any_pairs;
+  for (std::size_t x = 0; x < first.size(); x += 2 * vector_blocks) {
+    std::array<const std::int16_t*, vector_blocks> even{}, odd{};
+    for (std::size_t i = 0; i < even.size(); ++i) {
+      even[i] = row + std::ptrdiff_t{4} * first[x + 2 * i];
+      odd[i] = row + std::ptrdiff_t{4} * first[x + 2 * i + 1];
     }
-    const auto sums = hn::Add(hn::ConcatLowerLower(d, b, a), hn::ConcatUpperUpper(d, b, a));
-    hn::StoreU(hn::DemoteTo(d_out, hn::ShiftRight<5>(sums)), d_out, out + 4 * x);
+    const std::int16_t* pair_weights = weights + resample_weight_at(x, 0, pairs);
+    Shorts a = hn::Set(d16, 8), b = a;  // The halves of each add up to the 16 that rounds.
+#pragma GCC unroll 3
+    for (std::ptrdiff_t pair = 0; pair < pairs; ++pair, pair_weights += 8 * resample_group) {
+      a = hn::Add(a, hn::MulFixedPoint15(load_blocks(d16, even.data(), 8 * pair), hn::LoadU(d16, pair_weights)));
+      b = hn::Add(b, hn::MulFixedPoint15(load_blocks(d16, odd.data(), 8 * pair),
+                                         hn::LoadU(d16, pair_weights + 4 * resample_group)));
+    }
+    const auto halves_a = hn::BitCast(du64, a), halves_b = hn::BitCast(du64, b);
+    const Shorts sums = hn::Add(hn::BitCast(d16, hn::InterleaveLower(du64, halves_a, halves_b)),
+                                hn::BitCast(d16, hn::InterleaveUpper(du64, halves_a, halves_b)));
+    hn::StoreU(hn::DemoteTo(d8_narrow, hn::ShiftRight<5>(sums)), d8_narrow, out + 4 * x);
   }
 }
 
