@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 #include <functional>
+#include <iterator>
 #include <set>
 #include <system_error>
 
@@ -55,6 +56,14 @@ std::string override_by_flag(const std::string& key, const std::string& value) {
   const std::array assignment{fmt::format("/{}={}", key, value)};
   parse_recipe(R"({"pipeline": []})", "--" + key, assignment);
   return assignment.front();
+}
+
+ImagePair parse_pair(const std::string& text) {
+  constexpr std::string_view nearest = ":nearest";
+  const std::size_t equals = text.find('='), end = text.size() - (text.ends_with(nearest) ? nearest.size() : 0);
+  if (equals == 0 || equals >= end - 1 || end == 0)
+    throw CLI::ValidationError{"--pair", "expected NAME=DIR or NAME=DIR:nearest, but got " + text};
+  return {text.substr(0, equals), text.substr(equals + 1, end - equals - 1), end < text.size()};
 }
 
 // Its help is the list of choices.
@@ -119,7 +128,17 @@ void add_input_arguments(CLI::App& command, Input& input) {
   add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset, or a CSV file")
       ->type_name("FILE")
       ->group(group);
-  add_path(command, "--masks", input.masks, "PNG masks, named as the images are")->type_name("DIR")->group(group);
+  add_path(command, "--masks", input.masks, "Masks, named as the images are")->type_name("DIR")->group(group);
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--pair",
+          [&input](const std::vector<std::string>& all) {
+            std::ranges::transform(all, std::back_inserter(input.pairs), parse_pair);
+          },
+          "Targets or depth maps that get the same geometry")
+      ->type_name("NAME=DIR[:nearest]")
+      ->allow_extra_args(false)
+      ->group(group);
   const auto add_text = [&](const char* name, std::string& text, const char* type, const char* help) {
     command.add_option(name, text, help)->type_name(type)->group(group);
   };

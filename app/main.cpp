@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
@@ -69,8 +71,17 @@ Exit reported(const std::exception& error, Exit code) {
   return code;
 }
 
+// The next image needs what the last one freed, and faulting that in again takes a quarter of a deep image's time.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);  // NOLINT(concurrency-mt-unsafe): there is one thread so far.
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);  // NOLINT(concurrency-mt-unsafe)
+#endif
+}
+
 Exit outcome(int argc, const char* const* argv) {
   try {
+    keep_freed_memory();
     cv::setNumThreads(0);           // The jobs are the parallelism.
     std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then an error like a full disk.
     const Exit code = parse_and_run(argc, argv);

@@ -10,7 +10,7 @@ target_include_directories(augmill PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
 target_compile_definitions(augmill PRIVATE AUGMILL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(augmill
   PUBLIC opencv_core
-  PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG PkgConfig::augmill_modules hwy::hwy fmt::fmt pugixml::pugixml
+  PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG GIF::GIF PkgConfig::augmill_modules hwy::hwy fmt::fmt pugixml::pugixml
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
 if(TARGET yaml-cpp::yaml-cpp)  # Its name since 0.8.
   target_link_libraries(augmill PRIVATE yaml-cpp::yaml-cpp)
@@ -21,6 +21,9 @@ endif()
 include(Kernels.cmake)
 # GCC vectorises plain loops of unknown length only at -O3.
 set_source_files_properties(src/image/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
+# Deep images have such loops too, whose comparisons it vectorises only if they need not trap.
+file(GLOB plane_loops CONFIGURE_DEPENDS src/cpu/deep/*.cpp)
+set_source_files_properties(${plane_loops} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 if(CMAKE_BUILD_TYPE STREQUAL "Dev")
   file(GLOB pixel_loops src/cpu/*.cpp src/codec/*.cpp src/plan/elastic.cpp src/plan/maps.cpp src/plan/weights.cpp)
   set_source_files_properties(${pixel_loops} PROPERTIES COMPILE_OPTIONS -O2)

@@ -38,6 +38,7 @@ the suggested packages are those that building against the library needs.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
     g++ cmake pkgconf libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
-    libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libutf8proc-dev libdeflate-dev)
+    libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libutf8proc-dev libdeflate-dev libtiff-dev
+    libgif-dev)
   include(CPack)
 endif()

@@ -112,7 +112,7 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
 // `run recipe.json cat.jpg new.jpg` would make a folder called new.jpg.
 void refuse_image_as_output(const std::filesystem::path& output) {
   if (output == "-") throw UsageError{"OUTPUT is a folder, and cannot be stdout\n  for a folder called -, give ./-"};
-  if (std::error_code ignored; format_by_name(output.native()) && !std::filesystem::is_directory(output, ignored))
+  if (std::error_code ignored; has_web_format(output.native()) && !std::filesystem::is_directory(output, ignored))
     throw UsageError{printable(output.native()) +
                      ": is named as an image, but OUTPUT is a folder\n  if you do mean a folder, end its name with /"};
 }

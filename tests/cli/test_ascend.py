@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from label_tools import coco_document, put
+from deep_tools import assert_same, load, samples, save
 from PIL import Image
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples" / "photos"
@@ -299,3 +300,10 @@ def test_devices_test_gives_a_verdict_on_every_documented_route(augmill, double)
     page = (SAMPLES.parents[1] / "docs" / "ascend.md").read_text()
     documented = re.findall(r"^\| `([^`]+)` \|.*\| (\d) \|$", page, re.MULTILINE)
     assert sorted(documented) == sorted((row[0], row[4]) for row in rows)
+
+
+def test_deep_images_and_pairs_run_on_the_cpu_and_are_counted(run, tmp_path):
+    save(tmp_path / "deep/a.tif", samples("uint16", 5))
+    summary = run([{"op": "flip"}], tmp_path / "deep", "--pair", f"same={tmp_path / 'deep'}")
+    assert (summary["on_cpu"], summary["on_device"]) == ({"deep image": 3, "paired image": 1}, {})
+    assert_same(load(tmp_path / "out/images/a.tif"), samples("uint16", 5)[:, ::-1])

@@ -21,17 +21,25 @@ enum class LabelFormat : std::uint8_t { automatic, none, yolo, yolo_obb, coco, v
 /// The names that `Input::format` and `RunOptions::to` take.
 std::vector<std::string_view> label_formats();
 
+/// A second image for each input, such as a target or a depth map. It gets the same geometry, and nothing else.
+struct ImagePair {
+  std::string name;              ///< Of its folder in the output.
+  std::filesystem::path folder;  ///< Its images are named as masks are.
+  bool nearest = false;          ///< Never interpolate it.
+};
+
 /// What to read.
 struct Input {
   std::filesystem::path path;  ///< A folder, one image, or a YOLO data.yaml.
   LabelFormat labels = LabelFormat::automatic;
   std::filesystem::path annotations;      ///< The JSON file of a COCO dataset, or a CSV file.
-  std::filesystem::path masks;            ///< A folder of PNG masks, named as the images are.
+  std::filesystem::path masks;            ///< A folder of masks, named as the images are.
   bool labels_in_stored_frame = false;    ///< The labels were made without regard to EXIF orientation.
   bool voc_zero_based = false;            ///< VOC boxes count from 0, not 1.
   std::string format;                     ///< One of `label_formats()`, or "auto". If it is given, `labels` is ignored.
   std::string file_column, label_column;  ///< Of a CSV file, where its header does not tell.
   std::string image_suffix, mask_suffix;  ///< What follows the stem that an image and its mask share.
+  std::vector<ImagePair> pairs;
 };
 
 /// Part `index` of `count`, from 0.

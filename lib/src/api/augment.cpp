@@ -4,19 +4,25 @@
 
 #include "augmill/error.hpp"
 #include "pipeline/output_maker.hpp"
+#include "plan/samples.hpp"
 
 namespace augmill {
 namespace {
 
 cv::Mat augment_with(OutputMaker& maker, const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy) {
-  if (image.empty() || image.dims != 2 || (image.type() != CV_8UC1 && image.type() != CV_8UC3))
-    throw UsageError{"augment takes an 8-bit image of 1 or 3 channels"};
+  const ReadOptions& options = recipe.input;
+  const bool allows_deep =
+      options.depth != BitDepth::by_format || options.alpha == Alpha::keep || options.window != IntensityWindow{};
+  if (image.empty() || image.dims != 2 || image.channels() > max_channels ||
+      (!allows_deep && image.type() != CV_8UC1 && image.type() != CV_8UC3))
+    throw UsageError{"augment takes an 8-bit image of 1 or 3 channels, or with input.depth one of up to 64"};
   const InputImage input{std::string{name}, image, recipe.input};
   const PlannedOutput output = plan_output(recipe, {.copy = copy}, name, input.header().oriented(), default_max_pixels);
   cv::Mat result;
   maker.render(input, {&output, 1}, std::nullopt, [&](const RenderResult& rendered) {
     if (!rendered.error.empty()) throw InputError{rendered.error};
-    result = to_mat(rendered.image.pixels, rendered.image.channels);
+    result =
+        rendered.deep.channels.empty() ? to_mat(rendered.image.pixels, rendered.image.channels) : to_mat(rendered.deep);
   });
   return result;
 }

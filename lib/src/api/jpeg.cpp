@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include <opencv2/core/check.hpp>
 
 #include "augmill/error.hpp"
@@ -14,7 +16,9 @@ namespace {
 EncodedImage jpeg_source(ByteView bytes, const ReadOptions& options) {
   const EncodedImage source = read_header(bytes, options);
   if (source.format == Format::jpeg) return source;
-  throw InputError(fmt::format("unsupported: it is a {}, not a JPEG", source.format == Format::png ? "PNG" : "WebP"));
+  constexpr std::array names{"JPEG", "PNG", "WebP", "TIFF", "BMP", ".npy"};
+  throw InputError(
+      fmt::format("unsupported: it is a {}, not a JPEG", names.at(static_cast<std::size_t>(source.format))));
 }
 
 }  // namespace

@@ -28,7 +28,8 @@ class AscendQueue final : public DeviceQueue {
   }
 
   cv::Mat download(const DeviceImage& image) override {
-    const auto [size, channels] = image.shape;
+    const Size size = image.shape.size;
+    const int channels = image.shape.channels;
     return {size.height, size.width, CV_8UC(channels), fetch(enter_with(image))};
   }
 

@@ -58,6 +58,7 @@ std::int64_t rounded_up(std::int64_t value, std::int64_t step) { return (value +
 
 UnsupportedReason against(const EncodedImage& source) {
   if (source.format != Format::jpeg) return "not a JPEG";
+  if (source.via_raster) return "input.window";
   const JpegHeader header = read_jpeg_header(source.bytes);
   if (header.progressive()) return "progressive JPEG";
   if (header.colors != JpegColors::gray && header.colors != JpegColors::ycbcr) return "CMYK or RGB JPEG";

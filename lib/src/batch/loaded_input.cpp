@@ -11,11 +11,12 @@
 namespace augmill {
 
 LoadedInput::LoadedInput(const DatasetPlan& plan, const Sample& sample, std::int64_t max_pixels)
-    : plan_(plan), image_(sample.name, sample.file, plan.recipe().input, max_pixels) {
-  if (!plan.copies(sample)) {
-    labels_hash_ = labels_.emplace(plan, sample, image_.header()).hash();
-    return;
-  }
+    : plan_(plan),
+      image_(sample.name, sample.file, plan.recipe().input, max_pixels),
+      pairs_(read_pairs(plan, sample, image_.header(), max_pixels)) {
+  if (!plan.copies(sample)) labels_hash_ = labels_.emplace(plan, sample, image_.header()).hash();
+  for (const PairedImage& pair : pairs_) labels_hash_ = pair.hash(labels_hash_);
+  if (labels_) return;
   for (const Sidecar& sidecar : sample.sidecars)
     labels_hash_ = hash_of(copied_.emplace_back(read_named(sidecar.file, sidecar.name)), labels_hash_);
   try {
@@ -50,6 +51,14 @@ OutputLabels LoadedInput::labels_for(const PlannedOutput& output, const OutputIm
   labels.counts = std::move(annotations.counts);
   labels.warnings = std::move(annotations.warnings);
   return labels;
+}
+
+void LoadedInput::add_pairs(const PlannedOutput& output, std::vector<OutputFile>& files) const {
+  for (std::size_t index = 0; const PairedImage& pair : pairs_) {
+    const std::string path = plan_.pair_path(output.id, index++);
+    const ByteView own = pair.image().header().bytes;
+    files.push_back({path, labels_ ? pair.encode(output.sampled.plan, path) : Bytes(own.begin(), own.end())});
+  }
 }
 
 }  // namespace augmill

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,14 +29,18 @@ class LoadedInput {
 
   [[nodiscard]] const InputImage& image() const { return image_; }
 
-  // Changes whenever what `labels_for` gives may.
+  [[nodiscard]] const std::list<PairedImage>& pairs() const { return pairs_; }
+
+  // Changes whenever what `labels_for` or `add_pairs` gives may.
   [[nodiscard]] std::uint64_t labels_hash() const { return labels_hash_; }
 
   [[nodiscard]] OutputLabels labels_for(const PlannedOutput& output, const OutputImage& image) const;
+  void add_pairs(const PlannedOutput& output, std::vector<OutputFile>& files) const;
 
  private:
   const DatasetPlan& plan_;
   InputImage image_;
+  std::list<PairedImage> pairs_;
   std::optional<SampleLabels> labels_;  // Unless the sample is copied.
   std::vector<Bytes> copied_;           // If it is: each of its sidecars.
   std::string warning_;                 // And what is wrong with them.

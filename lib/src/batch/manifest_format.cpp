@@ -73,7 +73,8 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
   if (record.status == Status::stale) return start + ",\"status\":\"stale\"}\n";
   if (record.status == Status::failed)
     return start + R"(,"status":"failed","error":)" + json_string(record.error) + "}\n";
-  const auto [size, channels] = record.input_shape;
+  const Size size = record.input_shape.size;
+  const int channels = record.input_shape.planes();
   return fmt::format(R"({},"status":"ok","width":{},"height":{},"input_shape":[{},{},{}],"input_hash":"{:016x}",)"
                      R"("settings_hash":"{:016x}","output_hash":"{:016x}"{},"steps":[{}]}})"
                      "\n",

@@ -33,6 +33,7 @@ InputsInOutput::InputsInOutput(const Input& input, const Dataset& dataset, const
     : dataset_(dataset), prefix_(resolved(output) / "") {
   for (const auto& path : {input.path, input.annotations, input.masks})
     if (!path.empty()) note(resolved(path));
+  for (const ImagePair& pair : input.pairs) note(resolved(pair.folder));
 }
 
 void InputsInOutput::note(const std::string& real_path) {
@@ -45,6 +46,8 @@ void InputsInOutput::note_every_file() {
   for (const Sample& sample : dataset_.samples)
     for (const Sidecar& sidecar : sample.sidecars)
       if (!sidecar.file.empty()) note(resolve(sidecar.file));
+  for (const Sample& sample : dataset_.samples)
+    for (const std::string& file : sample.pairs) note(resolve(file));
   for (const auto& file : dataset_.files) note(resolve(file));
   has_every_file_ = true;
 }
@@ -58,7 +61,9 @@ bool InputsInOutput::contains(std::string_view path, OutputFolder::Entry entry) 
 }
 
 void refuse_same_folder(const Input& input, const std::filesystem::path& output) {
-  for (const auto& folder : {input.path, input.masks})
+  std::vector folders{input.path, input.masks};
+  for (const ImagePair& pair : input.pairs) folders.push_back(pair.folder);
+  for (const auto& folder : folders)
     if (std::error_code ignored; std::filesystem::equivalent(folder, resolved(output), ignored))
       throw UsageError{
           fmt::format("{}: is both the input and the output\n  inputs are never written to: use another folder",

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "util/hash.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
@@ -46,9 +47,20 @@ void Reporter::gather(const std::string& message, const std::string& input) {
   if (gathered.outputs++ == 0 || input < gathered.first_input) gathered.first_input = input;
 }
 
+void Reporter::gather_image(const std::string& message, const std::string& input) {
+  gather(message, input);
+  const std::scoped_lock lock{mutex_};
+  gathered_[message].inputs.insert(hash_of(input));
+}
+
 void Reporter::report_gathered() {
   for (const auto& [message, gathered] : gathered_) {
     const std::string input = printable(gathered.first_input);
+    if (const std::size_t images = gathered.inputs.size(); images > 0) {
+      warn(images == 1 ? fmt::format("{} (1 image: {})", message, input)
+                       : fmt::format("{} ({} images, such as {})", message, images, input));
+      continue;
+    }
     warn(gathered.outputs == 1 ? fmt::format("{} (in {})", message, input)
                                : fmt::format("{} (in {} outputs, first of {})", message, gathered.outputs, input));
   }

@@ -33,12 +33,14 @@ class Reporter {
 
   // For a warning that many outputs may share: `report_gathered` gives each once, with a count and an example.
   void gather(const std::string& message, const std::string& input);
+  void gather_image(const std::string& message, const std::string& input);  // Counts inputs.
   void report_gathered();
 
  private:
   struct Gathered {
     std::int64_t outputs = 0;
     std::string first_input;
+    std::set<std::uint64_t> inputs;  // Hashes of their names, if it is those that are counted.
   };
 
   const RunOptions& options_;

@@ -6,8 +6,10 @@
 #include <climits>
 #include <list>
 #include <system_error>
+#include <tuple>
 
 #include "codec/size_limits.hpp"
+#include "pipeline/losses.hpp"
 #include "util/hash.hpp"
 #include "util/string_escape.hpp"
 
@@ -19,10 +21,23 @@ struct RunStopped {};
 
 // An estimate from above. Decoding holds the image, and for a progressive JPEG two bytes for each of up to four
 // coefficients a pixel; a Plan holds the copies' shared start, a stage's input and output, and the encoder's.
-std::int64_t memory_to_render(const EncodedImage& input, std::span<const PlannedOutput> outputs) {
+// A raster is held as it is stored, split, and as floats twice; a deep stage with alpha holds two more copies.
+std::int64_t memory_to_render(const EncodedImage& input, std::int64_t peak) {
+  if (!input.via_raster) return input.stored.area() * (4 + 8) + peak * 4 * 4;
+  const std::int64_t stored_planes = input.samples.channels + 1, planes = std::max(input.oriented().planes(), 3);
+  return input.stored.area() * stored_planes * 4 * 4 + peak * planes * 4 * 5;
+}
+
+std::int64_t memory_to_render(const LoadedInput& input, std::span<const PlannedOutput> outputs) {
   std::int64_t peak = 0;
   for (const PlannedOutput& output : outputs) peak = std::max(peak, peak_pixels(output.sampled.plan));
-  return input.stored.area() * (4 + 8) + peak * 4 * 4;
+  const EncodedImage& header = input.image().header();
+  std::int64_t bytes = memory_to_render(header, peak);
+  for (const PairedImage& pair : input.pairs()) {
+    const EncodedImage& paired = pair.image().header();
+    bytes += memory_to_render(paired, peak * (paired.stored.area() / header.stored.area()));
+  }
+  return bytes;
 }
 
 void require_short_name(const std::string& path) {
@@ -129,8 +144,10 @@ PlannedOutput Worker::planned(const LoadedInput& input, const OutputId& id) cons
   const EncodedImage& header = input.image().header();
   PlannedOutput output = plan_output(plan_.recipe(), id, sample().name, header.oriented(), context_.options.max_pixels);
   if (!plan_.copies(sample()))
-    require_writable(output_shape(output.sampled.plan).size,
+    require_writable(output_shape(output.sampled.plan),
                      write_options_for(plan_.recipe(), sample().output, header).format);
+  for (const PairedImage& pair : input.pairs())
+    std::ignore = pair.plan_for(output.sampled.plan);  // It may be too large.
   return output;
 }
 
@@ -139,9 +156,9 @@ void Worker::render(SharedInput& shared, const LoadedInput& input, std::span<con
   // The estimate for a whole image covers those of its tiles that are in progress.
   std::optional<MemoryBudget::Lease> lease;
   if (outputs.front().id.tile)
-    shared.hold_pixels(context_.pixel_memory, memory_to_render(header, outputs));
+    shared.hold_pixels(context_.pixel_memory, memory_to_render(input, outputs));
   else
-    lease.emplace(context_.pixel_memory, memory_to_render(header, outputs));
+    lease.emplace(context_.pixel_memory, memory_to_render(input, outputs));
   if (context_.stop.stop_requested()) return;
   maker_.render(
       input.image(), outputs, write_options_for(plan_.recipe(), sample().output, header),
@@ -152,6 +169,9 @@ void Worker::render(SharedInput& shared, const LoadedInput& input, std::span<con
           fail(output.id, rendered.error);
           return;
         }
+        if (rendered.bytes.data() != header.bytes.data())
+          for (const std::string& loss : losses_of(header, rendered))
+            context_.reporter.gather_image(loss, sample().name);
         store(input, output, rendered.bytes);
         if (context_.reporter.wants_details())
           context_.reporter.detail(fmt::format("{}\n  drawn: {}\n  ran:   {}", printable(plan_.image_path(output.id)),
@@ -166,6 +186,11 @@ void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteVi
     if (plan_.dataset().info.kind != LabelKind::none) {
       const Stopwatch stopwatch{stats_, "labels"};
       labels = input.labels_for(output, image);
+    }
+    if (!input.pairs().empty()) {
+      const Stopwatch stopwatch{stats_, "pairs"};
+      input.add_pairs(output, labels.files);
+      if (context_.options.device.backend() != nullptr) stats_.on_cpu["paired image"] += std::ssize(input.pairs());
     }
     require_short_name(image.path);
     for (const OutputFile& file : labels.files) require_short_name(file.path);

@@ -12,6 +12,8 @@
 #include "codec/fields.hpp"
 #include "codec/formats.hpp"
 #include "codec/jpeg_encoder.hpp"
+#include "codec/raster/formats.hpp"
+#include "plan/samples.hpp"
 
 namespace augmill {
 namespace {
@@ -27,9 +29,6 @@ struct ForeignFormat {
 
 constexpr std::array foreign_formats{
     ForeignFormat{"GIF", "GIF8"},
-    ForeignFormat{"BMP", "BM"},
-    ForeignFormat{"TIFF", "II*\0"sv},
-    ForeignFormat{"TIFF", "MM\0*"sv},
     ForeignFormat{"AVIF", "ftypavi", 4},
     ForeignFormat{"HEIC", "ftyphei", 4},
     ForeignFormat{"HEIF", "ftypmif1", 4},
@@ -47,30 +46,53 @@ std::string why_unreadable(ByteView file) {
     if (has_text(file, signature.substr(0, file.size()))) return "truncated: the file ends inside its signature";
   }
   for (const auto& [name, signature, offset] : foreign_formats) {
-    if (has_text(file, signature, offset)) return fmt::format("unsupported: {}; convert it to JPEG, PNG or WebP", name);
+    if (has_text(file, signature, offset)) return fmt::format("unsupported: {}; convert it to PNG or TIFF", name);
   }
   if (has_text(file, "version https://git-lfs")) return "not an image: a Git LFS pointer; run \"git lfs pull\"";
   if (has_text(file, "<")) return "not an image: HTML or XML text";
-  return "not an image: it does not start as a JPEG, PNG or WebP does";
+  return "not an image: it does not start as a JPEG, PNG, WebP, TIFF, BMP or .npy does";
 }
 
-EncodedImage inspect(ByteView file) {
-  if (has_text(file, jpeg_signature)) return inspect_jpeg(file);
-  if (has_text(file, png_signature)) return inspect_png(file);
+EncodedImage with_samples(EncodedImage source) {
+  source.samples =
+      source.format == Format::png ? png_samples(source.bytes) : StoredSamples{.channels = source.channels};
+  return source;
+}
+
+EncodedImage inspect(ByteView file, const ReadOptions& options) {
+  if (has_text(file, jpeg_signature)) return with_samples(inspect_jpeg(file));
+  if (has_text(file, png_signature)) return with_samples(inspect_png(file));
   if (has_text(file, "RIFF") && has_text(file, "WEBP", 8)) return inspect_webp(file);
+  for (const std::string_view signature : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})
+    if (has_text(file, signature)) return inspect_tiff(file, options.pages);
+  if (has_text(file, "BM")) return inspect_bmp(file);
+  if (has_text(file, "\x93NUMPY")) return inspect_npy(file, options.layout);
   throw InputError(why_unreadable(file));
 }
 
 }  // namespace
 
 EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels) {
-  EncodedImage source = inspect(bytes);
+  EncodedImage source = inspect(bytes, options);
   if (source.stored.area() > max_pixels) {
     throw InputError(fmt::format("too large: {}x{} is over the limit of {} pixels (--max-pixels)", source.stored.width,
                                  source.stored.height, max_pixels));
   }
-  if (options.mode != ReadMode::unchanged) source.channels = options.mode == ReadMode::gray ? 1 : 3;
+  if (const Shape all{source.stored, source.samples.channels, source.samples.type, source.samples.alpha};
+      all.size.area() * pixel_weight(all) > max_pixels) {
+    throw InputError(fmt::format("too large: {}x{}x{} is over the limit of {} pixels of four samples (--max-pixels)",
+                                 all.size.width, all.size.height, all.planes(), max_pixels));
+  }
+  settle_samples(source, options);
   if (!options.exif_orientation) source.orientation = 1;
+  return source;
+}
+
+EncodedImage read_mask_header(ByteView bytes) {
+  EncodedImage source = has_text(bytes, "GIF8") ? inspect_gif(bytes) : inspect(bytes, {});
+  if (source.stored.area() > INT32_MAX) throw InputError("too large: a mask has fewer than 2^31 pixels");
+  if (source.samples.channels != 1 && source.samples.channels != 3)
+    throw InputError(fmt::format("unsupported: a mask of {} channels", source.samples.channels));
   return source;
 }
 
@@ -78,8 +100,11 @@ Decoder::Decoder() : baseline_(std::make_unique<BaselineDecoder>()) {}
 Decoder::~Decoder() = default;
 
 Pixels Decoder::decode(const EncodedImage& source, const DecodeRegion& window, PixelBuffer& buffer) {
+  lost_transparency_ = false;
+  if (source.via_raster) return decode_via_raster(source, buffer, lost_transparency_).crop(window.region);
   if (source.format == Format::jpeg) return decode_jpeg_window(source, window, *baseline_, buffer);
   const Pixels image = source.format == Format::png ? decode_png(source, buffer) : decode_webp(source, buffer);
+  lost_transparency_ = source.samples.alpha && !is_opaque(image);
   const Pixels pixels = image.crop(window.region);
   if (source.channels == 1) reduce_to_luma(pixels);
   return pixels;
@@ -89,7 +114,7 @@ Encoder::Encoder() = default;
 Encoder::~Encoder() = default;
 
 ByteView Encoder::encode(Pixels pixels, int channels, const WriteOptions& options, Revision revision) {
-  require_writable(pixels.size, options.format);
+  require_writable({pixels.size, channels}, options.format);
   constexpr std::size_t ordinary = std::size_t{64} << 20;
   if (memory_.capacity() > ordinary) memory_ = Bytes();
   switch (options.format) {
@@ -100,7 +125,11 @@ ByteView Encoder::encode(Pixels pixels, int channels, const WriteOptions& option
     case OutputFormat::png:
       return (revision == Revision::first ? write_png_with_libpng : write_png)(pixels, channels, memory_);
     case OutputFormat::webp: return write_webp(pixels, options.quality, memory_);
-    case OutputFormat::npy: return write_npy(pixels, channels, options, memory_);
+    case OutputFormat::npy:
+      if (options.channel_axis) return write_npy(pixels, channels, options, memory_);
+      [[fallthrough]];
+    case OutputFormat::tiff:
+    case OutputFormat::bmp: return encode_raster(to_mat(pixels, channels), false, options, memory_);
     case OutputFormat::same: break;
   }
   throw std::logic_error("the output format was not resolved before encoding");

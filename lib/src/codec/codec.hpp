@@ -12,7 +12,7 @@
 
 namespace augmill {
 
-enum class Format : std::uint8_t { jpeg, png, webp };
+enum class Format : std::uint8_t { jpeg, png, webp, tiff, bmp, npy, gif };  // Only a mask may be a GIF.
 
 // Encoders write about ten. Each costs a pass over the image, so a small file with thousands would take minutes.
 inline constexpr int max_jpeg_scans = 256;
@@ -24,6 +24,15 @@ enum class Scales : std::uint8_t {
   eighths,
 };
 
+// What a file holds, whatever it is read as.
+struct StoredSamples {
+  SampleType type = SampleType::u8;
+  int channels = 3;  // Not counting alpha. A palette has those of its colours.
+  bool alpha = false;
+  bool georeferenced = false;  // It has GeoTIFF tags.
+  bool channel_axis = true;    // False for an array of two axes.
+};
+
 // An encoded image whose header has been read, but none of its pixels.
 struct EncodedImage {
   ByteView bytes;
@@ -33,8 +42,14 @@ struct EncodedImage {
   int orientation = 1;  // EXIF, 1 to 8; 1 where the caller wants it ignored.
   Scales scales = Scales::full;
 
+  StoredSamples samples;
+  ReadOptions options;
+  SampleType type = SampleType::u8;  // After the options, as `channels` and `alpha` are.
+  bool alpha = false;
+  bool via_raster = false;  // No decoder goes straight to RGBX: it is decoded whole, by codec/raster/.
+
   [[nodiscard]] Shape oriented() const {
-    return {orientation > 4 ? Size{stored.height, stored.width} : stored, channels};
+    return {orientation > 4 ? Size{stored.height, stored.width} : stored, channels, type, alpha};
   }
 };
 
@@ -62,10 +77,15 @@ class Decoder {
   ~Decoder();
 
   // Gives exactly the window, not yet EXIF-oriented, as a view that lasts until `buffer` is reshaped.
+  // A deep image is refused.
   Pixels decode(const EncodedImage& source, const DecodeRegion& window, PixelBuffer& buffer);
+
+  // Whether the image last decoded had a pixel that was not opaque, anywhere.
+  [[nodiscard]] bool lost_transparency() const { return lost_transparency_; }
 
  private:
   std::unique_ptr<BaselineDecoder> baseline_;
+  bool lost_transparency_ = false;
 };
 
 // One for each thread: it keeps its memory between images.

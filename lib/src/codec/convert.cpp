@@ -32,6 +32,15 @@ void lay_on_white(Pixels pixels) {
   });
 }
 
+bool is_opaque(Pixels pixels) {
+  for (int y = 0; y < pixels.size.height; ++y) {
+    std::uint8_t all = 255;
+    for (int x = 0; x < pixels.size.width; ++x) all &= pixels.at(x, y)[3];
+    if (all != 255) return false;
+  }
+  return true;
+}
+
 void inks_to_rgb(Pixels pixels) {
   for_each_pixel(pixels, [](std::uint8_t* pixel) {
     for (int c = 0; c < 3; ++c) pixel[c] = times(pixel[c], pixel[3]);

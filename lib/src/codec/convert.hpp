@@ -13,6 +13,7 @@ void spread_gray(Pixels pixels);
 
 // The fourth byte is alpha, not premultiplied.
 void lay_on_white(Pixels pixels);
+bool is_opaque(Pixels pixels);
 
 // The four bytes are CMYK as Adobe stores it: 255 is no ink.
 void inks_to_rgb(Pixels pixels);

@@ -3,7 +3,6 @@
 #include <webp/demux.h>
 #include <webp/encode.h>
 
-#include <cstring>
 #include <memory>
 #include <new>
 
@@ -11,6 +10,7 @@
 #include "codec/convert.hpp"
 #include "codec/exif.hpp"
 #include "codec/formats.hpp"
+#include "codec/raster/formats.hpp"
 
 namespace augmill {
 namespace {
@@ -64,17 +64,7 @@ int append_webp_bytes(const std::uint8_t* bytes, std::size_t count, const WebPPi
   }
 }
 
-}  // namespace
-
-EncodedImage inspect_webp(ByteView file) {
-  const auto container = open_webp(file);
-  const Size size{static_cast<int>(WebPDemuxGetI(container.get(), WEBP_FF_CANVAS_WIDTH)),
-                  static_cast<int>(WebPDemuxGetI(container.get(), WEBP_FF_CANVAS_HEIGHT))};
-  require_sides_within(WEBP_MAX_DIMENSION + 1, size, "WebP");  // Lossless images may have one pixel more.
-  return {file, Format::webp, size, 3, webp_orientation(container.get())};
-}
-
-Pixels decode_webp(const EncodedImage& source, PixelBuffer& buffer) {
+Pixels decode_webp_canvas(const EncodedImage& source, Alpha alpha, PixelBuffer& buffer) {
   const auto container = open_webp(source.bytes);
   WebPIterator frame;
   if (WebPDemuxGetFrame(container.get(), 1, &frame) == 0) throw InputError("corrupt WebP: it has no image");
@@ -84,14 +74,14 @@ Pixels decode_webp(const EncodedImage& source, PixelBuffer& buffer) {
   const Pixels canvas = buffer.reshape(source.stored);
   const Pixels covered = canvas.crop({frame.x_offset, frame.y_offset, frame.width, frame.height});
   if (covered.size != canvas.size) {
-    for (int y = 0; y < canvas.size.height; ++y) std::memset(canvas.row(y), 255, std::size_t{4} * canvas.size.width);
+    canvas.mat() = cv::Scalar{255, 255, 255, source.samples.alpha ? 0.0 : 255.0};
   }
   decode_webp_frame(frame.fragment, covered);
-  if (frame.has_alpha != 0) lay_on_white(covered);
+  if (frame.has_alpha != 0 && alpha == Alpha::white) lay_on_white(covered);
   return canvas;
 }
 
-ByteView write_webp(Pixels pixels, int quality, Bytes& memory) {
+void encode_webp(Pixels pixels, Alpha alpha, int quality, Bytes& memory) {
   WebPConfig config;
   WebPPicture image;
   if (WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, static_cast<float>(quality)) == 0 ||
@@ -104,11 +94,42 @@ ByteView write_webp(Pixels pixels, int quality, Bytes& memory) {
   image.writer = append_webp_bytes;
   image.custom_ptr = &memory;
   memory.clear();
-  if (WebPPictureImportRGBX(&image, pixels.data, static_cast<int>(pixels.stride)) == 0 ||
-      WebPEncode(&config, &image) == 0) {
+  const auto import = alpha == Alpha::keep ? WebPPictureImportRGBA : WebPPictureImportRGBX;
+  if (import(&image, pixels.data, static_cast<int>(pixels.stride)) == 0 || WebPEncode(&config, &image) == 0) {
     throw InputError(fmt::format("cannot encode the WebP: libwebp error {}", static_cast<int>(image.error_code)));
   }
+}
+
+}  // namespace
+
+EncodedImage inspect_webp(ByteView file) {
+  const auto container = open_webp(file);
+  const Size size{static_cast<int>(WebPDemuxGetI(container.get(), WEBP_FF_CANVAS_WIDTH)),
+                  static_cast<int>(WebPDemuxGetI(container.get(), WEBP_FF_CANVAS_HEIGHT))};
+  require_sides_within(WEBP_MAX_DIMENSION + 1, size, "WebP");  // Lossless images may have one pixel more.
+  EncodedImage source{file, Format::webp, size, 3, webp_orientation(container.get())};
+  source.samples.alpha = (WebPDemuxGetI(container.get(), WEBP_FF_FORMAT_FLAGS) & ALPHA_FLAG) != 0;
+  return source;
+}
+
+Pixels decode_webp(const EncodedImage& source, PixelBuffer& buffer) {
+  return decode_webp_canvas(source, Alpha::white, buffer);
+}
+
+Raster read_webp_with_alpha(const EncodedImage& source) {
+  PixelBuffer buffer;
+  return {decode_webp_canvas(source, Alpha::keep, buffer).mat().clone(), true};
+}
+
+ByteView write_webp(Pixels pixels, int quality, Bytes& memory) {
+  encode_webp(pixels, Alpha::white, quality, memory);
   return memory;
+}
+
+void write_webp_with_alpha(const cv::Mat& samples, int quality, Bytes& file) {
+  const cv::Mat rgba = with_rgb_beside_alpha(samples);
+  encode_webp({rgba.data, {rgba.cols, rgba.rows}, static_cast<std::ptrdiff_t>(rgba.step[0])}, Alpha::keep, quality,
+              file);
 }
 
 }  // namespace augmill

@@ -100,6 +100,7 @@ class CpuRenderer final : public Renderer {
     const std::size_t shared = jobs.size() > 1 ? shared_prefix(jobs) : 0;
     for (const auto& [plan, decoding] : jobs) {
       RenderResult rendered{.plan = plan, .explanation = request.explain ? describe(decoding) : ""};
+      rendered.lost_transparency = header_of(request.source).samples.alpha && decoder_.lost_transparency();
       const std::span stages{decoding.plan.stages};
       try {
         if (done < shared) {

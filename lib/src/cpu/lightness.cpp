@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cpu/effects.hpp"
+#include "cpu/pixel_draws.hpp"
 
 namespace augmill::cpu {
 namespace {
@@ -63,22 +64,11 @@ void apply_effect(const Bleach& effect, const Canvas& canvas) {
 
 void apply_effect(const Speckle& effect, const Canvas& canvas) {
   canvas.in.mat().copyTo(canvas.out.mat());
-  const double rate = effect.strength * lightness_deviation(canvas.in), chance_of_none = std::exp(-rate);
-  constexpr int most_hits = 16;  // The rate is 1 at most.
-  for (int y = 0; y < canvas.in.size.height; ++y) {
-    const RandomKey row = effect.key.with(y);
-    for (int x = 0; x < canvas.in.size.width; ++x) {
-      int hits = 0;
-      for (double rest = row.with(x).uniform(), chance = chance_of_none; rest >= chance && hits < most_hits;) {
-        rest -= chance;
-        chance *= rate / ++hits;
-      }
-      if (hits == 0) continue;
-      const double lightness = twice_lightness(canvas.in.at(x, y)) / 2.0;
-      LightnessChange::between(lightness, lightness + hits * effect.strength * (255 - lightness))
-          .apply(canvas.in.at(x, y), canvas.out.at(x, y));
-    }
-  }
+  for_each_speck(effect, canvas.in.size, lightness_deviation(canvas.in), [&](int x, int y, int hits) {
+    const double lightness = twice_lightness(canvas.in.at(x, y)) / 2.0;
+    LightnessChange::between(lightness, lightness + hits * effect.strength * (255 - lightness))
+        .apply(canvas.in.at(x, y), canvas.out.at(x, y));
+  });
 }
 
 }  // namespace augmill::cpu

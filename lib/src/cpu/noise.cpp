@@ -4,15 +4,15 @@
 #include <numbers>
 
 #include "cpu/effects.hpp"
+#include "cpu/pixel_draws.hpp"
 
 namespace augmill::cpu {
 namespace {
 
-constexpr std::size_t quantile_count = 4096;
-using Quantiles = std::array<double, quantile_count>;
+constexpr std::size_t quantile_count = std::tuple_size_v<Quantiles>;
 
-// Equally likely values of the unit normal distribution, each found by Newton's method from the one before.
-Quantiles normal_quantiles() {
+// Each is found by Newton's method from the one before.
+Quantiles find_quantiles() {
   Quantiles quantiles{};
   double z = 0;
   for (std::size_t i = quantile_count / 2; i < quantile_count; ++i) {
@@ -27,10 +27,14 @@ Quantiles normal_quantiles() {
 
 }  // namespace
 
+const Quantiles& normal_quantiles() {
+  static const Quantiles quantiles = find_quantiles();
+  return quantiles;
+}
+
 void apply_effect(const GaussianNoise& effect, const Canvas& canvas) {
-  static const Quantiles quantiles = normal_quantiles();
   std::array<std::int16_t, quantile_count> offsets{};
-  std::ranges::transform(quantiles, offsets.begin(), [&](double z) {
+  std::ranges::transform(normal_quantiles(), offsets.begin(), [&](double z) {
     return cv::saturate_cast<std::int16_t>(std::clamp(effect.mean + effect.sigma * z, -255.0, 255.0));
   });
 

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "codec/codec.hpp"
+#include "image/planes.hpp"
 #include "plan/plan.hpp"
 #include "plan/revision.hpp"
 #include "util/stage_stats.hpp"
@@ -17,7 +18,7 @@ namespace augmill {
 inline constexpr int renderer_revision = static_cast<int>(Revision::latest);
 
 // A file to decode, or pixels that are decoded and EXIF-oriented already.
-using ImageSource = std::variant<EncodedImage, ImageView>;
+using ImageSource = std::variant<EncodedImage, ImageView, Planes>;
 
 // One image, and the outputs to make of it.
 struct RenderRequest {
@@ -31,11 +32,14 @@ struct RenderRequest {
 
 // Its views are valid only during the callback.
 struct RenderResult {
-  std::size_t plan = 0;     // Its index in the request.
-  ByteView bytes;           // The file, if the request encodes.
-  ImageView image;          // The pixels, if it does not.
-  std::string error;        // If not empty, why there is neither.
-  std::string explanation;  // The Plan that really ran.
+  std::size_t plan = 0;            // Its index in the request.
+  ByteView bytes;                  // The file, if the request encodes.
+  ImageView image;                 // The pixels, if it does not.
+  std::string error;               // If not empty, why there is neither.
+  std::string explanation;         // The Plan that really ran.
+  Planes deep;                     // In place of `image`, for a deep one.
+  bool lost_transparency = false;  // Some pixel of the input was not opaque, and is laid on white.
+  bool swamped = false;            // A step has added far more to a deep image than its samples span.
 };
 
 using ResultCallback = std::function<void(const RenderResult&)>;

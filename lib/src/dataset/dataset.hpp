@@ -35,7 +35,8 @@ struct DatasetInfo {
   bool can_mirror = true;               // Otherwise OUTPUT has the format's standard layout.
   bool is_layered = false;              // Later objects of an image lie on top of earlier ones.
   std::vector<std::string> mask_names;  // What each value of a mask means, where the dataset says.
-  std::any native;                      // For the format's own writer.
+  std::vector<ImagePair> pairs;
+  std::any native;  // For the format's own writer.
 };
 
 // Its members are called from many threads at once.

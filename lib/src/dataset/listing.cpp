@@ -21,8 +21,8 @@ std::string lower_extension(std::string_view name) { return lowered(extension_of
 
 bool is_unread_format(std::string_view name) {
   constexpr auto extensions = std::to_array<std::string_view>(
-      {".apng", ".avif", ".bmp", ".dcm", ".exr", ".gif", ".hdr", ".heic", ".heif", ".hif", ".ico", ".j2k", ".jp2",
-       ".jxl", ".jxr", ".pam", ".pbm", ".pgm", ".pnm", ".ppm", ".psd", ".qoi", ".svg", ".tga", ".tif", ".tiff",
+      {".apng", ".avif", ".dcm", ".exr", ".gif", ".hdr", ".heic", ".heif", ".hif", ".ico", ".j2k", ".jp2", ".jxl",
+       ".jxr", ".pam", ".pbm", ".pgm", ".pnm", ".ppm", ".psd", ".qoi", ".svg", ".tga",
        // Raw files from cameras.
        ".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"});
   return std::ranges::find(extensions, lower_extension(name)) != extensions.end();

@@ -11,6 +11,8 @@
 #include "dataset/formats.hpp"
 #include "dataset/masks/find_masks.hpp"
 #include "dataset/names.hpp"
+#include "dataset/namesakes.hpp"
+#include "dataset/pairs.hpp"
 #include "dataset/yolo/format.hpp"
 #include "recipe/sample_plan.hpp"
 #include "util/join.hpp"
@@ -72,7 +74,8 @@ void refuse_blind_mirror(const DatasetInfo& info, const Recipe& recipe) {
 void require_images(const Dataset& dataset, const Input& input) {
   if (!dataset.samples.empty()) return;
   std::string message = printable(input.path.native()) +
-                        ": no images found\n  augmill takes .jpg .jpeg .jpe .jfif .mpo .png and .webp, in any folder "
+                        ": no images found\n  augmill takes .jpg .jpeg .jpe .jfif .mpo .png .webp .tif .tiff .bmp and "
+                        ".npy, in any folder "
                         "that is not hidden";
   for (const std::string& warning : dataset.warnings) message += "\n  " + warning;
   throw UsageError{message};
@@ -100,6 +103,8 @@ Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& option
   const bool is_plain = (is_unasked || input.format == "none") && input.masks.empty();
   Listing listing;
   if (is_folder(input.path)) listing = list_folder(input.path, options.output, is_plain ? options.enough : all_images);
+  check_pairs(input);
+  leave_out_pairs(input.path, input, listing.images);
 
   DetectedInput detected;
   if (is_detected) input = (detected = detect_format(input, listing)).input;
@@ -114,9 +119,19 @@ Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& option
       input.masks.empty() && (is_detected || recipe.version > 1) && input.format != "none" && input.format != "folders";
   if (!input.masks.empty()) leave_out_masks(input.path, input, listing.images);
   if (seeks_masks) leave_out_masks_beside(listing.images);
+  const bool seeks_depth = std::ranges::count(input.pairs, depth_folder, &ImagePair::name) == 0 &&
+                           (is_yolo_index(input.path) || is_detected);
+  if (seeks_depth) leave_out_masks_beside(listing.images, depth_folder);
   Dataset dataset = format->open({input, recipe, listing, options.output, is_detected || recipe.version > 1});
   if (!input.masks.empty()) add_masks(dataset, input);
   if (seeks_masks && has_masks_beside(dataset.samples)) add_masks_beside(dataset, input);
+  add_pairs(dataset, input);
+  if (seeks_depth && has_depth_maps(dataset)) add_depth_maps(dataset, input);
+  const bool shares_stems =
+      recipe.output.format != OutputFormat::same || std::ranges::any_of(dataset.samples, [](const Sample& sample) {
+        return !sample.sidecars.empty() || !sample.pairs.empty();
+      });
+  if (shares_stems && !dataset.info.has_index) leave_out_namesakes(dataset);
 
   if (is_detected) dataset.notices.insert(dataset.notices.begin(), detected.notice);
   if (detected.warning) dataset.warnings.push_back(*detected.warning);

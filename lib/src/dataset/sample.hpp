@@ -39,6 +39,7 @@ struct Sample {
   std::string file;                  // Where to read it.
   std::string output;                // Its place in OUTPUT, before "_augK" and any change of extension.
   std::vector<Sidecar> sidecars;     // The masks, and then at most one file of objects.
+  std::vector<std::string> pairs;    // A file for each of the dataset's pairs.
   std::vector<CategoryRef> classes;  // Of the whole image.
   std::uint32_t record = 0;          // The reader's own number for it.
   std::uint16_t layout_length = 0;   // How much of `name` is the format's own folders, as "images/train/" is.

@@ -41,7 +41,8 @@ void Driver::open(const ImageSource& source, Revision revision) {
                         [&](const ImageView& view) {
                           source_ = {.stored = view.pixels.size, .channels = view.channels};
                           decoded_.on_host = view.pixels;
-                        }},
+                        },
+                        [](const Planes&) { throw std::logic_error{"a deep image has reached a device"}; }},
              source);
   image_ = {};
   stored_.trim();

@@ -29,6 +29,7 @@ class Driver {
 
   // The route of each step of the last call.
   [[nodiscard]] std::string explanation() const;
+  [[nodiscard]] bool lost_transparency() const { return source_.samples.alpha && decoder_.lost_transparency(); }
   [[nodiscard]] const StageStats& stats() const { return stats_; }
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cpu/cpu_renderer.hpp"
+#include "cpu/deep/renderer.hpp"
 #include "device/driver.hpp"
 #include "plan/optimise.hpp"
 
@@ -29,6 +30,7 @@ class DeviceRenderer final : public Renderer {
         rendered.bytes = driver_.render(plan, *request.encode, request.exact);
       else
         rendered.image = driver_.render(plan, request.exact);
+      rendered.lost_transparency = driver_.lost_transparency();
       if (request.explain) rendered.explanation = fmt::format("{}, on {}", describe(plan), driver_.explanation());
     } catch (const InputError& error) {
       rendered.error = error.what();
@@ -44,8 +46,8 @@ class DeviceRenderer final : public Renderer {
 }  // namespace
 
 std::unique_ptr<Renderer> make_renderer(const Device& device, int worker) {
-  if (device.backend() == nullptr) return make_cpu_renderer();
-  return std::make_unique<DeviceRenderer>(device, worker);
+  if (device.backend() == nullptr) return with_deep_images(make_cpu_renderer(), false);
+  return with_deep_images(std::make_unique<DeviceRenderer>(device, worker), true);
 }
 
 }  // namespace augmill

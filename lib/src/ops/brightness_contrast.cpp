@@ -19,8 +19,7 @@ struct BrightnessContrastOp final : Operator {
 
   void lower(PlanBuilder& builder) const override {
     const double shift = builder.draw(brightness), factor = builder.draw(contrast), centre = builder.draw(pivot);
-    if (shift != 0 || factor != 1)
-      apply_curve(builder, [&](int intensity) { return (intensity - centre) * factor + centre + shift; });
+    if (shift != 0 || factor != 1) apply_curve(builder, LinearCurve{factor, centre, shift});
   }
 };
 

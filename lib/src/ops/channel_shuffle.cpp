@@ -18,6 +18,7 @@ struct ChannelShuffleOp final : Operator {
   }
 
   void lower(PlanBuilder& builder) const override {
+    builder.require_gray_or_rgb();
     std::vector<double> sources = order;
     if (sources.empty()) {
       for (const int source : pick_order(builder.key("order"), 3)) sources.push_back(source);

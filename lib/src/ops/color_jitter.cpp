@@ -30,7 +30,7 @@ struct ColorJitterOp final : Operator {
     const std::vector<int> order = random_order ? pick_order(builder.key("order"), 4) : std::vector{0, 1, 2, 3};
     if (random_order) builder.record("order", std::vector<double>(order.begin(), order.end()));
     for (const int part : order) {
-      if (part == 0 && gain != 1) apply_curve(builder, [&](int intensity) { return intensity * gain; });
+      if (part == 0 && gain != 1) apply_curve(builder, LinearCurve{gain});
       if (part == 1 && spread != 1) builder.add(ContrastAboutMean{spread});
       if (part == 2 && richness != 1 && !builder.gray()) builder.recolor(away_from_gray(richness));
       if (part == 3 && turn != 0 && !builder.gray()) builder.recolor(HsvShift{.hue_degrees = turn});

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "ops/lookup.hpp"
 #include "ops/registry.hpp"
 
@@ -17,7 +15,7 @@ struct GammaOp final : Operator {
 
   void lower(PlanBuilder& builder) const override {
     const double power = builder.draw(gamma);
-    if (power != 1) apply_curve(builder, [&](int intensity) { return 255 * std::pow(intensity / 255.0, power); });
+    if (power != 1) apply_curve(builder, GammaCurve{power});
   }
 };
 

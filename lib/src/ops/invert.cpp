@@ -7,9 +7,7 @@ namespace {
 struct InvertOp final : Operator {
   Declaration declare() override { return {.summary = "Takes each intensity to 255 - intensity."}; }
 
-  void lower(PlanBuilder& builder) const override {
-    apply_curve(builder, [](int intensity) { return 255 - intensity; });
-  }
+  void lower(PlanBuilder& builder) const override { apply_curve(builder, LinearCurve{.gain = -1, .shift = 255}); }
 };
 
 }  // namespace

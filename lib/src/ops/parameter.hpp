@@ -46,7 +46,7 @@ struct Range {
   std::string_view name;  // and with its key.
 };
 
-// One of several names, held in an enum whose values count them from 0.
+// One of several names, held in an enum whose values count them from 0. A name in digits is a JSON number.
 class Choice {
  public:
   template <class Enum>
@@ -67,6 +67,7 @@ struct NumberList {
   std::vector<double>* values;
   std::size_t length = 0;  // 0 for any.
   bool distinct = false;
+  bool rising = false;  // Each is above the one before.
 };
 
 struct StepList {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "plan/samples.hpp"
 
 namespace augmill {
 
@@ -79,6 +80,11 @@ void PlanBuilder::record(std::string_view name, SampledValue value) {
 }
 
 void PlanBuilder::add(Stage stage) {
+  if (shape_.is_deep() && !can_run(stage, shape_)) {
+    require_gray_or_rgb();
+    fail(fmt::format("works only on 8-bit samples, and the image is {}; input.window makes it 8-bit",
+                     describe_samples(shape_)));
+  }
   shape_ = shape_after(stage, shape_);
   sampled_.plan.stages.push_back(std::move(stage));
 }
@@ -86,7 +92,7 @@ void PlanBuilder::add(Stage stage) {
 void PlanBuilder::recolor(const ColorMap& map) { add(Recolor{{map}}); }
 
 Color PlanBuilder::to_image_color(Color color) const {
-  if (!gray()) return color;
+  if (shape_.channels == 3) return color;
   const double intensity = gray_weights[0] * color[0] + gray_weights[1] * color[1] + gray_weights[2] * color[2];
   color.fill(static_cast<std::uint8_t>(std::lround(intensity)));
   return color;
@@ -98,9 +104,17 @@ Size PlanBuilder::checked_size(double width, double height) const {
   height = std::max(1.0, std::floor(height + 0.5));
   if (width * height > static_cast<double>(max_pixels_))
     fail(fmt::format("the image would be {:.0f}x{:.0f}, more than the limit of {} pixels", width, height, max_pixels_));
+  if (width * height * pixel_weight(shape_) > static_cast<double>(max_pixels_))
+    fail(fmt::format("the image would be {:.0f}x{:.0f}x{}, more than the limit of {} pixels of four samples", width,
+                     height, shape_.planes(), max_pixels_));
   if (std::max(width, height) > max_side)
     fail(fmt::format("the image would be {:.0f}x{:.0f}, and a side may be {:.0f} at most", width, height, max_side));
   return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+void PlanBuilder::require_gray_or_rgb() const {
+  if (shape_.channels != 1 && shape_.channels != 3)
+    fail(fmt::format("works only on gray and RGB images, and this one has {}", describe_samples(shape_)));
 }
 
 void PlanBuilder::fail(const std::string& cause) const {

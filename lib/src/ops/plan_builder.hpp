@@ -35,6 +35,7 @@ class PlanBuilder {
 
   // The image as the stages so far leave it.
   [[nodiscard]] Size size() const { return shape_.size; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] bool gray() const { return shape_.channels == 1; }
 
   // The source of whatever the current step calls `name`.
@@ -50,14 +51,18 @@ class PlanBuilder {
   // `name` outlives the SampledPlan.
   void record(std::string_view name, SampledValue value);
 
+  // Fails the step if the stage cannot run on the image's samples.
   void add(Stage stage);
   void recolor(const ColorMap& map);
 
-  // On a gray image a colour becomes its gray level.
+  // Unless the image is RGB, a colour becomes its gray level.
   [[nodiscard]] Color to_image_color(Color color) const;
 
   // Rounds half up, to 1 at least. Fails the step if an image may not be so large.
   [[nodiscard]] Size checked_size(double width, double height) const;
+
+  // Fails the step unless the image is gray or RGB, of any depth.
+  void require_gray_or_rgb() const;
 
   // Throws an InputError that names the step.
   [[noreturn]] void fail(const std::string& cause) const;

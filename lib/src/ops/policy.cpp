@@ -53,18 +53,14 @@ void apply_operation(PlanBuilder& builder, Operation operation, double amount, c
     case Operation::translate_x: warp(Homography::translation(-std::trunc(amount * limits.shift.x), 0)); break;
     case Operation::translate_y: warp(Homography::translation(0, -std::trunc(amount * limits.shift.y))); break;
     case Operation::rotate: warp(turned_about_centre(builder.size(), amount * limits.degrees)); break;
-    case Operation::brightness: apply_curve(builder, [&](int intensity) { return intensity * factor; }); break;
+    case Operation::brightness: apply_curve(builder, LinearCurve{factor}); break;
     case Operation::color:
       if (!builder.gray()) builder.recolor(away_from_gray(factor));
       break;
     case Operation::contrast: builder.add(ContrastAboutMean{factor}); break;
     case Operation::sharpness: builder.add(away_from_smooth(factor)); break;
-    case Operation::posterize:
-      apply_curve(builder, [&](int intensity) { return intensity >> cleared << cleared; });
-      break;
-    case Operation::solarize:
-      apply_curve(builder, [&](int intensity) { return intensity >= threshold ? 255 - intensity : intensity; });
-      break;
+    case Operation::posterize: apply_curve(builder, PosterizeCurve{8 - cleared}); break;
+    case Operation::solarize: apply_curve(builder, SolarizeCurve{threshold}); break;
     case Operation::autocontrast: builder.add(AutoContrast{}); break;
     case Operation::equalize: builder.add(Equalize{}); break;
   }

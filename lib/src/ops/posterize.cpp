@@ -14,8 +14,8 @@ struct PosterizeOp final : Operator {
   }
 
   void lower(PlanBuilder& builder) const override {
-    const int cleared = 8 - builder.draw_whole(bits);
-    if (cleared > 0) apply_curve(builder, [&](int intensity) { return intensity >> cleared << cleared; });
+    const int kept = builder.draw_whole(bits);
+    if (kept < 8 || builder.shape().type != SampleType::u8) apply_curve(builder, PosterizeCurve{kept});
   }
 };
 

@@ -38,7 +38,7 @@ struct RainOp final : Operator {
                                  std::lerp(opacity.low, opacity.high, opacities.with(index).uniform())});
     }
     if (!streaks.patches.empty()) builder.add(std::move(streaks));
-    if (dimming != 1) apply_curve(builder, [&](int intensity) { return intensity * dimming; });
+    if (dimming != 1) apply_curve(builder, LinearCurve{dimming});
   }
 };
 

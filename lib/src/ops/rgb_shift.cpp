@@ -22,12 +22,11 @@ struct RgbShiftOp final : Operator {
   }
 
   void lower(PlanBuilder& builder) const override {
+    builder.require_gray_or_rgb();
     std::array shifts{builder.draw(red), builder.draw(green), builder.draw(blue)};
     if (builder.gray()) shifts.fill(std::inner_product(shifts.begin(), shifts.end(), gray_weights.begin(), 0.0));
-    Lookup lookup;
-    for (std::size_t channel = 0; channel < 3; ++channel)
-      lookup.tables[channel] = table_of([&](int intensity) { return intensity + shifts[channel]; });
-    builder.recolor(lookup);
+    apply_curves(builder,
+                 {LinearCurve{.shift = shifts[0]}, LinearCurve{.shift = shifts[1]}, LinearCurve{.shift = shifts[2]}});
   }
 };
 

@@ -12,10 +12,7 @@ struct SolarizeOp final : Operator {
             .parameters = {{"threshold", &threshold, "Intensities from this one up are inverted.", {0, 256}}}};
   }
 
-  void lower(PlanBuilder& builder) const override {
-    const double least = builder.draw(threshold);
-    apply_curve(builder, [&](int intensity) { return intensity >= least ? 255 - intensity : intensity; });
-  }
+  void lower(PlanBuilder& builder) const override { apply_curve(builder, SolarizeCurve{builder.draw(threshold)}); }
 };
 
 }  // namespace

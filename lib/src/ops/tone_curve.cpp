@@ -28,16 +28,9 @@ struct ToneCurveOp final : Operator {
       return points.emplace_back(
           rounded(std::clamp(mean + spread * builder.key("points").with(points.size()).bell(), 0.0, 1.0)));
     };
-    const auto next_table = [&] {
-      const double a = jittered(first), b = jittered(second);
-      return table_of([&](int intensity) {
-        const double t = intensity / 255.0, s = 1 - t;
-        return 255 * t * (3 * s * (s * a + t * b) + t * t);
-      });
-    };
-    const Lookup::Table red = next_table();
-    builder.recolor(per_channel && !builder.gray() ? Lookup{{red, next_table(), next_table()}}
-                                                   : Lookup{{red, red, red}});
+    std::vector<Curve> curves(per_channel ? builder.shape().channels : 1);
+    for (Curve& curve : curves) curve = BezierCurve{jittered(first), jittered(second)};
+    apply_curves(builder, std::move(curves));
     builder.record("points", std::move(points));
   }
 };

@@ -7,6 +7,7 @@
 #include "augmill/error.hpp"
 #include "dataset/masks/mask_objects.hpp"
 #include "dataset/names.hpp"
+#include "dataset/pairs.hpp"
 #include "ops/operator.hpp"
 #include "pipeline/list_outputs.hpp"
 #include "pipeline/output_maker.hpp"
@@ -23,6 +24,8 @@ std::string_view extension_for(OutputFormat format, std::string_view of_input) {
     case OutputFormat::jpeg: return ".jpg";
     case OutputFormat::png: return ".png";
     case OutputFormat::webp: return ".webp";
+    case OutputFormat::tiff: return ".tif";
+    case OutputFormat::bmp: return ".bmp";
     case OutputFormat::npy: return ".npy";
     case OutputFormat::same: break;
   }
@@ -68,6 +71,7 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
     std::ranges::move(split_samples(dataset_.samples, found.samples, *recipe.split, recipe.seed),
                       std::back_inserter(dataset_.warnings));
   make_writer(options);
+  make_room_for_pairs();
   outputs_ = list_outputs(*this, found.samples);
   count_inputs(found.samples, options.shard);
   std::erase_if(outputs_, [](const OutputRange& range) { return range.size() == 0; });
@@ -158,6 +162,14 @@ void DatasetPlan::make_writer(const PlanOptions& options) {
     if (copies(sample)) keep_own_sidecars(sample);
 }
 
+// Where no labels say where the images are, they go to a folder of their own, beside those of their pairs.
+void DatasetPlan::make_room_for_pairs() {
+  const DatasetInfo& info = dataset_.info;
+  if (info.pairs.empty() || info.has_index || (info.kind != LabelKind::none && info.kind != LabelKind::classes)) return;
+  for (Sample& sample : dataset_.samples)
+    if (sample.sidecars.empty() && !with_folder(sample.output, "images", "")) sample.output.insert(0, "images/");
+}
+
 void DatasetPlan::count_inputs(std::span<const SurveyedSample> surveyed, Shard shard) {
   const auto leave_out = [&](const char* reason, std::int64_t count) {
     if (count > 0) expected_.left_out[reason] += count;
@@ -213,10 +225,16 @@ std::string DatasetPlan::image_path(const OutputId& id) const {
   return path += extension_for(recipe_.output.format, extension_of(sample.output));
 }
 
+std::string DatasetPlan::pair_path(const OutputId& id, std::size_t pair) const {
+  const Sample& sample = samples()[id.sample];
+  return paired_path(image_path(id), dataset_.info.pairs[pair], sample.pairs[pair], copies(sample));
+}
+
 std::vector<std::string> DatasetPlan::paths(const OutputId& id) const {
   std::vector<std::string> all{image_path(id)};
   for (const Sidecar& sidecar : samples()[id.sample].sidecars)
     if (!sidecar.output_extension.empty()) all.push_back(sidecar.output_for(all.front()));
+  for (std::size_t pair = 0; pair < dataset_.info.pairs.size(); ++pair) all.push_back(pair_path(id, pair));
   return all;
 }
 

@@ -59,7 +59,9 @@ class DatasetPlan {
 
   [[nodiscard]] std::string image_path(const OutputId& id) const;
 
-  // The image, then its label files.
+  [[nodiscard]] std::string pair_path(const OutputId& id, std::size_t pair) const;
+
+  // The image, then its label files and paired images.
   [[nodiscard]] std::vector<std::string> paths(const OutputId& id) const;
 
  private:
@@ -71,6 +73,7 @@ class DatasetPlan {
   void prepare_split();
   void map_classes(Survey& survey, Shard shard);
   void make_writer(const PlanOptions& options);
+  void make_room_for_pairs();
   void count_inputs(std::span<const SurveyedSample> surveyed, Shard shard);
 
   const Recipe& recipe_;

@@ -13,6 +13,10 @@ OutputFormat output_format_of(Format format) {
   switch (format) {
     case Format::png: return OutputFormat::png;
     case Format::webp: return OutputFormat::webp;
+    case Format::tiff: return OutputFormat::tiff;
+    case Format::bmp: return OutputFormat::bmp;
+    case Format::npy: return OutputFormat::npy;
+    case Format::gif:
     case Format::jpeg: break;
   }
   return OutputFormat::jpeg;
@@ -33,16 +37,22 @@ Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, c
 
 WriteOptions write_options_for(const Recipe& recipe, std::string_view path, const EncodedImage& input) {
   WriteOptions options = recipe.output;
-  if (options.format == OutputFormat::same)
-    options.format = format_by_name(path).value_or(output_format_of(input.format));
+  if (options.format != OutputFormat::same) return options;
+  options.format = format_by_name(path).value_or(output_format_of(input.format));
+  if (input.format == Format::npy) {
+    options.channel_axis = input.samples.channel_axis;
+    if (input.options.layout == ArrayLayout::channels_first) options.layout = ArrayLayout::channels_first;
+  }
   return options;
 }
 
 void OutputMaker::render(const InputImage& input, std::span<const PlannedOutput> outputs,
                          const std::optional<WriteOptions>& encode, const ResultCallback& deliver) {
+  // An array that is asked for by name has a layout and a type of its own.
+  const OutputFormat asked = recipe_.output.format;
   const bool may_keep_bytes =
       encode && recipe_.keep_unchanged &&
-      (recipe_.output.format == OutputFormat::same || recipe_.output.format == output_format_of(input.header().format));
+      (asked == OutputFormat::same || (asked == output_format_of(input.header().format) && asked != OutputFormat::npy));
   std::vector<Plan> plans;
   std::vector<std::size_t> places;  // Of each Plan among the outputs.
   for (std::size_t place = 0; place < outputs.size(); ++place) {
@@ -66,12 +76,13 @@ void OutputMaker::render(const InputImage& input, std::span<const PlannedOutput>
   const ImageSource source = [&]() -> ImageSource {
     if (!tile) return input.source();
     const Stopwatch stopwatch{own_stats_, "decode"};
-    return input.crop(*tile);
+    return input.part(*tile);
   }();
   if (!renderer_) renderer_ = make_renderer(options_.device, options_.worker);
   renderer_->render({source, plans, encode, recipe_.exact, options_.explain, options_.revision},
                     [&](RenderResult result) {
                       result.plan = places[result.plan];
+                      result.lost_transparency |= tile && input.lost_transparency();
                       deliver(result);
                     });
 }

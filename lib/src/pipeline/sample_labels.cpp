@@ -15,4 +15,12 @@ const Annotations& SampleLabels::annotations() const {
   return annotations_;
 }
 
+std::list<PairedImage> read_pairs(const DatasetPlan& plan, const Sample& sample, const EncodedImage& image,
+                                  std::int64_t max_pixels) {
+  std::list<PairedImage> pairs;
+  for (const ImagePair& pair : plan.dataset().info.pairs)
+    pairs.emplace_back(pair, sample.pairs[pairs.size()], plan.recipe(), image.oriented().size, max_pixels);
+  return pairs;
+}
+
 }  // namespace augmill

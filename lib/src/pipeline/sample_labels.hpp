@@ -1,10 +1,12 @@
 #pragma once
 
+#include <list>
 #include <mutex>
 #include <vector>
 
 #include "dataset/masks/mask_file.hpp"
 #include "pipeline/dataset_plan.hpp"
+#include "pipeline/paired_image.hpp"
 
 namespace augmill {
 
@@ -25,5 +27,9 @@ class SampleLabels {
   mutable Annotations annotations_;
   std::vector<MaskFile> masks_;
 };
+
+// The paired images of a sample, in the order of the dataset's pairs. Throws InputError.
+std::list<PairedImage> read_pairs(const DatasetPlan& plan, const Sample& sample, const EncodedImage& image,
+                                  std::int64_t max_pixels);
 
 }  // namespace augmill

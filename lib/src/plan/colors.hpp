@@ -3,9 +3,12 @@
 #include <array>
 #include <cstdint>
 #include <variant>
+#include <vector>
+
+#include "plan/curves.hpp"
 
 // Pointwise colour maps. A gray image counts as three equal channels, and a map must leave it so unless it is a
-// ChannelMix to 3 channels. Each map rounds to 8 bits.
+// ChannelMix to 3 channels. On an 8-bit image each map rounds.
 
 namespace augmill {
 
@@ -21,6 +24,8 @@ struct HsvShift {
 struct Lookup {
   using Table = std::array<std::uint8_t, 256>;
   std::array<Table, 3> tables{};  // Red, green, blue.
+  // Only where the samples are not 8-bit gray or RGB: what the tables were made of, for all channels or for each.
+  std::vector<Curve> curves{};
   bool operator==(const Lookup&) const = default;
 };
 

@@ -19,7 +19,7 @@ ElasticField::ElasticField(const ElasticMap& map)
       phase_{map.key.with("phase x").uniform(), map.key.with("phase y").uniform()} {}
 
 ElasticField::ElasticField(const SplineMap& map)
-    : given_(&map), spacing_(map.spacing), phase_{1 - 0.5 / map.spacing.x, 1 - 0.5 / map.spacing.y} {
+    : given_(&map), spacing_(map.spacing), phase_{1 - map.origin.x / map.spacing.x, 1 - map.origin.y / map.spacing.y} {
   double squares = 0;
   for (const auto [x, y] : map.shifts) squares += x * x + y * y;
   rms_ = spline_energy * std::sqrt(squares / (2 * static_cast<double>(map.shifts.size())));

@@ -38,12 +38,13 @@ struct LensMap {
   bool operator==(const LensMap&) const = default;
 };
 
-// Moves each point by a cubic B-spline of given shifts. The second node of each axis is on the first pixel's centre,
+// Moves each point by a cubic B-spline of given shifts. The second node of each axis is at `origin`,
 // and the outermost nodes repeat.
 struct SplineMap {
   Size nodes;
   Point spacing;
   std::vector<Point> shifts;  // Row-major, in pixels.
+  Point origin{0.5, 0.5};
   bool operator==(const SplineMap&) const = default;
 };
 

@@ -59,6 +59,11 @@ bool is_identity(const Stage& stage, Shape input) {
                     stage);
 }
 
+constexpr std::array lossless{rules::join_crops,         rules::join_orients,           rules::join_recolors,
+                              rules::crop_before_orient, rules::resample_before_orient, rules::rearrange_before_recolor,
+                              rules::crop_into_resample, rules::warp_absorbs_earlier,   rules::warp_absorbs_later};
+constexpr double any_gain = std::numeric_limits<double>::infinity();
+
 // Applies the first rule that fits anywhere, unless the later stages would enlarge its error too much.
 bool rewrite(Plan& plan, std::span<const rules::Rule> candidates, double most_gain) {
   Shape shape = plan.input;
@@ -87,16 +92,20 @@ Plan without_identity_stages(Plan plan) {
 
 Plan optimise(Plan plan, Revision revision) {
   using namespace rules;  // NOLINT(*-using-namespace)
-  constexpr std::array lossless{join_crops,         join_orients,           join_recolors,
-                                crop_before_orient, resample_before_orient, rearrange_before_recolor,
-                                crop_into_resample, warp_absorbs_earlier,   warp_absorbs_later};
   const std::array shrinking{join_resamples, revision == Revision::first ? shrink_before_warp : shrink_unless_thin};
   constexpr std::array chaining{chain_warps};  // Last, because no shrink moves past a chain.
-  constexpr double any_gain = std::numeric_limits<double>::infinity();
   for (bool changed = true; changed;) {
     plan = without_identity_stages(std::move(plan));
     changed = rewrite(plan, lossless, any_gain) || rewrite(plan, shrinking, most_gain_after_shrinking) ||
               rewrite(plan, chaining, most_gain_after_chaining);
+  }
+  return plan;
+}
+
+Plan optimise_losslessly(Plan plan) {
+  for (bool changed = true; changed;) {
+    plan = without_identity_stages(std::move(plan));
+    changed = rewrite(plan, lossless, any_gain);
   }
   return plan;
 }

@@ -89,7 +89,7 @@ Replacement join_recolors(const Pair& pair) {
   for (const ColorMap& map : second->maps) {
     auto* earlier = joined.maps.empty() ? nullptr : std::get_if<Lookup>(&joined.maps.back());
     const auto* later = std::get_if<Lookup>(&map);
-    if (earlier == nullptr || later == nullptr) {
+    if (earlier == nullptr || later == nullptr || !later->curves.empty()) {
       joined.maps.push_back(map);
       continue;
     }

@@ -38,7 +38,8 @@ void refuse_input_as_sheet(const fs::path& file, const Input& input, const Datas
   const auto is_it = [&](const Sample& sample) {
     return sample.name.ends_with(file.filename().native()) && fs::equivalent(sample.file, file, error);
   };
-  if (holds_it(input.path) || holds_it(input.masks) || std::ranges::any_of(dataset.samples, is_it))
+  if (holds_it(input.path) || holds_it(input.masks) || std::ranges::any_of(input.pairs, holds_it, &ImagePair::folder) ||
+      std::ranges::any_of(dataset.samples, is_it))
     throw UsageError{
         fmt::format("{}: is among the inputs, and is never replaced\n  write the sheet outside INPUT", file.native())};
 }
@@ -79,6 +80,8 @@ SheetRow make_row(const DatasetPlan& plan, OutputId id, const PreviewOptions& op
   OutputMaker maker{recipe, {.device = options.device, .worker = worker}};
   TileRenderer renderer{maker, input, options.tile_size,
                         [&](const PlannedOutput& output) { return plan.annotate(output, labels.annotations()); }};
+  const auto pairs = read_pairs(plan, sample, input.header(), options.max_pixels);
+  for (const PairedImage& pair : pairs) renderer.add_pair(pair);
   const auto planned = [&](int copy) {
     id.copy = copy;
     return plan_output(recipe, id, sample.name, input.header().oriented(), options.max_pixels);

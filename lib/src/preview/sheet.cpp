@@ -94,7 +94,8 @@ cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
 
 WriteOptions options_for_sheet(const std::filesystem::path& file) {
   const auto format = format_by_name(file.native());
-  if (!format) throw UsageError{fmt::format("{}: a sheet's name must end in .jpg, .png or .webp", file.native())};
+  if (!has_web_format(file.native()))
+    throw UsageError{fmt::format("{}: a sheet's name must end in .jpg, .png or .webp", file.native())};
   return {.format = *format, .quality = 90, .subsampling = Subsampling::s444};
 }
 

@@ -3,9 +3,13 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "augmill/preview.hpp"
 #include "pipeline/output_maker.hpp"
+#include "pipeline/paired_image.hpp"
+#include "preview/display.hpp"
 #include "preview/sheet.hpp"
 
 namespace augmill::preview {
@@ -17,7 +21,10 @@ class TileRenderer {
 
   // The maker and the input outlive it. Without `annotate`, nothing is drawn on.
   TileRenderer(OutputMaker& maker, const InputImage& input, int tile_size, Annotate annotate = {})
-      : maker_(maker), input_(input), tile_size_(tile_size), annotate_(std::move(annotate)) {}
+      : maker_(maker), input_(input), display_(input), tile_size_(tile_size), annotate_(std::move(annotate)) {}
+
+  // Shows a paired image to the right of every tile. It outlives this.
+  void add_pair(const PairedImage& pair) { pairs_.emplace_back(&pair, pair.image()); }
 
   // The very files that a run would write, decoded again and fitted to a tile.
   TileRow outputs(std::span<const PlannedOutput> planned, const WriteOptions& options);
@@ -27,7 +34,7 @@ class TileRenderer {
 
   [[nodiscard]] const std::string& name() const { return input_.name(); }
 
-  // Those of the labels, so far.
+  // Those of the labels and the samples, so far.
   [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
  private:
@@ -36,6 +43,8 @@ class TileRenderer {
 
   OutputMaker& maker_;
   const InputImage& input_;
+  Display display_;
+  std::vector<std::pair<const PairedImage*, Display>> pairs_;
   int tile_size_;
   Annotate annotate_;
   std::set<std::string> warnings_;

@@ -60,10 +60,14 @@ Json value_schema(const Parameter& parameter) {
           [&](Range*) { return one_or_list(number, 2); },
           [](Color*) { return one_or_list(number_schema(intensity_limits), 3); },
           [&](std::vector<Point>*) { return list_schema(list_schema(number, 2), 4); },
-          [](const Choice& choice) { return keyed("enum", Keys(choice.names().begin(), choice.names().end())); },
+          [](const Choice& choice) {
+            Json names;
+            for (const std::string_view name : choice.names()) names.push_back(choice_json(name));
+            return keyed("enum", names);
+          },
           [&](const NumberList& list) {
             Json schema = list_schema(number, list.length);
-            if (list.distinct) schema["uniqueItems"] = true;
+            if (list.distinct || list.rising) schema["uniqueItems"] = true;
             return schema;
           },
           [](const StepList& list) {

@@ -13,17 +13,58 @@ Parameter later_flag(std::string_view name, bool& flag, std::string_view help, c
   return {.name = name, .field = &flag, .help = help, .unused = recipe.version == 1 && !flag};
 }
 
+Section window_section(IntensityWindow& window) {
+  return {.parameters = {{"percentile",
+                          NumberList{.values = &window.percentile, .length = 2, .rising = true},
+                          "The percentiles of each image that become 0 and 255.",
+                          {0, 100}},
+                         {"range",
+                          NumberList{.values = &window.range, .length = 2, .rising = true},
+                          "The samples that become 0 and 255, in the file's own units.",
+                          {-1e12, 1e12}}},
+          .required = {{"percentile", "range"}},
+          .alternatives = {{{{"percentile"}, {"range"}}}}};
+}
+
 Section input_section(ReadOptions& input) {
+  static constexpr Names<2> depths{"8", "keep"}, alphas{"white", "keep"}, pages{"single", "channels"};
+  static constexpr Names<2> layouts{"channels_last", "channels_first"};
   static constexpr Names<3> modes{"unchanged", "rgb", "gray"};
   return {{
-      {"mode", Choice{&input.mode, modes}, "With `unchanged`, gray stays gray and all else becomes RGB."},
+      {"mode", Choice{&input.mode, modes},
+       "With `unchanged`, an image keeps its channels; a palette or CMYK becomes RGB."},
       {"exif_orientation", &input.exif_orientation, "Apply the EXIF orientation first."},
+      {"depth",
+       Choice{&input.depth, depths},
+       "Of samples with more than 8 bits. `keep` in version 2; in version 1, `8` for PNG and `keep` for the rest.",
+       {},
+       input.depth == BitDepth::by_format},
+      {"alpha",
+       Choice{&input.alpha, alphas},
+       "Lay transparent pixels on white, as by default, or keep alpha.",
+       {},
+       input.alpha == Alpha::white},
+      {"window",
+       window_section(input.window),
+       "Stretches the samples to 8 bits on reading.",
+       {},
+       input.window == IntensityWindow{}},
+      {"pages",
+       Choice{&input.pages, pages},
+       "Refuse a TIFF of several pages, as by default, or read them as channels.",
+       {},
+       input.pages == Pages::single},
+      {"layout",
+       Choice{&input.layout, layouts},
+       "Of a `.npy`; by default the channels are last.",
+       {},
+       input.layout == ArrayLayout::channels_last},
   }};
 }
 
 Section output_section(Recipe& recipe) {
   WriteOptions& output = recipe.output;
-  static constexpr Names<5> formats{"same", "jpeg", "png", "webp", "npy"};
+  static constexpr Names<7> formats{"same", "jpeg", "png", "webp", "npy", "tiff", "bmp"};
   static constexpr Names<3> subsamplings{"4:2:0", "4:2:2", "4:4:4"};
   static constexpr Names<2> layouts{"channels_last", "channels_first"}, types{"uint8", "float32"};
   return {{
@@ -31,7 +72,8 @@ Section output_section(Recipe& recipe) {
       {"quality", &output.quality, "For JPEG and WebP.", Limits::whole(1, 100)},
       {"subsampling", Choice{&output.subsampling, subsamplings}, "Of a JPEG's colour."},
       {"layout", Choice{&output.layout, layouts}, "For `npy`."},
-      {"dtype", Choice{&output.dtype, types}, "For `npy`; `float32` runs from 0 to 1."},
+      {"dtype", Choice{&output.dtype, types},
+       "For `npy`; `float32` runs from 0 to 1. With `uint8`, deeper samples keep their type."},
       {"mean",
        NumberList{&output.mean},
        "Subtracted from `float32` samples: one value, or one for each channel.",
@@ -122,11 +164,13 @@ Section balance_section(BalanceRules& balance) {
 
 Recipe defaults_of_version(int version) {
   if (version == 1) return {};
-  return {.version = version,
-          .augment = Augment::train,
-          .read_held_out = true,
-          .require_class_names = true,
-          .keep_unchanged = true};
+  Recipe recipe{.version = version,
+                .augment = Augment::train,
+                .read_held_out = true,
+                .require_class_names = true,
+                .keep_unchanged = true};
+  recipe.input.depth = BitDepth::keep;
+  return recipe;
 }
 
 Declaration declare(RecipeFile& file) {

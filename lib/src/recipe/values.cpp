@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "ops/operator.hpp"
 #include "recipe/settings.hpp"
@@ -91,8 +92,9 @@ struct ValueReader {
   }
 
   bool operator()(const Choice& choice) const {
-    if (!value.is_string()) return false;
-    const auto found = std::ranges::find(choice.names(), value.get<std::string>());
+    const auto found = std::ranges::find_if(choice.names(), [&](std::string_view name) {
+      return value == choice_json(name) || (value.is_string() && value.get<std::string>() == name);
+    });
     if (found == choice.names().end()) return false;
     choice.choose(static_cast<std::uint8_t>(found - choice.names().begin()));
     return true;
@@ -100,6 +102,8 @@ struct ValueReader {
 
   bool operator()(const NumberList& list) const {
     if (!store(is_list(value, list.length, parameter.limits), list.values)) return false;
+    if (list.rising && std::ranges::adjacent_find(*list.values, std::greater_equal{}) != list.values->end())
+      return false;
     const auto is_alone = [&](double number) { return std::ranges::count(*list.values, number) == 1; };
     return !list.distinct || std::ranges::all_of(*list.values, is_alone);
   }
@@ -141,6 +145,10 @@ Json number_list(std::span<const double> numbers) {
 
 }  // namespace
 
+Json choice_json(std::string_view name) {
+  return name.find_first_not_of("0123456789") == std::string_view::npos ? Json::parse(name) : Json(name);
+}
+
 std::string expectation(const Parameter& parameter) {
   const std::string number = number_words(parameter.limits);
   return std::visit(Overloaded{
@@ -159,7 +167,10 @@ std::string expectation(const Parameter& parameter) {
                         [&](const NumberList& list) {
                           return fmt::format("a list of {}{}items, each {}",
                                              list.length > 0 ? fmt::format("{} ", list.length) : "",
-                                             list.distinct ? "different " : "", number);
+                                             list.distinct ? "different "
+                                             : list.rising ? "rising "
+                                                           : "",
+                                             number);
                         },
                         [](const StepList& list) -> std::string {
                           return list.least > 0 ? "a list of one step or more" : "a list of steps";
@@ -207,7 +218,7 @@ Json current_value(const Parameter& parameter) {
                         [](const CountOrWord& count) {
                           return *count.value == 0 ? Json() : *count.value < 0 ? Json(count.word) : Json(*count.value);
                         },
-                        [](const Choice& choice) { return Json(choice.chosen()); },
+                        [](const Choice& choice) { return choice_json(choice.chosen()); },
                         [](const NumberList& list) { return number_list(*list.values); },
                         [](const StepList& list) { return steps_json(*list.steps); },
                         [](const Section& section) {

@@ -19,4 +19,7 @@ void read_value(const Parameter& parameter, const Json& value, const Location& a
 Json current_value(const Parameter& parameter);
 Json steps_json(const std::vector<Step>& steps);
 
+// One of the names of a Choice, as a recipe has it.
+Json choice_json(std::string_view name);
+
 }  // namespace augmill

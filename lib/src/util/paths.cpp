@@ -45,7 +45,15 @@ std::optional<OutputFormat> format_by_name(std::string_view name) {
     if (extension == jpeg) return OutputFormat::jpeg;
   if (extension == ".png") return OutputFormat::png;
   if (extension == ".webp") return OutputFormat::webp;
+  if (extension == ".tif" || extension == ".tiff") return OutputFormat::tiff;
+  if (extension == ".bmp") return OutputFormat::bmp;
+  if (extension == ".npy") return OutputFormat::npy;
   return std::nullopt;
+}
+
+bool has_web_format(std::string_view name) {
+  const auto format = format_by_name(name);
+  return format == OutputFormat::jpeg || format == OutputFormat::png || format == OutputFormat::webp;
 }
 
 }  // namespace augmill

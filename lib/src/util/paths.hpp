@@ -26,4 +26,7 @@ std::string_view extension_of(std::string_view name);
 // What the extension says, in any case. Nothing if it is not that of an image that augmill reads.
 std::optional<OutputFormat> format_by_name(std::string_view name);
 
+// Whether that is JPEG, PNG or WebP.
+bool has_web_format(std::string_view name);
+
 }  // namespace augmill

@@ -34,19 +34,22 @@ std::vector<std::string> mask_names(const std::string& image, const Suffixes& su
   std::vector<std::string> names{*stem + ".png", *stem + ".PNG"};
   if (is_usual) names.insert(names.end(), {image + ".png", *stem + "_mask.png"});
   names.insert(names.end(), {*stem + ".jpg", *stem + ".jpeg", fmt::format("{}{}", *stem, extension_of(image))});
-  for (const char* extension : {".tif", ".tiff", ".bmp", ".gif"}) {
+  for (const char* extension : {".tif", ".tiff", ".bmp", ".gif", ".npy"}) {
     names.push_back(*stem + extension);
     if (is_usual) names.push_back(*stem + "_mask" + extension);
   }
   return names;
 }
 
-// Side by side, a PNG is a mask only if it is named for another image. Any other stays, if only to fail by name.
+// Side by side, a PNG is a mask only if it is named for another image, and a TIFF or BMP if that is a JPEG or it has a
+// suffix. Any other stays, if only to fail by name.
 void leave_out_masks_among(std::vector<std::string>& names, const Suffixes& suffixes) {
   std::set<std::string> masks;
   for (const std::string& name : names)
     for (std::string& mask : mask_names(name, suffixes))
-      if (mask != name && (format_by_name(mask) == OutputFormat::png || !suffixes.mask.empty()))
+      if (mask != name && (format_by_name(mask) == OutputFormat::png || !suffixes.mask.empty() ||
+                           (!has_web_format(mask) && (format_by_name(name) == OutputFormat::jpeg ||
+                                                      without_extension(mask) != without_extension(name)))))
         masks.insert(std::move(mask));
   std::erase_if(names, [&](const std::string& name) { return masks.contains(name); });
 }
@@ -68,8 +71,27 @@ std::vector<PairedFile> pair_masks(std::span<const Sample> samples, const Places
   });
 }
 
+PlacesOf places_in(const std::filesystem::path& masks) {
+  return [folder = (masks / "").native()](const Sample& sample) {
+    std::vector<PairedFile> places{{folder + sample.name, sample.name}};
+    if (const std::string name = without_images_folder(sample.name); name != sample.name)
+      places.push_back({folder + name, name});
+    return places;
+  };
+}
+
+PlacesOf places_beside(const std::filesystem::path& root, std::string_view folder) {
+  return [root, folder](const Sample& sample) {
+    const std::string file = spelled_out(sample.file);
+    return std::vector<PairedFile>{
+        {with_folder(file, "images", folder).value_or(fmt::format("{}/{}/{}", root.native(), folder, sample.name)),
+         with_folder(sample.name, "images", folder).value_or(sample.name)}};
+  };
+}
+
 // By the usual names, or by the suffixes given; if none has a mask so, by the only suffixes that fit.
-std::vector<PairedFile> find_masks(Dataset& dataset, const Input& input, const PlacesOf& places_of) {
+std::vector<PairedFile> find_masks(Dataset& dataset, const Input& input, const PlacesOf& places_of,
+                                   std::string_view kind = "masks") {
   const Suffixes given = suffixes_given(input);
   std::vector<PairedFile> masks = pair_masks(dataset.samples, places_of, given);
   if (!std::ranges::all_of(masks, &std::string::empty, &PairedFile::file)) return masks;
@@ -82,11 +104,11 @@ std::vector<PairedFile> find_masks(Dataset& dataset, const Input& input, const P
   }
   for (const std::string& folder : folders)
     if (resolved(folder) != resolved(folder_prefix(dataset.samples.front().file)))
-      for (const auto& file : files_in(folder, {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif"}))
+      for (const auto& file : files_in(folder, {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".npy"}))
         files.push_back(file);
   const auto inferred = infer_suffixes(images, files, given);
   if (!inferred) return masks;
-  dataset.notices.push_back("masks: paired as by " + inferred->words());
+  dataset.notices.push_back(fmt::format("{}: paired as by {}", kind, inferred->words()));
   return pair_masks(dataset.samples, places_of, *inferred);
 }
 
@@ -122,13 +144,7 @@ void leave_out_masks(const std::filesystem::path& folder, const Input& input, st
 
 void add_masks(Dataset& dataset, const Input& input) {
   const bool are_alone = take_as_labels(dataset, {input.masks, input.path, spelled_out(input.masks).parent_path()});
-  const std::string folder = input.masks / "";
-  const PlacesOf places_of = [&](const Sample& sample) {
-    std::vector<PairedFile> places{{folder + sample.name, sample.name}};
-    if (const std::string name = without_images_folder(sample.name); name != sample.name)
-      places.push_back({folder + name, name});
-    return places;
-  };
+  const PlacesOf places_of = places_in(input.masks);
   std::vector<PairedFile> masks = find_masks(dataset, input, places_of);
   for (auto mask = masks.begin(); Sample & sample : dataset.samples) {
     if (are_alone) sample.output.insert(0, "images/");
@@ -139,16 +155,20 @@ void add_masks(Dataset& dataset, const Input& input) {
   }
 }
 
-void leave_out_masks_beside(std::vector<std::string>& names) {
+void leave_out_masks_beside(std::vector<std::string>& names, std::string_view folder) {
   std::set<std::string> folders;
   for (const std::string& name : names)
-    if (const auto mask = with_folder(name, "images", "masks")) folders.insert(lowered(folder_prefix(*mask)));
+    if (const auto mask = with_folder(name, "images", folder)) folders.insert(lowered(folder_prefix(*mask)));
   std::erase_if(names, [&](const std::string& name) { return folders.contains(lowered(folder_prefix(name))); });
 }
 
 bool has_masks_beside(std::span<const Sample> samples, std::string_view folder) {
   if (samples.empty() || (!samples.front().sidecars.empty() && samples.front().sidecars.front().is_mask()))
     return false;
+  return has_folder_beside(samples, folder);
+}
+
+bool has_folder_beside(std::span<const Sample> samples, std::string_view folder) {
   std::string last;
   return std::ranges::any_of(samples, [&](const Sample& sample) {
     if (!last.empty() && last == folder_prefix(sample.file)) return false;
@@ -163,12 +183,7 @@ void add_masks_beside(Dataset& dataset, const Input& input, std::string_view fol
   const bool are_alone = take_as_labels(
       dataset,
       {root, root / folder, spelled_out(root).filename() == "images" ? spelled_out(root).parent_path() : root});
-  const PlacesOf places_of = [&](const Sample& sample) {
-    const std::string file = spelled_out(sample.file);
-    return std::vector<PairedFile>{
-        {with_folder(file, "images", folder).value_or(fmt::format("{}/{}/{}", root.native(), folder, sample.name)),
-         with_folder(sample.name, "images", folder).value_or(sample.name)}};
-  };
+  const PlacesOf places_of = places_beside(root, folder);
   std::vector<PairedFile> masks = find_masks(dataset, input, places_of);
   for (auto mask = masks.begin(); Sample & sample : dataset.samples) {
     if (are_alone && !with_folder(sample.output, "images", folder)) sample.output.insert(0, "images/");
@@ -176,6 +191,14 @@ void add_masks_beside(Dataset& dataset, const Input& input, std::string_view fol
         with_folder(sample.output, "images", folder).value_or(fmt::format("{}/{}", folder, sample.output));
     add_mask(sample, std::move(*mask++), places_of, folder_prefix(place));
   }
+}
+
+std::vector<std::string> find_like_masks(Dataset& dataset, const Input& input, std::string_view folder) {
+  const PlacesOf places_of = input.masks.empty() ? places_beside(input.path, folder) : places_in(input.masks);
+  std::vector<std::string> files;
+  for (PairedFile& found : find_masks(dataset, input, places_of, folder))
+    files.push_back(found.file.empty() ? places_of(dataset.samples[files.size()]).front().file : std::move(found.file));
+  return files;
 }
 
 }  // namespace augmill

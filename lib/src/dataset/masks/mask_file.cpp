@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <limits>
-
 #include "augmill/error.hpp"
+#include "codec/raster/raster.hpp"
+#include "dataset/masks/mask_raster.hpp"
 #include "dataset/text.hpp"
 #include "util/hash.hpp"
 
@@ -13,8 +13,7 @@ namespace {
 
 Mask decode_as_image(const EncodedImage& file) {
   PixelBuffer buffer;
-  const cv::Mat image = to_mat(Decoder{}.decode(file, {.region = whole(file.stored)}, buffer), file.channels);
-  return {.size = file.stored, .channels = file.channels, .samples = {image.datastart, image.dataend}};
+  return mask_of({to_mat(Decoder{}.decode(file, {.region = whole(file.stored)}, buffer), file.channels)});
 }
 
 template <class Work>
@@ -30,10 +29,12 @@ std::invoke_result_t<Work> naming(std::string_view name, Work work) {
 
 MaskFile::MaskFile(const Sidecar& sidecar, const EncodedImage& image, bool stored_frame)
     : name_(sidecar.name), bytes_(std::make_shared<const Bytes>(read_named(sidecar.file, name_))) {
-  header_ = naming(name_, [&] {
-    return read_header(*bytes_, {.exif_orientation = false}, std::numeric_limits<std::int32_t>::max());
-  });
-  const auto frame = frame_of(image, stored_frame, header_.stored);
+  header_ = naming(name_, [&] { return read_mask_header(*bytes_); });
+  // A TIFF says how it is turned, and every reader obeys. Other masks are taken as they are stored.
+  const bool is_turned = header_.format == Format::tiff && header_.orientation != 1 && image.options.exif_orientation;
+  auto frame = is_turned ? std::nullopt : frame_of(image, stored_frame, header_.stored);
+  if (is_turned && header_.oriented().size == image.oriented().size)
+    frame = Frame{header_.stored, from_exif(header_.orientation)};
   if (const Size size = image.oriented().size; !frame)
     throw InputError{fmt::format("{}: the mask is {}x{}, but its image is {}x{}", name_, header_.stored.width,
                                  header_.stored.height, size.width, size.height)};
@@ -44,8 +45,12 @@ std::uint64_t MaskFile::hash(std::uint64_t seed) const { return hash_of(frame_, 
 
 void MaskFile::decode_into(Annotations& annotations) const {
   const bool is_png = header_.format == Format::png;
-  Mask mask = naming(name_, [&] { return is_png ? decode_mask(*bytes_) : decode_as_image(header_); });
-  if (!is_png)
+  const bool is_lossy = header_.format == Format::jpeg || header_.format == Format::webp;
+  Mask mask = naming(name_, [&] {
+    if (is_png) return decode_mask(*bytes_);
+    return is_lossy ? decode_as_image(header_) : mask_of(decode_raster(header_));
+  });
+  if (is_lossy)
     annotations.warn("a mask is not a PNG but a JPEG or WebP, whose noise is carried along as labels");
   else if (looks_anti_aliased(mask))
     annotations.warn("a mask looks anti-aliased; the blended values at its edges are carried along as labels");

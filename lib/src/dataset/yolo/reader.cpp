@@ -9,6 +9,7 @@
 #include "dataset/masks/find_masks.hpp"
 #include "dataset/names.hpp"
 #include "dataset/pairing.hpp"
+#include "dataset/pairs.hpp"
 #include "dataset/text.hpp"
 #include "dataset/yolo/darknet.hpp"
 #include "dataset/yolo/find_files.hpp"
@@ -91,6 +92,7 @@ class YoloOpener {
     Listing listing = list_folder(folder, request_.output);
     std::ranges::move(listing.warnings, std::back_inserter(dataset_.warnings));
     if (!request_.input.masks.empty()) leave_out_masks(folder, request_.input, listing.images);
+    leave_out_pairs(folder, request_.input, listing.images);
     return std::move(listing.images);
   }
 
@@ -168,7 +170,9 @@ class YoloOpener {
       if (!has_rows) dataset_.info.kind = LabelKind::masks;
       return;
     }
-    if (!has_rows && !dataset_.samples.empty())
+    if (!has_rows && has_depth_maps(dataset_))
+      for (Sample& sample : dataset_.samples) sample.sidecars.back().output_extension.clear();
+    else if (!has_rows && !dataset_.samples.empty())
       warn(fmt::format("no image has a label file, such as {}; all count as background",
                        dataset_.samples.front().sidecars.back().name));
   }

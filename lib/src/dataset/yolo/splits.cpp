@@ -68,7 +68,7 @@ void read_list(const fs::path& list, const fs::path& base, Sources& sources, std
   }
   if (unread > 0)
     warnings.push_back(
-        fmt::format("left out {} lines of {} that name no JPEG, PNG or WebP", unread, list.filename().native()));
+        fmt::format("left out {} lines of {} that name no image that augmill reads", unread, list.filename().native()));
 }
 
 // `base`, unless images lie outside it: then the deepest folder that holds them and their labels.

@@ -1,0 +1,145 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <opencv2/imgproc.hpp>
+
+#include "augmill/error.hpp"
+#include "codec/raster/formats.hpp"
+#include "codec/raster/tiff_page.hpp"
+#include "plan/samples.hpp"
+
+namespace augmill {
+namespace {
+
+TiffPage turn_to(TiffFile& file, std::uint64_t page) {
+  if (TIFFCurrentDirOffset(file.get()) != page) file.require(TIFFSetSubDirectory(file.get(), page) != 0);
+  return describe_page(file);
+}
+
+// libtiff knows no GeoTIFF tag, until a page has it.
+bool has_geotiff_tags(const TiffFile& file) {
+  constexpr std::array<std::uint32_t, 4> tags{33550, 33922, 34264, 34735};  // Scale, tie points, matrix and keys.
+  return std::ranges::any_of(tags, [&](std::uint32_t tag) {
+    const TIFFField* field = TIFFFindField(file.get(), tag, TIFF_ANY);
+    return field != nullptr && TIFFFieldIsAnonymous(field) != 0;
+  });
+}
+
+// A strip is a tile as wide as the page.
+Size block_size(const TiffFile& file, const TiffPage& page) {
+  if (TIFFIsTiled(file.get()) == 0) {
+    const auto rows = file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP);
+    return {page.size.width, static_cast<int>(std::clamp<std::uint32_t>(rows, 1, page.size.height))};
+  }
+  const std::int64_t width = file.field<std::uint32_t>(TIFFTAG_TILEWIDTH);
+  const std::int64_t height = file.field<std::uint32_t>(TIFFTAG_TILELENGTH);
+  // A tile may be larger than its page, but not by so much that it escapes the limit on pixels.
+  const std::int64_t most = std::max<std::int64_t>(4 * page.size.area(), 4096 * 4096 / page.samples);
+  if (std::min(width, height) == 0 || width > most / height || std::max(width, height) > 1 << 25)
+    throw InputError{fmt::format("corrupt TIFF: its tiles are {}x{}", width, height)};
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+// Fills `target`, which has all the samples of the page, or those of one of its planes.
+void read_blocks(TiffFile& file, const TiffPage& page, std::uint16_t plane, cv::Mat& target) {
+  TIFF* const tiff = file.get();
+  const bool tiled = TIFFIsTiled(tiff) != 0;
+  const Size size = block_size(file, page);
+  const std::size_t stride = (static_cast<std::size_t>(size.width) * target.channels() * page.bits + 7) / 8;
+  const bool in_place = !tiled && page.bits >= 8;
+  cv::Mat block = in_place ? cv::Mat{} : cv::Mat(size.height, size.width, target.type());
+  Bytes packed(page.bits < 8 ? stride * size.height : 0);
+  for (int y = 0; y < target.rows; y += size.height)
+    for (int x = 0; x < target.cols; x += size.width) {
+      const cv::Rect part = cv::Rect{x, y, size.width, size.height} & cv::Rect{{}, target.size()};
+      const auto length = static_cast<tmsize_t>(stride * (tiled ? size.height : part.height));
+      std::uint8_t* bytes = in_place ? target.ptr(y) : block.data;
+      if (!packed.empty()) bytes = packed.data();
+      const tmsize_t read = tiled ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, plane), bytes, length)
+                                  : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane), bytes, length);
+      file.require(read == length && !file.has_error());
+      for (int row = 0; !packed.empty() && row < part.height; ++row)
+        unpack_bits(bytes + row * stride, page.bits, {block.ptr(row), block.step[0]});
+      if (!in_place) block({{}, part.size()}).copyTo(target(part));
+    }
+}
+
+cv::Mat read_as_rgba(TiffFile& file, const TiffPage& page) {
+  block_size(file, page);  // libtiff allocates one.
+  cv::Mat1i packed(page.size.height, page.size.width);
+  const int as_stored = file.field<std::uint16_t>(TIFFTAG_ORIENTATION);
+  const int read =
+      TIFFReadRGBAImageOriented(file.get(), packed.cols, packed.rows, packed.ptr<std::uint32_t>(), as_stored, 1);
+  file.require(read != 0 && !file.has_error());
+  cv::Mat rgb;
+  cv::cvtColor(cv::Mat(packed.size(), CV_8UC4, packed.data), rgb, cv::COLOR_RGBA2RGB);
+  return rgb;
+}
+
+void read_page(TiffFile& file, const TiffPage& page, std::vector<cv::Mat>& parts) {
+  file.forget_errors();
+  if (page.as_rgba) {
+    parts.push_back(read_as_rgba(file, page));
+    return;
+  }
+  const int planes = file.field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? page.samples : 1;
+  const int type = CV_MAKETYPE(depth_of(page.type), page.samples / planes);
+  for (int plane = 0; plane < planes; ++plane)
+    read_blocks(file, page, plane, parts.emplace_back(page.size.height, page.size.width, type));
+}
+
+cv::Mat with_straight_alpha(const cv::Mat& premultiplied) {
+  Planes image = to_planes(premultiplied, true);
+  const double white = range_of(image.type);
+  const auto divided = [=](double sample, double alpha) { return alpha > 0 ? sample * white / alpha : 0; };
+  for (Plane& channel : image.channels) channel = map_samples(divided, channel, image.alpha);
+  return to_mat(image);
+}
+
+}  // namespace
+
+EncodedImage inspect_tiff(ByteView bytes, Pages use) {
+  TiffFile file{bytes};
+  const std::vector<std::uint64_t> pages = find_pages(file, use == Pages::channels ? max_channels : 1);
+  if (pages.size() > 1 && use != Pages::channels)
+    throw InputError{R"(unsupported: a TIFF of several pages; if they are channels, set input.pages to "channels")"};
+  const TiffPage page = turn_to(file, pages.front());
+  const int orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION);
+  StoredSamples samples{page.type, page.samples - (page.alpha ? 1 : 0), page.alpha, has_geotiff_tags(file)};
+  if (!page.palette.empty() && !is_gray(page.palette)) samples.channels = 3;
+  if (pages.size() > 1) {
+    if (!page.palette.empty() || page.alpha)
+      throw InputError{"unsupported: the pages of a TIFF cannot be channels if they have a palette or alpha"};
+    for (const std::uint64_t other : pages)
+      if (turn_to(file, other) != page)
+        throw InputError{"unsupported: the pages of the TIFF differ in size or type, and so cannot be channels"};
+    samples.channels *= static_cast<int>(pages.size());
+  }
+  if (samples.channels > max_channels)
+    throw InputError{fmt::format("unsupported: a TIFF of more than {} channels", max_channels)};
+  return {.bytes = bytes,
+          .format = Format::tiff,
+          .stored = page.size,
+          .channels = samples.channels,
+          .orientation = orientation >= 1 && orientation <= 8 ? orientation : 1,
+          .samples = samples};
+}
+
+Raster read_tiff(const EncodedImage& source) {
+  TiffFile file{source.bytes};
+  TiffPage page;
+  std::vector<cv::Mat> parts;
+  for (const std::uint64_t offset : find_pages(file, max_channels))
+    read_page(file, page = turn_to(file, offset), parts);
+  Raster raster{.samples = parts.size() == 1 ? parts.front() : cv::Mat{},
+                .alpha = page.alpha,
+                .palette = std::move(page.palette),
+                .packed_bits = page.bits < 8 ? page.bits : 0,
+                .white_is_zero = page.photometric == PHOTOMETRIC_MINISWHITE};
+  if (parts.size() > 1) cv::merge(parts, raster.samples);
+  if (page.premultiplied && page.bits >= 8) raster.samples = with_straight_alpha(raster.samples);
+  return raster;
+}
+
+}  // namespace augmill

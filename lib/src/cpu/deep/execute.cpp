@@ -1,0 +1,167 @@
+#include "cpu/deep/execute.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <opencv2/core.hpp>
+
+#include "augmill/error.hpp"
+#include "cpu/deep/stages.hpp"
+#include "cpu/execute.hpp"
+#include "plan/samples.hpp"
+#include "util/overloaded.hpp"
+
+namespace augmill {
+namespace {
+
+namespace deep = cpu::deep;
+
+// All the planes of an image, with alpha last, and what each holds in a constant border.
+struct PlaneStack {
+  std::vector<Plane> planes;
+  std::vector<float> fills;
+};
+
+// Applies `change`, which takes a PlaneStack to new planes. A constant border is transparent, where it can be.
+template <class Change>
+void move_samples(Planes& image, Color fill, const Change& change) {
+  const bool has_alpha = !image.alpha.empty();
+  PlaneStack stack{image.channels, deep::samples_of(has_alpha ? Color{} : fill, image)};
+  if (has_alpha) {
+    stack.planes.push_back(image.alpha);
+    stack.fills.push_back(0);
+  }
+  image.channels = change(stack);
+  if (has_alpha) {
+    image.alpha = image.channels.back();
+    image.channels.pop_back();
+  }
+}
+
+// The same for a change that blends neighbours, which weighs each by its alpha. Colour is premultiplied only for so
+// long, so that the stages that blend nothing keep every sample, even under transparent pixels.
+template <class Change>
+void blend_samples(Planes& image, Color fill, const Change& change) {
+  const auto weigh = [&](auto formula) {
+    if (!image.alpha.empty())
+      for (Plane& channel : image.channels) channel = map_samples(formula, channel, image.alpha);
+  };
+  weigh([](float sample, float alpha) { return sample * alpha; });
+  move_samples(image, fill, change);
+  weigh([](float sample, float alpha) { return alpha > 0 ? sample / alpha : 0; });
+}
+
+// Makes a change of a PlaneStack from one of a plane and its fill.
+template <class Change>
+auto each_plane(Change change) {
+  return [change](PlaneStack& stack) {
+    for (std::size_t i = 0; i < stack.planes.size(); ++i) stack.planes[i] = change(stack.planes[i], stack.fills[i]);
+    return stack.planes;
+  };
+}
+
+void clip_to_range(Planes& image) {
+  if (image.type == SampleType::f32) return;
+  const auto clipped = [white = static_cast<float>(range_of(image.type))](float sample) {
+    return std::min(std::max(sample, 0.0F), white);
+  };
+  for (Plane& channel : image.channels) channel = map_samples(clipped, channel);
+  if (!image.alpha.empty()) image.alpha = map_samples(clipped, image.alpha);
+}
+
+void warp_planes(const Warp& warp, Planes& image) {
+  const auto change = [&](const PlaneStack& stack) { return deep::warp(warp, stack.planes, stack.fills); };
+  if (warp.sampling == Sampling::nearest)
+    move_samples(image, warp.border.value, change);
+  else
+    blend_samples(image, warp.border.value, change);
+}
+
+void resample_planes(const Resample& resample, Planes& image) {
+  const auto change = [&](const PlaneStack& stack) { return deep::resample(resample, stack.planes); };
+  if (resample.kernel == Interpolation::nearest) {
+    move_samples(image, {}, change);
+    return;
+  }
+  blend_samples(image, {}, change);
+  if (resample.kernel != Interpolation::bilinear) clip_to_range(image);
+}
+
+// 8-bit colour beside an alpha channel loses nothing in the RGBX kernels, which have every effect.
+void through_rgbx(const Stage& stage, Planes& image) {
+  const Shape shape = image.shape().without_alpha();
+  PixelBuffer in, out;
+  const Pixels result = execute(stage, to_pixels(to_mat(Planes{.channels = image.channels}), in), shape.channels, out);
+  image.channels = to_planes(to_mat(result, shape_after(stage, shape).channels), false).channels;
+}
+
+template <class One>
+void apply_deep_effect(const One& effect, Planes& image) {
+  if constexpr (std::same_as<One, Median>) {
+    blend_samples(image, {}, each_plane([&](const Plane& plane, float) { return deep::median(effect, plane); }));
+  } else if constexpr (std::same_as<One, Convolve>) {
+    // A kernel that sharpens or embosses is a change of colour, and leaves alpha alone.
+    if (std::ranges::min(effect.weights) >= 0)
+      blend_samples(image, {}, each_plane([&](const Plane& plane, float) { return deep::convolve(effect, plane); }));
+    else
+      for (Plane& channel : image.channels) channel = deep::convolve(effect, channel);
+  } else if constexpr (std::same_as<One, Scatter>) {
+    move_samples(image, {}, each_plane([&](const Plane& plane, float) { return deep::scatter(effect, plane); }));
+  } else if constexpr (std::same_as<One, ResolutionLoss>) {
+    const Size size = image.size();
+    resample_planes({to_box(whole(size)), effect.size, effect.down, effect.antialias}, image);
+    resample_planes({to_box(whole(effect.size)), size, effect.up, false}, image);
+  } else if constexpr (DeepEffect<One>) {
+    deep::retouch(effect, image);
+  } else {
+    through_rgbx(Effect{effect}, image);
+  }
+  clip_to_range(image);
+}
+
+}  // namespace
+
+Planes execute(const Stage& stage, Planes image) {
+  if (!can_run(stage, image.shape()))
+    throw InputError{
+        fmt::format("a stage of kind {} cannot run on {}", kind_of(stage), describe_samples(image.shape()))};
+  std::visit(
+      Overloaded{
+          [&](const Crop& crop) {
+            const cv::Rect rect{crop.rect.x, crop.rect.y, crop.rect.width, crop.rect.height};
+            move_samples(image, {}, each_plane([&](const Plane& plane, float) { return plane(rect); }));
+          },
+          [&](const Pad& pad) {
+            move_samples(image, pad.border.value,
+                         each_plane([&](const Plane& plane, float fill) { return deep::pad(pad, plane, fill); }));
+          },
+          [&](const Orient& orient) {
+            move_samples(image, {}, each_plane([&](const Plane& plane, float) { return deep::orient(orient, plane); }));
+          },
+          [&](const Resample& resample) { resample_planes(resample, image); },
+          [&](const Warp& warp) { warp_planes(warp, image); },
+          [&](const WarpChain& chain) {
+            for (const Warp& warp : chain.warps) warp_planes(warp, image);
+          },
+          [&](const Recolor& recolor) {
+            if (!image.shape().without_alpha().is_deep()) {
+              through_rgbx(stage, image);
+              return;
+            }
+            for (const ColorMap& map : recolor.maps) {
+              deep::recolor(map, image);
+              clip_to_range(image);
+            }
+          },
+          [&](const SeparableFilter& filter) {
+            blend_samples(image, filter.border.value, each_plane([&](const Plane& plane, float fill) {
+                            return deep::filter(filter, plane, fill);
+                          }));
+          },
+          [&](const Effect& effect) { std::visit([&](const auto& one) { apply_deep_effect(one, image); }, effect); },
+      },
+      stage);
+  return image;
+}
+
+}  // namespace augmill

@@ -1,0 +1,71 @@
+#include "image/planes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <opencv2/core.hpp>
+
+#include "augmill/error.hpp"
+
+namespace augmill {
+namespace {
+
+constexpr std::array opencv_depths{CV_8U, CV_8S, CV_16U, CV_16S, CV_32S, CV_32F};  // In the order of SampleType.
+
+}  // namespace
+
+Plane make_plane(Size size) {
+  if (size.area() > std::numeric_limits<int>::max() - plane_slack)
+    throw InputError{fmt::format("too large: a deep image cannot be {}x{}", size.width, size.height)};
+  const int area = static_cast<int>(size.area());
+  return Plane(1, area + plane_slack).colRange(0, area).reshape(1, size.height);
+}
+
+double zero_of(SampleType type) {
+  if (type == SampleType::i8) return 128;
+  return type == SampleType::i16 ? 32768 : 0;
+}
+
+int depth_of(SampleType type) { return opencv_depths.at(static_cast<std::size_t>(type)); }
+
+SampleType sample_type_of(int depth) {
+  const auto* found = std::ranges::find(opencv_depths, depth);
+  if (found == opencv_depths.end()) throw InputError{"unsupported: samples other than 8-bit, 16-bit and float32"};
+  return static_cast<SampleType>(found - opencv_depths.begin());
+}
+
+Planes to_planes(const cv::Mat& samples, bool alpha) {
+  Planes image{.type = sample_type_of(samples.depth())};
+  for (int c = 0; c < samples.channels(); ++c) image.channels.push_back(make_plane({samples.cols, samples.rows}));
+  // A band at a time, so that the channels are still in the cache when they are converted.
+  const int band_rows = std::max(1, static_cast<int>((std::size_t{1} << 16) / (samples.cols * samples.elemSize())));
+  std::vector<cv::Mat> band(samples.channels());
+  for (int y = 0; y < samples.rows; y += band_rows) {
+    const cv::Range rows{y, std::min(y + band_rows, samples.rows)};
+    cv::split(samples.rowRange(rows), band.data());
+    for (std::size_t c = 0; c < band.size(); ++c)
+      band[c].convertTo(image.channels[c].rowRange(rows), CV_32F, 1, zero_of(image.type));
+  }
+  if (alpha) {
+    image.alpha = image.channels.back();
+    image.channels.pop_back();
+  }
+  return image;
+}
+
+cv::Mat to_mat(const Planes& image) {
+  std::vector<cv::Mat> stored;
+  const auto add = [&](const Plane& plane) {
+    plane.convertTo(stored.emplace_back(), depth_of(image.type), 1, -zero_of(image.type));
+  };
+  std::ranges::for_each(image.channels, add);
+  if (!image.alpha.empty()) add(image.alpha);
+  if (stored.size() == 1) return stored.front();
+  cv::Mat samples;
+  cv::merge(stored, samples);
+  return samples;
+}
+
+}  // namespace augmill

@@ -1,0 +1,21 @@
+#include "pipeline/losses.hpp"
+
+namespace augmill {
+
+std::vector<std::string> losses_of(const EncodedImage& input, const RenderResult& rendered) {
+  std::vector<std::string> warnings;
+  const bool was_asked = input.options.depth == BitDepth::eight || input.options.window != IntensityWindow{};
+  if (input.type != input.samples.type && !was_asked)
+    warnings.emplace_back(R"(16-bit samples are cut to 8 bits; set input.depth to "keep", or to 8 if it is meant)");
+  if (rendered.swamped)
+    warnings.emplace_back(
+        "noise, brightness or contrast swamps samples that fill little of their type's range; lower it, "
+        "use the preset deep, or stretch them with input.window");
+  if (rendered.lost_transparency)
+    warnings.emplace_back(R"(transparency is lost, as it is laid on white; set input.alpha to "keep" to keep it)");
+  if (input.samples.georeferenced)
+    warnings.emplace_back("GeoTIFF tags are dropped, so the outputs have no place on a map");
+  return warnings;
+}
+
+}  // namespace augmill

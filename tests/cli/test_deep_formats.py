@@ -1,0 +1,323 @@
+"""TIFF, BMP, .npy, and PNG and WebP at their full depth, against tifffile, Pillow, OpenCV and NumPy."""
+
+import json
+import struct
+
+import numpy as np
+import pytest
+import tifffile
+from deep_tools import FLIP, TYPES, assert_same, load, made_of, recipe, refusal, samples, save, through
+from PIL import Image, ImageOps
+from runs import manifest, save_noise
+
+KEEP_ALPHA = {"alpha": "keep"}
+TIFF_KINDS = {
+    "strips": {"rowsperstrip": 5},
+    "tiles": {"tile": (16, 16)},
+    "one-large-tile": {"tile": (256, 256)},
+    "deflate": {"compression": "zlib", "rowsperstrip": 7},
+    "lzma": {"compression": "lzma"},
+    "big": {"bigtiff": True},
+    "big-endian": {"byteorder": ">"},
+    "big-endian-big-tiles": {"byteorder": ">", "bigtiff": True, "tile": (16, 32), "compression": "zlib"},
+}
+
+
+def flip_folder(augmill, tmp_path, **keys):
+    augmill("run", recipe(FLIP, **keys), tmp_path / "in", tmp_path / "out")
+    return {record["input"]: tmp_path / "out" / record["output"] for record in manifest(tmp_path / "out")[1]}
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_a_flip_changes_no_sample_of_any_tiff(augmill, tmp_path, dtype):
+    arrays = {}
+    for channels in (1, 2, 3, 4, 64):
+        array = samples(dtype, channels)
+        for kind, options in TIFF_KINDS.items():
+            arrays[save(tmp_path / "in" / f"{channels}-{kind}.tif", array, **options).name] = array
+            if channels > 1:
+                file = tmp_path / "in" / f"{channels}-{kind}-planar.tif"
+                tifffile.imwrite(
+                    file, array.transpose(2, 0, 1), photometric="minisblack", planarconfig="separate", **options
+                )
+                arrays[file.name] = array
+        if dtype != "float32":
+            arrays[save(tmp_path / "in" / f"{channels}-p.tif", array, compression="zlib", predictor=True).name] = array
+    outputs = flip_folder(augmill, tmp_path)
+    assert outputs.keys() == arrays.keys()
+    for name, file in outputs.items():
+        assert_same(load(file), arrays[name][:, ::-1])
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".npy"])
+def test_a_flip_keeps_the_bits_of_odd_floats(augmill, tmp_path, suffix):
+    array = np.array([[np.nan, -0.0, np.inf, -3.4e38, 1e-42] * 5] * 3, dtype="float32")
+    assert_same(made_of(augmill, save(tmp_path / f"a{suffix}", array), FLIP), array[:, ::-1])
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB", "RGBA", "LA", "I;16", "F", "CMYK"])
+def test_tiffs_go_to_and_from_pillow(augmill, tmp_path, mode):
+    deep = {"I;16": ("uint16", 1), "F": ("float32", 1), "RGBA": ("uint8", 4), "LA": ("uint8", 2)}
+    image = Image.fromarray(samples(*deep.get(mode, ("uint8", 3)))).convert(mode)
+    (tmp_path / "in").mkdir()
+    for compression in ["raw", "tiff_lzw", "packbits", "tiff_adobe_deflate", *["group4"] * (mode == "1")]:
+        image.save(tmp_path / "in" / f"{compression}.tiff", compression=compression)
+    expected = ImageOps.mirror(image.convert({"1": "L", "P": "RGB", "CMYK": "RGB"}.get(mode, mode)))
+    for file in flip_folder(augmill, tmp_path, input=KEEP_ALPHA).values():
+        with Image.open(file) as output:
+            assert output.mode == expected.mode
+            np.testing.assert_allclose(np.array(output, float), np.array(expected, float), atol=int(mode == "CMYK"))
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "YCbCr"])
+def test_a_tiff_may_hold_a_jpeg(augmill, tmp_path, mode):
+    Image.fromarray(samples("uint8", 3)).convert(mode).save(tmp_path / "a.tif", compression="jpeg")
+    with Image.open(tmp_path / "a.tif") as image:
+        expected = np.array(image.convert("L" if mode == "L" else "RGB"), int)
+    assert np.abs(made_of(augmill, tmp_path / "a.tif", FLIP) - expected[:, ::-1]).max() <= 2
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_the_orientation_of_a_tiff_is_applied(augmill, tmp_path, dtype, orientation):
+    array = samples(dtype)
+    file = save(tmp_path / "a.tif", array, extratags=[(274, "H", 1, orientation, False)])
+    image = Image.fromarray(array)
+    image.getexif()[274] = orientation
+    assert_same(made_of(augmill, file, FLIP), np.array(ImageOps.exif_transpose(image))[:, ::-1])
+
+
+def test_pages_are_channels_only_when_asked(augmill, tmp_path):
+    array = samples("uint16", 5)
+    tifffile.imwrite(tmp_path / "a.tif", array.transpose(2, 0, 1), photometric="minisblack")
+    assert "input.pages" in refusal(augmill, tmp_path / "a.tif", FLIP)
+    assert_same(made_of(augmill, tmp_path / "a.tif", FLIP, input={"pages": "channels"}), array[:, ::-1])
+    tifffile.imwrite(tmp_path / "a.tif", array[1:, :, 0], append=True)
+    assert "differ in size" in refusal(augmill, tmp_path / "a.tif", FLIP, input={"pages": "channels"})
+
+
+def test_an_overview_is_no_page(augmill, tmp_path):
+    array = samples("uint16")
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        file.write(array)
+        file.write(array[::2, ::2], subfiletype=1)
+    assert_same(made_of(augmill, tmp_path / "a.tif", FLIP), array[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "array", "cause"),
+    [
+        ("a.tif", np.zeros((4, 5), "float64"), "64-bit float"),
+        ("a.tif", np.zeros((4, 5), "float16"), "16-bit float"),
+        ("a.tif", np.zeros((4, 5), "complex64"), "complex"),
+        ("a.tif", np.zeros((4, 5), "uint32"), "32-bit integer"),
+        ("a.tif", np.zeros((4, 5, 65), "uint8"), "64 channels"),
+        ("a.npy", np.zeros((4, 5), "float64"), "'<f8'"),
+        ("a.npy", np.zeros(4, "uint8"), "shape (4)"),
+        ("a.npy", np.zeros((3, 70, 70), "uint8"), "input.layout"),
+    ],
+)
+def test_what_is_not_read_is_refused_by_name(augmill, tmp_path, name, array, cause):
+    assert cause in refusal(augmill, save(tmp_path / name, array), FLIP)
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.npy", "a.png", "a.bmp"])
+def test_a_truncated_file_fails(augmill, tmp_path, name):
+    file = save(tmp_path / name, samples("uint8" if name == "a.bmp" else "uint16", 3))
+    file.write_bytes(file.read_bytes()[:-100])
+    assert "truncated" in refusal(augmill, file, FLIP)
+
+
+def test_channels_count_towards_the_limit_on_pixels(augmill, tmp_path):
+    file = save(tmp_path / "a.tif", samples("uint8", 64, (20, 20)))
+    assert "20x20x64" in refusal(augmill, file, FLIP, flags=["--max-pixels", 6399])
+    assert "21x21x64" in refusal(
+        augmill, file, {"op": "resize", "width": 21, "height": 21}, flags=["--max-pixels", 6400]
+    )
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_arrays_keep_their_type_and_axes(augmill, tmp_path, dtype):
+    arrays = {
+        "flat": samples(dtype),
+        "one": samples(dtype)[..., None],
+        "rgb": samples(dtype, 3),
+        "seven": samples(dtype, 7),
+    }
+    for name, array in arrays.items():
+        save(tmp_path / "in" / f"{name}.npy", array)
+        save(tmp_path / "in" / f"{name}-fortran.npy", np.asfortranarray(array))
+        save(tmp_path / "in" / f"{name}-swapped.npy", array.astype(array.dtype.newbyteorder(">")))
+    outputs = flip_folder(augmill, tmp_path)
+    assert len(outputs) == 12
+    for name, file in outputs.items():
+        assert_same(load(file), arrays[name.removesuffix(".npy").partition("-")[0]][:, ::-1])
+
+
+def test_arrays_may_have_their_channels_first(augmill, tmp_path):
+    array = samples("uint16", 5)
+    file = save(tmp_path / "a.npy", array.transpose(2, 0, 1).copy())
+    first = {"layout": "channels_first"}
+    assert_same(made_of(augmill, file, FLIP, input=first), array[:, ::-1].transpose(2, 0, 1))
+    scaled = made_of(augmill, file, FLIP, input=first, output={"format": "npy", "dtype": "float32"})
+    assert_same(scaled, array[:, ::-1].astype("float32") / 65535)
+    normal = {"format": "npy", "dtype": "float32", "mean": [0.1, 0.2, 0.3, 0.4, 0.5], "std": [0.5]}
+    assert np.abs(made_of(augmill, file, FLIP, input=first, output=normal) - (scaled - normal["mean"]) * 2).max() < 1e-6
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_a_flip_changes_no_sample_of_a_png(augmill, tmp_path, dtype, channels):
+    array = samples(dtype, channels)
+
+    array[5:9, :, ...].reshape(-1, channels)[:, -1] = 0  # Colour under transparent pixels stays too.
+    assert_same(made_of(augmill, save(tmp_path / "a.png", array), FLIP, input=KEEP_ALPHA), array[:, ::-1])
+
+
+def test_webp_and_bmp_keep_alpha(augmill, tmp_path):
+    array = samples("uint8", 4)
+    Image.fromarray(array).save(tmp_path / "a.webp", lossless=True, exact=True)
+    assert_same(made_of(augmill, tmp_path / "a.webp", FLIP, input=KEEP_ALPHA)[..., 3], array[:, ::-1, 3])
+    augmill("run", recipe(FLIP, input=KEEP_ALPHA, output={"format": "bmp"}), tmp_path / "a.webp", tmp_path / "out")
+    (bmp,) = (tmp_path / "out").glob("*.bmp")
+    assert_same(np.array(Image.open(bmp)), array[:, ::-1])
+    assert_same(made_of(augmill, bmp, FLIP, input=KEEP_ALPHA, output={"format": "png"}), array)
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "P", "RGB"])
+def test_bmps_go_to_and_from_pillow(augmill, tmp_path, mode):
+    image = Image.fromarray(samples("uint8", 3)).convert(mode)
+    (tmp_path / "in").mkdir()
+    image.save(tmp_path / "in" / "a.bmp")
+    output = Image.open(flip_folder(augmill, tmp_path)["a.bmp"])
+    assert_same(np.array(output), np.array(image.convert("L" if mode in "1L" else "RGB"))[:, ::-1])
+
+
+def test_a_bmp_may_run_downwards_in_16_bits(augmill, tmp_path):
+    header = b"BM" + struct.pack("<IIIIiiHHI20x3I", 74, 0, 66, 40, 2, -2, 1, 16, 3, 0xF800, 0x7E0, 0x1F)
+    (tmp_path / "a.bmp").write_bytes(header + struct.pack("<4H", 0xF800, 0x7E0, 0x1F, 0xFFFF))
+    assert made_of(augmill, tmp_path / "a.bmp", FLIP).tolist() == [[[0, 255, 0], [255, 0, 0]], [[255] * 3, [0, 0, 255]]]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "channels", "target"),
+    [("uint16", 1, "jpeg"), ("float32", 1, "png"), ("int16", 3, "bmp"), ("uint8", 5, "png")],
+)
+def test_a_format_that_cannot_hold_the_samples_fails(augmill, tmp_path, dtype, channels, target):
+    file = save(tmp_path / "a.tif", samples(dtype, channels))
+    assert "input.window" in refusal(augmill, file, FLIP, output={"format": target})
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_a_window_stretches_to_8_bits(augmill, dtype):
+    array = samples(dtype, 3)
+    for key, ends, (low, high) in [
+        ("percentile", [1, 90.5], np.percentile(array.astype(float), [1, 90.5])),
+        ("range", [-1, 90], (-1, 90)),
+    ]:
+        result = through(augmill, array, input={"window": {key: ends}})
+        assert result.dtype == "uint8"
+        assert np.abs(result - np.clip((array.astype(float) - low) * 255 / (high - low), 0, 255)).max() <= 0.5001
+
+
+def test_a_window_reaches_a_jpeg_that_shrinks(augmill, tmp_path):
+    file = save(tmp_path / "a.jpg", np.full((128, 128), 50, "uint8"))
+    shrink = {"op": "resize", "width": 8, "height": 8}
+    assert (made_of(augmill, file, shrink, input={"window": {"range": [0, 85]}}, output={"format": "png"}) == 150).all()
+
+
+def test_a_window_must_rise(augmill):
+    assert "rising" in augmill("check", recipe(input={"window": {"range": [9, 1]}}), code=2).stderr
+
+
+def test_modes_keep_the_depth(augmill, tmp_path):
+    rgb, gray = samples("uint16", 3), samples("uint16")
+    assert np.abs(through(augmill, rgb, input={"mode": "gray"}) - rgb @ [0.299, 0.587, 0.114]).max() <= 0.51
+    assert_same(through(augmill, gray, input={"mode": "rgb"}), np.dstack([gray] * 3))
+    assert "input.mode" in refusal(augmill, save(tmp_path / "a.tif", samples("uint8", 5)), input={"mode": "rgb"})
+
+
+def test_version_1_reduces_a_16_bit_png_and_says_so(augmill, tmp_path):
+    ramp = np.tile(np.arange(7400, 7800, 10, dtype="uint16"), (20, 1))
+    file = save(tmp_path / "a.png", ramp)
+    assert "input.depth" in augmill("run", {"pipeline": [FLIP]}, file, tmp_path / "cut").stderr
+    assert_same(load(next((tmp_path / "cut").glob("*.png"))), np.round(ramp[:, ::-1] / 257).astype("uint8"))
+    assert "warning" not in augmill("run", {"pipeline": [FLIP], "input": {"depth": 8}}, file, tmp_path / "meant").stderr
+    assert_same(made_of(augmill, file, FLIP, version=1, input={"depth": "keep"}), ramp[:, ::-1])
+    assert_same(through(augmill, ramp, FLIP, version=1), ramp[:, ::-1])
+
+
+def test_lost_transparency_is_counted(augmill, tmp_path):
+    cutout = np.full((20, 40, 4), 255, "uint8")
+    save(tmp_path / "in" / "0-opaque.png", cutout)
+    cutout[..., 3] = 0
+    cutout[5:15, 4:12, 3] = 255
+    save(tmp_path / "in" / "a.png", cutout)
+    save(tmp_path / "in" / "b.tif", cutout.astype("uint16") * 257, photometric="rgb", extrasamples=["unassalpha"])
+    Image.fromarray(cutout).save(tmp_path / "in" / "c.webp")
+    warning = augmill("run", {"pipeline": [FLIP], "copies": 2}, tmp_path / "in", tmp_path / "out").stderr
+    assert "input.alpha" in warning and "3 images, such as a.png" in warning
+    assert (load(tmp_path / "out" / "b_aug0.tif") == 65535).all()
+    assert_same(made_of(augmill, tmp_path / "in" / "a.png", FLIP, input=KEEP_ALPHA), cutout[:, ::-1])
+
+
+def test_dropped_geotiff_tags_earn_a_warning(augmill, tmp_path):
+    plain = save(tmp_path / "plain.tif", samples("uint16"))
+    placed = save(tmp_path / "placed.tif", samples("uint16"), extratags=[(33550, "d", 3, (10, 10, 0), False)])
+    assert "GeoTIFF" not in augmill("run", recipe(FLIP), plain, tmp_path / "a").stderr
+    assert "GeoTIFF" in augmill("run", recipe(FLIP), placed, tmp_path / "b").stderr
+
+
+def test_bmp_and_tiff_in_a_yolo_dataset(augmill, tmp_path):
+    for name in ["train/a.jpg", "train/b.bmp", "train/c.tif", "val/v.jpg", "val/w.bmp"]:
+        save_noise(tmp_path / "in/images" / name)
+        label = (tmp_path / "in/labels" / name).with_suffix(".txt")
+        label.parent.mkdir(parents=True, exist_ok=True)
+        label.write_text("0 0.2 0.5 0.2 0.5\n")
+    save(tmp_path / "in/images/train/a.npy", samples("uint8", 3))  # As Ultralytics caches an image.
+    (tmp_path / "in/data.yaml").write_text("train: images/train\nval: images/val\nnames: [cat]\n")
+    assert "a.npy" in augmill("run", {"pipeline": [FLIP]}, tmp_path / "in/data.yaml", tmp_path / "out").stderr
+    assert sorted(file.suffix for file in (tmp_path / "out/images/train").iterdir()) == [".bmp", ".jpg", ".tif"]
+    rows = [file.read_text() for file in (tmp_path / "out/labels/train").iterdir()]
+    assert rows == ["0 0.800000 0.500000 0.200000 0.500000\n"] * 3
+    assert (tmp_path / "out/images/val/w.bmp").read_bytes() == (tmp_path / "in/images/val/w.bmp").read_bytes()
+
+
+def test_a_tiff_beside_its_jpeg_stops_no_run(augmill, tmp_path):
+    for name in ["a.jpg", "a.tif", "b.bmp", "b.tif"]:
+        save_noise(tmp_path / "in" / name)
+    done = augmill(
+        "run", {"pipeline": [FLIP], "output": {"format": "png"}}, tmp_path / "in", tmp_path / "out", "--json"
+    )
+    assert json.loads(done.stdout)["inputs"] == 2 and "a.tif" in done.stderr
+
+
+def test_masks_in_other_formats_keep_their_values(augmill, tmp_path):
+    ids = samples("uint8", size=(40, 20)) % 5
+    indexed = Image.fromarray(ids)
+    indexed.putpalette([0, 0, 0, 255, 255, 255, 9, 0, 0, 0, 9, 0, 0, 0, 9])
+    masks = tmp_path / "masks"
+    masks.mkdir()
+    indexed.save(masks / "gif_mask.gif", optimize=False)
+    indexed.save(masks / "indexed.bmp")
+    indexed.save(masks / "palette.tif")
+    Image.fromarray(ids).save(masks / "gray.bmp")
+    expected = dict.fromkeys(["gif", "indexed", "palette", "gray", "turned"], ids)
+    save(masks / "turned.tif", ids[::-1, ::-1], extratags=[(274, "H", 1, 3, False)])
+    for dtype in ["uint16", "int32", "uint32", "float32"]:
+        expected[dtype] = ids.astype(int) * 16000
+        save(masks / f"{dtype}.tif", expected[dtype].astype(dtype))
+    expected["bool"] = ids > 2
+    tifffile.imwrite(masks / "bool.tif", ids > 2)
+    for name in expected:
+        save_noise(tmp_path / "in" / f"{name}.jpg", size=(40, 20))
+    augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", "--masks", masks)
+    for name, values in expected.items():
+        assert (np.array(Image.open(next((tmp_path / "out/masks").glob(f"{name}*.png")))) == values[:, ::-1]).all(), (
+            name
+        )
+    assert np.array(Image.open(next((tmp_path / "out/masks").glob("gif*"))).convert("L")).max() == 255
+
+    save(masks / "int32.tif", np.full((20, 40), 70000, "int32"))
+    message = augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", "--masks", masks, code=1).stderr
+    assert "int32.tif" in message and "65535" in message
