@@ -130,7 +130,7 @@ HWY_INLINE auto along(const Line& line) {
   const auto first = [](std::int32_t start, std::int32_t step) HWY_ATTR {
     return hn::Add(hn::Set(d32, start), hn::Mul(lane_numbers(d32), hn::Set(d32, step)));
   };
-  return [x = first(line.x, line.dx), y = first(line.y, line.dy), dx = line.dx, dy = line.dy]() mutable HWY_ATTR {
+  return [x = first(line.x, line.dx), y = first(line.y, line.dy), dx = line.dx, dy = line.dy]() HWY_ATTR mutable {
     const Points points{x, y};
     x = hn::Add(x, hn::Set(d32, dx * lanes));
     y = hn::Add(y, hn::Set(d32, dy * lanes));
@@ -139,7 +139,7 @@ HWY_INLINE auto along(const Line& line) {
 }
 
 HWY_INLINE auto listed(const float* xs, const float* ys) {
-  return [xs, ys]() mutable HWY_ATTR {
+  return [xs, ys]() HWY_ATTR mutable {
     const auto fixed = [](const float* at)
                            HWY_ATTR { return hn::ConvertTo(d32, hn::Mul(hn::LoadU(df, at), hn::Set(df, one))); };
     return Points{fixed(std::exchange(xs, xs + lanes)), fixed(std::exchange(ys, ys + lanes))};

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "annotation/sides.hpp"
 #include "augmill/error.hpp"
-#include "dataset/coco/keypoint_symmetry.hpp"
 
 namespace augmill {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "annotation/category.hpp"
-#include "dataset/coco/json_view.hpp"
+#include "dataset/json_view.hpp"
 
 namespace augmill {
 

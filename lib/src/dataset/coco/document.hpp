@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "dataset/coco/json_view.hpp"
+#include "dataset/json_view.hpp"
 #include "dataset/writer.hpp"
 
 // The annotations.json of an output. It has a line for each record, in the order of their ids, so that it can be

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "annotation/rle_mask.hpp"
-#include "dataset/coco/json_view.hpp"
+#include "dataset/json_view.hpp"
 
 // COCO's run-length encoding: {"size": [height, width], "counts": ...}, with a list of runs or a string of them.
 

@@ -1,9 +1,8 @@
-#include "dataset/coco/keypoint_symmetry.hpp"
+#include "annotation/sides.hpp"
 
 #include <algorithm>
 
 #include "annotation/annotations.hpp"
-#include "dataset/text.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {

@@ -1,4 +1,4 @@
-#include "dataset/coco/json_view.hpp"
+#include "dataset/json_view.hpp"
 
 #include <nlohmann/json.hpp>
 #include <tuple>
