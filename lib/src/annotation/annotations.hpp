@@ -25,6 +25,12 @@ struct MaskLayer {
   std::shared_ptr<const Bytes> png;  // The file that it was read from, for as long as that still holds it.
 };
 
+// What takes the place of a class, or of a mask's value, under a mirror.
+struct MirrorPairs {
+  std::map<std::string, CategoryRef> categories;
+  std::map<int, int> mask_values;
+};
+
 // All the labels of one image, whatever their format, and what has become of them since they were read.
 struct Annotations {
   Frame frame;
@@ -37,6 +43,11 @@ struct Annotations {
 
   ObjectCounts counts;  // Empty where the format has no objects.
   std::vector<std::string> warnings;
+  std::vector<std::string> warnings_if_moved;  // Of fields that hold coordinates, and cannot follow the image.
+
+  // The same for all the images of a dataset. Either may be null.
+  std::shared_ptr<const MirrorPairs> mirror_pairs;
+  std::shared_ptr<const std::vector<std::string>> mask_names;
 
   // For a format that has objects, even if this image has none.
   static Annotations of_objects(const Frame& frame);

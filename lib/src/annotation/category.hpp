@@ -19,6 +19,7 @@ struct Category {
   std::vector<std::string> keypoints;  // Their names, which may be empty.
   std::vector<int> flip_index;         // After a mirror, slot i takes slot flip_index[i]. Empty if that is not known.
   bool is_heading = false;             // It only groups others, as the first category of a Roboflow export does.
+  bool flip_is_inferred = false;       // From the names of the keypoints, which may show no sides at all.
   std::any native;                     // The format's own record of it.
 };
 

@@ -41,10 +41,13 @@ struct Object {
 
   std::size_t record = 0;             // Its place among the records of its image.
   std::optional<std::size_t> parent;  // The record of the object that it is a part of, which comes before it.
+  int source = 0;   // 0 for the image's own. Each image that is mixed in has another, and records of its own.
   std::any native;  // The format's own record, from which that format's writer keeps all that still holds.
 
   bool changed = false;          // Moved or repaired: the geometry in its record is no longer so.
   bool truncated = false;        // A step removed some of it.
+  double visibility = 1;         // The fraction of its area that is left.
+  double opacity = 1;            // Below 1 where images were blended.
   bool facing_reversed = false;  // What pointed right now points left.
 };
 

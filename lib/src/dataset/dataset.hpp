@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "annotation/annotations.hpp"
 #include "augmill/run.hpp"
 #include "codec/codec.hpp"
@@ -60,7 +61,8 @@ struct Dataset {
   DatasetInfo info;
   std::vector<Sample> samples;  // Sorted by name, each with its place in an OUTPUT that mirrors INPUT.
   std::unique_ptr<const Reader> reader = std::make_unique<Reader>();
-  std::vector<std::filesystem::path> files;  // Those that were read for the whole dataset, such as data.yaml.
+  std::vector<std::filesystem::path> files;    // Those that were read for the whole dataset, such as data.yaml.
+  std::map<std::string, std::string> carried;  // Lists of class names that no format reads, by their path in OUTPUT.
   std::vector<std::string> warnings;
   std::vector<std::string> notices;  // What was found without being told.
 };
