@@ -80,7 +80,10 @@ def print_row(name: str, flag: int, scratch: Path, options: argparse.Namespace) 
     recipe.write_text(json.dumps({"seed": 1, "pipeline": [step for step in WORK.steps() if step != HSV]}))
     command = [options.build / "augmill", "run", recipe, scratch / "in", output, "--quiet", "--jobs", str(options.jobs)]
     with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
-        runs = [partial(subprocess.run, command, check=True), partial(pool.map, partial(augment, output), inputs, 8)]
+        runs: list[Callable[[], object]] = [
+            partial(subprocess.run, command, check=True),
+            partial(pool.map, partial(augment, output), inputs, 8),
+        ]
         rounds = [[rate_of(run, output, len(inputs)) for run in runs] for _ in range(options.rounds + 1)][1:]
     ratios = [ours / theirs for ours, theirs in rounds]
     rates = " | ".join(f"{statistics.median(column):.0f}" for column in zip(*rounds, strict=True))

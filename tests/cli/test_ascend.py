@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from label_tools import coco_document, put
 from deep_tools import assert_same, load, samples, save
+from label_tools import coco_document, put
 from PIL import Image
 
 SAMPLES = Path(__file__).resolve().parents[2] / "samples" / "photos"

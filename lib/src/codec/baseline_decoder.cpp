@@ -36,7 +36,7 @@ Rect mcus_under(const JpegScan& scan, const DecodeRegion& window) {
 }
 
 // The last two rows of MCUs of one component, from the first column of MCUs that is needed.
-struct Plane {
+struct SampleRows {
   int first_block = 0;  // In an MCU.
   Size blocks;          // Likewise.
   int block_size = 8;
@@ -63,17 +63,17 @@ class Reconstruction {
         // It starts on a chroma sample.
         pixels_(buffer.reshape({region_.width + region_.x % 2, region_.height})) {
     const int luma_blocks = static_cast<int>(scan.mcu_blocks.area());
-    planes_ = {Plane{0, scan.mcu_blocks, window.scale_num}, Plane{luma_blocks, {1, 1}, chroma_.block_size},
-               Plane{luma_blocks + 1, {1, 1}, chroma_.block_size}};
+    planes_ = {SampleRows{0, scan.mcu_blocks, window.scale_num}, SampleRows{luma_blocks, {1, 1}, chroma_.block_size},
+               SampleRows{luma_blocks + 1, {1, 1}, chroma_.block_size}};
     std::ptrdiff_t total = sample_slack;
-    for (Plane& plane : planes_) {
+    for (SampleRows& plane : planes_) {
       plane.stride = (divide_up(mcus_.width * plane.mcu_width(), sample_slack) + 1) * sample_slack + sample_slack / 2;
       total += 2 * plane.mcu_height() * plane.stride;
     }
     memory.resize(std::max<std::size_t>(memory.size(), total + 2 * planes_[0].stride + sample_slack));
     std::int16_t* next = memory.data() + sample_slack;
     next += -reinterpret_cast<std::uintptr_t>(next) % 64 / 2;  // On a cache line.
-    for (Plane& plane : planes_) plane.samples = std::exchange(next, next + 2 * plane.mcu_height() * plane.stride);
+    for (SampleRows& plane : planes_) plane.samples = std::exchange(next, next + 2 * plane.mcu_height() * plane.stride);
     upsampled_ = {next, next + planes_[0].stride};
   }
 
@@ -107,7 +107,7 @@ class Reconstruction {
  private:
   void transform(const McuRun& mcus, int column, int row) {
     for (int i = 0; i < plane_count_; ++i) {
-      const Plane& plane = planes_[i];
+      const SampleRows& plane = planes_[i];
       for (int down = 0; down < plane.blocks.height; ++down) {
         const McuRun blocks{mcus.coefficients + 64 * (plane.first_block + down * plane.blocks.width), mcus.count,
                             mcus.stride};
@@ -122,7 +122,7 @@ class Reconstruction {
   // Where these are not the image's edges, they lie in the margin.
   void repeat_chroma_edges(int mcu_row) {
     const int size = chroma_.block_size, width = std::min(mcus_.right() * size, chroma_size_.width) - mcus_.x * size;
-    for (const Plane& plane : std::span{planes_}.subspan(1))
+    for (const SampleRows& plane : std::span{planes_}.subspan(1))
       for (int y = 0; y < size; ++y) {
         std::int16_t* const row = plane.row(mcu_row * size) + y * plane.stride;
         row[-1] = row[0];
@@ -131,7 +131,7 @@ class Reconstruction {
   }
 
   const std::int16_t* chroma_row(int component, int x, int y) {
-    const Plane& plane = planes_[component];
+    const SampleRows& plane = planes_[component];
     if (!chroma_.doubles_columns) return plane.row(y) + x;
     const int near = chroma_.doubles_rows ? y / 2 : y;
     const int far = chroma_.doubles_rows ? std::clamp(near + 2 * (y % 2) - 1, 0, chroma_size_.height - 1) : near;
@@ -155,7 +155,7 @@ class Reconstruction {
   int plane_count_;
   Size chroma_size_;  // Along an axis that is doubled.
   Pixels pixels_;
-  std::array<Plane, 3> planes_;
+  std::array<SampleRows, 3> planes_;
   std::array<std::int16_t*, 2> upsampled_{};
   bool in_range_ = true;
 };

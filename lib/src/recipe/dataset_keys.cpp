@@ -17,7 +17,7 @@ void settle_split(SplitRules& split, const Json& given, const Location& at) {
   if (const double sum = split.train + split.val + split.test; std::abs(sum - 1) > 0.011)
     throw at.error(fmt::format("the fractions sum to {:.4g}, not to 1", sum));
   try {
-    if (!split.group.empty()) const std::regex pattern{split.group};
+    if (!split.group.empty()) static_cast<void>(std::regex{split.group});
   } catch (const std::regex_error& error) {
     throw(at / "group")
         .error(fmt::format("is not a regular expression: {}", error.what()), "The syntax is ECMAScript's.");

@@ -126,24 +126,33 @@ HWY_INLINE void cover(Size size, Color color, Next next, int count, std::uint8_t
   }
 }
 
-HWY_INLINE auto along(const Line& line) {
+// Not lambdas: GCC and clang disagree on which side of `mutable` a target attribute goes.
+struct LinePoints {
+  Points next;
+  std::int32_t dx, dy;
+
+  HWY_INLINE Points operator()() {
+    const Points points = next;
+    next = {hn::Add(next.x, hn::Set(d32, dx * lanes)), hn::Add(next.y, hn::Set(d32, dy * lanes))};
+    return points;
+  }
+};
+
+struct ListedPoints {
+  const float *xs, *ys;
+
+  HWY_INLINE Points operator()() {
+    const auto fixed = [](const float* at)
+                           HWY_ATTR { return hn::ConvertTo(d32, hn::Mul(hn::LoadU(df, at), hn::Set(df, one))); };
+    return {fixed(std::exchange(xs, xs + lanes)), fixed(std::exchange(ys, ys + lanes))};
+  }
+};
+
+HWY_INLINE LinePoints along(const Line& line) {
   const auto first = [](std::int32_t start, std::int32_t step) HWY_ATTR {
     return hn::Add(hn::Set(d32, start), hn::Mul(lane_numbers(d32), hn::Set(d32, step)));
   };
-  return [x = first(line.x, line.dx), y = first(line.y, line.dy), dx = line.dx, dy = line.dy]() HWY_ATTR mutable {
-    const Points points{x, y};
-    x = hn::Add(x, hn::Set(d32, dx * lanes));
-    y = hn::Add(y, hn::Set(d32, dy * lanes));
-    return points;
-  };
-}
-
-HWY_INLINE auto listed(const float* xs, const float* ys) {
-  return [xs, ys]() HWY_ATTR mutable {
-    const auto fixed = [](const float* at)
-                           HWY_ATTR { return hn::ConvertTo(d32, hn::Mul(hn::LoadU(df, at), hn::Set(df, one))); };
-    return Points{fixed(std::exchange(xs, xs + lanes)), fixed(std::exchange(ys, ys + lanes))};
-  };
+  return {{first(line.x, line.dx), first(line.y, line.dy)}, line.dx, line.dy};
 }
 
 // Whether a row of coordinates stays within one reflection of an axis.
@@ -173,8 +182,8 @@ bool sample_points(const Pixels& source, const Border& border, Coordinates& poin
   float *const xs = points.x.data(), *const ys = points.y.data();
   if (!within_reach(xs, width, source.size.width) || !within_reach(ys, width, source.size.height)) return false;
   for (int at = 0; at < width; at += most_line_pixels)
-    sample(source, border.mode, listed(xs + at, ys + at), std::min(width - at, most_line_pixels), out + 4 * at);
-  if (border.mode == FillMode::constant) cover(source.size, border.value, listed(xs, ys), width, out);
+    sample(source, border.mode, ListedPoints{xs + at, ys + at}, std::min(width - at, most_line_pixels), out + 4 * at);
+  if (border.mode == FillMode::constant) cover(source.size, border.value, ListedPoints{xs, ys}, width, out);
   return true;
 }
 
