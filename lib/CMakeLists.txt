@@ -20,7 +20,7 @@ endif()
 
 include(Kernels.cmake)
 # GCC vectorises plain loops of unknown length only at -O3.
-set_source_files_properties(src/image/reference.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(src/image/reference.cpp src/pipeline/canvas.cpp PROPERTIES COMPILE_OPTIONS -O3)
 # Deep images have such loops too, whose comparisons it vectorises only if they need not trap.
 file(GLOB plane_loops CONFIGURE_DEPENDS src/cpu/deep/*.cpp)
 set_source_files_properties(${plane_loops} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

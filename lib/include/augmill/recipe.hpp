@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -23,8 +24,10 @@ struct LabelRules {
   double min_visibility = 0.1;  ///< The least fraction of an object's area that must remain.
   double min_size = 1;          ///< The least width and height, in pixels.
   BoxRule box_rule = BoxRule::corners;
-  int mask_fill = 0;    ///< What a mask holds where the image has a constant fill.
-  double min_area = 0;  ///< The least area of a box, in pixels.
+  int mask_fill = 0;                                       ///< What a mask holds where the image has a constant fill.
+  double min_area = 0;                                     ///< The least area of a box, in pixels.
+  std::vector<std::array<std::string, 2>> mirror_pairs{};  ///< Classes that swap under a mirror.
+  bool instance_masks = false;  ///< Masks number objects, not classes, so those that are mixed in get new numbers.
   bool operator==(const LabelRules&) const = default;
 };
 

@@ -25,6 +25,8 @@ struct MaskLayer {
   std::shared_ptr<const Bytes> png;  // The file that it was read from, for as long as that still holds it.
 };
 
+using ClassWeights = std::map<std::string, double>;
+
 // What takes the place of a class, or of a mask's value, under a mirror.
 struct MirrorPairs {
   std::map<std::string, CategoryRef> categories;
@@ -37,6 +39,7 @@ struct Annotations {
   std::vector<Object> objects;
   std::vector<MaskLayer> masks;
   std::vector<CategoryRef> classes;  // Of the whole image.
+  ClassWeights weights;              // Of an output whose recipe mixes images that have such classes.
   std::size_t other_records = 0;     // Those about the whole image that are no class, such as captions.
   std::any native;                   // The format's own record of the image.
   std::uint64_t hash = 0;            // Of the text that they were read from, and the settings that it was read with.

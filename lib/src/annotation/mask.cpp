@@ -69,6 +69,20 @@ Mask mapped(const Mask& mask, const TransformChain& chain, int fill) {
   return result;
 }
 
+void set_value(Mask& mask, std::size_t pixel, int value) {
+  if (value > (mask.palette.empty() ? 0xffff : 0xff))
+    throw InputError{fmt::format("has no room for the value {}", value)};
+  if (value > 0xff && mask.depth < 16) {
+    Bytes wide(2 * mask.samples.size());
+    for (std::size_t at = 0; at < mask.samples.size(); ++at) wide[2 * at + 1] = mask.samples[at];
+    mask.samples = std::move(wide);
+    mask.depth = 16;
+  }
+  make_room_for(value, mask);
+  if (mask.depth == 16) mask.samples[2 * pixel] = static_cast<std::uint8_t>(value >> 8);
+  mask.samples[(pixel + 1) * mask.pixel_bytes() - 1] = static_cast<std::uint8_t>(value);
+}
+
 // A thin object can also lie between its neighbours' values, but not with many values, at a large share of the edges.
 bool looks_anti_aliased(const Mask& mask) {
   if (!mask.palette.empty() || mask.depth != 8) return false;

@@ -30,6 +30,9 @@ Bytes encode_mask(const Mask& mask);
 // InputError.
 Mask mapped(const Mask& mask, const TransformChain& chain, int fill);
 
+// Of a mask of one channel. It deepens the mask or lengthens its palette as needed; past that, it throws InputError.
+void set_value(Mask& mask, std::size_t pixel, int value);
+
 // Whether the edges have values between those on either side.
 bool looks_anti_aliased(const Mask& mask);
 

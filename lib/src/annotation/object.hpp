@@ -37,6 +37,7 @@ struct Object {
   std::vector<Keypoint> keypoints;
   std::optional<double> score;
   bool crowd = false, difficult = false;
+  bool is_area = false;         // It is no object of a label file, but a connected area of a mask.
   bool has_attributes = false;  // Its record says more than these members do.
 
   std::size_t record = 0;             // Its place among the records of its image.
@@ -48,6 +49,7 @@ struct Object {
   bool truncated = false;        // A step removed some of it.
   double visibility = 1;         // The fraction of its area that is left.
   double opacity = 1;            // Below 1 where images were blended.
+  bool is_box = false;           // Only while images are mixed: the region is what is left of a box.
   bool facing_reversed = false;  // What pointed right now points left.
 };
 

@@ -41,8 +41,9 @@ TransformResult ObjectTransformer::apply(Object& object) {
                              std::visit([&](auto& region) { return transform_region(region, after); }, object.region)};
   result.mirrored = cross(before.first, before.second) * cross(after.first, after.second) < 0;
   object.changed = true;
-  object.truncated = result.visibility < fully_visible;
-  object.facing_reversed = dot(before.first, after.first) < -0.5 * length(before.first) * length(after.first);
+  object.visibility *= result.visibility;
+  object.truncated = object.visibility < fully_visible;
+  object.facing_reversed ^= dot(before.first, after.first) < -0.5 * length(before.first) * length(after.first);
 
   for (Keypoint& keypoint : object.keypoints) {
     if (keypoint.visibility == 0) continue;
@@ -120,8 +121,12 @@ double ObjectTransformer::transform_region(RleMask& rle, Axes& axes) {
   return area(rle) > 0 ? visibility : 0;
 }
 
-// Each line is walked in short steps, so that it bends with the map, and is cut where it leaves the image.
 double ObjectTransformer::transform_region(Polylines& lines, Axes& /*axes*/) {
+  return map_lines(lines, [&](Point point) { return map_point(point); });
+}
+
+// Each line is walked in short steps, so that it bends with the map.
+double map_lines(Polylines& lines, const std::function<std::optional<Point>(Point)>& map_point) {
   constexpr double stride = 0.25, tolerance = 1e-3;
   std::vector<Ring> kept;
   double visited = 0, inside = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct TransformResult {
   int keypoints_lost = 0;
   bool mirrored = false;  // The keypoints have not been swapped.
 };
+
+// Cuts the lines where `map_point` gives nothing. Returns the fraction that remains.
+double map_lines(Polylines& lines, const std::function<std::optional<Point>(Point)>& map_point);
 
 // Takes the objects of one image along a TransformChain, which must outlive it.
 class ObjectTransformer {

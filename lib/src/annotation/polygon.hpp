@@ -52,6 +52,9 @@ Ring cut_convex(const Ring& ring, std::span<const HalfPlane> sides);
 // What lies in `window` of a ring of any shape.
 MultiPolygon clipped(const Ring& ring, const Ring& window);
 
+// What lies outside `cover`.
+MultiPolygon uncovered(const Ring& ring, const MultiPolygon& cover);
+
 // The same area, as rings that do not cross themselves and all turn one way.
 MultiPolygon simplify_polygon(const Ring& ring);
 

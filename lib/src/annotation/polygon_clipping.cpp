@@ -1,4 +1,4 @@
-// The functions of ring.hpp that need Clipper.
+// The functions of polygon.hpp that need Clipper.
 
 #include <algorithm>
 #include <clipper.hpp>
@@ -29,13 +29,13 @@ Ring to_ring(const clipper::Path& path) {
   return ring;
 }
 
-// Without a window, keeps all that is inside by `rule`.
-MultiPolygon inside(const Ring& ring, clipper::PolyFillType rule, const Ring* window) {
+MultiPolygon combined(const Ring& ring, clipper::PolyFillType rule, clipper::ClipType operation = clipper::ctUnion,
+                      std::span<const Ring> others = {}) {
   clipper::Clipper engine;
   engine.AddPath(to_path(ring), clipper::ptSubject, true);
-  if (window != nullptr) engine.AddPath(to_path(*window), clipper::ptClip, true);
+  for (const Ring& other : others) engine.AddPath(to_path(other), clipper::ptClip, true);
   clipper::PolyTree tree;
-  engine.Execute(window != nullptr ? clipper::ctIntersection : clipper::ctUnion, tree, rule, clipper::pftEvenOdd);
+  engine.Execute(operation, tree, rule, clipper::pftEvenOdd);
 
   MultiPolygon parts;
   for (const clipper::PolyNode* node = tree.GetFirst(); node != nullptr; node = node->GetNext()) {
@@ -49,8 +49,14 @@ MultiPolygon inside(const Ring& ring, clipper::PolyFillType rule, const Ring* wi
 
 }  // namespace
 
-MultiPolygon clipped(const Ring& ring, const Ring& window) { return inside(ring, clipper::pftEvenOdd, &window); }
-MultiPolygon simplify_polygon(const Ring& ring) { return inside(ring, clipper::pftEvenOdd, nullptr); }
-MultiPolygon remove_folds(const Ring& ring) { return inside(ring, clipper::pftPositive, nullptr); }
+MultiPolygon clipped(const Ring& ring, const Ring& window) {
+  return combined(ring, clipper::pftEvenOdd, clipper::ctIntersection, {&window, 1});
+}
+
+MultiPolygon uncovered(const Ring& ring, const MultiPolygon& cover) {
+  return combined(ring, clipper::pftEvenOdd, clipper::ctDifference, cover);
+}
+MultiPolygon simplify_polygon(const Ring& ring) { return combined(ring, clipper::pftEvenOdd); }
+MultiPolygon remove_folds(const Ring& ring) { return combined(ring, clipper::pftPositive); }
 
 }  // namespace augmill

@@ -5,28 +5,20 @@
 #include <algorithm>
 #include <utility>
 
+#include "annotation/mask_areas.hpp"
+#include "annotation/mirror.hpp"
 #include "annotation/object_transformer.hpp"
+#include "annotation/partner.hpp"
+#include "annotation/paste.hpp"
 #include "augmill/error.hpp"
 
 namespace augmill {
+
 namespace {
 
-void swap_sides(Object& object) {
-  const auto present = [](const Keypoint& keypoint) { return keypoint.visibility != 0; };
-  if (object.keypoints.size() < 2 || std::ranges::none_of(object.keypoints, present)) return;
-  const Category& category = *object.category;
-  if (category.flip_index.size() != object.keypoints.size())
-    throw InputError{fmt::format("the keypoints of \"{}\" cannot be mirrored: nothing says which are left and right",
-                                 category.name)};
-  std::vector<Keypoint> swapped;
-  for (const int slot : category.flip_index) swapped.push_back(object.keypoints[slot]);
-  object.keypoints = std::move(swapped);
-}
-
 // Why an object is not kept; empty if it is.
-std::string_view reason_to_drop(const Object& object, double visibility, const LabelRules& rules, bool moved) {
-  if (visibility == 0) return "left_picture";
-  if (visibility < rules.min_visibility - 1e-9) return "too_little_visible";
+std::string_view reason_to_drop(const Object& object, const LabelRules& rules, bool moved) {
+  if (object.visibility < rules.min_visibility - 1e-9) return "too_little_visible";
   if (std::holds_alternative<Polylines>(object.region)) return {};
   const Box box = box_of(object.region);
   // Less than a pixel is still a valid label, and a recipe that moves nothing keeps every valid label.
@@ -34,35 +26,121 @@ std::string_view reason_to_drop(const Object& object, double visibility, const L
   return std::min(box.width, box.height) < least || box.width * box.height < rules.min_area - 1e-6 ? "too_small" : "";
 }
 
-void transform_objects(Annotations& annotations, const TransformChain& chain, const LabelRules& rules) {
-  if (annotations.objects.empty()) return;
-  if (auto warning = warn_of_repeats(chain)) annotations.warn(std::move(*warning));
-
-  ObjectTransformer transformer{chain, rules.box_rule};
+// Keeps the objects for which `judge` gives no reason, unless they are parts of one that goes.
+template <class Judge>
+void drop_objects(Annotations& annotations, const Judge& judge) {
+  const auto key_of = [](const Object& object) { return ObjectKey{object.source, object.record}; };
   for (Object& object : std::exchange(annotations.objects, {})) {
-    const TransformResult result = transformer.apply(object);
-    std::string_view reason = reason_to_drop(object, result.visibility, rules, !chain.steps.empty());
+    std::string_view reason = judge(object);
     if (reason.empty() && object.parent &&
-        !std::ranges::binary_search(annotations.objects, *object.parent, {}, &Object::record))
+        !std::ranges::binary_search(annotations.objects, ObjectKey{object.source, *object.parent}, {}, key_of))
       reason = "with_its_object";
-    if (!reason.empty()) {
+    if (reason.empty())
+      annotations.objects.push_back(std::move(object));
+    else
       annotations.drop(reason);
-      continue;
-    }
-    if (result.mirrored) swap_sides(object);
-    if (result.keypoints_lost > 0) annotations.counts["keypoints_lost"] += result.keypoints_lost;
-    annotations.objects.push_back(std::move(object));
   }
 }
 
-void transform_mask(MaskLayer& layer, const SampledPlan& sampled, int fill) try {
-  const TransformChain chain = chain_of(layer.frame, sampled);
+void transform_objects(Annotations& annotations, const TransformChain& chain, const LabelRules& rules, bool moved) {
+  if (annotations.objects.empty()) return;
+  if (auto warning = warn_of_repeats(chain)) annotations.warn(std::move(*warning));
+  ObjectTransformer transformer{chain, rules.box_rule};
+  drop_objects(annotations, [&](Object& object) {
+    const TransformResult result = transformer.apply(object);
+    const std::string_view reason = result.visibility == 0 ? "left_picture" : reason_to_drop(object, rules, moved);
+    if (!reason.empty()) return reason;
+    if (result.mirrored) mirror_object(object, annotations);
+    if (result.keypoints_lost > 0) annotations.counts["keypoints_lost"] += result.keypoints_lost;
+    return reason;
+  });
+}
+
+void transform_mask(MaskLayer& layer, const TransformChain& chain, Annotations& annotations,
+                    const LabelRules& rules) try {
   if (chain.steps.empty()) return;
-  layer.mask = std::make_shared<const Mask>(mapped(*layer.mask, chain, fill));
+  if (const GeometricStep* step = repeating_step(chain);
+      step != nullptr && (rules.instance_masks || (!annotations.mask_names && looks_like_instances(*layer.mask))))
+    annotations.warn(fmt::format(
+        "step \"{}\" fills its border with the image again, so a mask that numbers objects has two with one number; "
+        "set its fill_mode to \"constant\"",
+        step->id));
+  Mask mask = mapped(*layer.mask, chain, rules.mask_fill);
+  if (annotations.mirror_pairs && mirrors(chain)) mirror_values(mask, *annotations.mirror_pairs);
+  layer.mask = std::make_shared<const Mask>(std::move(mask));
   layer.frame = {chain.to};
   layer.png.reset();
 } catch (const InputError& error) {
   throw InputError{fmt::format("{}: {}", layer.name, error.what())};
+}
+
+void follow_stages(Annotations& annotations, const SampledPlan& sampled, std::size_t first, std::size_t end,
+                   const LabelRules& rules) {
+  const TransformChain chain = chain_of(annotations.frame, sampled, first, end);
+  transform_objects(annotations, chain, rules, !chain.steps.empty() || !sampled.pastes.empty());
+  for (MaskLayer& layer : annotations.masks)
+    transform_mask(layer, chain_of(layer.frame, sampled, first, end), annotations, rules);
+  if (annotations.mirror_pairs && mirrors(chain)) mirror_classes(annotations);
+  if (!chain.steps.empty())
+    for (std::string& warning : std::exchange(annotations.warnings_if_moved, {})) annotations.warn(std::move(warning));
+  annotations.frame = {chain.to};
+}
+
+// Takes the labels of an image and of its partners through all the stages and pastes.
+class Mixer {
+ public:
+  using Prepare = Annotations (*)(Annotations);
+
+  Mixer(const LabelRules& rules, Prepare prepare) : last_rules_(rules), rules_(rules), prepare_(prepare) {
+    rules_.min_size = rules_.min_area = 0;  // Only the output's pixels count for those.
+  }
+
+  [[nodiscard]] Annotations mix(Annotations own, const SampledPlan& sampled) const {
+    Annotations annotations = follow(std::move(own), sampled, last_rules_);
+    for (Object& object : annotations.objects)
+      if (std::exchange(object.is_box, false)) object.region = box_of(object.region);
+    return annotations;
+  }
+
+ private:
+  [[nodiscard]] Annotations follow(Annotations own, const SampledPlan& sampled, const LabelRules& at_the_end) const {
+    Annotations annotations = prepare_(std::move(own));
+    // A box made anew at each paste would grow under each rotation, and forget what is covered.
+    for (Object& object : annotations.objects)
+      if (const auto* box = std::get_if<Box>(&object.region)) {
+        object.region = MultiPolygon{rules_.box_rule == BoxRule::ellipse ? ellipse_in(*box) : corners_of(*box)};
+        object.is_box = true;
+      }
+
+    std::size_t done = 0;
+    for (const Paste& paste : sampled.pastes) {
+      follow_stages(annotations, sampled, std::exchange(done, paste.stage), paste.stage, rules_);
+      Annotations partner = paste.partner->annotations();
+      if (annotations.masks.empty()) partner.masks.clear();
+      partner = follow(std::move(partner), *paste.sampled, rules_);
+      for (std::string& warning : partner.warnings_if_moved) partner.warn(std::move(warning));
+      paste_labels(annotations, paste, std::move(partner), rules_);
+      drop_objects(annotations, [](const Object& object) { return object.visibility == 0 ? "covered" : ""; });
+    }
+    follow_stages(annotations, sampled, done, sampled.plan.stages.size(), at_the_end);
+    return annotations;
+  }
+
+  const LabelRules& last_rules_;
+  LabelRules rules_;
+  Prepare prepare_;
+};
+
+// Each class of the whole image, as an object that fills it.
+Annotations classes_as_objects(Annotations annotations) {
+  Annotations filled{.frame = annotations.frame, .mirror_pairs = std::move(annotations.mirror_pairs)};
+  // An image without a class takes its share too.
+  if (annotations.classes.empty()) annotations.classes.push_back(unlisted({}));
+  for (const CategoryRef& category : annotations.classes)
+    filled.objects.push_back({.category = category,
+                              .region = MultiPolygon{corners_of(to_box(whole(filled.frame.size)))},
+                              .record = filled.objects.size()});
+  return filled;
 }
 
 }  // namespace
@@ -78,7 +156,10 @@ Annotations touching(const Annotations& annotations, Rect part, bool keeps_count
                    .classes = annotations.classes,
                    .other_records = annotations.other_records,
                    .native = annotations.native,
-                   .warnings = annotations.warnings};
+                   .warnings = annotations.warnings,
+                   .warnings_if_moved = annotations.warnings_if_moved,
+                   .mirror_pairs = annotations.mirror_pairs,
+                   .mask_names = annotations.mask_names};
   std::ranges::copy_if(annotations.objects, std::back_inserter(kept.objects), [&](const Object& object) {
     const Box box = box_of(object.region);
     return box.x < window.x + window.width && window.x < box.x + box.width && box.y < window.y + window.height &&
@@ -92,11 +173,25 @@ Annotations touching(const Annotations& annotations, Rect part, bool keeps_count
 }
 
 Annotations transform(Annotations annotations, const SampledPlan& sampled, const LabelRules& rules) {
-  const TransformChain chain = chain_of(annotations.frame, sampled);
-  transform_objects(annotations, chain, rules);
-  for (MaskLayer& layer : annotations.masks) transform_mask(layer, sampled, rules.mask_fill);
-  annotations.frame = {chain.to};
+  if (sampled.pastes.empty())
+    follow_stages(annotations, sampled, 0, sampled.plan.stages.size(), rules);
+  else
+    annotations = Mixer{rules, [](Annotations same) { return same; }}.mix(std::move(annotations), sampled);
+  if (sampled.missed_crops > 0) annotations.counts["crops_missed"] = sampled.missed_crops;
   return annotations;
+}
+
+ClassWeights class_weights(const Annotations& annotations, const SampledPlan& sampled) {
+  const LabelRules keep_all{.min_visibility = 0, .min_size = 0};
+  ClassWeights weights;
+  double total = 0;
+  for (const Object& object : Mixer{keep_all, classes_as_objects}.mix(annotations, sampled).objects) {
+    const double weight = object.opacity * area(std::get<MultiPolygon>(object.region));
+    if (object.record == 0) total += weight;
+    if (!object.category->name.empty()) weights[object.category->name] += weight;
+  }
+  for (auto& [name, weight] : weights) weight /= total;
+  return weights;
 }
 
 }  // namespace augmill

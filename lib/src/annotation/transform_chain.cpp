@@ -55,11 +55,14 @@ double overhang(const GeometricStep& step) {
 }  // namespace
 
 TransformChain chain_of(const Frame& frame, const SampledPlan& sampled) {
+  return chain_of(frame, sampled, 0, sampled.plan.stages.size());
+}
+
+TransformChain chain_of(const Frame& frame, const SampledPlan& sampled, std::size_t first, std::size_t end) {
   TransformChain chain{.from = frame.size, .to = frame.size};
   add_steps(frame.orientation, {}, chain);
-  for (std::size_t index = 0; index < sampled.plan.stages.size(); ++index) {
-    const auto step =
-        std::ranges::find_if(sampled.steps, [&](const SampledStep& one) { return one.stages_end > index; });
+  for (std::size_t index = first; index < end; ++index) {
+    const auto step = std::ranges::upper_bound(sampled.steps, index, {}, &SampledStep::stages_end);
     add_steps(sampled.plan.stages[index], step == sampled.steps.end() ? std::string_view{} : step->id, chain);
   }
   return chain;
@@ -76,15 +79,21 @@ bool mirrors(const TransformChain& chain) {
   return mirrored;
 }
 
-std::optional<std::string> warn_of_repeats(const TransformChain& chain) {
+const GeometricStep* repeating_step(const TransformChain& chain) {
   constexpr double harmless_pixels = 10;  // The default elastic stays within this.
   for (const GeometricStep& step : chain.steps)
     if (step.fill != FillMode::constant && step.fill != FillMode::nearest && overhang(step) >= harmless_pixels)
-      return fmt::format(
-          "step \"{}\" fills its border with the image again, and objects there have no labels; "
-          "set its fill_mode to \"constant\"",
-          step.id);
-  return std::nullopt;
+      return &step;
+  return nullptr;
+}
+
+std::optional<std::string> warn_of_repeats(const TransformChain& chain) {
+  const GeometricStep* step = repeating_step(chain);
+  if (step == nullptr) return std::nullopt;
+  return fmt::format(
+      "step \"{}\" fills its border with the image again, and objects there have no labels; "
+      "set its fill_mode to \"constant\"",
+      step->id);
 }
 
 }  // namespace augmill

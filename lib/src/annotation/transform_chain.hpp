@@ -35,11 +35,14 @@ struct TransformChain {
 };
 
 TransformChain chain_of(const Frame& frame, const SampledPlan& sampled);
+// Of the stages from `first` to before `end`.
+TransformChain chain_of(const Frame& frame, const SampledPlan& sampled, std::size_t first, std::size_t end);
 
 // Whether the image, at the centre of each step, ends as its own mirror image.
 bool mirrors(const TransformChain& chain);
 
-// Names a step whose border shows enough of the image a second time for an object to be seen in it.
+// A step whose border shows enough of the image a second time for an object to be seen in it; null if there is none.
+const GeometricStep* repeating_step(const TransformChain& chain);
 std::optional<std::string> warn_of_repeats(const TransformChain& chain);
 
 }  // namespace augmill

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "augmill/error.hpp"
+#include "ops/needs.hpp"
 #include "pipeline/output_maker.hpp"
 #include "plan/samples.hpp"
 
@@ -16,6 +17,8 @@ cv::Mat augment_with(OutputMaker& maker, const Recipe& recipe, const cv::Mat& im
   if (image.empty() || image.dims != 2 || image.channels() > max_channels ||
       (!allows_deep && image.type() != CV_8UC1 && image.type() != CV_8UC3))
     throw UsageError{"augment takes an 8-bit image of 1 or 3 channels, or with input.depth one of up to 64"};
+  if (const PipelineNeeds needs = needs_of(recipe.pipeline.get()); needs.mixes() || !needs.class_names.empty())
+    throw UsageError{"augment has one image and no labels, but the recipe mixes images or names classes; use run"};
   const InputImage input{std::string{name}, image, recipe.input};
   const PlannedOutput output = plan_output(recipe, {.copy = copy}, name, input.header().oriented(), default_max_pixels);
   cv::Mat result;

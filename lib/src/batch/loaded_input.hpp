@@ -29,6 +29,7 @@ class LoadedInput {
 
   [[nodiscard]] const InputImage& image() const { return image_; }
 
+  [[nodiscard]] const SampleLabels* labels() const { return labels_ ? &*labels_ : nullptr; }  // Null if it is copied.
   [[nodiscard]] const std::list<PairedImage>& pairs() const { return pairs_; }
 
   // Changes whenever what `labels_for` or `add_pairs` gives may.

@@ -25,6 +25,11 @@ struct Header {
   Shard shard;
   std::uint64_t listing_hash = 0;  // Of the names of all inputs, in every shard.
   std::vector<std::string> indexes;
+
+  // Only if labels can change the pixels: how they were read, and `--to`. Paths start from INPUT, and `path` is empty.
+  std::optional<Input> labels;
+  std::string to;
+
   std::optional<std::int64_t> records;  // Only a finished manifest knows how many follow.
 };
 
@@ -51,7 +56,8 @@ struct Record {
   ObjectCounts objects;
   std::string split;  // Empty in the manifests of 1.0.0.
   std::optional<Rect> tile;
-  ObjectCounts classes;  // Only where the summary shows them.
+  std::vector<StoredFile> sources;  // The other inputs that are mixed into it.
+  ObjectCounts classes;             // Only where the summary shows them.
 };
 
 // Lines end in "\n", coming and going.

@@ -42,8 +42,23 @@ std::string json_place(const Record& record) {
   if (!record.split.empty()) text += R"(,"split":)" + json_string(record.split);
   if (const auto& tile = record.tile)
     text += fmt::format(R"(,"tile":[{},{},{},{}])", tile->x, tile->y, tile->width, tile->height);
+  const auto source = [](const StoredFile& one) {
+    return fmt::format(R"({{"input":{},"hash":"{:016x}"}})", json_string(one.path), one.hash);
+  };
+  if (!record.sources.empty()) text += fmt::format(R"(,"sources":[{}])", join(record.sources, ",", source));
   if (!record.classes.empty()) text += R"(,"classes":)" + json_counts(record.classes);
   return text;
+}
+
+std::string json_reading(const Header& header) {
+  if (!header.labels) return {};
+  const Input& input = *header.labels;
+  return fmt::format(
+      R"("labels":{{"format":{},"annotations":{},"masks":{},"file_column":{},"label_column":{},"image_suffix":{},)"
+      R"("mask_suffix":{},"in_stored_frame":{},"voc_zero_based":{},"to":{}}},)",
+      json_string(input.format), json_string(input.annotations.native()), json_string(input.masks.native()),
+      json_string(input.file_column), json_string(input.label_column), json_string(input.image_suffix),
+      json_string(input.mask_suffix), input.labels_in_stored_frame, input.voc_zero_based, json_string(header.to));
 }
 
 }  // namespace
@@ -59,12 +74,12 @@ std::string format_value(const SampledValue& value) {
 
 std::string format_header(const Header& header) {
   return fmt::format(R"({{"version":{},"augmill":{},"finished":{},"records":{},"shard":[{},{}],"device":{},)"
-                     R"("renderer":{},"listing_hash":"{:016x}","indexes":[{}],"recipe":{}}})"
+                     R"("renderer":{},"listing_hash":"{:016x}","indexes":[{}],{}"recipe":{}}})"
                      "\n",
                      manifest_version, json_string(header.program), header.records.has_value(),
                      header.records ? fmt::to_string(*header.records) : "null", header.shard.index, header.shard.count,
                      json_string(header.device), header.renderer, header.listing_hash,
-                     join(header.indexes, ",", json_string), header.recipe);
+                     join(header.indexes, ",", json_string), json_reading(header), header.recipe);
 }
 
 std::string format_record(const Record& record, std::span<const SampledStep> steps) {

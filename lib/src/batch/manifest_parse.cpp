@@ -109,6 +109,9 @@ void read_made_output(const ManifestJson& json, Record& record) {
         record.tile->x <= size.width - record.tile->width && record.tile->y <= size.height - record.tile->height,
         "tile");
   }
+  if (json.contains("sources"))
+    for (const ManifestJson& source : member(json, "sources", ManifestJson::value_t::array))
+      record.sources.push_back({name_of(member(source, "input")), hash_member(source, "hash")});
   if (json.contains("classes"))
     for (const auto& entry : member(json, "classes", ManifestJson::value_t::object).items())
       record.classes[name_of(entry.key())] = whole_of(entry.value(), 0);
@@ -117,6 +120,21 @@ void read_made_output(const ManifestJson& json, Record& record) {
     record.label_files.push_back({output_path_of(member(file, "path")), hash_member(file, "hash")});
   for (const auto& entry : member(json, "objects", ManifestJson::value_t::object).items())
     record.objects[entry.key()] = whole_of(entry.value(), 0);
+}
+
+void read_reading(const ManifestJson& json, Header& header) {
+  const auto text = [&](const char* key) { return name_of(member(json, key)); };
+  const auto flag = [&](const char* key) { return member(json, key, ManifestJson::value_t::boolean).get<bool>(); };
+  header.labels = {.annotations = text("annotations"),
+                   .masks = text("masks"),
+                   .labels_in_stored_frame = flag("in_stored_frame"),
+                   .voc_zero_based = flag("voc_zero_based"),
+                   .format = text("format"),
+                   .file_column = text("file_column"),
+                   .label_column = text("label_column"),
+                   .image_suffix = text("image_suffix"),
+                   .mask_suffix = text("mask_suffix")};
+  header.to = text("to");
 }
 
 // Printing JSON recurses, so a damaged line must not lead it deep.
@@ -145,6 +163,7 @@ Header parse_header(std::string_view line) {
                 .listing_hash = hash_member(json, "listing_hash")};
   for (const ManifestJson& path : member(json, "indexes", ManifestJson::value_t::array))
     header.indexes.push_back(output_path_of(path));
+  if (json.contains("labels")) read_reading(member(json, "labels", ManifestJson::value_t::object), header);
   if (member(json, "finished", ManifestJson::value_t::boolean).get<bool>())
     header.records = whole_member<std::int64_t>(json, "records");
   return header;

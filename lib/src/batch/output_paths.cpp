@@ -8,6 +8,7 @@
 
 #include "augmill/error.hpp"
 #include "batch/manifest.hpp"
+#include "pipeline/index_files.hpp"
 #include "util/hash.hpp"
 #include "util/paths.hpp"
 #include "util/string_escape.hpp"
@@ -47,7 +48,7 @@ OutputPaths::OutputPaths(const DatasetPlan& plan) : plan_(plan) {
 bool OutputPaths::contains(std::uint64_t path_hash) const { return std::ranges::binary_search(hashes_, path_hash); }
 
 void OutputPaths::visit_all(const PathVisitor& visit) const {
-  for (const std::string& path : plan_.writer().index_paths(plan_.samples())) visit(path, "the dataset's index");
+  for (const std::string& path : index_paths(plan_)) visit(path, "the dataset's index");
   for (const OutputRange& range : plan_.outputs())
     for (int offset = 0; offset < range.size(); ++offset)
       for (const std::string& path : plan_.paths(range.id(offset)))

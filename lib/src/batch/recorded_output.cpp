@@ -7,10 +7,12 @@
 #include <system_error>
 
 #include "batch/manifest_reader.hpp"
+#include "batch/sources.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
 #include "dataset/yolo/find_files.hpp"
 #include "util/hash.hpp"
+#include "util/machine.hpp"
 #include "util/paths.hpp"
 #include "util/string_escape.hpp"
 
@@ -33,15 +35,49 @@ RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& 
     : output_(std::move(output)), input_(std::move(input)) {
   find_record(name);
   recipe_ = parse_recipe(header_.recipe, "the manifest's recipe");
-  input_file_ = file_of_input(input_, record_.input, recipe_);
+  const std::size_t sample = header_.labels ? open_labelled_dataset() : 0;
+  input_file_ = dataset_ ? dataset_->samples()[sample].file : file_of_input(input_, record_.input, recipe_).native();
   try {
     // The run has already held this very image to its own limit.
     if (image_.emplace(record_.input, input_file_, recipe_.input, highest_max_pixels).hash() != record_.input_hash)
       throw InputError{fmt::format("has changed since {} was made of it", printable(record_.output))};
-    planned_ = plan_output(recipe_, {.copy = record_.copy, .tile = record_.tile}, record_.input,
-                           image_->header().oriented(), highest_max_pixels);
+    const OutputId id{sample, record_.copy, record_.tile};
+    const Shape shape = image_->header().oriented();
+    planned_ =
+        dataset_ ? dataset_->plan(id, shape) : plan_output(recipe_, id, record_.input, shape, highest_max_pixels);
+    check_sources();
   } catch (const InputError& error) {
     throw InputError{fmt::format("{}: {}", printable(input_file_.native()), error.what())};
+  }
+}
+
+// Returns the sample of the record.
+std::size_t RecordedOutput::open_labelled_dataset() {
+  Input& input = *header_.labels;
+  input.path = input_;
+  for (std::filesystem::path* path : {&input.annotations, &input.masks})
+    if (!path->empty()) *path = spelled_out(input_ / *path);
+  const auto samples =
+      dataset_
+          .emplace(recipe_, input, open_dataset(input, recipe_, {output_}),
+                   PlanOptions{.to = header_.to, .jobs = usable_cpus(group_limits()), .max_pixels = highest_max_pixels})
+          .samples();
+  const auto found = std::ranges::find_if(
+      samples, [&](const Sample& one) { return one.name == record_.input && name_of(one.split) == record_.split; });
+  if (found == samples.end())
+    throw InputError{
+        fmt::format("{}: no longer has {} in {}", printable(input_.native()), printable(record_.input), record_.split)};
+  return found - samples.begin();
+}
+
+void RecordedOutput::check_sources() const {
+  const std::vector<StoredFile> now = sources_of(planned_);
+  for (const StoredFile& source : record_.sources) {
+    const auto found = std::ranges::find(now, source.path, &StoredFile::path);
+    if (found == now.end() || found->hash != source.hash)
+      throw InputError{fmt::format(
+          "was mixed with {}, which {}", printable(source.path),
+          found == now.end() ? "is gone, or no longer its partner as the dataset has changed" : "has changed since")};
   }
 }
 

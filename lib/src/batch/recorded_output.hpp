@@ -5,6 +5,7 @@
 #include <string>
 
 #include "batch/manifest.hpp"
+#include "pipeline/dataset_plan.hpp"
 #include "pipeline/output_maker.hpp"
 
 namespace augmill {
@@ -33,12 +34,15 @@ class RecordedOutput {
 
  private:
   void find_record(const std::string& name);
+  std::size_t open_labelled_dataset();
+  void check_sources() const;
 
   std::filesystem::path output_, input_;
   Header header_;
   Record record_;
   Recipe recipe_;
   std::filesystem::path input_file_;
+  std::optional<DatasetPlan> dataset_;  // Only if labels or other images decide the pixels.
   std::optional<InputImage> image_;
   PlannedOutput planned_;
 };

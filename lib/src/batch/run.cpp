@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <mutex>
 #include <set>
@@ -13,8 +14,10 @@
 #include "batch/schedule.hpp"
 #include "batch/shard_outputs.hpp"
 #include "batch/worker.hpp"
+#include "dataset/names.hpp"
 #include "dataset/open.hpp"
 #include "device/backend.hpp"
+#include "pipeline/index_files.hpp"
 #include "pipeline/shards.hpp"
 #include "util/machine.hpp"
 #include "util/parallel.hpp"
@@ -45,12 +48,23 @@ void require_room_for_outputs(const DatasetPlan& plan, Shard shard) {
         fmt::format("there is not enough memory to keep track of {} outputs\n  ask for fewer copies", outputs)};
 }
 
+Input without_absolute_paths(Input input) {
+  constexpr std::array names{"", "none", "yolo", "yolo-obb", "coco", "voc"};  // As LabelFormat has them.
+  if (input.format.empty()) input.format = names.at(static_cast<std::size_t>(input.labels));
+  for (std::filesystem::path* path : {&input.annotations, &input.masks})
+    if (!path->empty()) *path = spelled_out(*path).lexically_relative(spelled_out(input.path));
+  input.path.clear();
+  return input;
+}
+
 Header header_for(const DatasetPlan& plan, const RunOptions& options) {
   Header header{.recipe = recipe_line(plan.recipe()),
                 .device = options.device.backend() != nullptr ? options.device.backend()->kind() : "cpu",
                 .renderer = renderer_revision,
                 .shard = options.shard,
-                .indexes = plan.writer().index_paths(plan.samples())};
+                .indexes = index_paths(plan),
+                .to = options.to};
+  if (plan.needs().reads_labels()) header.labels = without_absolute_paths(plan.input());
   std::ranges::sort(header.indexes);
   for (const Sample& sample : plan.samples()) header.listing_hash = hash_of(sample.name, header.listing_hash);
   // Shards must also agree on what depends on the content of all the inputs.
@@ -70,6 +84,8 @@ std::uint64_t settings_hash_for(Recipe recipe, const Input& input, const Header&
   return hash_of(fmt::format("{} {} {} {} {} {}", header.program, header.renderer, header.device,
                              input.labels_in_stored_frame, input.voc_zero_based, to_json(recipe)));
 }
+
+std::int64_t cache_bytes(const RunOptions& options) { return std::min(options.max_memory / 4, most_cache_bytes); }
 
 // One run, from the moment that its names are known to be sound.
 class FolderRun {
@@ -98,10 +114,13 @@ class FolderRun {
     Summary summary = make_outputs();
     journal_.flush();
     reporter_.report_gathered();
+    for (const std::string& warning : plan_.warn_of_partners()) reporter_.warn(warning);
     if (!summary.finished) return summary;
 
     if (!options_.dry_run) {
-      write_indexes();
+      write_indexes(plan_, outputs_, [&](const std::string& path, const auto& produce) {
+        write_pieces(*workspace_, output_, path, produce);
+      });
       for (const std::string& warning : outputs_.warn_of_leaks()) reporter_.warn(warning);
     }
     const std::vector<Record> stale = prune_or_report(find_dropped(), summary);
@@ -141,10 +160,12 @@ class FolderRun {
                        .settings_hash = settings_hash_for(plan_.recipe(), plan_.input(), header_),
                        .slots = slots,
                        .file_memory = MemoryBudget{options_.max_memory / 4},
-                       .pixel_memory = MemoryBudget{options_.max_memory - options_.max_memory / 4}};
+                       .pixel_memory = MemoryBudget{options_.max_memory - options_.max_memory / 4 -
+                                                    (plan_.needs().reads_labels() ? cache_bytes(options_) : 0)}};
     const auto stop = [&] { context.stop.request_stop(); };
     const std::stop_callback forward_stop{options_.stop, stop};
-    Schedule schedule{outputs_.tasks(), slots.size(), jobs};
+    const std::vector<Task> mixed = plan_.needs().mixes() ? outputs_.in_mixing_order() : std::vector<Task>{};
+    Schedule schedule{mixed.empty() ? outputs_.tasks() : mixed, slots.size(), jobs};
     const std::stop_callback close_schedule{context.stop.get_token(), [&] { schedule.close(); }};
     Summary summary = plan_.expected();
     summary.jobs = jobs;
@@ -168,12 +189,6 @@ class FolderRun {
     summary.failed_inputs = reporter_.failed_inputs();
     summary.outputs = reporter_.progress();
     return summary;
-  }
-
-  void write_indexes() {
-    plan_.writer().write_indexes(plan_.samples(), outputs_, [&](const std::string& path, const auto& produce) {
-      write_pieces(*workspace_, output_, path, produce);
-    });
   }
 
   // The files of earlier runs that this one did not make, as their input is gone or fails now. Sorted by input.
@@ -273,10 +288,11 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   check_run_options(options);
   refuse_same_folder(input, output);
   const RunOptions settled = with_machine_defaults(options);
-  const DatasetPlan plan{recipe,
-                         input,
-                         open_dataset(input, recipe, {output}),
-                         {options.to, options.shard, settled.jobs, options.max_pixels, options.stop}};
+  const DatasetPlan plan{
+      recipe,
+      input,
+      open_dataset(input, recipe, {output}),
+      {options.to, options.shard, settled.jobs, options.max_pixels, options.stop, cache_bytes(settled)}};
   if (plan.outputs().empty()) throw UsageError{"the recipe leaves no image to write: every tile is empty"};
   require_room_for_outputs(plan, options.shard);
   const OutputPaths paths{plan};

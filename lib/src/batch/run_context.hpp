@@ -19,6 +19,7 @@ struct Slot {
   // Of its input, so that the indexes can be written without reading that again.
   std::uint8_t channels = 0, orientation = 1;
   Size stored;
+  Size size;  // Its own.
   std::uint64_t input_hash = 0;
 
   [[nodiscard]] EncodedImage input_header() const {

@@ -22,6 +22,20 @@ ShardOutputs::ShardOutputs(const DatasetPlan& plan, Shard shard, int jobs) : pla
   slots_.resize(slots);
 }
 
+std::vector<Task> ShardOutputs::in_mixing_order() const {
+  std::vector<std::pair<std::pair<int, Partners::Position>, Task>> placed;
+  for (Task rest : tasks_)
+    while (rest.outputs.size() > 0) {
+      const Task task = rest.take(1);
+      placed.push_back({{task.outputs.first.copy, plan_.partners()->position_of(task.outputs.first)}, task});
+    }
+  std::ranges::sort(placed, {}, [](const auto& one) { return one.first; });
+  std::vector<Task> tasks;
+  tasks.reserve(placed.size());
+  for (const auto& [place, task] : placed) tasks.push_back(task);
+  return tasks;
+}
+
 void ShardOutputs::for_each_slot(const std::function<void(const OutputId&, const Slot&)>& visit) const {
   for (const Task& task : tasks_)
     for (int offset = 0; offset < task.outputs.size(); ++offset)
@@ -29,20 +43,19 @@ void ShardOutputs::for_each_slot(const std::function<void(const OutputId&, const
 }
 
 void ShardOutputs::replan(const Task& task, const Visit& visit) const {
-  constexpr std::int64_t any_size = std::numeric_limits<std::int64_t>::max();  // The run has applied its limit.
-  const Sample& sample = plan_.samples()[task.outputs.first.sample];
   for (int offset = 0; offset < task.outputs.size(); ++offset) {
     const Slot& slot = slots_[task.first_slot + offset];
     if (slot.outcome == Outcome::failed) continue;
-    const PlannedOutput output =
-        plan_output(plan_.recipe(), task.outputs.id(offset), sample.name, slot.input_header().oriented(), any_size);
+    const PlannedOutput output = plan_.plan(task.outputs.id(offset), slot.input_header().oriented());
     visit(output, output_image(plan_, task.outputs, output.id, output_shape(output.sampled.plan)), slot);
   }
 }
 
 void ShardOutputs::for_each(const std::function<void(const OutputImage&)>& visit) const {
   for (const Task& task : tasks_)
-    replan(task, [&](const PlannedOutput&, const OutputImage& image, const Slot&) { visit(image); });
+    for (int offset = 0; offset < task.outputs.size(); ++offset)
+      if (const Slot& slot = slots_[task.first_slot + offset]; slot.outcome != Outcome::failed)
+        visit(output_image(plan_, task.outputs, task.outputs.id(offset), {slot.size}));
 }
 
 // A batch at a time, so that the records of a large run are never all in memory.

@@ -15,6 +15,8 @@ class ShardOutputs final : public CompletedOutputs {
   ShardOutputs(const DatasetPlan& plan, Shard shard, int jobs);
 
   [[nodiscard]] std::span<const Task> tasks() const { return tasks_; }  // One for each range of outputs.
+  // One for each output, so that those which have the same partners follow each other.
+  [[nodiscard]] std::vector<Task> in_mixing_order() const;
   [[nodiscard]] std::span<Slot> slots() { return slots_; }
 
   void for_each_slot(const std::function<void(const OutputId&, const Slot&)>& visit) const;

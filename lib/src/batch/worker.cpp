@@ -8,8 +8,10 @@
 #include <system_error>
 #include <tuple>
 
+#include "batch/sources.hpp"
 #include "codec/size_limits.hpp"
 #include "pipeline/losses.hpp"
+#include "pipeline/shared_sample.hpp"
 #include "util/hash.hpp"
 #include "util/string_escape.hpp"
 
@@ -33,6 +35,10 @@ std::int64_t memory_to_render(const LoadedInput& input, std::span<const PlannedO
   for (const PlannedOutput& output : outputs) peak = std::max(peak, peak_pixels(output.sampled.plan));
   const EncodedImage& header = input.image().header();
   std::int64_t bytes = memory_to_render(header, peak);
+  for (const PlannedOutput& output : outputs)
+    for_each_paste(output.sampled, [&](const Paste& paste, const SharedSample& other) {
+      bytes += other.bytes() + 4 * peak_pixels(paste.sampled->plan);
+    });
   for (const PairedImage& pair : input.pairs()) {
     const EncodedImage& paired = pair.image().header();
     bytes += memory_to_render(paired, peak * (paired.stored.area() / header.stored.area()));
@@ -90,10 +96,12 @@ void Worker::update(SharedInput& shared) {
   std::vector<PlannedOutput> outputs;
   for (int offset = 0; offset < task_.outputs.size(); ++offset) {
     const OutputId id = task_.outputs.id(offset);
-    if (skip(input, id)) continue;
+    // Only its plan says which other images an output depends on.
+    const bool mixes = plan_.needs().mixes();
+    if (!mixes && skip(input, id, {})) continue;
     try {
-      const Stopwatch stopwatch{stats_, "draw"};
-      outputs.push_back(planned(input, id));
+      PlannedOutput output = planned(input, id);
+      if (!mixes || !skip(input, id, output.sampled)) outputs.push_back(std::move(output));
     } catch (const InputError& error) {
       fail(id, error.what());
     }
@@ -114,14 +122,21 @@ const LoadedInput& Worker::load(SharedInput& shared) {
                     });
 }
 
-std::uint64_t Worker::settings_hash(const LoadedInput& input) const {
-  return hash_of(fmt::format("{} {} {} {}", plan_.copies(sample()), name_of(sample().split),
-                             task_.outputs.first.is_first_tile, input.labels_hash()),
-                 context_.settings_hash);
+std::uint64_t Worker::settings_hash(const LoadedInput& input, const SampledPlan& sampled) const {
+  std::uint64_t hash = hash_of(fmt::format("{} {} {} {}", plan_.copies(sample()), name_of(sample().split),
+                                           task_.outputs.first.is_first_tile, input.labels_hash()),
+                               context_.settings_hash);
+  for_each_paste(sampled, [&](const Paste& paste, const SharedSample& other) {
+    const Rect tile = paste.partner->tile().value_or(Rect{});
+    hash = hash_of(fmt::format("{} {} {} {} {} {} {}", other.image().name(), other.image().hash(),
+                               other.labels().hash(), tile.x, tile.y, paste.place.x, paste.place.y),
+                   hash);
+  });
+  return hash;
 }
 
 // Skips the output if a record vouches for it, and the files are still those of that record.
-bool Worker::skip(const LoadedInput& input, const OutputId& id) {
+bool Worker::skip(const LoadedInput& input, const OutputId& id, const SampledPlan& sampled) {
   if (context_.history.claims().empty()) return false;
   const Stopwatch stopwatch{stats_, "check"};
   const std::string path = plan_.image_path(id);
@@ -130,7 +145,7 @@ bool Worker::skip(const LoadedInput& input, const OutputId& id) {
     const Record record = parse_record(context_.journal.line(claim.line));
     const bool is_current = record.status == Status::ok && record.input == sample().name && record.output == path &&
                             record.copy == id.copy && record.input_hash == input.image().hash() &&
-                            record.settings_hash == settings_hash(input);
+                            record.settings_hash == settings_hash(input, sampled);
     if (!is_current || !is_intact({path, record.output_hash}) || !std::ranges::all_of(record.label_files, is_intact))
       continue;
     if (context_.reporter.wants_details()) context_.reporter.detail(printable(path) + ": up to date");
@@ -140,9 +155,10 @@ bool Worker::skip(const LoadedInput& input, const OutputId& id) {
   return false;
 }
 
-PlannedOutput Worker::planned(const LoadedInput& input, const OutputId& id) const {
+PlannedOutput Worker::planned(const LoadedInput& input, const OutputId& id) {
+  const Stopwatch stopwatch{stats_, "draw"};
   const EncodedImage& header = input.image().header();
-  PlannedOutput output = plan_output(plan_.recipe(), id, sample().name, header.oriented(), context_.options.max_pixels);
+  PlannedOutput output = plan_.plan(id, header.oriented(), input.labels());
   if (!plan_.copies(sample()))
     require_writable(output_shape(output.sampled.plan),
                      write_options_for(plan_.recipe(), sample().output, header).format);
@@ -206,10 +222,11 @@ void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteVi
                 .size = image.shape.size,
                 .input_shape = output.sampled.plan.input,
                 .input_hash = input.image().hash(),
-                .settings_hash = settings_hash(input),
+                .settings_hash = settings_hash(input, output.sampled),
                 .objects = std::move(labels.counts),
                 .split = std::string{name_of(sample().split)},
                 .tile = output.id.tile,
+                .sources = sources_of(output),
                 .classes = std::move(labels.classes)};
   if (context_.options.dry_run) {
     if (context_.reporter.wants_details())
@@ -249,6 +266,7 @@ void Worker::succeed(const LoadedInput& input, const Record& record, Outcome out
                                              static_cast<std::uint8_t>(header.channels),
                                              static_cast<std::uint8_t>(header.orientation),
                                              header.stored,
+                                             record.size,
                                              record.input_hash};
   context_.reporter.count(outcome);
   for (const auto& [fate, count] : record.objects) objects_[fate] += count;

@@ -22,12 +22,12 @@ class Worker {
 
  private:
   [[nodiscard]] const Sample& sample() const { return plan_.samples()[task_.outputs.first.sample]; }
-  [[nodiscard]] std::uint64_t settings_hash(const LoadedInput& input) const;
+  [[nodiscard]] std::uint64_t settings_hash(const LoadedInput& input, const SampledPlan& sampled) const;
 
   void update(SharedInput& shared);
   const LoadedInput& load(SharedInput& shared);
-  bool skip(const LoadedInput& input, const OutputId& id);
-  [[nodiscard]] PlannedOutput planned(const LoadedInput& input, const OutputId& id) const;
+  bool skip(const LoadedInput& input, const OutputId& id, const SampledPlan& sampled);
+  [[nodiscard]] PlannedOutput planned(const LoadedInput& input, const OutputId& id);
   void render(SharedInput& shared, const LoadedInput& input, std::span<const PlannedOutput> outputs);
   void store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes);
   void write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes);

@@ -17,6 +17,10 @@ Parameter blur_fill_parameter(FillMode& mode) {
 
 Parameter fill_value_parameter(Color& color) { return {"fill_value", &color, "The colour of a constant fill."}; }
 
+Parameter partner_steps_parameter(std::vector<Step>& steps) {
+  return {"steps", StepList{&steps}, "What each partner goes through first, after `preprocess`."};
+}
+
 Choice interpolation_choice(Interpolation& kernel) {
   static constexpr std::array<std::string_view, 5> names{"bilinear", "nearest", "bicubic", "lanczos3", "lanczos5"};
   return {&kernel, names};

@@ -13,6 +13,7 @@ namespace augmill::ops {
 Parameter fill_mode_parameter(FillMode& mode);
 Parameter blur_fill_parameter(FillMode& mode);
 Parameter fill_value_parameter(Color& color);
+Parameter partner_steps_parameter(std::vector<Step>& steps);
 Choice interpolation_choice(Interpolation& kernel);
 
 struct ResizeOptions {

@@ -19,6 +19,22 @@ struct ValidationError {
   std::string message;
 };
 
+// The objects that may be pasted.
+struct Pasteable {
+  NameList classes;  // Empty for all.
+  bool boxes = false;
+
+  auto operator<=>(const Pasteable&) const = default;
+};
+
+// What an operator needs besides the shape of its image.
+struct Needs {
+  int partners = 0;  // At most.
+  const std::vector<Step>* partner_steps = nullptr;
+  const Pasteable* pasteable = nullptr;
+  bool objects = false;
+};
+
 // An operator declares its parameters, and lowers them to primitives. It never sees a pixel.
 class Operator {
  public:
@@ -34,12 +50,14 @@ class Operator {
 
   // Only the combinators have steps of their own.
   [[nodiscard]] virtual const std::vector<Step>* children() const { return nullptr; }
+  [[nodiscard]] virtual Needs needs() const { return {}; }
 };
 
 // What every step takes, whatever its operator.
 struct StepOptions {
   double p = 1;
   std::string id;  // Empty unless the recipe gives one.
+  NameList if_class, unless_class;
 };
 
 // An operator with its parameters filled in, at its place in a recipe.

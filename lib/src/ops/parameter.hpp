@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <map>
@@ -82,6 +83,7 @@ struct CountOrWord {
 };
 
 using NameList = std::vector<std::string>;
+using NamePairs = std::vector<std::array<std::string, 2>>;
 using NameMap = std::map<std::string, std::string>;
 
 using Keys = std::vector<std::string_view>;
@@ -102,14 +104,15 @@ struct Section {
 
 // A vector of points holds four. A string, and a list or map of names, is absent while it is empty.
 using Field = std::variant<bool*, int*, std::uint64_t*, double*, std::string*, Range*, Color*, std::vector<Point>*,
-                           NameList*, NameMap*, Choice, CountOrWord, NumberList, StepList, Section>;
+                           NameList*, NameMap*, NamePairs*, Choice, CountOrWord, NumberList, StepList, Section>;
 
 struct Parameter {
   std::string_view name;
   Field field;
   std::string_view help;
   Limits limits;
-  bool unused = false;  // It has no value to print, as where the recipe uses an alternative.
+  bool unused = false;       // It has no value to print, as where the recipe uses an alternative.
+  bool is_addition = false;  // A Choice that came after 1.0.0, and so is not printed in a step that has the first.
 };
 
 // A key that is given, and is not at its default, needs all of `others`.

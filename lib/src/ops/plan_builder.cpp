@@ -6,9 +6,13 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <numeric>
+#include <set>
 #include <utility>
 
+#include "annotation/mask_areas.hpp"
+#include "annotation/transform.hpp"
 #include "augmill/error.hpp"
 #include "plan/samples.hpp"
 
@@ -36,21 +40,34 @@ std::vector<int> pick_order(RandomKey key, int count) {
   return order;
 }
 
-PlanBuilder::PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels)
-    : key_(key), shape_(input), max_pixels_(max_pixels), sampled_{.plan = {.input = input}} {
+PlanBuilder::PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels, Scene scene, const Recipe* recipe)
+    : key_(key),
+      shape_(input),
+      max_pixels_(max_pixels),
+      scene_(std::move(scene)),
+      recipe_(recipe),
+      sampled_{.plan = {.input = input}} {
   constexpr std::size_t usual_steps = 8;
   sampled_.plan.stages.reserve(usual_steps);
   sampled_.steps.reserve(usual_steps);
 }
 
+void PlanBuilder::preprocess(const std::optional<Rect>& tile) {
+  if (tile && bounding(*tile, whole(size())) != whole(size())) throw InputError{"has shrunk since it was measured"};
+  if (tile) add(Crop{*tile});
+  if (recipe_ != nullptr && recipe_->pipeline)
+    for (const Step& step : recipe_->pipeline->preprocess) run(step);
+}
+
 void PlanBuilder::run(const Step& step) {
-  if (key_.with(step.salt).with("p").uniform() < step.options.p) lower(step);
+  if (key_.with(step.salt).with("p").uniform() < step.options.p && fits_classes(step.options)) lower(step);
 }
 
 void PlanBuilder::lower(const Step& step) {
   const Step* const parent = std::exchange(step_, &step);
   const bool leaf = step.op->children() == nullptr;
-  if (leaf) sampled_.steps.push_back({.op = step.name, .id = step.id});
+  if (leaf)
+    sampled_.steps.push_back({.op = step.name, .id = step.id, .stages_end = std::numeric_limits<std::size_t>::max()});
   step.op->lower(*this);
   if (leaf) sampled_.steps.back().stages_end = sampled_.plan.stages.size();
   step_ = parent;
@@ -90,6 +107,64 @@ void PlanBuilder::add(Stage stage) {
 }
 
 void PlanBuilder::recolor(const ColorMap& map) { add(Recolor{{map}}); }
+
+Annotations PlanBuilder::annotations() const {
+  if (!scene_.labels) return {};
+  Annotations labels = scene_.labels();
+  if (!labels.counts.empty()) labels.masks.clear();  // The objects tell, and are quicker to move.
+  LabelRules rules = recipe_ != nullptr ? recipe_->labels : LabelRules{};
+  rules.min_size = rules.min_area = 0;
+  Annotations moved = transform(std::move(labels), sampled_, rules);
+  moved.counts.erase("crops_missed");
+  return moved;
+}
+
+std::vector<Object> PlanBuilder::objects() const { return objects_or_areas(annotations()); }
+
+bool PlanBuilder::fits_classes(const StepOptions& options) const {
+  if (options.if_class.empty() && options.unless_class.empty()) return true;
+  const Annotations now = annotations();
+  std::set<std::string> present;
+  for (const CategoryRef& category : now.classes) present.insert(category->name);
+  for (const Object& object : objects_or_areas(now)) present.insert(object.category->name);
+  const auto is_present = [&](const std::string& name) { return present.contains(name); };
+  return (options.if_class.empty() || std::ranges::any_of(options.if_class, is_present)) &&
+         std::ranges::none_of(options.unless_class, is_present);
+}
+
+std::optional<PlanBuilder> PlanBuilder::partner(int number, const std::vector<Step>& steps,
+                                                const Pasteable* pasteable) const {
+  const RandomKey own = key("partner").with(number);
+  const auto taken = std::ranges::equal_range(sampled_.pastes, sampled_.steps.size() - 1, {}, &Paste::step);
+  const auto source = scene_.pick_partner ? scene_.pick_partner({own, {taken.begin(), taken.end()}, pasteable})
+                                          : std::make_shared<const Partner>("", sampled_.plan.input);
+  if (!source) return std::nullopt;
+  PlanBuilder builder{
+      own, source->shape(), max_pixels_, {[source] { return source->annotations(); }, scene_.pick_partner}, recipe_};
+  builder.source_ = source;
+  try {
+    builder.preprocess(source->tile());
+    for (const Step& step : steps) builder.run(step);
+  } catch (const InputError& error) {
+    fail(fmt::format("its partner {}: {}", source->name(), error.what()));
+  }
+  builder.step_ = step_;  // What follows is this step's doing.
+  return builder;
+}
+
+void PlanBuilder::paste(PlanBuilder partner, Paste how) {
+  constexpr ChannelMix to_rgb{{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, 3};
+  if (gray() && partner.shape_.channels == 3) recolor(to_rgb);
+  if (partner.gray() && shape_.channels == 3) partner.recolor(to_rgb);
+  if (const Shape& other = partner.shape_; other != Shape{how.place.size(), shape_.channels, shape_.type, shape_.alpha})
+    fail(fmt::format("the image is {}, but its partner {} is {}", describe_samples(shape_), partner.source_->name(),
+                     describe_samples(other)));
+  how.partner = partner.source_;
+  how.sampled = std::make_shared<const SampledPlan>(std::move(partner).finish());
+  how.stage = sampled_.plan.stages.size();
+  how.step = sampled_.steps.size() - 1;
+  sampled_.pastes.push_back(std::move(how));
+}
 
 Color PlanBuilder::to_image_color(Color color) const {
   if (shape_.channels == 3) return color;

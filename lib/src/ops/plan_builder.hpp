@@ -1,10 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "annotation/partner.hpp"
+#include "augmill/recipe.hpp"
 #include "ops/operator.hpp"
 #include "plan/random.hpp"
 #include "plan/sampled_plan.hpp"
@@ -23,12 +28,28 @@ double pick(RandomKey key, const Range& range);
 // The numbers from 0 to `count` - 1 in a uniformly random order.
 std::vector<int> pick_order(RandomKey key, int count);
 
+struct PartnerRequest {
+  RandomKey key;
+  std::span<const Paste> taken;          // Their partners are taken again only if there are no others.
+  const Pasteable* pasteable = nullptr;  // What it must have.
+};
+
+// What steps may know besides the shape of their image. Without these, an image has no labels, and blank partners.
+struct Scene {
+  std::function<Annotations()> labels;
+  // Null only if no image has what is asked for.
+  std::function<std::shared_ptr<const Partner>(const PartnerRequest&)> pick_partner;
+};
+
 // A SampledPlan in the making: what an operator draws its values from, and adds its stages to.
 class PlanBuilder {
  public:
-  PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels);
+  PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels, Scene scene = {}, const Recipe* recipe = nullptr);
 
-  // Lowers the step if its chance comes up; `lower` does so in any case.
+  // Crops the tile, if there is one, and runs the recipe's `preprocess`.
+  void preprocess(const std::optional<Rect>& tile);
+
+  // Lowers the step if its chance comes up and its classes fit; `lower` does so in any case.
   void run(const Step& step);
   void lower(const Step& step);
   SampledPlan finish() && { return std::move(sampled_); }
@@ -37,6 +58,9 @@ class PlanBuilder {
   [[nodiscard]] Size size() const { return shape_.size; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] bool gray() const { return shape_.channels == 1; }
+
+  // Its objects, or the areas of its mask.
+  [[nodiscard]] std::vector<Object> objects() const;
 
   // The source of whatever the current step calls `name`.
   [[nodiscard]] RandomKey key(std::string_view name) const { return key_.with(step_->salt).with(name); }
@@ -55,6 +79,15 @@ class PlanBuilder {
   void add(Stage stage);
   void recolor(const ColorMap& map);
 
+  void count_missed_crop() { ++sampled_.missed_crops; }
+
+  // Begins the plan of the current step's partner of this number: `preprocess`, and then `steps`. The caller gives it
+  // its size, and pastes it. Nothing only if `pasteable` is given, and no image has that.
+  [[nodiscard]] std::optional<PlanBuilder> partner(int number, const std::vector<Step>& steps,
+                                                   const Pasteable* pasteable = nullptr) const;
+  // Of `how`, it takes all but the partner and its plan.
+  void paste(PlanBuilder partner, Paste how);
+
   // Unless the image is RGB, a colour becomes its gray level.
   [[nodiscard]] Color to_image_color(Color color) const;
 
@@ -68,9 +101,15 @@ class PlanBuilder {
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
+  [[nodiscard]] Annotations annotations() const;
+  [[nodiscard]] bool fits_classes(const StepOptions& options) const;
+
   RandomKey key_;
   Shape shape_;
   std::int64_t max_pixels_;
+  Scene scene_;
+  const Recipe* recipe_;
+  std::shared_ptr<const Partner> source_;  // Null unless this is the plan of a partner.
   const Step* step_ = nullptr;
   SampledPlan sampled_;
 };

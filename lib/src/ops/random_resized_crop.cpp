@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "ops/common.hpp"
+#include "ops/keep_objects.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {
@@ -9,6 +10,7 @@ namespace {
 
 struct RandomResizedCropOp final : Operator {
   Range width, height, area{0.08, 1}, aspect{0.75, 1.3333};
+  KeepObjects keep_objects = KeepObjects::none;
   ResizeOptions options;
 
   Declaration declare() override {
@@ -19,9 +21,12 @@ struct RandomResizedCropOp final : Operator {
                 {"height", &height, "Of the result, in pixels.", side_limits},
                 {"area", &area, "The rectangle's fraction of the image.", {0, 1}},
                 {"aspect", &aspect, "Its width over its height, drawn log-uniformly.", {0.001, 1000}},
+                keep_objects_parameter(keep_objects),
             }),
             .required = {{"width"}, {"height"}}};
   }
+
+  [[nodiscard]] Needs needs() const override { return {.objects = keep_objects != KeepObjects::none}; }
 
   void lower(PlanBuilder& builder) const override {
     const Point target{builder.draw(width), builder.draw(height)};
@@ -33,18 +38,32 @@ struct RandomResizedCropOp final : Operator {
 
   static double side(double length) { return std::max(1.0, std::floor(length + 0.5)); }
 
-  [[nodiscard]] Rect pick_rect(const PlanBuilder& builder) const {
+  Rect pick_rect(PlanBuilder& builder) const {
     const Size image = builder.size();
     const double w = image.width, h = image.height;
-    for (int attempt = 0; attempt < 10; ++attempt) {
+    const auto kept = pixels_to_keep(builder, keep_objects, image);
+    const auto placed = [&](double across, double down) {
+      const Size size{static_cast<int>(across), static_cast<int>(down)};
+      const Rect corners = kept ? corners_holding(*kept, size, image)
+                                : Rect{0, 0, image.width - size.width + 1, image.height - size.height + 1};
+      return Rect{pick_whole(builder.key("x"), corners.x, corners.right() - 1),
+                  pick_whole(builder.key("y"), corners.y, corners.bottom() - 1), size.width, size.height};
+    };
+    for (int attempt = 0; attempt < (kept ? 100 : 10); ++attempt) {
       const double pixels = w * h * pick(builder.key("area").with(attempt), area);
       const double ratio =
           rounded(aspect.low * std::pow(aspect.high / aspect.low, builder.key("aspect").with(attempt).uniform()));
       const double across = side(std::sqrt(pixels * ratio)), down = side(std::sqrt(pixels / ratio));
-      if (across > w || down > h) continue;
-      return {pick_whole(builder.key("x"), 0, static_cast<int>(w - across)),
-              pick_whole(builder.key("y"), 0, static_cast<int>(h - down)), static_cast<int>(across),
-              static_cast<int>(down)};
+      if (across <= w && down <= h && (!kept || (across >= kept->width && down >= kept->height)))
+        return placed(across, down);
+    }
+    if (kept) {
+      // The largest in range, at the aspect nearest to that of the objects; and then as much more as they need.
+      builder.count_missed_crop();
+      const double ratio = std::clamp(1.0 * kept->width / kept->height, aspect.low, aspect.high),
+                   pixels = w * h * area.high;
+      return placed(std::clamp<double>(side(std::sqrt(pixels * ratio)), kept->width, w),
+                    std::clamp<double>(side(std::sqrt(pixels / ratio)), kept->height, h));
     }
     // As much of the centre as has an aspect in the range.
     return centred(

@@ -62,13 +62,17 @@ std::unique_ptr<Operator> make_fog();
 std::unique_ptr<Operator> make_rain();
 std::unique_ptr<Operator> make_snow();
 std::unique_ptr<Operator> make_sun_flare();
+std::unique_ptr<Operator> make_mosaic();
+std::unique_ptr<Operator> make_mixup();
+std::unique_ptr<Operator> make_cutmix();
+std::unique_ptr<Operator> make_copy_paste();
 std::unique_ptr<Operator> make_one_of();
 std::unique_ptr<Operator> make_some_of();
 std::unique_ptr<Operator> make_sequence();
 std::unique_ptr<Operator> make_rand_augment();
 std::unique_ptr<Operator> make_trivial_augment();
 
-enum class Family : std::uint8_t { geometry, color, blur, noise, weather, combinator };
+enum class Family : std::uint8_t { geometry, color, blur, noise, weather, mixing, combinator };
 
 struct Entry {
   std::string_view name;
@@ -128,6 +132,10 @@ inline constexpr std::array registry{
     Entry{"rain", Family::weather, make_rain},
     Entry{"snow", Family::weather, make_snow},
     Entry{"sun_flare", Family::weather, make_sun_flare},
+    Entry{"mosaic", Family::mixing, make_mosaic},
+    Entry{"mixup", Family::mixing, make_mixup},
+    Entry{"cutmix", Family::mixing, make_cutmix},
+    Entry{"copy_paste", Family::mixing, make_copy_paste},
     Entry{"one_of", Family::combinator, make_one_of},
     Entry{"some_of", Family::combinator, make_some_of},
     Entry{"sequence", Family::combinator, make_sequence},

@@ -3,18 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
+#include "annotation/mirror.hpp"
+#include "annotation/transform.hpp"
 #include "augmill/error.hpp"
 #include "dataset/masks/mask_objects.hpp"
 #include "dataset/names.hpp"
 #include "dataset/pairs.hpp"
 #include "ops/operator.hpp"
 #include "pipeline/list_outputs.hpp"
+#include "pipeline/named_classes.hpp"
 #include "pipeline/output_maker.hpp"
 #include "pipeline/shards.hpp"
+#include "pipeline/shared_sample.hpp"
 #include "pipeline/split.hpp"
 #include "pipeline/standard_layout.hpp"
 #include "util/hash.hpp"
+#include "util/parallel.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
@@ -50,9 +57,17 @@ void keep_own_sidecars(Sample& sample) {
 }  // namespace
 
 DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset dataset, const PlanOptions& options)
-    : recipe_(recipe), input_(input), dataset_(std::move(dataset)) {
+    : recipe_(recipe),
+      input_(input),
+      dataset_(std::move(dataset)),
+      needs_(needs_of(recipe.pipeline.get())),
+      shard_(options.shard),
+      max_pixels_(options.max_pixels) {
   choose_format(options.to);
   require_classes(recipe, dataset_.info);
+  check_needs();
+  if (!dataset_.info.mask_names.empty())
+    mask_names_ = std::make_shared<const std::vector<std::string>>(dataset_.info.mask_names);
   if (recipe.split) prepare_split();
 
   // An index of records needs to know how many each image has; a table of classes, which of them are in use.
@@ -62,11 +77,17 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
   const bool must_find_classes =
       format_ != nullptr && info.kind == LabelKind::objects &&
       (!info.lists_categories || std::ranges::any_of(info.categories.all(), &Category::is_heading));
+  const bool names_classes = !needs_.class_names.empty() || !recipe.labels.mirror_pairs.empty();
+  const bool steps_must_look =
+      !needs_.pasted.empty() || (names_classes && info.kind == LabelKind::objects && !info.lists_categories);
   Survey found;
-  if (has_dataset_keys(recipe) || must_count || must_find_classes)
+  if (has_dataset_keys(recipe) || must_count || must_find_classes || steps_must_look)
     found = survey(*this, options.jobs, options.max_pixels, options.stop);
 
   if (format_ != nullptr || recipe.classes) map_classes(found, options.shard);
+  if (class_map_) found.categories.clear();  // They are those of INPUT.
+  check_class_names(needs_, info, found.categories);
+  mirror_pairs_ = find_mirror_pairs(recipe.labels, dataset_, found.categories);
   if (recipe.split)
     std::ranges::move(split_samples(dataset_.samples, found.samples, *recipe.split, recipe.seed),
                       std::back_inserter(dataset_.warnings));
@@ -77,6 +98,73 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
   std::erase_if(outputs_, [](const OutputRange& range) { return range.size() == 0; });
   for (std::size_t index = 0; index < found.samples.size(); ++index)
     if (!found.samples[index].error.empty()) errors_[samples()[index].name] = found.samples[index].error;
+
+  if (needs_.reads_labels()) cache_ = std::make_unique<SampleCache>(*this, options.cache_bytes);
+  if (needs_.mixes()) partners_.emplace(*this, found.samples, *cache_);
+  if (mirror_pairs_ && info.kind == LabelKind::classes) find_mirrored_outputs(options.jobs);
+  warn_of_output();
+}
+
+void DatasetPlan::check_needs() {
+  const DatasetInfo& info = dataset_.info;
+  if (needs_.mixes() && !info.pairs.empty())
+    throw UsageError{fmt::format("the recipe: {}: mixes images, which their pairs in {} cannot follow",
+                                 needs_.mixing_step, info.pairs.front().name)};
+  if (needs_.mixes() && info.kind == LabelKind::none && recipe_.version == 1 && input_.format.empty() &&
+      input_.labels == LabelFormat::automatic)
+    dataset_.warnings.emplace_back(
+        "images are mixed, but no labels were read\n  give --labels auto if they have any, class folders too, or "
+        "--labels none");
+  if (!needs_.keeping_step.empty() && info.kind != LabelKind::objects && info.kind != LabelKind::masks)
+    dataset_.warnings.push_back(
+        fmt::format("{}: keep_objects does nothing, as no objects or masks were read", needs_.keeping_step));
+}
+
+void DatasetPlan::warn_of_output() {
+  if (format_ != nullptr || recipe_.classes) {
+    for (const auto& [path, text] : std::exchange(dataset_.carried, {}))
+      dataset_.warnings.push_back(
+          fmt::format("{} is left behind, as OUTPUT has another layout or other classes", path));
+  }
+  if (!(format_ != nullptr ? format_->name : dataset_.info.format).starts_with("yolo")) return;
+  for (const Sample& sample : samples()) {
+    const std::string extension = lowered(
+        extension_for(copies(sample) ? OutputFormat::same : recipe_.output.format, extension_of(sample.output)));
+    if (extension != ".jfif" && extension != ".jpe" && extension != ".npy") continue;
+    dataset_.warnings.push_back(
+        fmt::format("Ultralytics does not read {} images, such as that of {}; set output.format to jpeg, png or tiff",
+                    extension, sample.name));
+    return;
+  }
+}
+
+// Where a class has a folder, the place of an output depends on its draws, and so on the shape of its image.
+void DatasetPlan::find_mirrored_outputs(int jobs) {
+  std::mutex mutex;
+  std::unordered_map<std::string, std::string> mirrored;
+  for_each_index(outputs_.size(), jobs, [&](std::size_t index, int /*worker*/) {
+    const OutputRange& range = outputs_[index];
+    const Sample& sample = samples()[range.first.sample];
+    Annotations swapped{.classes = sample.classes, .mirror_pairs = mirror_pairs_};
+    mirror_classes(swapped);
+    Sample own = sample, other = sample;
+    other.classes = swapped.classes;
+    for (Sample* one : {&own, &other}) writer_->place(*one, std::string_view{sample.name}.substr(sample.layout_length));
+    if (own.output == other.output) return;
+
+    std::optional<Shape> shape;
+    for (int offset = 0; offset < range.size(); ++offset) try {
+        if (!shape) shape = InputImage{sample.name, sample.file, recipe_.input, max_pixels_}.header().oriented();
+        if (!mirrors(chain_of({shape->size}, plan(range.id(offset), *shape).sampled))) continue;
+        const std::string path = image_path(range.id(offset));
+        const std::scoped_lock lock{mutex};
+        mirrored[path] = fmt::format("{}{}_mirrored{}", folder_prefix(other.output), without_extension(last_part(path)),
+                                     extension_of(path));
+      } catch (const InputError&) {
+        continue;  // It fails by name when it is made.
+      }
+  });
+  mirrored_ = std::move(mirrored);
 }
 
 void DatasetPlan::choose_format(const std::string& to) {
@@ -205,11 +293,41 @@ Annotations DatasetPlan::read(const Sample& sample, const EncodedImage& image) c
                                                     : dataset_.reader->read(sample, image);
   if (class_map_) class_map_->apply(annotations);
   annotations.classes = sample.classes;
+  annotations.mirror_pairs = mirror_pairs_;
+  annotations.mask_names = mask_names_;
   return annotations;
+}
+
+PlannedOutput DatasetPlan::plan(const OutputId& id, Shape input, const SampleLabels* labels) const {
+  const auto self = [&] { return std::make_shared<const PartnerImage>(cache_->load(id.sample), id.tile); };
+  Scene scene;
+  if (cache_)
+    scene.labels = [&] {
+      if (labels == nullptr) return self()->annotations();
+      return id.tile ? touching(labels->annotations(), *id.tile, false) : labels->annotations();
+    };
+  if (partners_) scene.pick_partner = [&](const PartnerRequest& request) { return partners_->pick(id, request); };
+  PlannedOutput output = plan_output(recipe_, id, samples()[id.sample].name, input, max_pixels_, std::move(scene));
+  if (!output.sampled.pastes.empty()) output.self = self();
+  return output;
+}
+
+std::vector<std::string> DatasetPlan::warn_of_partners() const {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::string> warnings;
+  const auto failures = cache_ ? cache_->failures() : std::map<std::size_t, std::string>{};
+  for (const auto& [sample, cause] : failures)
+    if (warnings.size() < most_named)
+      warnings.push_back(
+          fmt::format("{} is mixed into no image, and others take its place: {}", samples()[sample].name, cause));
+  if (failures.size() > most_named)
+    warnings.push_back(fmt::format("nor are {} more images", failures.size() - most_named));
+  return warnings;
 }
 
 Annotations DatasetPlan::annotate(const PlannedOutput& output, const Annotations& of_sample) const {
   Annotations annotations = annotate_output(recipe_, output, of_sample);
+  if (weighs_classes()) annotations.weights = class_weights(of_sample, output.sampled);
   if (capacity_) convert(annotations, *capacity_);
   writer_->check(annotations);
   return annotations;
@@ -222,7 +340,9 @@ std::string DatasetPlan::image_path(const OutputId& id) const {
   if (id.tile) path += fmt::format("_x{}_y{}", id.tile->x, id.tile->y);
   if (id.copy != unaugmented && (recipe_.copies > 1 || recipe_.keep_original || recipe_.balance))
     path += "_aug" + std::to_string(id.copy);
-  return path += extension_for(recipe_.output.format, extension_of(sample.output));
+  path += extension_for(recipe_.output.format, extension_of(sample.output));
+  const auto moved = mirrored_.find(path);
+  return moved == mirrored_.end() ? path : moved->second;
 }
 
 std::string DatasetPlan::pair_path(const OutputId& id, std::size_t pair) const {

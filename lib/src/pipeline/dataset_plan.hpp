@@ -4,15 +4,21 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "dataset/formats.hpp"
+#include "ops/needs.hpp"
 #include "pipeline/output_id.hpp"
+#include "pipeline/partners.hpp"
 #include "pipeline/survey.hpp"
 
 namespace augmill {
 
 struct PlannedOutput;
+class SampleLabels;
+
+inline constexpr std::int64_t most_cache_bytes = 512 << 20;
 
 struct PlanOptions {
   std::string to;  // The format to convert to, if any.
@@ -20,6 +26,7 @@ struct PlanOptions {
   int jobs = 1;
   std::int64_t max_pixels = default_max_pixels;
   std::stop_token stop;
+  std::int64_t cache_bytes = most_cache_bytes;  // For the images that are mixed into others.
 };
 
 // All that a recipe makes of a dataset, known before any of it is made: which outputs there are, and where they go.
@@ -39,6 +46,12 @@ class DatasetPlan {
   [[nodiscard]] std::span<const OutputRange> outputs() const { return outputs_; }  // In the order of the samples.
   [[nodiscard]] const Writer& writer() const { return *writer_; }
 
+  [[nodiscard]] const PipelineNeeds& needs() const { return needs_; }
+  [[nodiscard]] Shard shard() const { return shard_; }
+  [[nodiscard]] std::int64_t max_pixels() const { return max_pixels_; }
+  [[nodiscard]] const Partners* partners() const { return partners_ ? &*partners_ : nullptr; }  // If the recipe mixes.
+  [[nodiscard]] bool weighs_classes() const { return needs_.mixes() && dataset_.info.kind == LabelKind::classes; }
+
   // Of what decides the labels of every output besides the recipe: the format, and the numbers of the classes.
   [[nodiscard]] std::uint64_t hash() const { return hash_; }
 
@@ -53,6 +66,13 @@ class DatasetPlan {
 
   // The objects and classes of a sample, in the categories of OUTPUT. Throws InputError.
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const;
+
+  // `input` is the shape of the sample's EXIF-oriented image. Without its `labels`, it reads them if steps need them.
+  // Throws InputError.
+  [[nodiscard]] PlannedOutput plan(const OutputId& id, Shape input, const SampleLabels* labels = nullptr) const;
+
+  // Names the images that were drawn as partners so far, and could not be read.
+  [[nodiscard]] std::vector<std::string> warn_of_partners() const;
 
   // Those of an output, as far as the format of OUTPUT holds them. Throws InputError.
   [[nodiscard]] Annotations annotate(const PlannedOutput& output, const Annotations& of_sample) const;
@@ -74,11 +94,17 @@ class DatasetPlan {
   void map_classes(Survey& survey, Shard shard);
   void make_writer(const PlanOptions& options);
   void make_room_for_pairs();
+  void check_needs();
+  void warn_of_output();
+  void find_mirrored_outputs(int jobs);
   void count_inputs(std::span<const SurveyedSample> surveyed, Shard shard);
 
   const Recipe& recipe_;
   const Input& input_;
   Dataset dataset_;
+  PipelineNeeds needs_;
+  Shard shard_;
+  std::int64_t max_pixels_;
   const DatasetFormat* format_ = nullptr;  // Of OUTPUT; null if that mirrors INPUT.
   bool makes_objects_of_masks_ = false;
   std::optional<ClassMap> class_map_;
@@ -88,6 +114,12 @@ class DatasetPlan {
   std::vector<OutputRange> outputs_;
   std::uint64_t hash_ = 0;
   Summary expected_;
+
+  std::shared_ptr<const MirrorPairs> mirror_pairs_;
+  std::shared_ptr<const std::vector<std::string>> mask_names_;
+  std::unique_ptr<SampleCache> cache_;  // If steps need labels.
+  std::optional<Partners> partners_;
+  std::unordered_map<std::string, std::string> mirrored_;  // Outputs that a mirror takes to another class's folder.
 };
 
 }  // namespace augmill

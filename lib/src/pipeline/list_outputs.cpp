@@ -1,5 +1,7 @@
 #include "pipeline/list_outputs.hpp"
 
+#include <algorithm>
+
 #include "pipeline/balance.hpp"
 
 namespace augmill {
@@ -48,6 +50,11 @@ std::vector<OutputRange> list_outputs(const DatasetPlan& plan, std::span<const S
   }
   if (recipe.balance) balance_ranges(ranges, pieces, plan);
 
+  if (plan.needs().mixes() && !ranges.empty()) {
+    const std::int64_t most = std::ranges::max(ranges, {}, &OutputRange::records).records * (1 + plan.needs().partners);
+    for (OutputRange& range : ranges)
+      range.records = static_cast<std::uint32_t>(std::min<std::int64_t>(most, 1LL << 31));
+  }
   std::int64_t index = 0, record = 0;
   for (OutputRange& range : ranges) {
     range.first_index = index;

@@ -1,7 +1,9 @@
 #include "pipeline/output_maker.hpp"
 
 #include "annotation/transform.hpp"
+#include "augmill/error.hpp"
 #include "device/make_renderer.hpp"
+#include "pipeline/shared_sample.hpp"
 #include "plan/optimise.hpp"
 #include "recipe/sample_plan.hpp"
 #include "util/paths.hpp"
@@ -25,8 +27,8 @@ OutputFormat output_format_of(Format format) {
 }  // namespace
 
 PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_view name, Shape input,
-                          std::int64_t max_pixels) {
-  return {id, sample_plan(recipe, name, id.copy, input, max_pixels, id.tile)};
+                          std::int64_t max_pixels, Scene scene) {
+  return {id, sample_plan(recipe, name, id.copy, input, max_pixels, id.tile, std::move(scene))};
 }
 
 Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, const Annotations& of_sample) {
@@ -57,6 +59,10 @@ void OutputMaker::render(const InputImage& input, std::span<const PlannedOutput>
   std::vector<std::size_t> places;  // Of each Plan among the outputs.
   for (std::size_t place = 0; place < outputs.size(); ++place) {
     const Plan& plan = outputs[place].sampled.plan;
+    if (!outputs[place].sampled.pastes.empty()) {
+      render_mixed(outputs[place], place, encode, deliver);
+      continue;
+    }
     if (may_keep_bytes && without_identity_stages(plan).stages.empty() && input.is_read_as_stored()) {
       deliver({.plan = place, .bytes = input.header().bytes, .explanation = "nothing: the input's bytes are kept"});
       continue;
@@ -78,8 +84,7 @@ void OutputMaker::render(const InputImage& input, std::span<const PlannedOutput>
     const Stopwatch stopwatch{own_stats_, "decode"};
     return input.part(*tile);
   }();
-  if (!renderer_) renderer_ = make_renderer(options_.device, options_.worker);
-  renderer_->render({source, plans, encode, recipe_.exact, options_.explain, options_.revision},
+  renderer().render({source, plans, encode, recipe_.exact, options_.explain, options_.revision},
                     [&](RenderResult result) {
                       result.plan = places[result.plan];
                       result.lost_transparency |= tile && input.lost_transparency();
@@ -87,13 +92,34 @@ void OutputMaker::render(const InputImage& input, std::span<const PlannedOutput>
                     });
 }
 
+Renderer& OutputMaker::renderer() {
+  if (!renderer_) renderer_ = make_renderer(options_.device, options_.worker);
+  return *renderer_;
+}
+
+void OutputMaker::render_mixed(const PlannedOutput& output, std::size_t place,
+                               const std::optional<WriteOptions>& encode, const ResultCallback& deliver) try {
+  compositor_.render(renderer(), *output.self, output.sampled,
+                     {recipe_.exact, options_.explain, options_.device.backend() != nullptr, options_.revision}, encode,
+                     [&](RenderResult result) {
+                       result.plan = place;
+                       result.lost_transparency =
+                           dynamic_cast<const PartnerImage&>(*output.self).sample().lost_transparency();
+                       deliver(result);
+                     });
+} catch (const InputError& error) {
+  deliver({.plan = place, .error = error.what()});
+}
+
 void OutputMaker::release() {
   own_stats_ = stats();
   renderer_.reset();
+  compositor_ = {};
 }
 
 StageStats OutputMaker::stats() const {
   StageStats all = own_stats_;
+  all += compositor_.stats();
   if (renderer_) all += renderer_->stats();
   return all;
 }

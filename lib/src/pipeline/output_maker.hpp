@@ -8,6 +8,7 @@
 #include "annotation/annotations.hpp"
 #include "augmill/device.hpp"
 #include "augmill/recipe.hpp"
+#include "pipeline/compositor.hpp"
 #include "pipeline/input_image.hpp"
 #include "pipeline/output_id.hpp"
 
@@ -19,11 +20,12 @@ namespace augmill {
 struct PlannedOutput {
   OutputId id;
   SampledPlan sampled;
+  std::shared_ptr<const Partner> self;  // Where there are pastes: its own image, held as a partner's is.
 };
 
 // Needs only the shape of the EXIF-oriented image called `name`. Throws InputError, naming the step that does not fit.
 PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_view name, Shape input,
-                          std::int64_t max_pixels);
+                          std::int64_t max_pixels, Scene scene = {});
 
 // The labels of an output, from those of its sample. Throws InputError.
 Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, const Annotations& of_sample);
@@ -55,10 +57,15 @@ class OutputMaker {
   [[nodiscard]] StageStats stats() const;
 
  private:
+  Renderer& renderer();
+  void render_mixed(const PlannedOutput& output, std::size_t place, const std::optional<WriteOptions>& encode,
+                    const ResultCallback& deliver);
+
   const Recipe& recipe_;
   RenderOptions options_;
   std::unique_ptr<Renderer> renderer_;  // Made for the first image, as a device's takes time.
-  StageStats own_stats_;                // With those of the renderers that it has released.
+  Compositor compositor_;
+  StageStats own_stats_;  // With those of the renderers that it has released.
 };
 
 }  // namespace augmill

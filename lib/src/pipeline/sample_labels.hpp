@@ -18,6 +18,8 @@ class SampleLabels {
   // Changes whenever the annotations may.
   [[nodiscard]] std::uint64_t hash() const { return hash_; }
 
+  [[nodiscard]] std::int64_t mask_count() const { return std::ssize(masks_); }
+
   // The first call decodes the masks.
   [[nodiscard]] const Annotations& annotations() const;
 

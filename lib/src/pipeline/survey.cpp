@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "annotation/mask_areas.hpp"
 #include "annotation/raster.hpp"
 #include "augmill/error.hpp"
+#include "ops/pasteable.hpp"
 #include "pipeline/output_maker.hpp"
 #include "pipeline/sample_labels.hpp"
 #include "pipeline/tiles.hpp"
@@ -38,7 +40,8 @@ class Surveyor {
     try {
       const InputImage image{sample.name, sample.file, recipe_.input, max_pixels_};
       surveyed.hash = image.hash();
-      const bool needs_masks = recipe_.tile && recipe_.tile->keep_empty < 1;
+      const bool needs_masks = (recipe_.tile && recipe_.tile->keep_empty < 1) ||
+                               (plan_.dataset().info.kind == LabelKind::masks && !plan_.needs().pasted.empty());
       const Annotations annotations =
           needs_masks ? SampleLabels{plan_, sample, image.header()}.annotations() : plan_.read(sample, image.header());
       std::map<std::string, std::int64_t> counts;
@@ -66,8 +69,15 @@ class Surveyor {
   }
 
   [[nodiscard]] Piece piece_of(const Annotations& annotations, std::optional<Rect> tile = std::nullopt) const {
-    return {tile, classes_of(annotations),
-            static_cast<std::uint32_t>(annotations.objects.size() + annotations.other_records)};
+    std::set<std::pair<std::string, bool>> pasteable;
+    if (!plan_.needs().pasted.empty())
+      for (const Object& object : objects_or_areas(annotations))
+        if (const auto name = new_name(rules_, object.category->name); name && can_be_pasted(object))
+          pasteable.emplace(*name, std::holds_alternative<Box>(object.region));
+    return {tile,
+            classes_of(annotations),
+            static_cast<std::uint32_t>(annotations.objects.size() + annotations.other_records),
+            {pasteable.begin(), pasteable.end()}};
   }
 
   std::vector<Piece> tile(const InputImage& image, const Annotations& annotations, int& empty_tiles) const {

@@ -20,6 +20,7 @@ struct Piece {
   std::optional<Rect> tile;
   std::vector<std::string> classes;
   std::uint32_t records = 0;
+  std::vector<std::pair<std::string, bool>> pasteable;  // Only for copy_paste: classes, and whether as a mere box.
 };
 
 struct SurveyedSample {

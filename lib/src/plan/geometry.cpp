@@ -70,4 +70,18 @@ Homography to_index_grid(const Homography& map) {
   return Homography::translation(-0.5, -0.5) * map * Homography::translation(0.5, 0.5);
 }
 
+Rect intersection(Rect a, Rect b) {
+  const int x = std::max(a.x, b.x), y = std::max(a.y, b.y);
+  return {x, y, std::max(0, std::min(a.right(), b.right()) - x), std::max(0, std::min(a.bottom(), b.bottom()) - y)};
+}
+
+Rect pixels_of(const Box& box, Size image) {
+  constexpr double rounding = 1e-3;
+  const auto cut = [](double at, int length) { return static_cast<int>(std::clamp(at, 0.0, 1.0 * length)); };
+  const int x = cut(std::floor(box.x + rounding), image.width - 1),
+            y = cut(std::floor(box.y + rounding), image.height - 1);
+  return {x, y, std::max(1, cut(std::ceil(box.x + box.width - rounding), image.width) - x),
+          std::max(1, cut(std::ceil(box.y + box.height - rounding), image.height) - y)};
+}
+
 }  // namespace augmill

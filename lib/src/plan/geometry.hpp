@@ -51,6 +51,10 @@ struct Box {
 inline Rect whole(Size size) { return {0, 0, size.width, size.height}; }
 Box to_box(Rect rect);
 Rect bounding(Rect a, Rect b);
+// Of no area if they do not meet.
+Rect intersection(Rect a, Rect b);
+// The pixels of an image that a box touches.
+Rect pixels_of(const Box& box, Size image);
 
 // A projective map, row-major.
 struct Homography {

@@ -84,7 +84,7 @@ SheetRow make_row(const DatasetPlan& plan, OutputId id, const PreviewOptions& op
   for (const PairedImage& pair : pairs) renderer.add_pair(pair);
   const auto planned = [&](int copy) {
     id.copy = copy;
-    return plan_output(recipe, id, sample.name, input.header().oriented(), options.max_pixels);
+    return plan.plan(id, input.header().oriented(), &labels);
   };
 
   TileRow tiles;
@@ -128,7 +128,9 @@ PreviewSheet make_preview(const Recipe& recipe, const Input& input, const Previe
       recipe,
       input,
       open_dataset(input, recipe,
-                   {.enough = options.images.empty() && !recipe.split ? enough_to_pick_from : all_images}),
+                   {.enough = options.images.empty() && !recipe.split && !needs_of(recipe.pipeline.get()).mixes()
+                                  ? enough_to_pick_from
+                                  : all_images}),
       {.to = options.to, .jobs = jobs, .max_pixels = options.max_pixels}};
   refuse_input_as_sheet(options.file, input, plan.dataset());
 
@@ -141,6 +143,7 @@ PreviewSheet make_preview(const Recipe& recipe, const Input& input, const Previe
   for_each_index(picked.size(), jobs,
                  [&](std::size_t row, int worker) { made[row] = make_row(plan, picked[row], options, worker); });
 
+  for (const std::string& warning : plan.warn_of_partners()) sheet.warnings.insert(warning);
   std::vector<TileRow> rows;
   for (SheetRow& row : made) {
     sheet.warnings.merge(row.warnings);

@@ -42,15 +42,19 @@ std::vector<std::string> notes_on(const SampledStep& step, Size before, Size aft
 cv::Mat3b steps_sheet(TileRenderer& renderer, const PlannedOutput& output) {
   constexpr std::size_t most_columns = 6;
   constexpr int room_for_notes = 200;
-  const auto& [plan, steps] = output.sampled;
+  const Plan& plan = output.sampled.plan;
+  const std::vector<SampledStep>& steps = output.sampled.steps;
   const std::size_t tiles = steps.size() + 1, row_count = (tiles + most_columns - 1) / most_columns;
   PlannedOutput partial{{}, {.plan = {.input = plan.input}}};
   std::vector<TileRow> rows{
       {{renderer.thumbnail(partial), "original", {renderer.name(), size_words(plan.input.size)}}}};
   partial.id = output.id;
+  partial.self = output.self;
   SampledPlan& so_far = partial.sampled;
   for (const SampledStep& step : steps) {
     const Size before = output_shape(so_far.plan).size;
+    for (const Paste& paste : output.sampled.pastes)
+      if (paste.step == so_far.steps.size()) so_far.pastes.push_back(paste);
     so_far.steps.push_back(step);
     so_far.plan.stages.assign(plan.stages.begin(), plan.stages.begin() + static_cast<std::ptrdiff_t>(step.stages_end));
     if (rows.back().size() * row_count >= tiles) rows.emplace_back();

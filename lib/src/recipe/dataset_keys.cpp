@@ -7,6 +7,7 @@
 #include <limits>
 #include <regex>
 
+#include "ops/needs.hpp"
 #include "ops/plan_builder.hpp"
 
 namespace augmill {
@@ -56,7 +57,8 @@ void refuse_randomness(const std::vector<Step>& steps, std::string_view origin) 
         throw refusal(at / parameter.name, parameter.name);
     if (step.name == "sequence")
       refuse_randomness(*step.op->children(), origin);
-    else if (step.op->children() != nullptr || varies_with_key(step))
+    else if (step.op->children() != nullptr || step.op->needs().partners > 0 || step.op->needs().objects ||
+             varies_with_key(step))
       throw refusal(at, step.name);
   }
 }
@@ -81,6 +83,8 @@ void settle_dataset_keys(RecipeFile& file, const Json& document, const Location&
   if (recipe.tile && file.tile.overlap >= std::min(file.tile.width, file.tile.height))
     throw(at / "tile" / "overlap").error("the overlap must be less than the width and the height");
   refuse_randomness(file.pipeline.preprocess, at.origin);
+  if (needs_of(&file.pipeline).partners > max_partners)
+    throw(at / "pipeline").error(fmt::format("may mix more than {} images into one, which is the limit", max_partners));
 }
 
 }  // namespace augmill

@@ -148,7 +148,7 @@ class RecipeReader {
     Step step{.name = entry.name, .op = entry.make(), .pointer = at.pointer};
     step.declaration = step.op->declare();
     Keys known = names_of(step.declaration.parameters);
-    known.insert(known.end(), {"p", "id", "op"});
+    known.insert(known.end(), {"p", "id", "if_class", "unless_class", "op"});
     refuse_unknown_keys(object, known, fmt::format("{} has no parameter", step.name), at);
     check_keys(step.declaration, object, step.name, at);
     read_values(declare(step.options), object, scope, at);

@@ -13,8 +13,8 @@
 namespace augmill {
 namespace {
 
-constexpr std::array<std::string_view, 6> family_titles{
-    "Geometry", "Colour", "Blur and sharpness", "Noise and loss", "Light and weather", "Combinators"};
+constexpr std::array<std::string_view, 7> family_titles{
+    "Geometry", "Colour", "Blur and sharpness", "Noise and loss", "Light and weather", "Mixing", "Combinators"};
 
 // The text of each family: `heading` of its title, and then `body` of each operator.
 template <class Heading, class Body>

@@ -1,7 +1,6 @@
 #include "recipe/sample_plan.hpp"
 
-#include "augmill/error.hpp"
-#include "ops/plan_builder.hpp"
+#include <utility>
 
 namespace augmill {
 
@@ -11,16 +10,12 @@ RandomKey key_of(const Recipe& recipe, std::string_view name, const std::optiona
 }
 
 SampledPlan sample_plan(const Recipe& recipe, std::string_view name, int copy, Shape input, std::int64_t max_pixels,
-                        const std::optional<Rect>& tile) {
-  PlanBuilder builder{key_of(recipe, name, tile).with(static_cast<std::uint64_t>(copy)), input, max_pixels};
-  if (tile && bounding(*tile, whole(input.size)) != whole(input.size))
-    throw InputError{"has shrunk since it was measured"};
-  if (tile) builder.add(Crop{*tile});
-  if (recipe.pipeline) {
-    for (const Step& step : recipe.pipeline->preprocess) builder.run(step);
-    if (copy != unaugmented)
-      for (const Step& step : recipe.pipeline->steps) builder.run(step);
-  }
+                        const std::optional<Rect>& tile, Scene scene) {
+  PlanBuilder builder{key_of(recipe, name, tile).with(static_cast<std::uint64_t>(copy)), input, max_pixels,
+                      std::move(scene), &recipe};
+  builder.preprocess(tile);
+  if (recipe.pipeline && copy != unaugmented)
+    for (const Step& step : recipe.pipeline->steps) builder.run(step);
   return std::move(builder).finish();
 }
 

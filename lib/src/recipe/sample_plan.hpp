@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "augmill/recipe.hpp"
-#include "plan/sampled_plan.hpp"
+#include "ops/plan_builder.hpp"
 
 namespace augmill {
 
@@ -19,6 +19,7 @@ RandomKey key_of(const Recipe& recipe, std::string_view name, const std::optiona
 // The Plan of a tile starts with its Crop.
 // Throws InputError, naming the step, if one does not fit the image or makes more than `max_pixels`.
 SampledPlan sample_plan(const Recipe& recipe, std::string_view name, int copy, Shape input,
-                        std::int64_t max_pixels = default_max_pixels, const std::optional<Rect>& tile = std::nullopt);
+                        std::int64_t max_pixels = default_max_pixels, const std::optional<Rect>& tile = std::nullopt,
+                        Scene scene = {});
 
 }  // namespace augmill

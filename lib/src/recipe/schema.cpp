@@ -56,6 +56,7 @@ Json value_schema(const Parameter& parameter) {
           [](std::string*) { return name_schema(); },
           [](NameList*) { return list_schema(name_schema(), 0); },
           [](NameMap*) { return Json{{"type", "object"}, {"additionalProperties", name_schema()}}; },
+          [](NamePairs*) { return Json{{"type", "array"}, {"items", list_schema(name_schema(), 2)}}; },
           [&](const CountOrWord& count) { return keyed("anyOf", Json::array({number, keyed("const", count.word)})); },
           [&](Range*) { return one_or_list(number, 2); },
           [](Color*) { return one_or_list(number_schema(intensity_limits), 3); },
@@ -119,7 +120,8 @@ Json operator_schema(const ops::Entry& entry) {
   const auto op = entry.make();
   const Declaration declaration = op->declare();
   Json schema = declared_schema(declaration);
-  for (const char* common : {"op", "p", "id"}) schema["properties"][common] = true;  // The step's schema checks these.
+  for (const char* common : {"op", "p", "id", "if_class", "unless_class"})
+    schema["properties"][common] = true;  // The step's schema checks these.
   schema["examples"] = Json::array({parse_json(example_step(entry.name, declaration), entry.name)});
   return schema;
 }

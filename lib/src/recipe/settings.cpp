@@ -98,6 +98,12 @@ Section labels_section(Recipe& recipe) {
       {"box_rule", Choice{&labels.box_rule, rules}, "The shape assumed for a box that has no polygon."},
       {"mask_fill", &labels.mask_fill, "What a mask holds where the image has a constant fill.",
        Limits::whole(0, 65535)},
+      {"mirror_pairs", &labels.mirror_pairs, "Classes that swap under a mirror."},
+      {"instance_masks",
+       &labels.instance_masks,
+       "Masks number objects, so those that are mixed in get new numbers.",
+       {},
+       !labels.instance_masks},
       later_flag("read_held_out", recipe.read_held_out,
                  "Read the labels of held-out splits, and do not only copy them. On in version 2.", recipe),
       later_flag("require_names", recipe.require_class_names,
@@ -209,7 +215,9 @@ Declaration declare(RecipeFile& file) {
 
 std::vector<Parameter> declare(StepOptions& options) {
   return {{"p", &options.p, "The chance that the step runs.", {0, 1}},
-          {"id", &options.id, "A name that keeps the step's draws the same wherever it is moved."}};
+          {"id", &options.id, "A name that keeps the step's draws the same wherever it is moved."},
+          {"if_class", &options.if_class, "Run only if the image, or one of its objects, has one of these classes."},
+          {"unless_class", &options.unless_class, "Run only if none has one of these."}};
 }
 
 }  // namespace augmill

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
 
 #include "ops/operator.hpp"
 #include "recipe/settings.hpp"
@@ -54,6 +55,15 @@ struct ValueReader {
   }
   bool operator()(NameMap* names) const {
     return store(value.is_object() && std::ranges::all_of(value, is_name), names);
+  }
+
+  bool operator()(NamePairs* pairs) const {
+    std::set<Json> names;
+    const auto is_new_pair = [&](const Json& pair) {
+      return pair.is_array() && pair.size() == 2 &&
+             std::ranges::all_of(pair, [&](const Json& name) { return is_name(name) && names.insert(name).second; });
+    };
+    return store(value.is_array() && std::ranges::all_of(value, is_new_pair), pairs);
   }
 
   bool operator()(const CountOrWord& count) const {
@@ -125,8 +135,11 @@ std::string value_hint(const Parameter& parameter, const Json& value) {
 }
 
 void add_values(Json& object, const std::vector<Parameter>& parameters) {
-  for (const Parameter& parameter : parameters)
+  for (const Parameter& parameter : parameters) {
+    const auto* choice = std::get_if<Choice>(&parameter.field);
+    if (parameter.is_addition && choice->chosen() == choice->names().front()) continue;
     if (Json value = current_value(parameter); !value.is_null()) object[std::string{parameter.name}] = std::move(value);
+  }
 }
 
 Json step_json(const Step& step) {
@@ -162,6 +175,7 @@ std::string expectation(const Parameter& parameter) {
                         [](std::vector<Point>*) -> std::string { return "four points, each [x, y]"; },
                         [](NameList*) -> std::string { return "a list of one name or more"; },
                         [](NameMap*) -> std::string { return "an object with a new name for each old one"; },
+                        [](NamePairs*) -> std::string { return "a list of pairs of names, with no name twice"; },
                         [&](const CountOrWord& count) { return fmt::format("{}, or {}", number, count.word); },
                         [](const Choice& choice) { return listed(choice.names(), "or"); },
                         [&](const NumberList& list) {
@@ -215,6 +229,11 @@ Json current_value(const Parameter& parameter) {
                         },
                         [](NameList* names) { return names->empty() ? Json() : Json(*names); },
                         [](NameMap* names) { return names->empty() ? Json() : Json(*names); },
+                        [](NamePairs* pairs) {
+                          Json list;
+                          for (const auto& [one, other] : *pairs) list.push_back(Json::array({one, other}));
+                          return list;
+                        },
                         [](const CountOrWord& count) {
                           return *count.value == 0 ? Json() : *count.value < 0 ? Json(count.word) : Json(*count.value);
                         },

@@ -1,5 +1,3 @@
-#include "augmill/recipe.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <limits>
 
 #include "augmill/error.hpp"
+#include "augmill/recipe.hpp"
 #include "ops/plan_builder.hpp"
 #include "recipe/values.hpp"
 #include "util/overloaded.hpp"
@@ -89,6 +88,7 @@ bool is_visible(const Stage& stage, Shape before) {
 std::string_view need_of_unused_fill(const Step& step) {
   const Json keys = current_value({.field = Section{step.declaration.parameters}});
   if (keys.value("fill_value", Json(0)) == 0) return {};
+  if (step.name == "mosaic") return {};
   if (keys.value("fill_mode", "constant") != "constant") return R"("fill_mode": "constant")";
   return keys.value("fit", "pad") != "pad" ? R"("fit": "pad")" : "";
 }
@@ -97,6 +97,8 @@ std::string_view need_of_unused_fill(const Step& step) {
 class StepInspector {
  public:
   using Shapes = std::vector<Shape>;
+
+  Shapes first_shapes;  // Those that the pipeline starts from, as a partner does.
 
   // With `optional`, any step may be left out.
   Shapes inspect(const std::vector<Step>& steps, Shapes shapes, bool optional) {
@@ -108,8 +110,10 @@ class StepInspector {
       const std::vector<Step>* children = step.op->children();
       if (const std::string_view need = children == nullptr ? need_of_unused_fill(step) : ""; !need.empty())
         warn(step, fmt::format("uses its fill_value only with {}", need));
+      if (const auto* of_partners = step.op->needs().partner_steps) inspect(*of_partners, first_shapes, false);
       Shapes after = children != nullptr ? inspect(*children, shapes, step.name != "sequence") : try_out(step, shapes);
-      if (optional || step.options.p < 1) after.insert(after.begin(), shapes.begin(), shapes.end());
+      if (optional || step.options.p < 1 || !step.options.if_class.empty() || !step.options.unless_class.empty())
+        after.insert(after.begin(), shapes.begin(), shapes.end());
       shapes = thinned(after);
     }
     return shapes;
@@ -135,7 +139,7 @@ class StepInspector {
   Shapes try_out(const Step& step, const Shapes& shapes) {
     if (shapes.empty()) return {};
     Shapes after;
-    bool visible = false;
+    bool visible = step.op->needs().partners > 0 || step.op->needs().objects;  // Only a dataset would tell.
     std::string failure;
     for (std::size_t trial = 0; trial < trials; ++trial) {
       const Shape before = shapes[trial % shapes.size()];
@@ -177,6 +181,7 @@ std::vector<std::string> recipe_warnings(const Recipe& recipe) {
     shapes.push_back({size, recipe.input.mode == ReadMode::gray ? 1 : 3});
   StepInspector inspector;
   shapes = inspector.inspect(recipe.pipeline->preprocess, shapes, false);
+  inspector.first_shapes = shapes;
   inspector.inspect(recipe.pipeline->steps, shapes, false);
   std::vector<std::string> warnings = inspector.take_warnings();
   const WriteOptions &output = recipe.output, usual;

@@ -155,6 +155,7 @@ Annotations parse_voc(ByteView xml, std::string_view origin, const EncodedImage&
   Annotations annotations = VocParser{xml, origin, *file}.read(image, input.labels_in_stored_frame);
   annotations.hash = hash_of(xml, file->base);
   annotations.native = std::shared_ptr<const VocFile>{std::move(file)};
+  for (Object& object : annotations.objects) object.native = annotations.native;
   return annotations;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
@@ -54,16 +55,28 @@ void update(pugi::xml_node element, const Object& object, const VocFile& file, A
       annotations.warn(fmt::format("<{}> is not part of VOC's boxes, cannot follow the image, and is left out", name));
 }
 
-void update_objects(pugi::xml_node root, const VocFile& file, Annotations& annotations) {
+void update_objects(pugi::xml_node root, const VocFile& file, int source, Annotations& annotations) {
   const std::vector<pugi::xml_node> elements = boxed_elements(root);
   std::vector<bool> kept(elements.size());
   for (const Object& object : annotations.objects) {
+    if (object.source != source) continue;
     update(elements[object.record], object, file, annotations);
     kept[object.record] = true;
   }
   // Backwards, so that parts go before the objects that hold them.
   for (std::size_t record = elements.size(); record-- > 0;)
     if (!kept[record]) elements[record].parent().remove_child(elements[record]);
+}
+
+// Each keeps all that its own file said of it, and is numbered as this file is.
+void append_mixed_objects(pugi::xml_node root, const VocFile& file, Annotations& annotations) {
+  for (int source = 0; const Object& object : annotations.objects) {
+    if (std::exchange(source, object.source) == object.source) continue;
+    pugi::xml_document other;
+    other.reset(std::any_cast<std::shared_ptr<const VocFile>>(object.native)->document);
+    update_objects(other.child("annotation"), file, source, annotations);
+    for (const pugi::xml_node element : other.child("annotation").children("object")) root.append_copy(element);
+  }
 }
 
 void describe_image(pugi::xml_node root, const OutputImage& image) {
@@ -90,7 +103,8 @@ std::string format_voc(const OutputImage& image, Annotations& annotations) {
   if (const auto* file = std::any_cast<std::shared_ptr<const VocFile>>(&annotations.native)) {
     document.reset((*file)->document);
     describe_image(document.child("annotation"), image);
-    update_objects(document.child("annotation"), **file, annotations);
+    update_objects(document.child("annotation"), **file, 0, annotations);
+    append_mixed_objects(document.child("annotation"), **file, annotations);
   } else {
     const pugi::xml_node root = document.append_child("annotation");
     describe_image(root, image);

@@ -85,7 +85,8 @@ class PipelineConverter {
 
   static double chance_of(Transform& t) {
     // 2.x takes a missing p as 0.5, even for a resize.
-    const bool usually_sure = find_conversion(t.name(), size_conversions()) != nullptr && t.name() != "RandomScale";
+    const bool usually_sure =
+        find_conversion(t.name(), size_conversions()) != nullptr && t.name() != "RandomScale" && t.name() != "Mosaic";
     const bool sure =
         t.name().ends_with("Compose") || (t.saved_before({2, 0, 0}) && (usually_sure || t.name() == "SomeOf"));
     const double p = t.number("p", sure ? 1 : 0.5);

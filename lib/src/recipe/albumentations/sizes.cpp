@@ -1,5 +1,7 @@
 // Resizing, cropping and padding.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -187,6 +189,65 @@ Json crop_from_borders(Transform& t) {
   return step;
 }
 
+void notice_erosion(Transform& t, std::string_view key) {
+  if (t.number(key, 0) > 0) t.notice(fmt::format("{} lets a crop cut into boxes; here they stay whole", key));
+}
+
+Json box_safe_crop(Transform& t) {
+  notice_erosion(t, "erosion_rate");
+  return {{"op", "crop"}, {"keep_objects", "all"}};
+}
+
+Json crop_with_an_object(Transform& t) {
+  Json step = sized_step("crop", t);
+  step.update({{"position", "random"}, {"keep_objects", "one"}});
+  return step;
+}
+
+Json crop_with_a_box(Transform& t) {
+  notice_erosion(t, "erosion_factor");
+  return crop_with_an_object(t);
+}
+
+Json crop_with_a_mask_pixel(Transform& t) {
+  if (!t.value("ignore_values").empty() || !t.value("ignore_channels").empty())
+    t.omit("ignore_values and ignore_channels have no twin");
+  return crop_with_an_object(t);
+}
+
+// Four cells, and a window of them that the point where they meet moves through.
+Json mosaic(Transform& t) {
+  if (t.pair("grid_yx", {{2, 2}}) != std::array{2.0, 2.0}) t.refuse("only a grid_yx of 2 by 2 has a twin");
+  t.ignore({"metadata_key"});
+  t.notice("the other three images come from the dataset");
+  const auto [height, width] = t.pair("target_size", {{512, 512}});
+  const auto [cell_height, cell_width] = t.pair("cell_shape", {{512, 512}});
+  const bool covers = t.text("fit_mode", "cover") == "cover";
+  const Json fill = t.color("fill"), cell{{"width", json_number(cell_width)}, {"height", json_number(cell_height)}};
+  t.context().mask_fills.push_back(t.whole("fill_mask", 0));
+  t.context().side = std::min(width, height);
+
+  Json fitted = with_kernel({{"op", "resize"}, {"fit", covers ? "crop" : "pad"}}, t);
+  fitted.update(cell);
+  if (!covers) fitted["fill_value"] = fill;
+  const Span travel = t.span("center_range", {{0.3, 0.7}});
+  const auto centre = [&](double of_cell, double side) {
+    return (travel * (side - 2 * of_cell) + of_cell) * (1 / side);
+  };
+  const Span x = centre(cell_width, width), y = centre(cell_height, height);
+  if (std::abs(x.low - y.low) + std::abs(x.high - y.high) > 1e-6)
+    t.notice("the centre has the same range on both axes");
+  const Span both = Span{(x.low + y.low) / 2, (x.high + y.high) / 2}.clamped(0, 1);
+  return sequence(Json::array({fitted,
+                               {{"op", "mosaic"},
+                                {"width", json_number(width)},
+                                {"height", json_number(height)},
+                                {"center", both},
+                                {"fit", "none"},
+                                {"fill_value", fill},
+                                {"steps", Json::array({fitted})}}}));
+}
+
 }  // namespace
 
 std::span<const Conversion> size_conversions() {
@@ -201,6 +262,12 @@ std::span<const Conversion> size_conversions() {
       Conversion{"RandomCrop", [](Transform& t) { return placed_crop(t, "random"); }},
       Conversion{"CenterCrop", [](Transform& t) { return placed_crop(t, "center"); }},
       Conversion{"Crop", fixed_crop},
+      Conversion{"BBoxSafeRandomCrop", box_safe_crop},
+      Conversion{"RandomSizedBBoxSafeCrop",
+                 [](Transform& t) { return sequence(Json::array({box_safe_crop(t), resize(t)})); }},
+      Conversion{"AtLeastOneBBoxRandomCrop", crop_with_a_box},
+      Conversion{"CropNonEmptyMaskIfExists", crop_with_a_mask_pixel},
+      Conversion{"Mosaic", mosaic},
       Conversion{"RandomCropFromBorders", crop_from_borders},
       Conversion{"CropAndPad", crop_and_pad},
       Conversion{"PadIfNeeded", pad_if_needed},

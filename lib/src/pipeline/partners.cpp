@@ -1,0 +1,101 @@
+#include "pipeline/partners.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "augmill/error.hpp"
+#include "ops/pasteable.hpp"
+#include "pipeline/shared_sample.hpp"
+#include "util/hash.hpp"
+
+namespace augmill {
+
+namespace {
+
+constexpr std::size_t neighbour_count = 64;
+constexpr int ring_count = 16;
+
+std::uint64_t group_of(const Sample& sample) {
+  auto group = static_cast<std::uint64_t>(sample.split);
+  for (const Sidecar& sidecar : sample.sidecars)
+    if (sidecar.is_mask()) group = hash_of(sidecar.layer, group);
+  return group;
+}
+
+bool has_some(const Piece& piece, const Pasteable& wanted) {
+  return std::ranges::any_of(piece.pasteable, [&](const auto& one) { return is_among(wanted, one.first, one.second); });
+}
+
+}  // namespace
+
+Partners::Partners(const DatasetPlan& plan, std::span<const SurveyedSample> surveyed, SampleCache& cache)
+    : plan_(plan), cache_(cache) {
+  const std::vector<Piece> whole_image(1);
+  for (std::size_t index = 0; index < plan.samples().size(); ++index)
+    if (const Sample& sample = plan.samples()[index]; plan.augments(sample))
+      for (const Piece& piece : surveyed.empty() ? whole_image : surveyed[index].pieces)
+        candidates_.push_back({index, {.tile = piece.tile, .pasteable = piece.pasteable}, group_of(sample)});
+
+  for (const auto& entry : plan.needs().pasted) {
+    const auto has = [&](const Pasteable& wanted) {
+      return std::ranges::any_of(candidates_, [&](const Candidate& one) { return has_some(one.piece, wanted); });
+    };
+    if (has(entry.first)) continue;
+    throw UsageError{
+        fmt::format("the recipe: {}: copy_paste has nothing to paste: no image to be augmented has {}", entry.second,
+                    has({entry.first.classes, true})
+                        ? "such an object with a polygon\n  \"boxes\": true pastes those that have only a box"
+                    : entry.first.classes.empty() ? "an object or a mask"
+                                                  : "an object of its classes")};
+  }
+}
+
+Partners::Position Partners::position_of(const OutputId& id) const {
+  const RandomKey key =
+      key_of(plan_.recipe(), plan_.samples()[id.sample].name, std::nullopt).with("ring").with(id.copy % ring_count);
+  return {key.bits(), id.tile ? key.with(id.tile->x).with(id.tile->y).bits() : 0};
+}
+
+const Partners::Ring& Partners::ring_for(const OutputId& id, const Pasteable* pasteable) const {
+  const std::uint64_t group = group_of(plan_.samples()[id.sample]);
+  const std::scoped_lock lock{mutex_};
+  const auto [entry, is_new] = rings_.try_emplace(
+      {group, id.copy % ring_count, pasteable != nullptr ? std::optional{*pasteable} : std::nullopt});
+  Ring& ring = entry->second;
+  if (!is_new) return ring;
+  for (const Candidate& one : candidates_)
+    if (one.group == group && (pasteable == nullptr || has_some(one.piece, *pasteable)))
+      ring.emplace_back(position_of({one.sample, id.copy, one.piece.tile}), &one);
+  std::ranges::sort(ring);
+  return ring;
+}
+
+std::shared_ptr<const Partner> Partners::pick(const OutputId& id, const PartnerRequest& request) const {
+  const Ring& ring = ring_for(id, request.pasteable);
+  const Position own = position_of(id);
+  const std::size_t count = std::min(ring.size(), neighbour_count + 1);
+  const std::size_t first =
+      std::ranges::lower_bound(ring, own, {}, &Ring::value_type::first) - ring.begin() + ring.size() - count / 2;
+
+  // By how unwanted each is, and then by lot.
+  std::vector<std::tuple<int, std::uint64_t, const Candidate*>> ranked;
+  for (std::size_t offset = 0; offset < count; ++offset) {
+    const auto& [position, candidate] = ring[(first + offset) % ring.size()];
+    const auto is_it = [&, one = candidate](const Paste& paste) {
+      return paste.partner->name() == plan_.samples()[one->sample].name && paste.partner->tile() == one->piece.tile;
+    };
+    ranked.emplace_back(position == own                             ? 2
+                        : std::ranges::any_of(request.taken, is_it) ? 1
+                                                                    : 0,
+                        request.key.with(position.first).with(position.second).bits(), candidate);
+  }
+  std::ranges::sort(ranked);
+  for (const auto& [reluctance, lot, candidate] : ranked)
+    if (auto sample = cache_.load_if_sound(candidate->sample))
+      return std::make_shared<const PartnerImage>(std::move(sample), candidate->piece.tile);
+  if (request.pasteable != nullptr) return nullptr;
+  return std::make_shared<const PartnerImage>(cache_.load(id.sample), id.tile);
+}
+
+}  // namespace augmill
