@@ -124,8 +124,11 @@ void add_input_arguments(CLI::App& command, Input& input) {
   add_path(command, "INPUT", input.path, "A folder, one image, or a YOLO data.yaml")->required();
   std::vector<std::string_view> formats = label_formats();
   formats.insert(formats.begin(), "auto");
-  add_choice(command, "--labels", input.format, formats)->type_name("FORMAT")->group(group);
+  // A hint can then be appended to the command that earned it.
+  constexpr auto last = CLI::MultiOptionPolicy::TakeLast;
+  add_choice(command, "--labels", input.format, formats)->multi_option_policy(last)->type_name("FORMAT")->group(group);
   add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset, or a CSV file")
+      ->multi_option_policy(last)
       ->type_name("FILE")
       ->group(group);
   add_path(command, "--masks", input.masks, "Masks, named as the images are")->type_name("DIR")->group(group);

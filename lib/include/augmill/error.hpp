@@ -1,13 +1,16 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace augmill {
 
 /// The base of everything that the library throws on purpose. The message says where, what and what to do.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  /// A NUL, which would end `what()`, is spelled out as "\x00".
+  explicit Error(const std::string& message);
+  explicit Error(const char* message) : std::runtime_error(message) {}
 };
 
 /// The call or the recipe is wrong, and nothing was written. The program exits with 2.

@@ -1,14 +1,42 @@
 #include "annotation/sides.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
-#include "annotation/annotations.hpp"
+#include "annotation/category.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
 
-// In lower case, with a space at each end and between words, whatever parted them: "leftEye_2" is " left eye 2 ".
+using SlotsByName = std::map<std::string, int, std::less<>>;
+
+std::string with_swapped(std::string_view text, std::string_view one, std::string_view other) {
+  std::string swapped;
+  while (!text.empty()) {
+    const bool is_one = text.starts_with(one), is_other = text.starts_with(other);
+    swapped += is_one ? other : is_other ? one : text.substr(0, 1);
+    text.remove_prefix(is_one ? one.size() : is_other ? other.size() : 1);
+  }
+  return swapped;
+}
+
+// Those whose name differs by an L for an R, or the reverse, at either end of one word.
+std::set<int> partners_by_initial(const std::string& name, const SlotsByName& slots) {
+  constexpr std::size_t longest = 256;
+  std::set<int> partners;
+  for (std::size_t at = 1; at + 1 < std::min(name.size(), longest); ++at) {
+    if ((name[at] != 'l' && name[at] != 'r') || (name[at - 1] != ' ' && name[at + 1] != ' ')) continue;
+    std::string other = name;
+    other[at] = name[at] == 'l' ? 'r' : 'l';
+    if (const auto found = slots.find(other); found != slots.end()) partners.insert(found->second);
+  }
+  return partners;
+}
+
+}  // namespace
+
 std::string spaced_words(std::string_view name) {
   const auto is_lower = [](char letter) { return letter >= 'a' && letter <= 'z'; };
   const auto is_upper = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
@@ -26,43 +54,27 @@ std::string spaced_words(std::string_view name) {
   return lowered(words) + ' ';
 }
 
-std::string with_swapped(std::string_view text, std::string_view one, std::string_view other) {
-  std::string swapped;
-  while (!text.empty()) {
-    const bool is_one = text.starts_with(one), is_other = text.starts_with(other);
-    swapped += is_one ? other : is_other ? one : text.substr(0, 1);
-    text.remove_prefix(is_one ? one.size() : is_other ? other.size() : 1);
-  }
-  return swapped;
-}
-
-std::vector<std::string> all_spaced(std::span<const std::string> names) {
-  std::vector<std::string> all(names.size());
-  std::ranges::transform(names, all.begin(), spaced_words);
-  return all;
-}
-
-}  // namespace
-
 std::vector<int> infer_flip_index(std::span<const std::string> names) {
-  const std::vector<std::string> all = all_spaced(names);
+  std::vector<std::string> all;
+  SlotsByName slots;
+  for (const std::string& name : names) {
+    const int slot = static_cast<int>(all.size());
+    slots.emplace(all.emplace_back(spaced_words(name)), slot);
+  }
+
   std::vector<int> table;
   for (const std::string& name : all) {
     const std::string partner = with_swapped(name, "left", "right");
-    const auto found = partner == name ? all.end() : std::ranges::find(all, partner);
+    if (const auto found = slots.find(partner); partner != name && found != slots.end()) {
+      table.push_back(found->second);
+      continue;
+    }
     // "upright" has no partner, and needs none.
-    if (found == all.end() && with_swapped(name, " left ", " right ") != name) return {};
-    table.push_back(static_cast<int>(found == all.end() ? std::ssize(table) : found - all.begin()));
+    const std::set<int> partners = partners_by_initial(name, slots);
+    if (with_swapped(name, " left ", " right ") != name || partners.size() > 1) return {};
+    table.push_back(partners.empty() ? static_cast<int>(table.size()) : *partners.begin());
   }
   return is_flip_index(table, names.size()) ? table : std::vector<int>{};
-}
-
-bool has_initialled_sides(std::span<const std::string> names) {
-  const std::vector<std::string> all = all_spaced(names);
-  return std::ranges::any_of(all, [&](const std::string& name) {
-    const std::string partner = with_swapped(name, " l ", " r ");
-    return partner != name && std::ranges::find(all, partner) != all.end();
-  });
 }
 
 }  // namespace augmill

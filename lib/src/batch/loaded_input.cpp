@@ -12,7 +12,8 @@ namespace augmill {
 
 LoadedInput::LoadedInput(const DatasetPlan& plan, const Sample& sample, std::int64_t max_pixels)
     : plan_(plan),
-      image_(sample.name, sample.file, plan.recipe().input, max_pixels),
+      image_(sample.is_unread ? InputImage{sample.name, sample.file}
+                              : InputImage{sample.name, sample.file, plan.recipe().input, max_pixels}),
       pairs_(read_pairs(plan, sample, image_.header(), max_pixels)) {
   if (!plan.copies(sample)) labels_hash_ = labels_.emplace(plan, sample, image_.header()).hash();
   for (const PairedImage& pair : pairs_) labels_hash_ = pair.hash(labels_hash_);

@@ -23,7 +23,8 @@ std::filesystem::path file_of_input(const std::filesystem::path& input, const st
   // The names in a folder that has a data.yaml start from where that says.
   const bool is_folder = std::filesystem::is_directory(input);
   if (is_folder && (is_there(input / name) || yolo_configs_in(input).empty())) return input / name;
-  const std::vector<Sample> samples = open_dataset({.path = input, .format = is_folder ? "auto" : ""}, recipe).samples;
+  const std::vector<Sample> samples =
+      open_dataset({.path = input, .format = is_folder ? "auto" : ""}, recipe, {.requires_labels = false}).samples;
   if (const auto found = std::ranges::find(samples, name, &Sample::name); found != samples.end()) return found->file;
   if (samples.size() == 1) return samples.front().file;  // Perhaps renamed: its hash will tell.
   throw InputError{fmt::format("{}: no longer lists {}", printable(input.native()), printable(name))};

@@ -3,12 +3,12 @@
 #include <any>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "annotation/annotations.hpp"
 #include "augmill/run.hpp"
 #include "codec/codec.hpp"
@@ -57,6 +57,13 @@ class Reader {
   [[nodiscard]] virtual std::unique_ptr<Writer> mirror(const WriteRequest& request) const;
 };
 
+// Files that look like labels or masks, and were not read.
+struct UnusedFiles {
+  std::vector<std::string> names;
+  std::string message;  // Of them all.
+  std::string fault;    // Of each, if the dataset is at fault. Empty if another call would read them, or none.
+};
+
 struct Dataset {
   DatasetInfo info;
   std::vector<Sample> samples;  // Sorted by name, each with its place in an OUTPUT that mirrors INPUT.
@@ -65,6 +72,8 @@ struct Dataset {
   std::map<std::string, std::string> carried;  // Lists of class names that no format reads, by their path in OUTPUT.
   std::vector<std::string> warnings;
   std::vector<std::string> notices;  // What was found without being told.
+  std::vector<UnusedFiles> unused;   // The message of each is among the warnings.
+  bool picks_images = false;         // Lists leave images out on purpose, so other labels may lie about.
 };
 
 struct ReadRequest {

@@ -4,6 +4,7 @@
 
 #include "augmill/error.hpp"
 #include "dataset/formats.hpp"
+#include "dataset/unused_files.hpp"
 #include "util/join.hpp"
 
 namespace augmill {
@@ -16,13 +17,15 @@ std::vector<Detection> detections_in(const Input& input, const Listing& listing,
     const bool is_by_folders = format.name == "masks" || format.name == "folders";
     if (format.detect == nullptr || (is_by_folders && !found.empty()) || (format.name == "folders" && !with_folders))
       continue;
-    if (auto detection = format.detect(input, listing)) found.push_back(std::move(*detection));
+    if (auto detection = format.detect(input, listing)) found.emplace_back(std::move(*detection)).format = format.name;
   }
   return found;
 }
 
-std::string left_behind(std::span<const Detection> found) {
-  return fmt::format(
+void leave_behind(std::span<const Detection> found, DetectedInput& result) {
+  if (found.empty()) return;
+  for (const Detection& one : found) result.left_behind.emplace(one.format);
+  result.warning = fmt::format(
       "these images have labels, such as {}, which are being left behind\n  give {} to carry them along, or --labels "
       "none",
       found.front().evidence, join(found, " or ", [](const Detection& one) { return one.hint; }));
@@ -42,13 +45,21 @@ DetectedInput detect_format(const Input& input, const Listing& listing) {
             fmt::format("labels: {}, as {} shows", found.front().input->format, found.front().evidence)};
   DetectedInput none{input, input.masks.empty() ? "labels: none found" : "labels: masks alone"};
   none.input.format = "none";
-  if (!found.empty()) none.warning = left_behind(found);
+  leave_behind(found, none);
   return none;
 }
 
-std::optional<std::string> warn_of_unasked(const Input& input, const Listing& listing) {
-  const std::vector<Detection> found = detections_in(input, listing, false);  // Class folders are mirrored anyway.
-  return found.empty() ? std::nullopt : std::optional{left_behind(found)};
+DetectedInput warn_of_unasked(const ReadRequest& request) {
+  // Class folders are mirrored anyway.
+  std::vector<Detection> found = detections_in(request.input, request.listing, false);
+  std::erase_if(found, [&](const Detection& one) {
+    const bool is_paired_by_name = one.hint.starts_with("--labels") && one.format != "coco" && one.format != "masks";
+    return is_paired_by_name && one.input && !finds_labels(*one.input, request);
+  });
+
+  DetectedInput unasked{request.input};
+  leave_behind(found, unasked);
+  return unasked;
 }
 
 }  // namespace augmill

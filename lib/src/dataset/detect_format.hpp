@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "dataset/dataset.hpp"
@@ -13,10 +14,11 @@ struct DetectedInput {
   Input input;
   std::string notice;
   std::optional<std::string> warning;
+  std::set<std::string> left_behind;  // The formats that the warning names.
 };
 DetectedInput detect_format(const Input& input, const Listing& listing);
 
 // A warning about labels that are evidently there, but were not asked for.
-std::optional<std::string> warn_of_unasked(const Input& input, const Listing& listing);
+DetectedInput warn_of_unasked(const ReadRequest& request);
 
 }  // namespace augmill

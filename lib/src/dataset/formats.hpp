@@ -16,6 +16,7 @@ struct Detection {
   std::string evidence;        // A file that shows it.
   std::string hint;            // What to give to read them, as typed: "--labels voc".
   std::optional<Input> input;  // The call that reads them. Nothing if that takes another INPUT.
+  std::string_view format;     // The caller of `detect` fills it in.
 };
 
 // What a label format provides. A member is null where the format has no such part.

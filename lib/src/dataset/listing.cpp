@@ -19,18 +19,9 @@ namespace fs = std::filesystem;
 
 std::string lower_extension(std::string_view name) { return lowered(extension_of(name)); }
 
-bool is_unread_format(std::string_view name) {
-  constexpr auto extensions = std::to_array<std::string_view>(
-      {".apng", ".avif", ".dcm", ".exr", ".gif", ".hdr", ".heic", ".heif", ".hif", ".ico", ".j2k", ".jp2", ".jxl",
-       ".jxr", ".pam", ".pbm", ".pgm", ".pnm", ".ppm", ".psd", ".qoi", ".svg", ".tga",
-       // Raw files from cameras.
-       ".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"});
-  return std::ranges::find(extensions, lower_extension(name)) != extensions.end();
-}
-
 bool may_hold_labels(std::string_view name) {
   constexpr auto extensions = std::to_array<std::string_view>(
-      {".csv", ".data", ".json", ".jsonl", ".labels", ".names", ".tsv", ".txt", ".xml", ".yaml", ".yml"});
+      {".csv", ".data", ".json", ".jsonl", ".labels", ".names", ".pbtxt", ".tsv", ".txt", ".xml", ".yaml", ".yml"});
   return std::ranges::find(extensions, lower_extension(name)) != extensions.end();
 }
 
@@ -61,8 +52,6 @@ class FolderWalk {
   Listing result() && {
     Listing found = std::move(listing_);
     for (auto* names : {&found.images, &found.unread, &found.others}) std::ranges::sort(*names);
-    unread_.warn("1 file in a format that augmill does not read", "files in formats that augmill does not read",
-                 found.warnings);
     dangling_.warn("1 link that leads nowhere", "links that lead nowhere", found.warnings);
     return found;
   }
@@ -97,7 +86,6 @@ class FolderWalk {
     } else if (format_by_name(name)) {
       listing_.images.push_back(prefix + name);
     } else if (is_unread_format(name)) {
-      unread_.add(prefix + name);
       listing_.unread.push_back(prefix + name);
     } else if (may_hold_labels(name) && !name.starts_with('.')) {
       listing_.others.push_back(prefix + name);
@@ -111,10 +99,19 @@ class FolderWalk {
   bool avoid_within_output_ = false;
   std::vector<fs::path> ancestors_;
   Listing listing_;
-  LeftOut unread_, dangling_;
+  LeftOut dangling_;
 };
 
 }  // namespace
+
+bool is_unread_format(std::string_view name) {
+  constexpr auto extensions = std::to_array<std::string_view>(
+      {".apng", ".avif", ".dcm", ".exr", ".gif", ".hdr", ".heic", ".heif", ".hif", ".ico", ".j2k", ".jp2", ".jxl",
+       ".jxr", ".pam", ".pbm", ".pgm", ".pnm", ".ppm", ".psd", ".qoi", ".svg", ".tga",
+       // Raw files from cameras.
+       ".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".pef", ".raf", ".rw2"});
+  return std::ranges::find(extensions, lower_extension(name)) != extensions.end();
+}
 
 Listing list_folder(const fs::path& folder, const fs::path& output, std::size_t enough) {
   return FolderWalk{folder, output, enough}.result();

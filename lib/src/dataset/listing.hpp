@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace augmill {
@@ -15,6 +16,9 @@ struct Listing {
   std::vector<std::string> others;  // Those whose extension is that of some format's labels.
   std::vector<std::string> warnings;
 };
+
+// Whether the extension is that of an image format that augmill does not read.
+bool is_unread_format(std::string_view name);
 
 inline constexpr std::size_t all_images = std::numeric_limits<std::size_t>::max();
 

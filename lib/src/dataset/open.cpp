@@ -13,6 +13,9 @@
 #include "dataset/names.hpp"
 #include "dataset/namesakes.hpp"
 #include "dataset/pairs.hpp"
+#include "dataset/unread_images.hpp"
+#include "dataset/unused_files.hpp"
+#include "dataset/used_files.hpp"
 #include "dataset/yolo/format.hpp"
 #include "recipe/sample_plan.hpp"
 #include "util/join.hpp"
@@ -72,7 +75,7 @@ void refuse_blind_mirror(const DatasetInfo& info, const Recipe& recipe) {
 }
 
 void require_images(const Dataset& dataset, const Input& input) {
-  if (!dataset.samples.empty()) return;
+  if (!std::ranges::all_of(dataset.samples, &Sample::is_unread)) return;
   std::string message = printable(input.path.native()) +
                         ": no images found\n  augmill takes .jpg .jpeg .jpe .jfif .mpo .png .webp .tif .tiff .bmp and "
                         ".npy, in any folder "
@@ -97,36 +100,67 @@ void warn_of_augmented_splits(Dataset& dataset, const Recipe& recipe) {
                   join(held_out, " and ", folder_of_split)));
 }
 
-Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& options) {
-  input.format = format_asked(input, recipe);
-  const bool is_unasked = input.format.empty(), is_detected = input.format == "auto";
-  const bool is_plain = (is_unasked || input.format == "none") && input.masks.empty();
-  Listing listing;
-  if (is_folder(input.path)) listing = list_folder(input.path, options.output, is_plain ? options.enough : all_images);
-  check_pairs(input);
+// What looks like labels is either read or named.
+void report_unused_files(Dataset& dataset, const Input& input, bool must_read_some) {
+  if (must_read_some && !dataset.unused.empty() && !has_any_labels(dataset))
+    throw UsageError{
+        fmt::format("{}: no image was paired with a label{}", input.path.native(),
+                    join(dataset.unused, "", [](const UnusedFiles& one) { return "\n  " + one.message; }))};
+  for (const UnusedFiles& unused : dataset.unused) dataset.warnings.push_back(unused.message);
+}
+
+// Opens a settled format, with the masks and pairs that go with it. It takes those out of the listing's images.
+Dataset open_with_masks(const DatasetFormat& format, const ReadRequest& request, Listing& listing, bool is_auto) {
+  const Input& input = request.input;
+  const bool is_index = is_yolo_index(input.path);
+  if (input.format != "coco" && input.format != "csv") admit_unread(listing);  // Those two copy no image unread.
   leave_out_pairs(input.path, input, listing.images);
 
-  DetectedInput detected;
-  if (is_detected) input = (detected = detect_format(input, listing)).input;
-  if (is_unasked && input.masks.empty()) detected.warning = warn_of_unasked(input, listing);
-  if (is_unasked) input.format = "none";
-  const DatasetFormat* format = find_format(input.format);
-  if (format == nullptr) throw UsageError{fmt::format("--labels: there is no format called {}", input.format)};
-  check_flags(input);
-
   // Objects may have masks beside them, as in images/, labels/ and masks/.
-  const bool seeks_masks =
-      input.masks.empty() && (is_detected || recipe.version > 1) && input.format != "none" && input.format != "folders";
+  const bool seeks_masks = input.masks.empty() && (is_auto || request.recipe.version > 1) && input.format != "none" &&
+                           input.format != "folders";
   if (!input.masks.empty()) leave_out_masks(input.path, input, listing.images);
   if (seeks_masks) leave_out_masks_beside(listing.images);
-  const bool seeks_depth = std::ranges::count(input.pairs, depth_folder, &ImagePair::name) == 0 &&
-                           (is_yolo_index(input.path) || is_detected);
+  const bool seeks_depth =
+      std::ranges::count(input.pairs, depth_folder, &ImagePair::name) == 0 && (is_index || is_auto);
   if (seeks_depth) leave_out_masks_beside(listing.images, depth_folder);
-  Dataset dataset = format->open({input, recipe, listing, options.output, is_detected || recipe.version > 1});
+
+  Dataset dataset = format.open(request);
+  std::vector<std::string> unread;
+  if (!dataset.info.has_index && (is_index || is_folder(input.path)))
+    unread = keep_held_out_unread(dataset, request.recipe);
   if (!input.masks.empty()) add_masks(dataset, input);
   if (seeks_masks && has_masks_beside(dataset.samples)) add_masks_beside(dataset, input);
   add_pairs(dataset, input);
   if (seeks_depth && has_depth_maps(dataset)) add_depth_maps(dataset, input);
+  warn_of_unread(dataset, listing, unread);
+  return dataset;
+}
+
+Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& options) {
+  const bool is_auto_typed = input.format == "auto";
+  input.format = format_asked(input, recipe);
+  const bool is_unasked = input.format.empty(), is_detected = input.format == "auto";
+  const bool is_declined = input.format == "none", is_plain = (is_unasked || is_declined) && input.masks.empty();
+
+  Listing listing;
+  if (is_folder(input.path)) listing = list_folder(input.path, options.output, is_plain ? options.enough : all_images);
+  const bool is_listed_whole = !is_plain || listing.images.size() < options.enough;
+  check_pairs(input);
+  leave_out_pairs(input.path, input, listing.images);
+  const ReadRequest request{input, recipe, listing, options.output, is_detected || recipe.version > 1};
+
+  DetectedInput detected;
+  if (is_detected) input = (detected = detect_format(input, listing)).input;
+  if (is_unasked && input.masks.empty()) detected = warn_of_unasked(request);
+  if (is_unasked) input.format = "none";
+
+  const DatasetFormat* format = find_format(input.format);
+  if (format == nullptr) throw UsageError{fmt::format("--labels: there is no format called {}", input.format)};
+  check_flags(input);
+  Dataset dataset = open_with_masks(*format, request, listing, is_detected || is_auto_typed);
+  if (!is_declined && is_listed_whole) find_unused_files(dataset, request, detected.left_behind);
+
   const bool shares_stems =
       recipe.output.format != OutputFormat::same || std::ranges::any_of(dataset.samples, [](const Sample& sample) {
         return !sample.sidecars.empty() || !sample.pairs.empty();
@@ -135,6 +169,7 @@ Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& option
 
   if (is_detected) dataset.notices.insert(dataset.notices.begin(), detected.notice);
   if (detected.warning) dataset.warnings.push_back(*detected.warning);
+  report_unused_files(dataset, input, options.requires_labels && (is_auto_typed || input.format != "none"));
   warn_of_augmented_splits(dataset, recipe);
   return dataset;
 }

@@ -9,6 +9,7 @@ namespace augmill {
 struct OpenOptions {
   std::filesystem::path output;     // Never searched. May be empty.
   std::size_t enough = all_images;  // As list_folder has it, for a folder without labels.
+  bool requires_labels = true;      // Refuse a dataset of which no label is read, though it has some.
 };
 
 // The dataset that `input` describes; never an empty one. Throws UsageError.

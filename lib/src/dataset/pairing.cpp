@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -91,13 +90,6 @@ void pair_loosely(std::span<const Sample> samples, const CandidatesOf& candidate
   }
 }
 
-// Text files that lie among labels without being any.
-bool is_note(std::string_view name) {
-  const std::string stem = lowered(without_extension(name));
-  return name.starts_with('.') || stem.starts_with("readme") || stem.starts_with("license") ||
-         std::set<std::string_view>{"classes", "labels", "train", "val", "valid", "test"}.contains(stem);
-}
-
 }  // namespace
 
 std::vector<PairedFile> pair_files(std::span<const Sample> samples, const CandidatesOf& candidates_of) {
@@ -115,26 +107,6 @@ std::vector<PairedFile> pair_files(std::span<const Sample> samples, const Candid
   }
   if (!all_found) pair_loosely(samples, candidates_of, paired);
   return paired;
-}
-
-std::optional<std::string> warn_of_orphans(std::span<const Sample> samples, std::string_view extension) {
-  struct Folder {
-    std::string shown;
-    std::unordered_set<std::string_view> paired;
-  };
-  std::map<std::string, Folder> folders;
-  for (const Sample& sample : samples)
-    if (const Sidecar* sidecar = sample.object_file(); sidecar != nullptr && !sidecar->file.empty())
-      folders.try_emplace(folder_prefix(sidecar->file), Folder{folder_prefix(sidecar->name)})
-          .first->second.paired.insert(last_part(sidecar->file));
-
-  std::set<std::string> orphans;
-  for (const auto& [path, folder] : folders)
-    for (const auto& file : files_in(path + '.', {extension}))
-      if (const std::string name = file.filename(); !folder.paired.contains(name) && !is_note(name))
-        orphans.insert(folder.shown + name);
-  if (orphans.empty()) return std::nullopt;
-  return fmt::format("left out {} label files that have no image, such as {}", orphans.size(), *orphans.begin());
 }
 
 }  // namespace augmill

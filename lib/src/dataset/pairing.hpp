@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,8 +24,5 @@ using CandidatesOf = std::function<std::vector<PairedFile>(const Sample&)>;
 // spelled as on the disk; its `file` is empty, and its `name` the first candidate's, if there is none.
 // Throws InputError, with the candidates, where such a pairing is not unique.
 std::vector<PairedFile> pair_files(std::span<const Sample> samples, const CandidatesOf& candidates_of);
-
-// A warning of the files of objects that lie beside those of the samples, and belong to none.
-std::optional<std::string> warn_of_orphans(std::span<const Sample> samples, std::string_view extension);
 
 }  // namespace augmill

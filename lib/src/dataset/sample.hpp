@@ -44,6 +44,7 @@ struct Sample {
   std::uint32_t record = 0;          // The reader's own number for it.
   std::uint16_t layout_length = 0;   // How much of `name` is the format's own folders, as "images/train/" is.
   Split split = Split::train;
+  bool is_unread = false;  // Held out, and in a format that can only be copied.
 
   [[nodiscard]] std::string layout() const { return name.substr(0, layout_length); }
 

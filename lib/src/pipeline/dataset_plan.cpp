@@ -64,6 +64,7 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
       shard_(options.shard),
       max_pixels_(options.max_pixels) {
   choose_format(options.to);
+  leave_out_uncopied();
   require_classes(recipe, dataset_.info);
   check_needs();
   if (!dataset_.info.mask_names.empty())
@@ -188,6 +189,19 @@ void DatasetPlan::choose_format(const std::string& to) {
         "the masks keep their values, and nothing in INPUT names those, so there is no classes.txt");
 }
 
+// Held-out files in formats that are not read can only be copied.
+void DatasetPlan::leave_out_uncopied() {
+  const auto is_lost = [&](const Sample& sample) { return sample.is_unread && !copies(sample); };
+  const auto first = std::ranges::find_if(dataset_.samples, is_lost);
+  if (first == dataset_.samples.end()) return;
+  const std::string name = first->name;
+  dataset_.warnings.push_back(
+      fmt::format("left out {} held-out files in formats that augmill does not read, such as {}, as this run changes "
+                  "held-out images "
+                  "or their labels",
+                  std::erase_if(dataset_.samples, is_lost), name));
+}
+
 void DatasetPlan::prepare_split() {
   std::vector<Sample>& all = dataset_.samples;
   const auto held_out = std::ranges::find_if(all, [](const Sample& sample) { return sample.split != Split::train; });
@@ -284,7 +298,7 @@ bool DatasetPlan::augments(const Sample& sample) const {
 bool DatasetPlan::copies(const Sample& sample) const {
   const bool changes =
       format_ != nullptr || has_dataset_keys(recipe_) || (recipe_.pipeline && !recipe_.pipeline->preprocess.empty());
-  return !augments(sample) && !recipe_.read_held_out && !changes && !dataset_.info.has_index;
+  return !augments(sample) && (!recipe_.read_held_out || sample.is_unread) && !changes && !dataset_.info.has_index;
 }
 
 Annotations DatasetPlan::read(const Sample& sample, const EncodedImage& image) const {

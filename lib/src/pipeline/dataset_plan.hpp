@@ -90,6 +90,7 @@ class DatasetPlan {
   }
 
   void choose_format(const std::string& to);
+  void leave_out_uncopied();
   void prepare_split();
   void map_classes(Survey& survey, Shard shard);
   void make_writer(const PlanOptions& options);

@@ -20,6 +20,13 @@ InputImage::InputImage(std::string name, const std::string& file, const ReadOpti
   hash_ = hash_of(file_);
 }
 
+InputImage::InputImage(std::string name, const std::string& file)
+    : name_(std::move(name)), damage_("is in a format that augmill does not read") {
+  read_file(file, file_);
+  header_ = {.bytes = file_, .stored = {1, 1}};
+  hash_ = hash_of(file_);
+}
+
 InputImage::InputImage(std::string name, const cv::Mat& image, const ReadOptions& options) : name_(std::move(name)) {
   const bool alpha = options.alpha == Alpha::keep && (image.channels() == 2 || image.channels() == 4);
   const int channels = image.channels() - (alpha ? 1 : 0);

@@ -16,6 +16,9 @@ class InputImage {
   // Throws InputError with the cause.
   InputImage(std::string name, const std::string& file, const ReadOptions& options, std::int64_t max_pixels);
 
+  // A file in a format that is not read, to be copied. Its header says one pixel.
+  InputImage(std::string name, const std::string& file);
+
   // `image` has samples that a file may have. With `Alpha::keep`, the last of 2 or 4 channels is alpha.
   InputImage(std::string name, const cv::Mat& image, const ReadOptions& options);
 

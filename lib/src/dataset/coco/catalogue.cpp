@@ -19,7 +19,7 @@ InputError wrong_record(const CocoCatalogue& catalogue, JsonView record, std::st
   return InputError{fmt::format("{}: {}", catalogue.place_of(record, kind), why)};
 }
 
-Category read_category(JsonView json, CocoCatalogue& catalogue) {
+Category read_category(JsonView json, const CocoCatalogue& catalogue) {
   const JsonMembers members = json.members();
   const JsonView id = member(members, "id");
   Category category{.id = static_cast<std::int64_t>(id.number().value_or(std::ssize(catalogue.categories))),
@@ -31,10 +31,7 @@ Category read_category(JsonView json, CocoCatalogue& catalogue) {
 
   if (category.flip_index.empty()) {
     category.flip_index = infer_flip_index(category.keypoints);
-    if (has_initialled_sides(category.keypoints))
-      catalogue.warnings.push_back(fmt::format(
-          "keypoints of \"{}\" seem to be marked L and R, but a mirror swaps only left and right; add a flip_idx",
-          category.name));
+    category.flip_is_inferred = true;
     return category;
   }
   if (category.keypoints.empty()) category.keypoints.resize(category.flip_index.size());

@@ -31,7 +31,6 @@ struct CocoCatalogue {
   JsonMembers rest;  // All but the images and annotations.
   std::vector<CocoImage> images;
   std::map<std::string, CategoryRef> categories;  // By id.
-  std::vector<std::string> warnings;
   std::vector<std::int64_t>
       first_lines;  // Of each block of the text, so that many errors need not each count all lines.
 

@@ -6,6 +6,7 @@
 #include "augmill/error.hpp"
 #include "dataset/coco/records.hpp"
 #include "dataset/coco/rle.hpp"
+#include "dataset/extra_fields.hpp"
 
 namespace augmill {
 namespace {
@@ -22,11 +23,9 @@ std::vector<double> numbers_in(JsonView json, std::string_view key) {
   return numbers;
 }
 
-// Than an Object's own members do.
-bool says_more(const JsonView::Member& one) {
-  constexpr std::array known{"id",           "image_id", "category_id", "bbox",          "area",
-                             "segmentation", "iscrowd",  "keypoints",   "num_keypoints", "score"};
-  return std::ranges::count(known, one.key) == 0;
+void note_extra_fields(JsonView record, bool is_repaired, Annotations& annotations) {
+  for (const JsonView::Member& one : record.members())
+    if (is_extra_coco_field(one)) note_extra_field(one, is_repaired, annotations);
 }
 
 class AnnotationReader {
@@ -45,7 +44,7 @@ class AnnotationReader {
     const JsonView crowd = member(members_, "iscrowd");
     object_.crowd = crowd.text() == "true" || crowd.number().value_or(0) != 0;
     object_.score = member(members_, "score").number();
-    object_.has_attributes = std::ranges::any_of(members_, says_more);
+    object_.has_attributes = std::ranges::any_of(members_, is_extra_coco_field);
     read_keypoints();
     read_region();
     if (member(member(members_, "attributes").members(), "rotation").number().value_or(0) != 0)
@@ -149,6 +148,12 @@ std::optional<Size> declared_size(const CocoImage& image) {
   return size.area() > 0 ? std::optional{size} : std::nullopt;
 }
 
+bool is_extra_coco_field(const JsonView::Member& one) {
+  constexpr std::array known{"id",           "image_id", "category_id", "bbox",          "area",
+                             "segmentation", "iscrowd",  "keypoints",   "num_keypoints", "score"};
+  return std::ranges::count(known, one.key) == 0;
+}
+
 bool is_image_level(JsonView annotation) {
   return std::ranges::none_of(annotation.members(), [](const JsonView::Member& one) {
     return one.key == "bbox" || one.key == "segmentation" || one.key == "keypoints";
@@ -163,13 +168,20 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
     const JsonView& json = image.annotations[record];
     if (is_image_level(json)) {
       ++annotations.other_records;
+      for (const JsonView::Member& one : json.members())
+        if (holds_coordinates(one) && annotations.warnings_if_moved.empty())
+          annotations.warnings_if_moved.push_back(fmt::format(
+              "an annotation has \"{}\", but no bbox, segmentation or keypoints; it is kept as it is", one.key));
       continue;
     }
     try {
       Object object = AnnotationReader{json, annotations}.read(*catalogue);
       object.record = record;
       object.native = CocoAnnotationRef{catalogue, &json};
+      const bool has_extra_fields = object.has_attributes;
       annotations.add(std::move(object));
+      if (has_extra_fields && !annotations.objects.empty() && annotations.objects.back().record == record)
+        note_extra_fields(json, annotations.objects.back().changed, annotations);
     } catch (const InputError& error) {
       throw InputError{fmt::format("{}: {}", catalogue->place_of(json, "annotation"), error.what())};
     }

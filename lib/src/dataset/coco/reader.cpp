@@ -138,8 +138,6 @@ class CocoOpener {
     source_.merges_categories |= source_.first && categories.all().size() > known;
     source_.all.push_back(catalogue);
     source_.first = source_.all.front();
-    for (const std::string& warning : catalogue->warnings)
-      if (std::ranges::count(dataset_.warnings, warning) == 0) dataset_.warnings.push_back(warning);
     add_samples(catalogue, images_folder(*catalogue, name, split.has_value()), split);
   }
 

@@ -6,6 +6,7 @@
 
 #include "dataset/coco/records.hpp"
 #include "dataset/coco/rle.hpp"
+#include "dataset/extra_fields.hpp"
 #include "dataset/text.hpp"
 #include "util/overloaded.hpp"
 #include "util/string_escape.hpp"
@@ -28,6 +29,10 @@ class RecordWriter {
 
   void drop_urls() {
     std::erase_if(old_, [](const JsonView::Member& one) { return one.key == "url" || one.key.ends_with("_url"); });
+  }
+
+  void drop_coordinates() {
+    std::erase_if(old_, [](const JsonView::Member& one) { return is_extra_coco_field(one) && holds_coordinates(one); });
   }
 
   std::string finish() && {
@@ -128,6 +133,7 @@ std::string format_object(const Object& object, std::int64_t id, const OutputIma
     if (const std::string category = category_id_of(*object.category);
         own == nullptr || own->id.is_null() || coco_id(own->id) != coco_id(record.old("category_id")))
       record.key("category_id") += category;
+  if (object.changed) record.drop_coordinates();
   if (native == nullptr && object.score) record.key("score") += fmt::to_string(*object.score);
   record.key("iscrowd") += object.crowd ? '1' : '0';
   if (!keeps_area(object, record.old("area"))) append_hundredths(record.key("area"), area_of(object.region));

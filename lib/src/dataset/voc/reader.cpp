@@ -133,7 +133,6 @@ class VocOpener {
       throw UsageError{
           fmt::format("{}: has no VOC labels, such as {}\n  INPUT is the folder that holds JPEGImages and Annotations",
                       root_.native(), paired.front().name)};
-    if (auto orphans = warn_of_orphans(samples_, ".xml")) warn(*orphans);
     if (found > 0 && found < samples_.size())
       warn(fmt::format("{} images have no XML file, and get none", samples_.size() - found));
   }

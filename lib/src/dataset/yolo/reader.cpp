@@ -11,6 +11,7 @@
 #include "dataset/pairing.hpp"
 #include "dataset/pairs.hpp"
 #include "dataset/text.hpp"
+#include "dataset/unread_images.hpp"
 #include "dataset/yolo/darknet.hpp"
 #include "dataset/yolo/find_files.hpp"
 #include "dataset/yolo/format.hpp"
@@ -91,6 +92,7 @@ class YoloOpener {
   std::vector<std::string> images_in(const std::filesystem::path& folder) {
     Listing listing = list_folder(folder, request_.output);
     std::ranges::move(listing.warnings, std::back_inserter(dataset_.warnings));
+    std::ranges::move(listing.unread, std::back_inserter(listing.images));  // Those of train are removed later.
     if (!request_.input.masks.empty()) leave_out_masks(folder, request_.input, listing.images);
     leave_out_pairs(folder, request_.input, listing.images);
     return std::move(listing.images);
@@ -115,7 +117,8 @@ class YoloOpener {
 
   void open_darknet(const std::filesystem::path& root) {
     refuse_as_output(root);
-    const Listing listing = list_folder(root, request_.output);
+    Listing listing = list_folder(root, request_.output);
+    admit_unread(listing);
     dataset_ = listed_dataset({{.path = root}, request_.recipe, listing, request_.output});
     read_darknet_files(root, listing, dataset_, source_);
   }
@@ -236,8 +239,7 @@ class YoloOpener {
       sample.sidecars.push_back({{}, std::move(rows->file), std::move(rows->name), std::move(folder), ".txt"});
       ++rows;
     }
-    // A list leaves images out on purpose.
-    if (auto orphans = source_.lists.empty() ? warn_of_orphans(dataset_.samples, ".txt") : std::nullopt) warn(*orphans);
+    dataset_.picks_images = !source_.lists.empty();
     return has_rows;
   }
 

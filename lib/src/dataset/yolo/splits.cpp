@@ -54,7 +54,7 @@ void read_list(const fs::path& list, const fs::path& base, Sources& sources, std
   std::size_t unread = 0;
   for (const std::string_view line : lines_of(text)) {
     if (line.empty()) continue;
-    if (!format_by_name(line)) {
+    if (!format_by_name(line) && !is_unread_format(line)) {
       ++unread;
       continue;
     }
