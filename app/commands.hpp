@@ -21,6 +21,7 @@ using Action = std::function<Exit()>;
 // Each declares its subcommand, which sets `chosen` if the user calls it.
 void add_run(CLI::App& program, Action& chosen);
 void add_convert(CLI::App& program, Action& chosen);
+void add_inspect(CLI::App& program, Action& chosen);
 void add_preview(CLI::App& program, Action& chosen);
 void add_check(CLI::App& program, Action& chosen);
 void add_ops(CLI::App& program, Action& chosen);

@@ -20,6 +20,7 @@ namespace {
 constexpr const char* overview = R"(Examples:
   augmill run recipe.json photos out --copies 4      four augmented copies of each image
   augmill convert voc out --to yolo                  the same images, with labels in another format
+  augmill inspect data.yaml                          what is in a dataset, and what is wrong with it
   augmill preview recipe.json photos -o sheet.png    see what a recipe does first
   augmill ops affine                                 the parameters of one operator
 
@@ -38,8 +39,8 @@ Exit parse_and_run(int argc, const char* const* argv) {
   program.set_version_flag("--version", "augmill " + std::string{version()});
   program.require_subcommand(1);
   Action chosen;
-  for (const auto add : {add_run, add_convert, add_preview, add_check, add_ops, add_schema, add_import, add_replay,
-                         add_merge, add_devices})
+  for (const auto add : {add_run, add_convert, add_inspect, add_preview, add_check, add_ops, add_schema, add_import,
+                         add_replay, add_merge, add_devices})
     add(program, chosen);
   program.footer(overview);  // Last, or the commands would inherit it.
 

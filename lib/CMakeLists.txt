@@ -3,7 +3,7 @@ add_library(augmill::augmill ALIAS augmill)
 augmill_configure(augmill)
 augmill_add_folders(augmill
   src/annotation src/api src/ascend src/batch src/codec src/cpu src/dataset src/device src/image
-  src/ops src/pipeline src/plan src/preview src/recipe src/util)
+  src/inspect src/ops src/pipeline src/plan src/preview src/recipe src/util)
 set_target_properties(augmill PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 target_include_directories(augmill PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)

@@ -20,7 +20,8 @@ ROWS = [
     ["device", "recipe"],
     ["ascend", "dataset"],
     ["pipeline"],
-    ["batch", "preview", "inspect"],
+    ["batch", "preview"],
+    ["inspect"],
     ["api"],
 ]
 PUBLIC, SOURCES, APP = Path("lib/include"), Path("lib/src"), Path("app")

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from conftest import ROOT
 
-COMMANDS = ["run", "convert", "preview", "check", "ops", "schema", "import", "replay", "merge", "devices"]
+COMMANDS = ["run", "convert", "inspect", "preview", "check", "ops", "schema", "import", "replay", "merge", "devices"]
 
 BASH = """
 source "$0/completion.bash"
@@ -62,7 +62,7 @@ def test_commands_complete(complete):
     assert complete("augmill ") == set(COMMANDS)
 
 
-@pytest.mark.parametrize("command", ["run", "preview", "replay"])
+@pytest.mark.parametrize("command", ["run", "inspect", "preview", "replay"])
 def test_flags_complete(augmill, complete, command):
     assert complete(f"augmill {command} --") == flags_in(augmill(command, "--help").stdout)
 

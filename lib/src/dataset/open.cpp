@@ -184,6 +184,7 @@ Dataset open_dataset(const Input& input, const Recipe& recipe, const OpenOptions
   refuse_blind_mirror(dataset.info, recipe);
   return dataset;
 } catch (const InputError& error) {
+  if (options.blames_dataset) throw;
   throw UsageError{error.what()};  // No image can do without the file.
 }
 

@@ -105,10 +105,9 @@ class Page {
     const double tick = tick_for(longest * 1.05), end = tick * std::ceil(longest * 1.05 / tick);
     axes(corner, "Image sizes", "width (across) and height (up), in pixels", {tick, end, false});
     for (const auto& [size, count] : sizes)
-      preview::fill_disc(canvas_,
-                         {corner.x + size.first / end * plot_side, corner.y + (1 - size.second / end) * plot_side},
-                         2.5 + 7 * std::sqrt(static_cast<double>(count - 1) / static_cast<double>(most)),
-                         {heading_color, 0.6});
+      preview::fill_disc(
+          canvas_, {corner.x + size.first / end * plot_side, corner.y + (1 - size.second / end) * plot_side},
+          2.5 + 7 * std::sqrt(static_cast<double>(count - 1) / static_cast<double>(most)), {heading_color, 0.6});
     label(fmt::format("{} size{}; the largest dot is {} image{}", sizes.size(), plural(std::ssize(sizes)), most,
                       plural(most)),
           corner.x + plot_side / 2, corner.y + plot_side + 56, 0.5);

@@ -127,9 +127,9 @@ class Inspector {
         info.format.starts_with("yolo") && info.kind == LabelKind::objects && !info.lists_categories)
       result_.warnings.emplace_back("no data.yaml or list of names was found, so the classes go by their numbers");
     for (const auto& [warning, warned] : warned_)
-      result_.warnings.push_back(
-          fmt::format("{}{}: {}", dataset_.samples[warned.first].name,
-                      warned.count > 1 ? fmt::format(" and {} more", warned.count - 1) : "", warning));
+      result_.warnings.push_back(fmt::format("{}{}: {}", dataset_.samples[warned.first].name,
+                                             warned.count > 1 ? fmt::format(" and {} more", warned.count - 1) : "",
+                                             warning));
   }
 
   const Dataset& dataset_;
@@ -155,7 +155,7 @@ Inspection inspect(const Input& input, const InspectOptions& options) {
   recipe.require_class_names = false;  // Their objects are counted all the same.
   Dataset dataset;
   try {
-    dataset = open_dataset(input, recipe, {.is_inspected = true});
+    dataset = open_dataset(input, recipe, {.requires_labels = false, .blames_dataset = true});
   } catch (const InputError& error) {
     const std::filesystem::path& index = input.annotations.empty() ? input.path : input.annotations;
     return {.format = "unknown", .problems = {{index, "malformed_label", error.what()}}};

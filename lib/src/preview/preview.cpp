@@ -29,21 +29,6 @@ void check_options(const PreviewOptions& options) {
     throw UsageError{"a sheet needs at least one row and one pixel, and copies count from 0"};
 }
 
-void refuse_input_as_sheet(const fs::path& file, const Input& input, const Dataset& dataset) {
-  std::error_code error;
-  if (!fs::exists(file, error)) return;
-  const auto holds_it = [&](const fs::path& folder) {
-    return !folder.empty() && is_within(resolved(file), resolved(folder));
-  };
-  const auto is_it = [&](const Sample& sample) {
-    return sample.name.ends_with(file.filename().native()) && fs::equivalent(sample.file, file, error);
-  };
-  if (holds_it(input.path) || holds_it(input.masks) || std::ranges::any_of(input.pairs, holds_it, &ImagePair::folder) ||
-      std::ranges::any_of(dataset.samples, is_it))
-    throw UsageError{
-        fmt::format("{}: is among the inputs, and is never replaced\n  write the sheet outside INPUT", file.native())};
-}
-
 // Those asked for by name, or else some from all along the list.
 std::vector<OutputId> pick_outputs(const DatasetPlan& plan, const PreviewOptions& options) {
   std::vector<OutputId> augmented, picked;

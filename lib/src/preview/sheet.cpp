@@ -92,6 +92,21 @@ cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
   return sheet;
 }
 
+void refuse_input_as_sheet(const std::filesystem::path& file, const Input& input, const Dataset& dataset) {
+  std::error_code error;
+  if (!std::filesystem::exists(file, error)) return;
+  const auto holds_it = [&](const std::filesystem::path& folder) {
+    return !folder.empty() && is_within(resolved(file), resolved(folder));
+  };
+  const auto is_it = [&](const Sample& sample) {
+    return sample.name.ends_with(file.filename().native()) && std::filesystem::equivalent(sample.file, file, error);
+  };
+  if (holds_it(input.path) || holds_it(input.masks) || std::ranges::any_of(input.pairs, holds_it, &ImagePair::folder) ||
+      std::ranges::any_of(dataset.samples, is_it))
+    throw UsageError{
+        fmt::format("{}: is among the inputs, and is never replaced\n  write the sheet outside INPUT", file.native())};
+}
+
 WriteOptions options_for_sheet(const std::filesystem::path& file) {
   const auto format = format_by_name(file.native());
   if (!has_web_format(file.native()))

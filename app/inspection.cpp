@@ -1,0 +1,97 @@
+#include "inspection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "log.hpp"
+#include "table.hpp"
+#include "util/join.hpp"
+#include "util/string_escape.hpp"
+
+namespace augmill::app {
+namespace {
+
+std::string contents_text(const Inspection& inspection) {
+  constexpr std::size_t most_classes = 20;
+  std::vector<const SplitContents*> splits;
+  Table table{{"labels: " + inspection.format}};
+  for (const char* name : {"train", "val", "test", "minival"})
+    if (const auto split = inspection.splits.find(name); split != inspection.splits.end()) {
+      splits.push_back(&split->second);
+      table.front().emplace_back(name);
+    }
+  if (splits.empty()) return "";
+  if (splits.size() > 1) table.front().emplace_back("all");
+  const auto add_row = [&](std::string title, const auto& count_in) {
+    std::vector<std::string> row{std::move(title)};
+    std::int64_t sum = 0;
+    for (const SplitContents* split : splits) {
+      sum += count_in(*split);
+      row.push_back(std::to_string(count_in(*split)));
+    }
+    if (splits.size() > 1) row.push_back(std::to_string(sum));
+    if (sum > 0) table.push_back(std::move(row));
+  };
+  add_row("images", [](const SplitContents& split) { return split.images; });
+  add_row("objects", [](const SplitContents& split) { return split.objects; });
+  const auto totals = class_totals(inspection);
+  for (const auto& total : std::span{totals}.first(std::min(totals.size(), most_classes)))
+    add_row("  " + total.first, [&](const SplitContents& split) {
+      return split.classes.contains(total.first) ? split.classes.at(total.first) : 0;
+    });
+  std::string text = join(table_lines(table), "\n", std::identity{}) + '\n';
+  if (totals.size() > most_classes)
+    text += fmt::format("  and {} more, down to {} of {}; --json lists them\n", totals.size() - most_classes,
+                        totals.back().second, printable(totals.back().first));
+  return text;
+}
+
+// A message may carry a hint on an indented line.
+std::string problem_text(const Problem& problem) {
+  std::string_view message = problem.message;
+  std::string text = message.starts_with(problem.input + ':') ? "  " : fmt::format("  {}: ", printable(problem.input));
+  for (std::size_t end = 0; (end = message.find("\n  ")) != std::string_view::npos; message.remove_prefix(end + 1))
+    text += printable(message.substr(0, end)) + "\n  ";
+  return text + printable(message) + '\n';
+}
+
+std::string problems_text(std::span<const Problem> problems) {
+  constexpr std::size_t most_of_a_kind = 10;
+  std::map<std::string, std::vector<const Problem*>> by_kind;
+  for (const Problem& problem : problems) by_kind[problem.kind].push_back(&problem);
+  std::string text;
+  for (const auto& [kind, all] : by_kind) {
+    text += fmt::format("{}: {}\n", kind, all.size());
+    for (const Problem* problem : std::span{all}.first(std::min(all.size(), most_of_a_kind)))
+      text += problem_text(*problem);
+    if (all.size() > most_of_a_kind)
+      text += fmt::format("  and {} more; --json lists them\n", all.size() - most_of_a_kind);
+  }
+  return text + (problems.empty() ? "no problems" : counted(std::ssize(problems), "problem")) + '\n';
+}
+
+}  // namespace
+
+std::string inspection_text(const Inspection& inspection) {
+  const std::string contents = contents_text(inspection);
+  return contents + (contents.empty() ? "" : "\n") + problems_text(inspection.problems);
+}
+
+std::string inspection_json(const Inspection& inspection) {
+  const auto count = [](const auto& entry) { return fmt::format("{}: {}", json_string(entry.first), entry.second); };
+  const auto split = [&](const auto& entry) {
+    return fmt::format(R"({}: {{"images": {}, "objects": {}, "classes": {{{}}}}})", json_string(entry.first),
+                       entry.second.images, entry.second.objects, join(entry.second.classes, ", ", count));
+  };
+  const auto problem = [](const Problem& one) {
+    return fmt::format(R"({{"input": {}, "kind": {}, "message": {}}})", json_string(one.input), json_string(one.kind),
+                       json_string(one.message));
+  };
+  return fmt::format(R"({{"format": {}, "images": {}, "splits": {{{}}}, "problems": [{}], "warnings": [{}]}})",
+                     json_string(inspection.format), inspection.images, join(inspection.splits, ", ", split),
+                     join(inspection.problems, ", ", problem), join(inspection.warnings, ", ", json_string));
+}
+
+}  // namespace augmill::app
