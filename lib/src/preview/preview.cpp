@@ -12,7 +12,6 @@
 #include "preview/steps_sheet.hpp"
 #include "util/machine.hpp"
 #include "util/parallel.hpp"
-#include "util/paths.hpp"
 
 namespace augmill::preview {
 namespace {

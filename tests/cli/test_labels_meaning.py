@@ -1,0 +1,147 @@
+"""What a label says is kept, or the change is reported: ambiguous rows, coordinates in other fields, and text."""
+
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import yaml
+from label_tools import rows, summary
+from layouts import FLIP_ONLY, IMAGE, YOLO, bndbox, coco_json, lay_out, voc_xml
+
+
+@pytest.fixture
+def flip(augmill, tmp_path):
+    """Lay out the files in in/, and flip them into out/."""
+
+    def run(files, *flags, source="in", steps=FLIP_ONLY, code=0):
+        lay_out(tmp_path / "in", files)
+        return augmill("run", steps, source, "out", "--json", "--overwrite", *flags, code=code, cwd=tmp_path)
+
+    return run
+
+
+def text_of(*numbers):
+    return "0 " + " ".join(f"{number:.6f}" for number in numbers) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "code", "words"),
+    [
+        ("0 0.2 0.5 0.2 0.5 0.15 0.3 0.25 0.3 0.2 0.5 0.15 0.7 0.25 0.7", 0, "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 0.6 0.3 0.5 0.5 0.4 0.7 0.6 0.7", 0, "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 1 0.6 0.3 1", 0, "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 2 0.6 0.3 2", 1, "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 2", 1, "kpt_shape"),
+        ("0 0.1 0.1 0.4 0.2 0.35 0.5 0.05 0.4", 0, "yolo-obb"),
+        ("0 0.2 0.5 0.2 0.5 0.9", 0, "extra field"),
+        ("0 0.2 0.5 0.2 0.5 0.9 1", 0, "other fields"),
+    ],
+)
+def test_an_ambiguous_row_is_never_taken_silently(flip, row, code, words):
+    assert words in flip({"a.jpg": IMAGE, "a.txt": row}, "--labels", "yolo", code=code).stderr
+
+
+def test_with_kpt_shape_it_is_a_pose(flip, tmp_path):
+    files = {"labels/train/a.txt": "0 0.2 0.5 0.2 0.5 0.15 0.3 0.22 0.4", "labels/val/v.txt": ""}
+    files["data.yaml"] = YOLO["data.yaml"] + "kpt_shape: [2, 2]\nflip_idx: [1, 0]\n"
+    flip(YOLO | files, "--strict", source="in/data.yaml")
+    assert rows(tmp_path / "out/labels/train/a.txt") == [[0, 0.8, 0.5, 0.2, 0.5, 0.78, 0.4, 0.85, 0.3]]
+
+
+def test_random_poses_are_noticed_and_random_polygons_are_not(flip, augmill, tmp_path):
+    rng, files, count = np.random.default_rng(0), {}, 100
+    for number in range(count):
+        size = rng.uniform(0.1, 0.9, 2)
+        centre = rng.uniform(size / 2, 1 - size / 2)
+        points = centre + size * rng.uniform(-0.5, 0.5, (17, 2))
+        angles = np.linspace(0, 2 * np.pi, 19, endpoint=False) + rng.uniform(0, 7)
+        ring = centre + size / 2 * rng.uniform(0.8, 1, (19, 1)) * np.stack([np.cos(angles), np.sin(angles)], 1)
+        files |= {f"pose/{number}.png": IMAGE, f"pose/{number}.txt": text_of(*centre, *size, *points.flat)}
+        files |= {f"ring/{number}.png": IMAGE, f"ring/{number}.txt": text_of(*ring.flat)}
+    flip(files, "--labels", "yolo", "--strict", source="in/ring")
+    assert f"and {count - 1} more: rows are taken for polygons" in augmill("inspect", tmp_path / "in/pose").stderr
+
+
+def flipped_annotation(flip, tmp_path, **fields):
+    done = flip({"a.jpg": IMAGE, "set.json": coco_json("a.jpg", **fields)}, "--labels", "coco")
+    return json.loads((tmp_path / "out/annotations.json").read_text())["annotations"][0], summary(done)["warnings"]
+
+
+KEYPOINTS = [7, 12, 2, 5, 6, 2, 10, 6, 2]
+
+
+@pytest.mark.parametrize(
+    "pair", ["LEye REye", "L_Eye R_Eye", "lshoulder rshoulder", "eye.L eye.R", "LeftEye RightEye", "hipL hipR"]
+)
+def test_a_mirror_swaps_keypoints_however_their_sides_are_spelled(flip, tmp_path, pair):
+    written, warnings = flipped_annotation(flip, tmp_path, keypoint_names=["Nose", *pair.split()], keypoints=KEYPOINTS)
+    assert (written["keypoints"], warnings) == ([32, 12, 2, 29, 6, 2, 34, 6, 2], [])
+
+
+def test_a_mirror_of_keypoints_without_a_pair_says_so(flip, tmp_path):
+    written, warnings = flipped_annotation(flip, tmp_path, keypoint_names=["0", "1", "2"], keypoints=KEYPOINTS)
+    assert written["keypoints"] == [32, 12, 2, 34, 6, 2, 29, 6, 2]
+    assert len(warnings) == 1 and "flip_idx" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("face_box", [5, 6, 3, 3]), ("lefthand_kpts", [5, 6, 1]), ("headCenter", {"x": 5, "y": 6})]
+)
+def test_coordinates_in_another_field_are_left_out_with_a_warning(flip, tmp_path, key, value):
+    written, warnings = flipped_annotation(flip, tmp_path, **{key: value, "face_valid": True})
+    assert key not in written and written["face_valid"] is True
+    assert len(warnings) == 1 and key in warnings[0]
+
+
+def test_other_lists_of_numbers_are_kept_with_a_warning(flip, tmp_path):
+    written, warnings = flipped_annotation(flip, tmp_path, gaze=[5, 6])
+    assert written["gaze"] == [5, 6] and "gaze" in warnings[0]
+
+
+def test_a_part_of_a_part_moves(flip, tmp_path):
+    parts = f"<part><name>head</name>{bndbox(5, 6, 10, 9)}<part><name>eye</name>{bndbox(6, 7, 7, 8)}</part></part>"
+    flip({"a.jpg": IMAGE, "a.xml": voc_xml(inner=parts)}, "--labels", "voc", "--strict")
+    box = ElementTree.parse(tmp_path / "out/a.xml").find("object/part/part/bndbox")
+    assert [edge.text for edge in box] == ["34", "7", "35", "8"]
+
+
+def test_a_reflected_border_of_an_instance_mask_earns_a_warning(flip):
+    ids = np.zeros((64, 64), np.uint16)
+    for number in range(16):
+        ids[number // 4 * 16 + 3 :][:9, number % 4 * 16 + 3 :][:, :9] = number + 1
+    steps = {"pipeline": [{"op": "affine", "rotate": 45, "border": "reflect"}]}
+    done = flip({"images/a.png": (64, 64), "masks/a.png": ids}, "--labels", "masks", steps=steps)
+    assert "instance" in summary(done)["warnings"][0]
+
+
+@pytest.mark.parametrize("name", [r'"traffic\_light"', r'"a\x7Fb"', r'"a\Nb\Lc"', "裂纹", "'no'", '"1"', r'"a\tb: #"'])
+@pytest.mark.parametrize("flags", [[], ["--to", "yolo"]], ids=["mirrored", "converted"])
+def test_a_class_name_reads_back_unchanged(flip, tmp_path, name, flags):
+    flip(YOLO | {"data.yaml": YOLO["data.yaml"].replace("part", name)}, *flags, source="in/data.yaml")
+    assert yaml.safe_load((tmp_path / "out/data.yaml").read_bytes())["names"][0] == yaml.safe_load(name)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("裂纹", "GB2312"), ("pièce", "windows-1252")])
+def test_other_encodings_are_refused_by_file_and_line(flip, name, encoding):
+    text = YOLO["data.yaml"].replace("part", name).encode(encoding)
+    assert "data.yaml:3: is not UTF-8" in flip(YOLO | {"data.yaml": text}, source="in/data.yaml", code=2).stderr
+
+    xml = f'<?xml version="1.0" encoding="{encoding}"?>\n{voc_xml(name=name)}'.encode(encoding)
+    done = flip({"voc/a.jpg": IMAGE, "voc/a.xml": xml}, "--labels", "voc", source="in/voc", code=1)
+    assert "a.xml:2" in done.stderr and encoding in done.stderr and "convert it to UTF-8" in done.stderr
+
+    text = coco_json("a.jpg").replace("thing", name).encode(encoding)
+    done = flip({"coco/a.jpg": IMAGE, "coco/set.json": text}, "--labels", "coco", source="in/coco", code=2)
+    assert "set.json:1" in done.stderr and "UTF-8" in done.stderr
+
+
+def test_a_message_is_not_cut_at_a_nul(flip):
+    done = flip({"a.jpg": IMAGE, "a.txt": bytes(16)}, "--labels", "yolo", code=1)
+    assert "a.txt:1" in done.stderr and "is not a usable number" in done.stderr
+    assert summary(done)["failures"][0]["error"].endswith("is not a usable number")
+
+
+def test_deep_xml_is_refused_with_the_limit(flip):
+    files = {"a.jpg": IMAGE, "a.xml": voc_xml(inner="<x>" * 20_000 + "</x>" * 20_000)}
+    assert "the limit is 32 levels" in flip(files, "--labels", "voc", code=1).stderr
