@@ -9,7 +9,9 @@
 #include <unordered_map>
 
 #include "augmill/error.hpp"
+#include "dataset/names.hpp"
 #include "dataset/open.hpp"
+#include "dataset/pairing.hpp"
 #include "device/whole_images.hpp"
 #include "inspect/charts.hpp"
 #include "inspect/examine.hpp"
@@ -142,6 +144,16 @@ class Inspector {
   Inspection result_;
 };
 
+// The message starts with the file at fault, and perhaps its line.
+Inspection unopened(const Input& input, const char* kind, const std::string& message) {
+  std::string file = message.substr(0, message.find(": "));
+  if (const auto end = file.find_last_not_of("0123456789"); end != std::string::npos && file[end] == ':')
+    file.resize(end);
+  const std::string root = (is_folder(input.path) ? input.path : input.path.parent_path()) / "";
+  if (file.starts_with(root)) file.erase(0, root.size());
+  return {.format = "unknown", .problems = {{file, kind, message}}};
+}
+
 }  // namespace
 
 Inspection inspect(const Input& input, const InspectOptions& options) {
@@ -156,9 +168,10 @@ Inspection inspect(const Input& input, const InspectOptions& options) {
   Dataset dataset;
   try {
     dataset = open_dataset(input, recipe, {.requires_labels = false, .blames_dataset = true});
+  } catch (const AmbiguousPairing& error) {
+    return unopened(input, "unpaired_label", error.what());
   } catch (const InputError& error) {
-    const std::filesystem::path& index = input.annotations.empty() ? input.path : input.annotations;
-    return {.format = "unknown", .problems = {{index, "malformed_label", error.what()}}};
+    return unopened(input, "malformed_label", error.what());
   }
   if (!options.chart.empty()) preview::refuse_input_as_sheet(options.chart, input, dataset);
   return Inspector{dataset, input, recipe, options}.run();

@@ -67,11 +67,27 @@ class RowReader {
           return false;
       return true;
     };
-    // A polygon's second point lies among the others, and a width and height seldom do.
-    return !holds(3) && (values_.size() == 7 || holds_keypoints(2) || holds_keypoints(3));
+    if (values_.size() == 7) return !holds(3);
+    // A polygon's second point lies among the others. Where a width and height do too, the order tells.
+    return holds_keypoints(3) || (holds_keypoints(2) && (!holds(3) || crosses_itself()));
   }
 
  private:
+  // Looks at the first edges only, as it compares them all.
+  [[nodiscard]] bool crosses_itself() const {
+    const std::size_t count = values_.size() / 2, edges = std::min<std::size_t>(count, 64);
+    const auto at = [&](std::size_t index) { return point(1 + 2 * (index % count)); };
+    const auto straddles = [&](std::size_t one, std::size_t other) {
+      constexpr double rounding = 1e-6;  // The two edges of a bridge lie on each other.
+      const Point along = at(other + 1) - at(other);
+      return cross(along, at(one) - at(other)) * cross(along, at(one + 1) - at(other)) < -rounding;
+    };
+    for (std::size_t one = 2; one < edges; ++one)
+      for (std::size_t other = 0; other + 1 < one; ++other)
+        if (straddles(one, other) && straddles(other, one)) return true;
+    return false;
+  }
+
   [[nodiscard]] YoloRow row() const {
     YoloRow row{.confidence = used_ < words_.size() ? std::string{words_.back()} : ""};
     for (std::size_t field = 1; field < used_; ++field) (row.fields += ' ') += words_[field];
