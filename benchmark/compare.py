@@ -26,6 +26,7 @@ PACKAGES = (
     "torchvision",
     "keras",
     "pyvips-binary",
+    "ultralytics",
 )
 # These take a minute over a whole run, so they get the first fifth of its inputs.
 SLOW_PEERS = ("torchvision", "keras")
@@ -43,6 +44,7 @@ class Contestant:
     command: list[str | Path]
     outputs: int
     times_itself: bool = True
+    writes: bool = True
 
     def run(self, output: Path, suffix: str) -> Timing:
         # GNU time measures a child of its own, whose peak does not start from this interpreter's.
@@ -55,7 +57,7 @@ class Contestant:
                 sys.exit(f"{self.command[0]} failed:\n{done.stderr}")
             megabytes = int(peak.read()) / 1024
         written = sum(1 for _ in output.rglob(f"*{suffix}"))
-        if written != self.outputs:
+        if self.writes and written != self.outputs:
             sys.exit(f"{self.command} wrote {written} images, not {self.outputs}")
         shutil.rmtree(output)
         return Timing(self.outputs / (float(done.stdout.split()[-1]) if self.times_itself else seconds), megabytes)
@@ -85,8 +87,8 @@ def contestants(name: str, source: Path, scratch: Path, options: argparse.Namesp
     recipe.write_text(json.dumps(work.recipe()))
 
     def augmill(*program: str | Path, jobs: str = jobs) -> Contestant:
-        masks = [f"--masks={masks_beside(inputs)}"] if work.masks else []
-        command = [*program, "run", recipe, inputs, output, "--quiet", f"--jobs={jobs}", *masks]
+        labels = [f"--masks={masks_beside(inputs)}"] if work.masks else ["--labels=yolo"] if work.boxes else []
+        command = [*program, "run", recipe, inputs, output, "--quiet", f"--jobs={jobs}", *labels]
         return Contestant(command, work.outputs, times_itself=False)
 
     ours, tools = options.build / "augmill", options.build / "benchmark"
@@ -95,9 +97,9 @@ def contestants(name: str, source: Path, scratch: Path, options: argparse.Namesp
         field[NARROW] = augmill("env", f"LD_PRELOAD={tools / 'libwithout_avx512.so'}", ours)
     if options.jobs > 1:
         field[ONE_JOB] = augmill(ours, jobs="1")
-    if options.against:
+    if options.against and not work.boxes:
         field[f"augmill {options.against}"] = augmill(earlier_program(options.against))
-    if not (work.png or work.masks):
+    if not (work.png or work.masks or work.boxes):
         floor = [tools / "codec_floor", inputs, output, str(work.side), str(work.copies), jobs]
         field[FLOOR] = Contestant(floor, work.outputs)
 
@@ -106,7 +108,8 @@ def contestants(name: str, source: Path, scratch: Path, options: argparse.Namesp
     for peer in peers:
         python = options.peers_x / "bin" / "python" if peer == "albumentationsx" else sys.executable
         folder, outputs = (some_inputs, work.outputs // 5) if peer in SLOW_PEERS else (inputs, work.outputs)
-        field[peer] = Contestant([python, HERE / "peers.py", peer, name, folder, output, jobs], outputs)
+        command = [python, HERE / "peers.py", peer, name, folder, output, jobs]
+        field[peer] = Contestant(command, outputs, writes=peer != "ultralytics")
     return field
 
 

@@ -33,6 +33,13 @@ def write_mask(image: Path, target: Path) -> None:
     cv2.imwrite(str(target), mask)
 
 
+def write_boxes(target: Path) -> None:
+    """Seven, as an image of COCO has on average."""
+    rng = random.Random(target.name)
+    boxes = [[rng.uniform(*span) for span in [(0.2, 0.8)] * 2 + [(0.05, 0.4)] * 2] for _ in range(7)]
+    target.write_text("".join(f"{label} {x:.6f} {y:.6f} {w:.6f} {h:.6f}\n" for label, (x, y, w, h) in enumerate(boxes)))
+
+
 def write_png(image: Path, target: Path) -> None:
     import cv2
 
@@ -45,10 +52,16 @@ def stage_inputs(work: Workload, source: Path, count: int, target: Path) -> Path
     if not files:
         sys.exit(f"there are no JPEGs in {source}")
     target.mkdir()
+    images = target / "images" if work.boxes else target
     if work.masks:
         masks_beside(target).mkdir()
+    if work.boxes:
+        images.mkdir()
+        (target / "labels").mkdir()
     for number, file in zip(range(count), itertools.cycle(files)):
-        (write_png if work.png else shutil.copyfile)(file, target / f"{number:06}{work.suffix}")
+        (write_png if work.png else shutil.copyfile)(file, images / f"{number:06}{work.suffix}")
+        if work.boxes:
+            write_boxes(target / "labels" / f"{number:06}.txt")
         if work.masks:
             write_mask(file, masks_beside(target) / f"{number:06}.png")
     return target

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -156,6 +156,24 @@ def with_libvips(work: Workload) -> Augment:
     return augment
 
 
+def with_ultralytics(work: Workload) -> Augment:
+    """The dataset of its training loader, with the default settings. It encodes and writes nothing."""
+    sys.modules["albumentations"] = None  # type: ignore[assignment]  # Its optional steps stay off.
+    from ultralytics.cfg import get_cfg
+    from ultralytics.data import YOLODataset
+
+    @cache
+    def dataset_of(folder: Path) -> Any:
+        data = {"names": dict(enumerate("abcdefg")), "channels": 3}
+        return YOLODataset(str(folder), imgsz=work.side, augment=True, hyp=get_cfg(), batch_size=16, data=data)
+
+    def augment(source: str, targets: list[str]) -> None:
+        for _ in targets:
+            dataset_of(Path(source).parent)[int(Path(source).stem)]
+
+    return augment
+
+
 PEERS: dict[str, Callable[[Workload], Augment]] = {
     "albumentations": with_albumentations,
     "albumentationsx": partial(with_albumentations, x=True),
@@ -163,6 +181,7 @@ PEERS: dict[str, Callable[[Workload], Augment]] = {
     "torchvision": with_torchvision,
     "keras": with_keras,
     "libvips": with_libvips,
+    "ultralytics": with_ultralytics,
 }
 
 
@@ -249,14 +268,17 @@ def time_dali(work: Workload, tasks: list[Task], jobs: int) -> float:
 
 def main() -> None:
     os.environ.update(NO_ALBUMENTATIONS_UPDATE="1", ALBUMENTATIONS_NO_TELEMETRY="1", ALBUMENTATIONS_OFFLINE="1")
+    os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
     os.environ.update(KERAS_BACKEND="torch", OMP_NUM_THREADS="1", VIPS_CONCURRENCY="1")
     peer, name, source, target, jobs = sys.argv[1:]
     work = WORKLOADS[name]
     Path(target).mkdir(parents=True)
     tasks = [
         (str(file), [f"{target}/{file.stem}_{copy}{work.suffix}" for copy in range(work.copies)])
-        for file in sorted(Path(source).iterdir())
+        for file in sorted(Path(source, "images" if work.boxes else "").iterdir())
     ]
+    if peer == "ultralytics":  # A loader makes one sample of each image in an epoch.
+        tasks = [(file, [targets[copy]]) for copy in range(work.copies) for file, targets in tasks]
     print(time_dali(work, tasks, int(jobs)) if peer == "dali" else time_processes(peer, work, tasks, int(jobs)))
 
 

@@ -20,8 +20,8 @@ os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="f
 sys.modules["albumentations"] = None  # type: ignore[assignment]  # Its optional steps stay off.
 
 import numpy as np  # noqa: E402
-from ultralytics.cfg import get_cfg  # type: ignore[import-not-found, unused-ignore]  # noqa: E402
-from ultralytics.data import YOLODataset  # type: ignore[import-not-found, unused-ignore]  # noqa: E402
+from ultralytics.cfg import get_cfg  # noqa: E402
+from ultralytics.data import YOLODataset  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -26,6 +26,7 @@ class Workload:
     peers: tuple[str, ...]
     png: bool = False  # Of the inputs and the outputs, in place of JPEG.
     masks: bool = False
+    boxes: bool = False  # Then the inputs are in images/, beside labels/.
 
     @property
     def suffix(self) -> str:
@@ -37,6 +38,15 @@ class Workload:
             return [{"op": "resize", **square, "interpolation": "lanczos3"}]  # The filter of libvips' thumbnail.
         if self.kind == "classify":
             return [{"op": "random_resized_crop", **square}, FLIP, HSV]
+        if self.kind == "mosaic":
+            shift = {"translate_x": [-0.05, 0.05], "translate_y": [-0.05, 0.05]}
+            return [
+                {"op": "mosaic", "width": 2 * self.side, "height": 2 * self.side, "fit": "none"},
+                {"op": "affine", "scale": [0.5, 1.5], **shift, "fill_value": LETTERBOX_GRAY},
+                {"op": "crop", **square},
+                {"op": "hsv", "hue": [-5.4, 5.4], "saturation": [0.3, 1.7], "value": [0.6, 1.4]},
+                FLIP,
+            ]
         if self.kind == "detect":
             fill = {"fill_value": LETTERBOX_GRAY}
             shift = {"translate_x": [-0.1, 0.1], "translate_y": [-0.1, 0.1]}
@@ -52,7 +62,10 @@ class Workload:
 
     def recipe(self) -> dict[str, Any]:
         output = {"format": "png"} if self.png else {"format": "jpeg", "quality": QUALITY}
-        return {"seed": 1, "copies": self.copies, "input": {"mode": "rgb"}, "output": output, "pipeline": self.steps()}
+        recipe = {"seed": 1, "copies": self.copies, "input": {"mode": "rgb"}, "output": output}
+        if self.kind == "mosaic":
+            recipe |= {"version": 2, "preprocess": [{"op": "resize", "longer": self.side}]}
+        return recipe | {"pipeline": self.steps()}
 
 
 ALBUMENTATIONS = ("albumentations", "albumentationsx")
@@ -64,6 +77,7 @@ WORKLOADS = {
     "camera": Workload("Camera photographs", "five", 512, 1, 40, (*USUAL_PEERS, "albumentations-quarter", "keras")),
     "detect-png": Workload("Detection, PNG to PNG", "detect", 640, 4, 200, ALBUMENTATIONS, png=True),
     "detect-masks": Workload("Detection, with masks", "detect", 640, 4, 400, ALBUMENTATIONS, masks=True),
+    "mosaic": Workload("Mosaics, with boxes", "mosaic", 640, 4, 1000, ("ultralytics",), boxes=True),
     "resize": Workload("Resize", "resize", 224, 1, 1000, ("libvips",)),
     "camera-resize": Workload("Resize of camera photographs", "resize", 512, 1, 40, ("libvips",)),
 }

@@ -12,6 +12,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 PHOTO = ROOT / "samples/photos/food/coffee.jpg"
 THUMBNAIL = {"op": "resize", "width": 144}
+# Operators that need other images: the dataset, and which of its images to show.
+PHOTOS, SHAPES = (PHOTO.parents[1], PHOTO.name), (ROOT / "samples/shapes/data.yaml", "train0.jpg")
+DATASETS = {"mosaic": PHOTOS, "mixup": PHOTOS, "cutmix": PHOTOS, "copy_paste": SHAPES}
 
 
 def output_of(*command: str | Path, text: str = "") -> str:
@@ -20,9 +23,12 @@ def output_of(*command: str | Path, text: str = "") -> str:
 
 def draw(augmill: Path, steps: list[dict[str, Any]], image: Path) -> None:
     recipe = {"exact": True, "output": {"quality": 80}, "pipeline": [THUMBNAIL, *steps]}
+    if image.stem in DATASETS:
+        recipe |= {"version": 2, "preprocess": [THUMBNAIL], "pipeline": steps}
+    source, shown = DATASETS.get(image.stem, (PHOTO, PHOTO.name))
     with tempfile.TemporaryDirectory() as folder:
-        output_of(augmill, "run", "-", PHOTO, folder, "--quiet", text=json.dumps(recipe))
-        shutil.copyfile(Path(folder, PHOTO.name), image)
+        output_of(augmill, "run", "-", source, folder, "--quiet", text=json.dumps(recipe))
+        shutil.copyfile(next(Path(folder).rglob(shown)), image)
 
 
 def main() -> None:
