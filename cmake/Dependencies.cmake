@@ -8,6 +8,7 @@ find_dependency(PNG ${augmill_required})
 find_dependency(GIF ${augmill_required})
 find_dependency(hwy ${augmill_required})
 find_dependency(fmt ${augmill_required})
+find_dependency(libcsv ${augmill_required})
 find_dependency(pugixml ${augmill_required})
 find_dependency(yaml-cpp ${augmill_required})
 

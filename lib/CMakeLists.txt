@@ -11,7 +11,7 @@ target_compile_definitions(augmill PRIVATE AUGMILL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(augmill
   PUBLIC opencv_core
   PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG GIF::GIF PkgConfig::augmill_modules hwy::hwy fmt::fmt pugixml::pugixml
-          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
+          libcsv::libcsv $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
 if(TARGET yaml-cpp::yaml-cpp)  # Its name since 0.8.
   target_link_libraries(augmill PRIVATE yaml-cpp::yaml-cpp)
 else()

@@ -6,7 +6,7 @@ install(TARGETS augmill EXPORT augmill-targets INCLUDES DESTINATION "${CMAKE_INS
 install(DIRECTORY ../lib/include/ TYPE INCLUDE)
 install(EXPORT augmill-targets NAMESPACE augmill:: DESTINATION "${package_folder}")
 write_basic_package_version_file(augmill-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ../cmake/augmill-config.cmake ../cmake/Dependencies.cmake ../cmake/FindOpenCV.cmake
+install(FILES ../cmake/augmill-config.cmake ../cmake/Dependencies.cmake ../cmake/FindOpenCV.cmake ../cmake/Findlibcsv.cmake
               "${CMAKE_CURRENT_BINARY_DIR}/augmill-config-version.cmake"
         DESTINATION "${package_folder}")
 install(FILES ../LICENSE TYPE DOC)
@@ -39,6 +39,6 @@ the suggested packages are those that building against the library needs.")
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
     g++ cmake pkgconf libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
     libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libutf8proc-dev libdeflate-dev libtiff-dev
-    libgif-dev)
+    libgif-dev libcsv-dev)
   include(CPack)
 endif()

@@ -9,7 +9,7 @@ build_packages=(
   g++ cmake ninja-build "pkgconf | pkg-config"
   libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libdeflate-dev libwebp-dev libhwy-dev libfmt-dev
   nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libcli11-dev libspdlog-dev
-  libutf8proc-dev libtiff-dev libgif-dev
+  libutf8proc-dev libtiff-dev libgif-dev libcsv-dev
 )
 test_packages=("libcatch2-dev | catch2" ccache python3-venv zsh)
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)

@@ -19,6 +19,12 @@ borrow_clipper() {
     "Cflags: -I$prefix/include/polyclipping" "Libs: -L$prefix/lib -lpolyclipping" >"$prefix/lib/pkgconfig/polyclipping.pc"
 }
 
+# Nor has it libcsv.
+borrow_libcsv() {
+  cp /usr/include/csv.h "$prefix/include/"
+  cp -P /usr/lib/x86_64-linux-gnu/libcsv.so* "$prefix/lib/"
+}
+
 command -v micromamba >/dev/null || die "there is no micromamba"
 set_up_tests
 if [[ ! -f $prefix/lib/pkgconfig/polyclipping.pc ]]; then
@@ -26,6 +32,7 @@ if [[ ! -f $prefix/lib/pkgconfig/polyclipping.pc ]]; then
   micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
   borrow_clipper
 fi
+[[ -f $prefix/include/csv.h ]] || borrow_libcsv
 
 export PATH=$prefix/bin:$PATH PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
 configure_variant build-conda -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_IGNORE_PREFIX_PATH='/;/usr;/usr/local' \

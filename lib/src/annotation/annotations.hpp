@@ -36,6 +36,7 @@ struct MirrorPairs {
 // All the labels of one image, whatever their format, and what has become of them since they were read.
 struct Annotations {
   Frame frame;
+  double scale = 1;  // How many pixels one of the input has become along any line; 0 if that varies.
   std::vector<Object> objects;
   std::vector<MaskLayer> masks;
   std::vector<CategoryRef> classes;  // Of the whole image.

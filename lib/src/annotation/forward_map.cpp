@@ -98,4 +98,19 @@ void clip_to(Size size, ClippedPolygon& polygon) {
   ForwardMap{stay}.map_polygon(polygon);
 }
 
+double scale_of(const TransformChain& chain) {
+  Point across{1, 0}, down{0, 1};
+  for (const GeometricStep& step : chain.steps) {
+    const ForwardMap map{step};
+    if (map.homography() == nullptr || !map.homography()->is_affine()) return 0;
+    across = map.map_vector(across, {});
+    down = map.map_vector(down, {});
+  }
+  constexpr double rounding = 0.02;  // A resize that keeps the aspect ratio still rounds each side.
+  const double area = std::abs(cross(across, down));
+  const bool is_uniform =
+      std::abs(length(across) / length(down) - 1) <= rounding && std::abs(dot(across, down)) <= rounding * area;
+  return is_uniform ? std::sqrt(area) : 0;
+}
+
 }  // namespace augmill

@@ -51,4 +51,7 @@ class ForwardMap {
 // Clips a polygon to an image.
 void clip_to(Size size, ClippedPolygon& polygon);
 
+// The factor by which all lengths grow; 0 if it depends on the place or the direction.
+double scale_of(const TransformChain& chain);
+
 }  // namespace augmill

@@ -84,6 +84,7 @@ void follow_stages(Annotations& annotations, const SampledPlan& sampled, std::si
   if (!chain.steps.empty())
     for (std::string& warning : std::exchange(annotations.warnings_if_moved, {})) annotations.warn(std::move(warning));
   annotations.frame = {chain.to};
+  annotations.scale *= scale_of(chain);
 }
 
 // Takes the labels of an image and of its partners through all the stages and pastes.
@@ -99,6 +100,7 @@ class Mixer {
     Annotations annotations = follow(std::move(own), sampled, last_rules_);
     for (Object& object : annotations.objects)
       if (std::exchange(object.is_box, false)) object.region = box_of(object.region);
+    annotations.scale = 0;  // Each image has its own.
     return annotations;
   }
 
@@ -152,6 +154,7 @@ Annotations touching(const Annotations& annotations, Rect part, bool keeps_count
   const Box window = bounds(corners);
 
   Annotations kept{.frame = annotations.frame,
+                   .scale = annotations.scale,
                    .masks = annotations.masks,
                    .classes = annotations.classes,
                    .other_records = annotations.other_records,

@@ -4,7 +4,10 @@
 #include <array>
 
 #include "dataset/coco/format.hpp"
+#include "dataset/csv/format.hpp"
+#include "dataset/dota/format.hpp"
 #include "dataset/folders/format.hpp"
+#include "dataset/labelme/format.hpp"
 #include "dataset/masks/format.hpp"
 #include "dataset/plain/format.hpp"
 #include "dataset/voc/format.hpp"
@@ -16,8 +19,8 @@ std::span<const DatasetFormat> dataset_formats() {
   // In the order of the help, and of detection.
   static constexpr std::array formats{
       yolo_format,  //
-      yolo_seg_format, yolo_obb_format, yolo_pose_format, coco_format,
-      voc_format,      masks_format,    folders_format,   plain_format,
+      yolo_seg_format, yolo_obb_format, yolo_pose_format, coco_format,    voc_format,   labelme_format,
+      dota_format,     csv_format,      masks_format,     folders_format, plain_format,
   };
   return formats;
 }

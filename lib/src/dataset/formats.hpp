@@ -38,6 +38,7 @@ struct DatasetFormat {
 
   // It holds objects, so masks that come alone become objects for it.
   bool needs_objects = false;
+  bool holds_classes = false;  // Of whole images, in place of objects.
 
   // Joins the parts that shards wrote of an index with this extension. Other indexes are sorted lists of lines.
   std::string_view index_extension;

@@ -179,7 +179,7 @@ void DatasetPlan::choose_format(const std::string& to) {
   if (info.kind == LabelKind::none)
     throw UsageError{
         fmt::format("--to {}: no labels were read from {}\n  --labels says which it has", to, input_.path.native())};
-  if (format_->needs_objects && info.kind == LabelKind::classes)
+  if (format_->needs_objects && !format_->holds_classes && info.kind == LabelKind::classes)
     throw UsageError{
         fmt::format("--to {}: holds objects, but the labels of {} are of whole images", to, input_.path.native())};
   makes_objects_of_masks_ = format_->needs_objects && info.kind == LabelKind::masks;

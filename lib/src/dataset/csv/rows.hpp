@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "dataset/csv/source.hpp"
+#include "dataset/writer.hpp"
+
+namespace augmill {
+
+// Makes the rows of outputs. They have the columns of `header`, and each cell that still holds is as it was read.
+class CsvRowMaker {
+ public:
+  using Cells = std::vector<std::string>;
+
+  explicit CsvRowMaker(const WriteRequest& request);
+
+  // For a dataset of another format, it has the usual header and no records.
+  [[nodiscard]] const CsvSource& source() const { return *source_; }
+  [[nodiscard]] const Cells& header() const { return header_; }
+
+  // Of the source's columns, those to write. Any column of 0 and 1 brings all of them, as the classes now are.
+  [[nodiscard]] std::vector<std::size_t> columns_for(std::span<const std::size_t> own) const;
+
+  // At least one. The cell of the file is left to the caller.
+  [[nodiscard]] std::vector<Cells> rows_of(const OutputImage& image, const Annotations& annotations) const;
+
+  [[nodiscard]] std::vector<const CsvRecord*> records_of(const Sample& sample) const;
+
+ private:
+  using Records = std::span<const CsvRecord* const>;
+
+  [[nodiscard]] Cells cells_of(const CsvRecord* record) const;
+  void set_label(Cells& cells, const std::string& name) const;
+  void set_box(Cells& cells, const Box& box, Size size) const;
+  [[nodiscard]] Cells shared_cells(Records records) const;
+  [[nodiscard]] std::vector<Cells> box_rows(Records records, const Annotations& annotations) const;
+  [[nodiscard]] std::vector<Cells> label_rows(Records records, const Annotations& annotations) const;
+  [[nodiscard]] Cells flag_row(Records records, const Annotations& annotations) const;
+
+  std::shared_ptr<const CsvSource> source_;
+  Cells header_;  // The source's, and then a column of 0 and 1 for each new class.
+  std::vector<std::size_t> flags_;
+  bool changes_classes_;
+};
+
+}  // namespace augmill

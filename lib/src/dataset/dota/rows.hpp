@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "annotation/annotations.hpp"
+
+// The file of one image: lines such as "gsd:0.27", and then "x1 y1 x2 y2 x3 y3 x4 y4 name difficult" for each object.
+
+namespace augmill {
+
+bool looks_like_dota(std::string_view text);
+
+// Throws InputError, naming the file and line.
+Annotations parse_dota(std::string_view text, std::string_view origin, const Frame& frame);
+
+// The objects are oriented boxes.
+std::string format_dota(const Annotations& annotations);
+
+// A class's name as one word.
+std::string dota_name(std::string_view name);
+
+}  // namespace augmill
