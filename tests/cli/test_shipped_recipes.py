@@ -30,5 +30,6 @@ def shipped():
 def test_recipe_is_valid_and_runs(augmill, tmp_path, text):
     VALIDATOR.validate(json.loads(without_comments(text)))
     assert augmill("check", "-", input=text).stderr == ""
-    done = augmill("run", "-", ROOT / "samples/photos/people", tmp_path / "out", "--copies", 2, "--json", input=text)
+    photos = ROOT / ("samples/photos" if '"balance"' in text else "samples/photos/people")
+    done = augmill("run", "-", photos, tmp_path / "out", "--copies", 2, "--json", input=text)
     assert json.loads(done.stdout)["written"] >= 4

@@ -127,6 +127,15 @@ void DatasetPlan::warn_of_output() {
       dataset_.warnings.push_back(
           fmt::format("{} is left behind, as OUTPUT has another layout or other classes", path));
   }
+  if (recipe_.tile && recipe_.tile->keep_empty < 1 && dataset_.info.kind == LabelKind::none)
+    dataset_.warnings.emplace_back("no labels were read, so to keep_empty every tile is empty");
+  if (format_ != nullptr && dataset_.info.format == "labelme" && format_->name != "labelme")
+    for (const char* name : {"__ignore__", "_background_"})
+      if (dataset_.info.categories.named(name))
+        dataset_.warnings.push_back(
+            fmt::format("{0} becomes a class, though labelme's own converters do not take it for one\n"
+                        R"(  to leave its shapes out, give --set '/classes={{"drop": ["{0}"]}}')",
+                        name));
   if (!(format_ != nullptr ? format_->name : dataset_.info.format).starts_with("yolo")) return;
   for (const Sample& sample : samples()) {
     const std::string extension = lowered(
