@@ -20,10 +20,10 @@ endif()
 
 include(Kernels.cmake)
 # GCC vectorises plain loops of unknown length only at -O3.
-set_source_files_properties(src/image/reference.cpp src/pipeline/canvas.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(src/image/reference.cpp src/pipeline/canvas.cpp PROPERTIES COMPILE_OPTIONS ${kernel_level})
 # Deep images have such loops too, whose comparisons it vectorises only if they need not trap.
 file(GLOB plane_loops CONFIGURE_DEPENDS src/cpu/deep/*.cpp)
-set_source_files_properties(${plane_loops} PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+set_source_files_properties(${plane_loops} PROPERTIES COMPILE_OPTIONS "${kernel_level};-fno-trapping-math")
 if(CMAKE_BUILD_TYPE STREQUAL "Dev")
   file(GLOB pixel_loops src/cpu/*.cpp src/codec/*.cpp src/plan/elastic.cpp src/plan/maps.cpp src/plan/weights.cpp)
   set_source_files_properties(${pixel_loops} PROPERTIES COMPILE_OPTIONS -O2)

@@ -95,8 +95,6 @@ Dataset open_object_files(const ObjectFiles& files, const ReadRequest& request) 
   if (!without.empty())
     dataset.warnings.push_back(fmt::format("{} images have no {} file, such as {}, and count as having no objects",
                                            without.size(), files.extension, without.front()));
-  if (auto orphans = is_folder(request.input.path) ? warn_of_orphans(samples, files.extension) : std::nullopt)
-    dataset.warnings.push_back(*orphans);
   return dataset;
 }
 

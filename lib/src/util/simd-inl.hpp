@@ -23,6 +23,14 @@
 #define AUGMILL_X86(instruction) _mm_##instruction
 #endif
 
+// For helpers that the fallback target turns into long scalar code. Inlining them there takes minutes to compile.
+#undef AUGMILL_VECTOR_INLINE
+#if HWY_TARGET == HWY_EMU128
+#define AUGMILL_VECTOR_INLINE inline HWY_NOINLINE
+#else
+#define AUGMILL_VECTOR_INLINE HWY_INLINE
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace augmill::kernels::HWY_NAMESPACE {
 
@@ -83,14 +91,14 @@ HWY_INLINE std::uint64_t equal_bytes(Octets a, Octets b) {
 // Rearranges the bytes of each block. An index of 0x80 gives zero.
 using ByteOrder = std::array<std::uint8_t, 16>;
 template <class V>
-HWY_INLINE V shuffle_bytes(V bytes, const ByteOrder& order) {
+AUGMILL_VECTOR_INLINE V shuffle_bytes(V bytes, const ByteOrder& order) {
   HWY_ALIGN const ByteOrder aligned = order;
   return hn::BitCast(hn::DFromV<V>{},
                      hn::TableLookupBytesOr0(hn::BitCast(d8, bytes), hn::LoadDup128(d8, aligned.data())));
 }
 
 // a[2i] * b[2i] + a[2i + 1] * b[2i + 1].
-HWY_INLINE Ints dot_pairs(Shorts a, Shorts b) {
+AUGMILL_VECTOR_INLINE Ints dot_pairs(Shorts a, Shorts b) {
 #ifdef AUGMILL_X86
   return Ints{AUGMILL_X86(madd_epi16)(a.raw, b.raw)};
 #else
@@ -101,7 +109,7 @@ HWY_INLINE Ints dot_pairs(Shorts a, Shorts b) {
 }
 
 // The same of unsigned and signed bytes. The sums must fit in 16 bits.
-HWY_INLINE Shorts dot_byte_pairs(Ints unsigned_bytes, Ints signed_bytes) {
+AUGMILL_VECTOR_INLINE Shorts dot_byte_pairs(Ints unsigned_bytes, Ints signed_bytes) {
 #ifdef AUGMILL_X86
   return Shorts{AUGMILL_X86(maddubs_epi16)(unsigned_bytes.raw, signed_bytes.raw)};
 #else
@@ -112,7 +120,7 @@ HWY_INLINE Shorts dot_byte_pairs(Ints unsigned_bytes, Ints signed_bytes) {
 }
 
 // Halves the width of the lanes, with saturation. Each block holds that block of `a`, then that of `b`.
-HWY_INLINE Shorts pack_blocks(Ints a, Ints b) {
+AUGMILL_VECTOR_INLINE Shorts pack_blocks(Ints a, Ints b) {
 #ifdef AUGMILL_X86
   return Shorts{AUGMILL_X86(packs_epi32)(a.raw, b.raw)};
 #else
@@ -121,7 +129,7 @@ HWY_INLINE Shorts pack_blocks(Ints a, Ints b) {
 #endif
 }
 
-HWY_INLINE Octets pack_blocks(Shorts a, Shorts b) {
+AUGMILL_VECTOR_INLINE Octets pack_blocks(Shorts a, Shorts b) {
 #ifdef AUGMILL_X86
   return Octets{AUGMILL_X86(packus_epi16)(a.raw, b.raw)};
 #else
@@ -154,7 +162,7 @@ HWY_INLINE auto pack_in_order(V a, V b) {
 }
 
 // Stores a[0], b[0], a[1], b[1] and so on: two vectors.
-HWY_INLINE void store_interleaved(Shorts a, Shorts b, void* out) {
+AUGMILL_VECTOR_INLINE void store_interleaved(Shorts a, Shorts b, void* out) {
   a = stride_through<vector_blocks>(a);
   b = stride_through<vector_blocks>(b);
   hn::StoreU(hn::BitCast(d8, hn::InterleaveLower(d16, a, b)), d8, static_cast<std::uint8_t*>(out));

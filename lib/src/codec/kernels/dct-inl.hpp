@@ -16,7 +16,7 @@ namespace augmill::kernels::HWY_NAMESPACE {
 // NOLINTNEXTLINE(*-avoid-c-arrays): std::array's constructor is not compiled for the target, which NEON requires.
 using Rows = Shorts[8];
 
-HWY_INLINE void transpose(Rows& rows) {
+AUGMILL_VECTOR_INLINE void transpose(Rows& rows) {
   const auto exchange = [&](auto d, int distance) HWY_ATTR {
     Rows next;
 #pragma GCC unroll 4
@@ -79,7 +79,7 @@ struct Wide {
 HWY_INLINE Wide plus(const Wide& a, const Wide& b) { return {hn::Add(a.low, b.low), hn::Add(a.high, b.high)}; }
 HWY_INLINE Wide minus(const Wide& a, const Wide& b) { return {hn::Sub(a.low, b.low), hn::Sub(a.high, b.high)}; }
 
-HWY_INLINE Wide weighted(Shorts a, int a_weight, Shorts b, int b_weight) {
+AUGMILL_VECTOR_INLINE Wide weighted(Shorts a, int a_weight, Shorts b, int b_weight) {
   const Shorts weights = short_pairs(a_weight, b_weight);
   return {dot_pairs(hn::InterleaveLower(d16, a, b), weights), dot_pairs(hn::InterleaveUpper(d16, a, b), weights)};
 }

@@ -55,7 +55,7 @@ constexpr std::int16_t reduced_weight(int size, int frequency, int sample) {
 }
 
 template <int Size>
-HWY_INLINE void reduced_pass(Rows& rows) {
+AUGMILL_VECTOR_INLINE void reduced_pass(Rows& rows) {
   static constexpr auto weights = [] {
     std::array<std::array<std::int16_t, Size>, Size> table{};
     for (int i = 0; i < Size * Size; ++i) table[i / Size][i % Size] = reduced_weight(Size, i % Size, i / Size);
