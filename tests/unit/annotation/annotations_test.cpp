@@ -134,6 +134,7 @@ TEST_CASE("a table finds a category by its id or its name") {
   CHECK(table.with_id(7) == car);
   CHECK(table.intern("car") == car);
   CHECK(table.with_id(0) == nullptr);
-  CHECK(table.intern("bus") == table.all().back());
+  const auto bus = table.intern("bus");
+  CHECK(bus == table.all().back());
   CHECK(table.all().size() == 2);
 }

@@ -39,9 +39,10 @@ FillMode any_fill_mode() {
   return GENERATE(FillMode::constant, FillMode::nearest, FillMode::wrap, FillMode::mirror, FillMode::reflect);
 }
 
+// No coordinate falls midway between two pixels, where either is the nearest.
 Map any_map() {
-  return GENERATE(Map{Homography{{0.9, 0.3, -4.2, -0.3, 0.9, 3.1, 0, 0, 1}}},
-                  Map{Homography{{1, 0.1, 0, 0, 1, 0, -0.031, 0.002, 1}}},  // The horizon crosses it.
+  return GENERATE(Map{Homography{{0.9, 0.3, -4.213, -0.3, 0.9, 3.117, 0, 0, 1}}},
+                  Map{Homography{{1, 0.1, 0.01371, 0, 1, 0.02713, -0.031, 0.002, 1}}},  // The horizon crosses it.
                   Map{ElasticMap{RandomKey{3}, 20, 3}}, Map{GridMap{{{0, 9, 40}, {0, 15, 40}}, {{0, 20}, {1, 17}}}},
                   Map{LensMap{{20, 10}, {30, 30}, 0.3, 0.1}});
 }

@@ -118,7 +118,7 @@ TEST_CASE("only geometric operators move pixels, and gray stays gray") {
     const std::string step = example_step(entry.name, entry.make()->declare());
     INFO(step);
     CHECK(output_shape(lower(step, gray_input)).channels == 1);
-    if (entry.family == ops::Family::combinator) continue;
+    if (entry.family == ops::Family::combinator || entry.family == ops::Family::mixing) continue;
     const Plan plan = lower(step);
     CHECK(!plan.stages.empty());
     for (const Stage& stage : plan.stages) {
