@@ -65,9 +65,13 @@ def stage_coco(photos: Path, count: int, objects: int, folder: Path) -> Path:
             width, height = image.size
         images.append({"id": number, "file_name": f"{number:06}.jpg", "width": width, "height": height})
         for _ in range(objects):
-            annotations.append({"id": len(annotations) + 1, "image_id": number, **random_polygon(random, width, height)})
+            annotations.append(
+                {"id": len(annotations) + 1, "image_id": number, **random_polygon(random, width, height)}
+            )
     categories = [{"id": number, "name": f"class{number}"} for number in range(1, CLASSES + 1)]
-    (folder / "coco.json").write_text(json.dumps({"images": images, "annotations": annotations, "categories": categories}))
+    (folder / "coco.json").write_text(
+        json.dumps({"images": images, "annotations": annotations, "categories": categories})
+    )
     return folder
 
 

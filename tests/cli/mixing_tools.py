@@ -41,7 +41,9 @@ def paint(folder, seed=0, count=6, rle=False):
 def classes_of_pixels(image):
     """The class whose colour is nearest, or -1 for the ground."""
     palette = np.vstack([COLOURS, [GROUND] * 3])
-    nearest = np.abs(image[:, :, None].astype(int) - palette).sum(3).argmin(2)
+    colours, places = np.unique(image.astype(np.int32) @ [1 << 16, 1 << 8, 1], return_inverse=True)
+    distinct = colours[:, None] >> [16, 8, 0] & 255
+    nearest = np.abs(distinct[:, None] - palette).sum(2).argmin(1)[places].reshape(image.shape[:2])
     return np.where(nearest == len(COLOURS), -1, nearest)
 
 

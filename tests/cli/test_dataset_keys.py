@@ -91,9 +91,19 @@ def test_both_versions_draw_the_same(augmill, pets, tmp_path):
 @pytest.mark.parametrize("kind", OBJECT_FORMATS)
 def test_preprocess_reaches_every_split_and_the_pipeline_only_train(augmill, tmp_path, kind):
     dataset = random_boxes(3, whole=True)
-    dataset = {key: [(name, *(edge // 2 * 2 for edge in box)) for name, *box in boxes] for key, boxes in dataset.items()}
+    dataset = {
+        key: [(name, *(edge // 2 * 2 for edge in box)) for name, *box in boxes] for key, boxes in dataset.items()
+    }
     write_dataset(kind, tmp_path / "in", dataset)
-    augmill("run", v2(FLIP, preprocess=[HALVE], keep_original=True), tmp_path / "in", tmp_path / "out", "--strict")
+    augmill(
+        "run",
+        v2(FLIP, preprocess=[HALVE], keep_original=True),
+        tmp_path / "in",
+        tmp_path / "out",
+        "--strict",
+        "--labels",
+        kind,
+    )
     expected = {key: [(name, *np.divide(box, 2)) for name, *box in boxes] for key, boxes in dataset.items()}
     for (split, stem), boxes in list(expected.items()):
         assert pixels(tmp_path / "out" / image_folder(kind, split) / f"{stem}.png").shape[:2] == (32, 48)
@@ -144,7 +154,9 @@ def test_a_split_gives_each_class_its_fractions(augmill, tmp_path, seed):
 
 @pytest.mark.parametrize("kind", OBJECT_FORMATS)
 def test_a_split_of_objects_keeps_the_format_and_shares_out_a_rare_class(augmill, tmp_path, kind):
-    dataset = {("train", f"a{number}"): [("car", *BOX)] + [("van", 40, 40, 50, 50)] * (number < 2) for number in range(8)}
+    dataset = {
+        ("train", f"a{number}"): [("car", *BOX)] + [("van", 40, 40, 50, 50)] * (number < 2) for number in range(8)
+    }
     write_dataset(kind, tmp_path / "in", dataset)
     augmill("run", v2(split={"val": 0.5}), tmp_path / "in", tmp_path / "out")
     found = read_dataset(kind, tmp_path / "out")
@@ -163,7 +175,12 @@ def test_groups_equal_files_and_their_tiles_and_copies_stay_together(augmill, tm
     for video in range(3):
         shutil.copy(tmp_path / f"in/b/v{2 * video + 1}_frame0.png", tmp_path / f"in/a/copy{2 * video + 1}_frame.png")
     split = {"val": 0.5, "group": "([^/]*)_frame", "stratify": stratify}
-    augmill("run", v2(FLIP, split=split, tile={"width": 4, "height": 6}, copies=2, seed=seed), tmp_path / "in", tmp_path / "out")
+    augmill(
+        "run",
+        v2(FLIP, split=split, tile={"width": 4, "height": 6}, copies=2, seed=seed),
+        tmp_path / "in",
+        tmp_path / "out",
+    )
     places = {
         (stem.split("_")[0].replace("copy", "v"), folder.split("/")[0])
         for folder, stems in files_by_folder(tmp_path / "out").items()

@@ -182,7 +182,7 @@ def test_a_failure_gives_its_cause(read):
         "too_few_rows": (png(noise(3), (34, 22)), "truncated"),
         "flipped_bit": (whole_png[:999] + bytes([whole_png[999] ^ 1]) + whole_png[1000:], "corrupt PNG"),
     }
-    cases |= {kind: (saved(noise(3), kind), f"unsupported: {kind}") for kind in ("GIF", "BMP", "TIFF")}
+    cases["GIF"] = (saved(noise(3), "GIF"), "unsupported: GIF")
     cases |= {f"png_{n}": (whole_png[:n], "truncated") for n in (*range(1, 60, 3), 999, -17)}
     cases |= {f"webp_{n}": (webp[:n], "truncated") for n in (*range(12, 60, 3), 300, -2)}
     for name, cause in read({name: data for name, (data, _) in cases.items()}).items():

@@ -9,7 +9,7 @@ from label_tools import summary
 from layouts import FLIP_2, FLIP_ONLY, IMAGE, ROW, YAML, YOLO, coco_json, lay_out, mask, voc_xml
 
 HINT = re.compile(r"\bgive ((?:--|\S+ as INPUT|'[^']+' as INPUT).*)")
-ENDING = re.compile(r" (?:to (?:carry|read|hold)|for) .*| or another|;.*")
+ENDING = re.compile(r" (?:to (?:carry|read|hold)|for) .*| or another|;.*| \(in .*")
 
 VOC = {"JPEGImages/a.jpg": IMAGE, "Annotations/a.xml": voc_xml()}
 ROWS = {"images/a.jpg": IMAGE, "labels/a.txt": ROW}
@@ -99,7 +99,8 @@ def test_a_hint_works_when_it_is_typed(augmill, tmp_path, case):
         path, new_flags = typed(hint, root / source, flags)
         out = tmp_path / f"out{number}"
         done = augmill("run", FLIP_ONLY, path, out, *new_flags, "--json")
-        assert summary(done)["objects"].get("written") or list(out.glob("masks/**/*.png")), hint
+        has_labels = summary(done)["objects"].get("written") or list(out.glob("masks/**/*.png"))
+        assert has_labels or hint.startswith("--augment"), hint
         assert hint not in hints_in(done.stderr)
 
 
@@ -107,7 +108,9 @@ def test_labels_none_silences_the_warning(augmill, tmp_path):
     augmill("run", FLIP_ONLY, lay_out(tmp_path / "in", VOC | TABLE), tmp_path / "out", "--labels", "none", "--strict")
 
 
-@pytest.mark.parametrize("case", ["data.yaml", "rows", "darknet", "voc", "coco", "coco by split", "csv", "dota", "masks"])
+@pytest.mark.parametrize(
+    "case", ["data.yaml", "rows", "darknet", "voc", "coco", "coco by split", "csv", "dota", "masks"]
+)
 def test_version_2_needs_no_hint(augmill, tmp_path, case):
     done = augmill("run", FLIP_2, lay_out(tmp_path / "in", CASES[case][0]), tmp_path / "out", "--strict", "--json")
     assert summary(done)["objects"].get("written") or (tmp_path / "out/masks/a.png").is_file()

@@ -18,12 +18,12 @@ def address_cap(megabytes):
 
 
 def test_clutter_is_ignored_and_unread_formats_are_counted(augmill, tmp_path):
-    for name in "a.jpg", ".dotted.jpg", "._a.jpg", ".cache/b.jpg", "Thumbs.db", "notes.txt", "c.BMP", "d/e.CR2":
+    for name in "a.jpg", ".dotted.jpg", "._a.jpg", ".cache/b.jpg", "Thumbs.db", "notes.txt", "c.GIF", "d/e.CR2":
         save_noise(tmp_path / "in" / name, format="JPEG")
     done = augmill("run", ROTATE, tmp_path / "in", tmp_path / "out")
     assert set(images(tmp_path / "out")) == {"a.jpg", ".dotted.jpg"}
     assert "left out 2 files in formats" in done.stderr
-    assert "c.BMP" in done.stderr
+    assert "c.GIF" in done.stderr
 
 
 def test_finding_nothing_is_explained(augmill, tmp_path):

@@ -183,6 +183,8 @@ def test_keypoints_that_cannot_be_paired_are_not_mirrored_silently(coco):
     )
     assert "cannot be mirrored" in coco([annotation], recipe(FLIP), code=1)[1].stderr
     document = coco_document([annotation], keypoints=["L_Eye", "R_Eye"])
+    assert coco(document, recipe(FLIP))[0]["annotations"][0]["keypoints"] == [69, 6, 1, 79, 5, 2]
+    document = coco_document([annotation], keypoints=["port", "starboard"])
     assert "flip_idx" in coco(document, recipe(FLIP))[1].stderr
     document["categories"][0]["flip_idx"] = [1, 0]
     assert coco(document, recipe(FLIP))[0]["annotations"][0]["keypoints"] == [69, 6, 1, 79, 5, 2]

@@ -117,7 +117,9 @@ def test_an_image_of_two_classes_has_no_class_folder(run):
 
 def test_a_split_column_holds_images_out(run, written):
     run("file,label,split\na.png,cat,train\nb.png,cat,Valid\nc.png,cat,test\n", v2(FLIP, copies=2))
-    assert written() == "file,label,split\na_aug0.png,cat,train\na_aug1.png,cat,train\nb.png,cat,Valid\nc.png,cat,test\n"
+    assert (
+        written() == "file,label,split\na_aug0.png,cat,train\na_aug1.png,cat,train\nb.png,cat,Valid\nc.png,cat,test\n"
+    )
 
 
 def test_rows_and_images_without_each_other_are_reported(run):

@@ -110,9 +110,9 @@ def test_a_reflected_border_of_an_instance_mask_earns_a_warning(flip):
     ids = np.zeros((64, 64), np.uint16)
     for number in range(16):
         ids[number // 4 * 16 + 3 :][:9, number % 4 * 16 + 3 :][:, :9] = number + 1
-    steps = {"pipeline": [{"op": "affine", "rotate": 45, "border": "reflect"}]}
+    steps = {"pipeline": [{"op": "affine", "rotate": 45, "fill_mode": "reflect"}]}
     done = flip({"images/a.png": (64, 64), "masks/a.png": ids}, "--labels", "masks", steps=steps)
-    assert "instance" in summary(done)["warnings"][0]
+    assert "two with one number" in summary(done)["warnings"][0]
 
 
 @pytest.mark.parametrize("name", [r'"traffic\_light"', r'"a\x7Fb"', r'"a\Nb\Lc"', "裂纹", "'no'", '"1"', r'"a\tb: #"'])
@@ -133,7 +133,7 @@ def test_other_encodings_are_refused_by_file_and_line(flip, name, encoding):
 
     text = coco_json("a.jpg").replace("thing", name).encode(encoding)
     done = flip({"coco/a.jpg": IMAGE, "coco/set.json": text}, "--labels", "coco", source="in/coco", code=2)
-    assert "set.json:1" in done.stderr and "UTF-8" in done.stderr
+    assert "set.json: parse error at line 1" in done.stderr and "UTF-8" in done.stderr
 
 
 def test_a_message_is_not_cut_at_a_nul(flip):

@@ -145,7 +145,7 @@ def test_image_sets_that_cannot_be_read_are_refused(flip, tmp_path, spoiled):
     else:
         (lay_out(tmp_path / "in", {"ImageSets/Main/val.txt": "a\n"}) / spoiled).chmod(0)
     done = flip({"JPEGImages/a.jpg": IMAGE, "Annotations/a.xml": voc_xml()}, "--labels", "voc", code=2)
-    assert spoiled in done.stderr and "cannot be read" in done.stderr
+    assert spoiled in done.stderr and ("cannot be read" in done.stderr or "is not there" in done.stderr)
 
 
 DARKNET = {
@@ -169,7 +169,9 @@ def test_darknet_keeps_its_names_and_lists(flip, out, source):
     assert rows(out / "obj_train_data/a_aug1.txt") == FLIPPED_ROW
 
 
-@pytest.mark.parametrize("name", ["classes.txt", "labels/classes.txt", "notes.json", "_darknet.labels", "label_map.pbtxt"])
+@pytest.mark.parametrize(
+    "name", ["classes.txt", "labels/classes.txt", "notes.json", "_darknet.labels", "label_map.pbtxt"]
+)
 def test_a_list_of_classes_is_carried(flip, out, name):
     flip({"images/a.jpg": IMAGE, "labels/a.txt": ROW, name: "pièce\r\n"}, "--labels", "yolo", "--strict")
     assert (out / name).read_bytes() == "pièce\r\n".encode()

@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 from xml.etree import ElementTree
 
+import cv2
 import numpy as np
 import pytest
 from label_tools import coco_document, pixels, put, recipe, rows, summary
@@ -61,17 +62,19 @@ def test_labels_are_on_the_pixels_of_their_objects(augmill, tmp_path, name, rle)
         found = classes_of_pixels(image)
         labelled = {}
         for one in annotations:
-            labelled[one["category_id"] - 1] = labelled.get(one["category_id"] - 1, False) | mask_of(one, found.shape)
+            k, label = one["category_id"] - 1, mask_of(one, found.shape)
+            assert (found[ndimage.binary_erosion(label, iterations=2)] == k).all()
+            labelled[k] = labelled.get(k, False) | label
         # The blend of two colours along an edge looks like a third, but is too thin to survive an opening.
         painted = {k: ndimage.binary_opening(found == k, np.ones((3, 3))) for k in range(len(COLOURS))}
         for k, mask in painted.items():
             label = labelled.get(k, np.zeros_like(mask))
+            assert not (mask & ~ndimage.binary_dilation(label, iterations=2)).any()
             if max(mask.sum(), label.sum()) > 300:
                 overlaps.append((mask & label).sum() / (mask | label).sum())
         classes_seen.append(len(labelled))
     assert max(classes_seen) > 2
     assert np.median(overlaps) >= 0.97
-    assert min(overlaps) >= 0.8
 
 
 @pytest.mark.parametrize("to", ["yolo", "yolo-seg", "yolo-obb", "voc", "masks"])
@@ -85,6 +88,12 @@ def test_every_format_gets_the_mixed_labels(augmill, tmp_path, to):
             assert np.mean(pixels(label) == found + 1) > 0.95
             checked += 3
             continue
+        if to == "yolo-obb":
+            for k, *corners in rows(label):
+                inside = cv2.fillPoly(np.zeros(found.shape, np.uint8), [pixel_corners(corners, found.shape)], 1) > 0
+                assert np.mean(found[inside] == k) > 0.1
+                checked += 1
+            continue
         if to == "voc":
             boxes = list(voc_boxes(label))
         else:
@@ -94,6 +103,10 @@ def test_every_format_gets_the_mixed_labels(augmill, tmp_path, to):
             assert np.mean(inside == k) > 0.1
             checked += 1
     assert checked >= 36
+
+
+def pixel_corners(fields, shape):
+    return (np.reshape(fields, (-1, 2)) * shape[::-1]).astype(np.int32)
 
 
 def voc_boxes(file):

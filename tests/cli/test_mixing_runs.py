@@ -8,6 +8,8 @@ from label_tools import pixels, put
 from mixing_tools import classes_of_pixels, paint, plain
 from runs import counts, images, make_images, manifest, save_noise, tree
 
+pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")
+
 MOSAIC = {"op": "mosaic", "width": 48, "height": 40}
 RECIPE = {"version": 2, "copies": 2, "pipeline": [MOSAIC, {"op": "mixup", "p": 0.5}, {"op": "affine", "rotate": 9}]}
 
@@ -73,17 +75,17 @@ def test_replay_makes_the_same_bytes_or_names_the_partner_that_changed(augmill, 
     source, out = make_images(tmp_path / "in"), tmp_path / "out"
     augmill("run", RECIPE, source, out)
     record = manifest(out)[1][0]
-    augmill("replay", out / record["output"], "--input", source, "-o", tmp_path / "again.jpg")
+    augmill("replay", out, record["output"], "--input", source, "-o", tmp_path / "again.jpg")
     assert (tmp_path / "again.jpg").read_bytes() == (out / record["output"]).read_bytes()
     partner = record["sources"][0]["input"]
     save_noise(source / partner, 99)
-    done = augmill("replay", out / record["output"], "--input", source, "-o", tmp_path / "other.jpg", code=1)
+    done = augmill("replay", out, record["output"], "--input", source, "-o", tmp_path / "other.jpg", code=1)
     assert partner in done.stderr
 
 
 def test_preview_shows_partners(augmill, tmp_path):
     source = plain(tmp_path / "in", [f"{k}.png" for k in range(4)], (64, 64))
-    augmill("preview", {"version": 2, "pipeline": [MOSAIC]}, source, "-o", tmp_path / "sheet.png", "--count", 1)
+    augmill("preview", {"version": 2, "pipeline": [MOSAIC]}, source, "-o", tmp_path / "sheet.png", "--rows", 1)
     found = classes_of_pixels(pixels(tmp_path / "sheet.png")[..., :3])
     assert all((found == k).sum() > 100 for k in range(4))
 

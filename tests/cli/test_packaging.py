@@ -69,7 +69,7 @@ def test_flags_complete(augmill, complete, command):
 
 def test_a_recipe_completes_to_presets_and_files(complete, tmp_path):
     (tmp_path / "draft.json").touch()
-    assert complete("augmill run d") == {"detection", "documents", "draft.json"}
+    assert complete("augmill run d") == {"deep", "detection", "documents", "draft.json"}
     assert complete("augmill check re") == {"resize"}
 
 

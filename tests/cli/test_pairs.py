@@ -61,8 +61,8 @@ def test_a_larger_pair_shows_the_same_places(augmill, tmp_path, step):
         inside = ((image > 3) & (image < (37, 47))).all(2)
         inside &= np.roll(inside, 2, 0) & np.roll(inside, -2, 0) & np.roll(inside, 2, 1) & np.roll(inside, -2, 1)
         assert inside.mean() > 0.3
-        # A kernel that shrinks reproduces a ramp only to a tenth of a pixel or so.
-        assert np.abs(target[1::3, 1::3] - image)[inside].max() < (0.15 if "crop" in step["op"] else 1e-3)
+        # A kernel that shrinks reproduces a ramp only to a sixth of a pixel, which is half a pixel of the pair.
+        assert np.abs(target[1::3, 1::3] - image)[inside].max() < (1 / 6 if "crop" in step["op"] else 1e-3)
 
 
 def test_a_pair_gets_nothing_but_geometry_and_keeps_its_type(augmill, tmp_path):

@@ -44,6 +44,9 @@ def test_check_prints_an_equivalent_recipe(augmill):
     assert done.stderr == ""
     jsonschema.validate(printed, SCHEMA)
     assert augmill("check", printed).stdout == done.stdout
+    for one in recipe, printed:
+        del one["pipeline"][0]["steps"][OPERATORS.index("copy_paste")]  # There are no objects to paste.
+        one["pipeline"][0].pop("weights", None)
     given, filled = (outputs(augmill, one["pipeline"], noise(90, 70), copies=300) for one in (recipe, printed))
     assert all(a.steps == b.steps and (a.pixels == b.pixels).all() for a, b in zip(given, filled, strict=True))
 
@@ -51,9 +54,9 @@ def test_check_prints_an_equivalent_recipe(augmill):
 @pytest.mark.parametrize("size", [(1, 1), (1, 9), (7, 2)])
 @pytest.mark.parametrize("channels", [1, 3])
 def test_every_operator_takes_the_smallest_images(augmill, size, channels):
-    steps = [example(name) for name in OPERATORS if name != "crop"]
+    steps = [example(name) for name in OPERATORS if name not in ("crop", "copy_paste")]
     made = outputs(augmill, [{"op": "one_of", "steps": steps}], noise(*size, channels), copies=500)
-    assert len({step["op"] for output in made for step in output.steps}) == len(OPERATORS) - 4
+    assert len({step["op"] for output in made for step in output.steps}) == len(OPERATORS) - 5
     assert channels == 3 or all(output.pixels.ndim == 2 for output in made)
 
 

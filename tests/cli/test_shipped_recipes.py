@@ -5,6 +5,7 @@ import re
 
 import jsonschema
 import pytest
+from label_tools import put
 from operator_tools import ROOT
 
 VALIDATOR = jsonschema.Draft7Validator(json.loads((ROOT / "configs/recipe.schema.json").read_text()))
@@ -12,6 +13,16 @@ VALIDATOR = jsonschema.Draft7Validator(json.loads((ROOT / "configs/recipe.schema
 
 def without_comments(text):
     return re.sub(r'("(?:\\.|[^"\\])*")|//.*', lambda match: match[1] or "", text)
+
+
+def with_objects(folder):
+    """A YOLO dataset with a polygon of each class that the docs name."""
+    names = ["bicycle", "person", "text", "left_arrow", "right_arrow"]
+    put(folder / "data.yaml", f"train: images\nnames: {names}\ntask: segment\n")
+    for number in range(len(names)):
+        put(folder / f"images/{number}.jpg", (200, 160))
+        put(folder / f"labels/{number}.txt", f"{number} 0.2 0.2 0.7 0.3 0.5 0.8\n")
+    return folder / "data.yaml"
 
 
 def shipped():
@@ -31,5 +42,7 @@ def test_recipe_is_valid_and_runs(augmill, tmp_path, text):
     VALIDATOR.validate(json.loads(without_comments(text)))
     assert augmill("check", "-", input=text).stderr == ""
     photos = ROOT / ("samples/photos" if '"balance"' in text else "samples/photos/people")
+    if "copy_paste" in text or "_class" in text:
+        photos = with_objects(tmp_path / "in")
     done = augmill("run", "-", photos, tmp_path / "out", "--copies", 2, "--json", input=text)
     assert json.loads(done.stdout)["written"] >= 4

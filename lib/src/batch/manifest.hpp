@@ -56,8 +56,9 @@ struct Record {
   ObjectCounts objects;
   std::string split;  // Empty in the manifests of 1.0.0.
   std::optional<Rect> tile;
-  std::vector<StoredFile> sources;  // The other inputs that are mixed into it.
-  ObjectCounts classes;             // Only where the summary shows them.
+  std::vector<StoredFile> sources;            // The other inputs that are mixed into it.
+  ObjectCounts classes;                       // Only where the summary shows them.
+  std::vector<std::string> warnings, losses;  // Of its labels, and of its image. A run that skips it repeats them.
 };
 
 // Lines end in "\n", coming and going.

@@ -50,6 +50,13 @@ std::string json_place(const Record& record) {
   return text;
 }
 
+std::string json_warnings(const Record& record) {
+  const auto list = [](const char* key, const std::vector<std::string>& all) {
+    return all.empty() ? "" : fmt::format(R"(,"{}":[{}])", key, join(all, ",", json_string));
+  };
+  return list("warnings", record.warnings) + list("losses", record.losses);
+}
+
 std::string json_reading(const Header& header) {
   if (!header.labels) return {};
   const Input& input = *header.labels;
@@ -94,8 +101,8 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
                      R"("settings_hash":"{:016x}","output_hash":"{:016x}"{},"steps":[{}]}})"
                      "\n",
                      start, record.size.width, record.size.height, size.height, size.width, channels, record.input_hash,
-                     record.settings_hash, record.output_hash, json_place(record) + json_labels(record),
-                     join(steps, ",", json_step));
+                     record.settings_hash, record.output_hash,
+                     json_place(record) + json_labels(record) + json_warnings(record), join(steps, ",", json_step));
 }
 
 std::vector<std::string> claimed_paths(const Record& record) {

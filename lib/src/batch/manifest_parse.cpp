@@ -91,6 +91,13 @@ std::string output_path_of(const ManifestJson& value) {
   return path;
 }
 
+std::vector<std::string> texts_member(const ManifestJson& object, const char* key) {
+  std::vector<std::string> texts;
+  if (object.contains(key))
+    for (const ManifestJson& text : member(object, key, ManifestJson::value_t::array)) texts.push_back(name_of(text));
+  return texts;
+}
+
 void read_made_output(const ManifestJson& json, Record& record) {
   record.size = {whole_member(json, "width", 1), whole_member(json, "height", 1)};
   const ManifestJson& shape = member(json, "input_shape", ManifestJson::value_t::array);
@@ -115,6 +122,8 @@ void read_made_output(const ManifestJson& json, Record& record) {
   if (json.contains("classes"))
     for (const auto& entry : member(json, "classes", ManifestJson::value_t::object).items())
       record.classes[name_of(entry.key())] = whole_of(entry.value(), 0);
+  record.warnings = texts_member(json, "warnings");
+  record.losses = texts_member(json, "losses");
   if (!json.contains("label_files")) return;
   for (const ManifestJson& file : member(json, "label_files", ManifestJson::value_t::array))
     record.label_files.push_back({output_path_of(member(file, "path")), hash_member(file, "hash")});

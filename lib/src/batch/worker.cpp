@@ -185,17 +185,16 @@ void Worker::render(SharedInput& shared, const LoadedInput& input, std::span<con
           fail(output.id, rendered.error);
           return;
         }
-        if (rendered.bytes.data() != header.bytes.data())
-          for (const std::string& loss : losses_of(header, rendered))
-            context_.reporter.gather_image(loss, sample().name);
-        store(input, output, rendered.bytes);
+        const bool is_encoded = rendered.bytes.data() != header.bytes.data();
+        store(input, output, rendered.bytes, is_encoded ? losses_of(header, rendered) : std::vector<std::string>{});
         if (context_.reporter.wants_details())
           context_.reporter.detail(fmt::format("{}\n  drawn: {}\n  ran:   {}", printable(plan_.image_path(output.id)),
                                                describe(output.sampled.plan), rendered.explanation));
       });
 }
 
-void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes) {
+void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes,
+                   std::vector<std::string> losses) {
   const OutputImage image = output_image(plan_, task_.outputs, output.id, output_shape(output.sampled.plan));
   OutputLabels labels;
   try {
@@ -214,7 +213,6 @@ void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteVi
     fail(output.id, error.what());
     return;
   }
-  for (const std::string& warning : labels.warnings) context_.reporter.gather(warning, sample().name);
 
   Record record{.input = sample().name,
                 .output = image.path,
@@ -227,7 +225,9 @@ void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteVi
                 .split = std::string{name_of(sample().split)},
                 .tile = output.id.tile,
                 .sources = sources_of(output),
-                .classes = std::move(labels.classes)};
+                .classes = std::move(labels.classes),
+                .warnings = std::move(labels.warnings),
+                .losses = std::move(losses)};
   if (context_.options.dry_run) {
     if (context_.reporter.wants_details())
       context_.reporter.detail(
@@ -269,6 +269,8 @@ void Worker::succeed(const LoadedInput& input, const Record& record, Outcome out
                                              record.size,
                                              record.input_hash};
   context_.reporter.count(outcome);
+  for (const std::string& warning : record.warnings) context_.reporter.gather(warning, sample().name);
+  for (const std::string& loss : record.losses) context_.reporter.gather_image(loss, sample().name);
   for (const auto& [fate, count] : record.objects) objects_[fate] += count;
   SplitSummary& split = splits_[sample().split];
   ++split.outputs;

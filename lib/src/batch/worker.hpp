@@ -29,7 +29,8 @@ class Worker {
   bool skip(const LoadedInput& input, const OutputId& id, const SampledPlan& sampled);
   [[nodiscard]] PlannedOutput planned(const LoadedInput& input, const OutputId& id);
   void render(SharedInput& shared, const LoadedInput& input, std::span<const PlannedOutput> outputs);
-  void store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes);
+  void store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes,
+             std::vector<std::string> losses = {});
   void write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes);
   void succeed(const LoadedInput& input, const Record& record, Outcome outcome, JournalOffset line);
   void fail(const OutputId& id, const std::string& cause);

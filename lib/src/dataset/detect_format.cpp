@@ -4,6 +4,7 @@
 
 #include "augmill/error.hpp"
 #include "dataset/formats.hpp"
+#include "dataset/names.hpp"
 #include "dataset/unused_files.hpp"
 #include "util/join.hpp"
 
@@ -47,6 +48,17 @@ DetectedInput detect_format(const Input& input, const Listing& listing) {
   none.input.format = "none";
   leave_behind(found, none);
   return none;
+}
+
+std::string hint_of_other_formats(const Input& input, const Listing& listing) {
+  if (!input.annotations.empty() || !is_folder(input.path)) return {};
+  const std::vector<Detection> found = detections_in({.path = input.path}, listing, false);
+  if (std::ranges::any_of(found, [&](const Detection& one) { return input.format.starts_with(one.format); })) return {};
+  return join(found, "", [](const Detection& one) {
+    const bool needs_format = one.hint.starts_with("--annotations");
+    return fmt::format("\n  give {}{} for {}", needs_format ? fmt::format("--labels {} ", one.format) : "", one.hint,
+                       one.evidence);
+  });
 }
 
 DetectedInput warn_of_unasked(const ReadRequest& request) {

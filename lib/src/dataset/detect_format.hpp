@@ -18,6 +18,9 @@ struct DetectedInput {
 };
 DetectedInput detect_format(const Input& input, const Listing& listing);
 
+// For a message that the format asked for is not there: a line for each that is. Empty if that one is among them.
+std::string hint_of_other_formats(const Input& input, const Listing& listing);
+
 // A warning about labels that are evidently there, but were not asked for.
 DetectedInput warn_of_unasked(const ReadRequest& request);
 

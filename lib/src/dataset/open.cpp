@@ -109,6 +109,14 @@ void report_unused_files(Dataset& dataset, const Input& input, bool must_read_so
   for (const UnusedFiles& unused : dataset.unused) dataset.warnings.push_back(unused.message);
 }
 
+Dataset open_or_hint(const DatasetFormat& format, const ReadRequest& request) try {
+  return format.open(request);
+} catch (const Error& error) {
+  const std::string hint = hint_of_other_formats(request.input, request.listing);
+  if (hint.empty()) throw;
+  throw UsageError{error.what() + hint};
+}
+
 // Opens a settled format, with the masks and pairs that go with it. It takes those out of the listing's images.
 Dataset open_with_masks(const DatasetFormat& format, const ReadRequest& request, Listing& listing, bool is_auto) {
   const Input& input = request.input;
@@ -125,7 +133,7 @@ Dataset open_with_masks(const DatasetFormat& format, const ReadRequest& request,
       std::ranges::count(input.pairs, depth_folder, &ImagePair::name) == 0 && (is_index || is_auto);
   if (seeks_depth) leave_out_masks_beside(listing.images, depth_folder);
 
-  Dataset dataset = format.open(request);
+  Dataset dataset = open_or_hint(format, request);
   std::vector<std::string> unread;
   if (!dataset.info.has_index && (is_index || is_folder(input.path)))
     unread = keep_held_out_unread(dataset, request.recipe);

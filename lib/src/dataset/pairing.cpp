@@ -80,10 +80,10 @@ void pair_loosely(std::span<const Sample> samples, const CandidatesOf& candidate
       if (found.empty()) continue;
       if (found.size() > 1)
         throw AmbiguousPairing{fmt::format("{}: could be paired with {}\n  rename the right one to {}", sample.name,
-                                     fmt::join(found, " or "), candidate.name)};
+                                           fmt::join(found, " or "), candidate.name)};
       if (const auto [owner, is_new] = owners.emplace(found.front(), sample.name); !is_new)
         throw AmbiguousPairing{fmt::format("{}: could be paired with {} or {}\n  spell its name as its image's is",
-                                     found.front(), owner->second, sample.name)};
+                                           found.front(), owner->second, sample.name)};
       paired[index] = {found.front(), tail_like(found.front(), candidate.name)};
       break;
     }

@@ -22,8 +22,7 @@ using Sniffed = std::optional<LabelFileKind>;
 // The first few, whatever parts them.
 std::vector<std::string_view> leading_fields(std::string_view line, const char* between) {
   std::vector<std::string_view> fields;
-  for (std::size_t at = 0;
-       fields.size() < 64 && (at = line.find_first_not_of(between, at)) != std::string_view::npos;
+  for (std::size_t at = 0; fields.size() < 64 && (at = line.find_first_not_of(between, at)) != std::string_view::npos;
        at += fields.back().size())
     fields.push_back(line.substr(at, line.find_first_of(between, at) - at));
   return fields;

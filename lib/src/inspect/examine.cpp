@@ -95,21 +95,24 @@ class Examiner {
 
   [[nodiscard]] bool is_unnamed(const Category& category) const {
     const DatasetInfo& info = dataset_.info;
-    return category.name.empty() || (info.lists_categories && category.id && !info.categories.with_id(*category.id));
+    if (category.name.empty()) return true;
+    return info.lists_categories &&
+           !(category.id ? info.categories.with_id(*category.id) : info.categories.named(category.name));
   }
 
   void read_objects(const EncodedImage& image) {
     const Annotations annotations = dataset_.reader->read(sample_, image);
-    std::set<std::int64_t> unnamed;
+    std::set<std::string> unnamed;
     for (const Object& object : annotations.objects) {
       if (object.parent) continue;
       const Category& category = *object.category;
-      ++found_.classes[category.name.empty() && category.id ? std::to_string(*category.id) : category.name];
+      const std::string name = category.name.empty() && category.id ? std::to_string(*category.id) : category.name;
+      ++found_.classes[name];
       found_.boxes.push_back(as_fractions(box_of(object.region), annotations.frame));
-      if (is_unnamed(category)) unnamed.insert(category.id.value_or(-1));
+      if (is_unnamed(category)) unnamed.insert(name);
     }
-    for (const std::int64_t id : unnamed)
-      report("unnamed_class", id < 0 ? "an object has no class" : fmt::format("class {} has no name", id));
+    for (const std::string& id : unnamed)
+      report("unnamed_class", id.empty() ? "an object has no class" : fmt::format("class {} has no name", id));
 
     const auto dropped = [&](const char* reason, const char* words) {
       if (const auto count = annotations.counts.find(reason); count != annotations.counts.end())

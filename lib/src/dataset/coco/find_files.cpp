@@ -74,7 +74,9 @@ std::vector<std::string> image_folders_for(std::string_view name) {
 std::optional<Detection> detect_coco(const Input& input, const Listing& listing) {
   if (const std::vector<std::string> names = find_coco_files(input.path, listing); !names.empty()) {
     Detection detection = detected(input, "coco", names.front());
-    if (names.size() == 1) detection.hint = "--annotations " + shell_word((input.path / names.front()).native());
+    if (names.size() == 1 ||
+        !std::ranges::all_of(names, [](const std::string& name) { return split_of_coco_file(name).has_value(); }))
+      detection.hint = "--annotations " + shell_word((input.path / names.front()).native());
     return detection;
   }
   // INPUT may be one folder of images of the original layout.

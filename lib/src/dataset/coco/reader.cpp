@@ -56,6 +56,8 @@ class CocoReader final : public Reader {
   std::uint64_t settings_;
 };
 
+std::vector<PairedFile> own_file(const Sample& sample) { return {{sample.file, sample.name}}; }
+
 class CocoOpener {
  public:
   explicit CocoOpener(const ReadRequest& request) : request_(request), root_(request.input.path) {}
@@ -123,6 +125,10 @@ class CocoOpener {
              return is_there(root_ / folder / name_of(image, catalogue, folder));
            })))
         return folder;
+    for (const std::string& folder : folders) {
+      const Sample first = sample_at(root_.native(), folder + name_of(catalogue.images.front(), catalogue, folder));
+      if (!pair_files({&first, 1}, own_file).front().file.empty()) return folder;
+    }
     throw UsageError{fmt::format(
         "{}: has none of the images of {}, such as {}\n  INPUT is the folder that each file_name starts from",
         root_.native(), catalogue.origin, name_of(catalogue.images.front(), catalogue, ""))};
@@ -156,7 +162,6 @@ class CocoOpener {
       dataset_.warnings.push_back(fmt::format(
           "{} file_names are not paths inside INPUT, and are taken without their first folders", shortened));
 
-    const auto own_file = [](const Sample& sample) { return std::vector<PairedFile>{{sample.file, sample.name}}; };
     for (std::size_t index = 0; const PairedFile& image : pair_files(samples, own_file)) {
       Sample& sample = dataset_.samples.emplace_back(std::move(samples[index++]));
       if (!image.file.empty()) std::tie(sample.file, sample.name) = std::tie(image.file, image.name);

@@ -58,9 +58,9 @@ class VocParser {
     const auto declared = frame_of(image, stored_frame, {side("width"), side("height")});
     Annotations annotations = Annotations::of_objects(declared.value_or(frame_of(image, stored_frame)));
     if (!declared) annotations.warn("the size in an XML file is not its image's; the image's own is used");
-    const std::string filename = with_slashes(text_of(root_, "filename"));
-    if (const auto stem = without_extension(last_part(origin_));
-        without_extension(last_part(filename)) != stem && filename != stem)
+    const std::string filename = folded(with_slashes(text_of(root_, "filename")));
+    if (const std::string stem = folded(without_extension(last_part(origin_)));
+        !filename.empty() && without_extension(last_part(filename)) != stem && filename != stem)
       annotations.warn("the filename in an XML file is not its image's; they are paired by the names of the files");
 
     const std::vector<pugi::xml_node> elements = boxed_elements(root_);

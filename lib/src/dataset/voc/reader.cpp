@@ -170,9 +170,10 @@ class VocOpener {
     std::error_code error;
     for (std::filesystem::directory_iterator entry{root_ / folder, error}, end; !error && entry != end;
          entry.increment(error))
-      if (is_folder(*entry)) places.insert(folder + entry->path().filename().native() + '/');
+      if (is_folder(*entry) || (!entry->path().has_extension() && !entry->exists()))
+        places.insert(folder + entry->path().filename().native() + '/');
     for (const std::string& place : places)
-      if (std::filesystem::directory_iterator{root_ / place, error}; error && is_there(root_ / place))
+      if (std::filesystem::directory_iterator{root_ / place, error}; error && is_there((root_ / place).parent_path()))
         throw InputError{fmt::format("{}: cannot be read, so the splits are not known: {}", place, error.message())};
 
     for (const std::string& place : places) {

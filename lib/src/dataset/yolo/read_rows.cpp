@@ -67,12 +67,22 @@ class RowReader {
           return false;
       return true;
     };
-    if (values_.size() == 7) return !holds(3);
-    // A polygon's second point lies among the others. Where a width and height do too, the order tells.
-    return holds_keypoints(3) || (holds_keypoints(2) && (!holds(3) || crosses_itself()));
+    if (values_.size() == 7) return !holds(3) || point(1) == point(3);
+    // A polygon's second point lies among the others. Where a width and height do too, the shape tells.
+    return holds_keypoints(3) || (holds_keypoints(2) && (!holds(3) || crosses_itself() || surrounds_centre()));
   }
 
  private:
+  // Whether the later points fill much of the box, on all sides of its centre, which would be a polygon's first vertex.
+  [[nodiscard]] bool surrounds_centre() const {
+    Ring rest;
+    for (std::size_t at = 5; at < values_.size(); at += 2) rest.push_back(point(at));
+    const Box span = bounds(rest);
+    const Point centre = point(1), least = 0.15 * point(3);
+    return std::min(centre.x - span.x, span.x + span.width - centre.x) > least.x &&
+           std::min(centre.y - span.y, span.y + span.height - centre.y) > least.y;
+  }
+
   // Looks at the first edges only, as it compares them all.
   [[nodiscard]] bool crosses_itself() const {
     const std::size_t count = values_.size() / 2, edges = std::min<std::size_t>(count, 64);

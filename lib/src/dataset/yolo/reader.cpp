@@ -127,8 +127,9 @@ class YoloOpener {
     const std::filesystem::path& root = request_.input.path;
     const std::vector<std::filesystem::path> configs = yolo_configs_in(root);
     if (request_.follows_layout && configs.size() > 1)
-      throw UsageError{fmt::format("{}: holds both {} and {}\n  give one of them as INPUT", root.native(),
-                                   configs[0].filename().native(), configs[1].filename().native())};
+      throw UsageError{fmt::format("{}: holds both {} and {}\n  give {} as INPUT, or the other", root.native(),
+                                   configs[0].filename().native(), configs[1].filename().native(),
+                                   shell_word(configs[0].native()))};
     if (request_.follows_layout && !configs.empty()) {
       open_config(configs.front());
       return;

@@ -189,7 +189,8 @@ bool is_pipeline(const Json& document) {
 }
 
 Draft convert_pipeline(const Json& document, std::string_view text, const Location& at) {
-  Context context{.version = version_of(document, text, at)};
+  Context context;
+  context.version = version_of(document, text, at);  // If an initializer throws, GCC 12 destroys the base twice.
   PipelineConverter converter{context};
   const auto root = document.contains("__class_fullname__")
                         ? converter.convert(document, at)
