@@ -79,19 +79,4 @@ std::string inspection_text(const Inspection& inspection) {
   return contents + (contents.empty() ? "" : "\n") + problems_text(inspection.problems);
 }
 
-std::string inspection_json(const Inspection& inspection) {
-  const auto count = [](const auto& entry) { return fmt::format("{}: {}", json_string(entry.first), entry.second); };
-  const auto split = [&](const auto& entry) {
-    return fmt::format(R"({}: {{"images": {}, "objects": {}, "classes": {{{}}}}})", json_string(entry.first),
-                       entry.second.images, entry.second.objects, join(entry.second.classes, ", ", count));
-  };
-  const auto problem = [](const Problem& one) {
-    return fmt::format(R"({{"input": {}, "kind": {}, "message": {}}})", json_string(one.input), json_string(one.kind),
-                       json_string(one.message));
-  };
-  return fmt::format(R"({{"format": {}, "images": {}, "splits": {{{}}}, "problems": [{}], "warnings": [{}]}})",
-                     json_string(inspection.format), inspection.images, join(inspection.splits, ", ", split),
-                     join(inspection.problems, ", ", problem), join(inspection.warnings, ", ", json_string));
-}
-
 }  // namespace augmill::app

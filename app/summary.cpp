@@ -16,12 +16,6 @@
 namespace augmill::app {
 namespace {
 
-template <class Number>
-std::string json_object(const std::map<std::string, Number>& numbers) {
-  const auto member = [](const auto& entry) { return fmt::format("{}: {}", json_string(entry.first), entry.second); };
-  return '{' + join(numbers, ", ", member) + '}';
-}
-
 using Counts = std::map<std::string, std::int64_t>;
 
 std::string count_words(const Counts& counts) {
@@ -82,15 +76,6 @@ void log_splits(const std::map<std::string, SplitSummary>& splits) {
     log_info(fmt::format("  and {} more classes, which --json lists", names.size() - most_classes));
 }
 
-std::string json_split(const std::pair<const std::string, SplitSummary>& entry) {
-  const auto json_class = [](const auto& one) {
-    return fmt::format(R"({}: {{"before": {}, "after": {}}})", json_string(one.first), one.second.before,
-                       one.second.after);
-  };
-  return fmt::format(R"({}: {{"inputs": {}, "outputs": {}, "classes": {{{}}}}})", json_string(entry.first),
-                     entry.second.inputs, entry.second.outputs, join(entry.second.classes, ", ", json_class));
-}
-
 void log_stage_times(const Summary& summary) {
   std::vector<std::pair<std::string, double>> stages{summary.stage_seconds.begin(), summary.stage_seconds.end()};
   std::ranges::sort(stages, std::greater{}, &std::pair<std::string, double>::second);
@@ -131,24 +116,6 @@ void log_summary(const Report& report) {
   log_counts("stages on the device", report.summary.on_device);
   log_counts("stages on the CPU", report.summary.on_cpu);
   log_info(headline(report.summary, report.dry_run));
-}
-
-std::string summary_json(Report report) {
-  const Summary& summary = report.summary;
-  std::ranges::sort(report.failures, {}, &Failure::input);
-  const auto failure = [](const Failure& one) {
-    return fmt::format(R"({{"input": {}, "error": {}}})", json_string(one.input), json_string(one.error));
-  };
-  return fmt::format(
-      R"({{"finished": {}, "dry_run": {}, "inputs": {}, "failed_inputs": {}, "outputs": {}, "written": {}, )"
-      R"("skipped": {}, "failed": {}, "stale": {}, "pruned": {}, "jobs": {}, "seconds": {}, "stage_seconds": {}, )"
-      R"("on_device": {}, "on_cpu": {}, "objects": {}, "splits": {{{}}}, "left_out": {}, )"
-      R"("failures": [{}], "warnings": [{}]}})",
-      summary.finished, report.dry_run, summary.inputs, summary.failed_inputs, summary.outputs.total,
-      summary.outputs.written, summary.outputs.skipped, summary.outputs.failed, summary.stale, summary.pruned,
-      summary.jobs, summary.seconds, json_object(summary.stage_seconds), json_object(summary.on_device),
-      json_object(summary.on_cpu), json_object(summary.objects), join(summary.splits, ", ", json_split),
-      json_object(summary.left_out), join(report.failures, ", ", failure), join(report.warnings, ", ", json_string));
 }
 
 }  // namespace augmill::app

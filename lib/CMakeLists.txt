@@ -3,11 +3,11 @@ add_library(augmill::augmill ALIAS augmill)
 augmill_configure(augmill)
 augmill_add_folders(augmill
   src/annotation src/api src/ascend src/batch src/codec src/cpu src/dataset src/device src/image
-  src/inspect src/ops src/pipeline src/plan src/preview src/recipe src/util)
+  src/inspect src/loader src/ops src/pipeline src/plan src/preview src/recipe src/util)
 set_target_properties(augmill PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 target_include_directories(augmill PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
-target_compile_definitions(augmill PRIVATE AUGMILL_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS AUGMILL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(augmill
   PUBLIC opencv_core
   PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG GIF::GIF PkgConfig::augmill_modules hwy::hwy fmt::fmt pugixml::pugixml
@@ -32,5 +32,4 @@ endif()
 # What the program and the tests need to reach past the public headers.
 add_library(augmill_internals INTERFACE)
 target_include_directories(augmill_internals INTERFACE src)
-target_compile_definitions(augmill_internals INTERFACE AUGMILL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(augmill_internals INTERFACE augmill fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -21,7 +21,7 @@ ROWS = [
     ["ascend", "dataset"],
     ["pipeline"],
     ["batch", "preview"],
-    ["inspect"],
+    ["inspect", "loader"],
     ["api"],
 ]
 PUBLIC, SOURCES, APP = Path("lib/include"), Path("lib/src"), Path("app")

@@ -2,9 +2,11 @@
 
 #include <opencv2/core/mat.hpp>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "augmill/labels.hpp"
 #include "augmill/recipe.hpp"
 
 namespace augmill {
@@ -17,5 +19,17 @@ cv::Mat augment(const Recipe& recipe, const cv::Mat& image, std::string_view nam
 
 /// One copy of each image of a batch. Their names are "0", "1" and so on, so pass another `copy` for each batch.
 std::vector<cv::Mat> augment(const Recipe& recipe, std::span<const cv::Mat> images, int copy = 0);
+
+struct Augmented {
+  /// With the `dtype`, `mean` and `std` of the recipe's `output`. For `channels_first` it has three dimensions.
+  cv::Mat image;
+  Labels labels;
+  std::vector<std::string> warnings;
+};
+
+/// As `augment`, and the labels follow as they do in a run. An object with keypoints alone is never dropped.
+/// Throws UsageError for labels that mean nothing, and for a recipe that mixes images: a Loader does that.
+Augmented augment_labelled(const Recipe& recipe, const cv::Mat& image, const Labels& labels, std::string_view name,
+                           int copy = 0, const LabelSchema& schema = {});
 
 }  // namespace augmill

@@ -1,8 +1,11 @@
 #include "augmill/augment.hpp"
 
+#include <algorithm>
 #include <string>
 
+#include "api/given_labels.hpp"
 #include "augmill/error.hpp"
+#include "loader/in_memory.hpp"
 #include "ops/needs.hpp"
 #include "pipeline/output_maker.hpp"
 #include "plan/samples.hpp"
@@ -10,13 +13,34 @@
 namespace augmill {
 namespace {
 
-cv::Mat augment_with(OutputMaker& maker, const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy) {
+void require_readable(const Recipe& recipe, const cv::Mat& image) {
   const ReadOptions& options = recipe.input;
   const bool allows_deep =
       options.depth != BitDepth::by_format || options.alpha == Alpha::keep || options.window != IntensityWindow{};
   if (image.empty() || image.dims != 2 || image.channels() > max_channels ||
       (!allows_deep && image.type() != CV_8UC1 && image.type() != CV_8UC3))
     throw UsageError{"augment takes an 8-bit image of 1 or 3 channels, or with input.depth one of up to 64"};
+}
+
+// Those that leave the image stay, with their keypoints absent.
+void add_lone_points(const Annotations& points, const PlannedOutput& output, Augmented& result) {
+  Annotations moved = annotate_output({.labels = {.min_visibility = 0, .min_size = 0}}, output, points);
+  const std::vector<LabelledObject> kept = to_labels(moved, {}).objects;
+  std::vector<LabelledObject>& objects = result.labels.objects;
+  for (auto next = kept.begin(); const Object& given : points.objects) {
+    const auto index = static_cast<int>(given.record);
+    const bool is_kept = next != kept.end() && next->index == index;
+    objects.push_back(is_kept ? *next++
+                              : LabelledObject{.label = static_cast<int>(*given.category->id), .index = index});
+    objects.back().box.reset();
+    objects.back().keypoints.resize(given.keypoints.size());
+  }
+  std::ranges::sort(objects, {}, &LabelledObject::index);
+  std::ranges::move(moved.warnings, std::back_inserter(result.warnings));
+}
+
+cv::Mat augment_with(OutputMaker& maker, const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy) {
+  require_readable(recipe, image);
   if (const PipelineNeeds needs = needs_of(recipe.pipeline.get()); needs.mixes() || !needs.class_names.empty())
     throw UsageError{"augment has one image and no labels, but the recipe mixes images or names classes; use run"};
   const InputImage input{std::string{name}, image, recipe.input};
@@ -43,6 +67,38 @@ std::vector<cv::Mat> augment(const Recipe& recipe, std::span<const cv::Mat> imag
   for (const cv::Mat& image : images)
     results.push_back(augment_with(maker, recipe, image, std::to_string(results.size()), copy));
   return results;
+}
+
+Augmented augment_labelled(const Recipe& recipe, const cv::Mat& image, const Labels& labels, std::string_view name,
+                           int copy, const LabelSchema& schema) {
+  require_readable(recipe, image);
+  if (needs_of(recipe.pipeline.get()).mixes())
+    throw UsageError{"the recipe mixes images, but here is only one; use a Loader, or run"};
+  if (copy < unaugmented) throw UsageError{"copy counts from 0, and is -1 for preprocess alone"};
+  const InputImage input{std::string{name}, image, recipe.input};
+  const Shape shape = input.header().oriented();
+  const GivenLabels given = read_given(labels, schema, shape.size, recipe);
+  const PlannedOutput output =
+      plan_output(recipe, {.copy = copy}, name, shape, default_max_pixels, {[&] { return given.annotations; }});
+
+  Augmented result;
+  Annotations moved = annotate_output(recipe, output, given.annotations);
+  if (moved.counts.contains("dropped_no_area") || moved.counts.contains("dropped_outside_picture"))
+    moved.warn("an object is left out, as it was given with no area in the image");
+  result.labels = to_labels(moved, {});
+  result.warnings = std::move(moved.warnings);
+  if (!given.points.objects.empty()) add_lone_points(given.points, output, result);
+
+  const Recipe arrays = for_arrays(recipe);
+  OutputMaker maker{arrays};
+  render_array(maker, arrays, input, output, [&](const cv::Mat& array, const RenderResult& /*rendered*/) {
+    const bool is_interleaved = recipe.output.layout == ArrayLayout::channels_last;
+    result.image =
+        is_interleaved
+            ? cv::Mat(array.size[0], array.size[1], CV_MAKETYPE(array.depth(), array.size[2]), array.data).clone()
+            : array.clone();
+  });
+  return result;
 }
 
 }  // namespace augmill

@@ -9,6 +9,7 @@
 
 #include "annotation/annotations.hpp"
 #include "augmill/run.hpp"
+#include "augmill/version.hpp"
 
 // The text of a manifest, as docs/manifest.md gives it: a Header, then a Record on each line. No files here.
 // The parsers take any bytes, and throw only InputError. Every path that they return stays inside OUTPUT.
@@ -18,7 +19,7 @@ namespace augmill {
 inline constexpr int manifest_version = 1;
 
 struct Header {
-  std::string program = AUGMILL_VERSION;
+  std::string program{version()};
   std::string recipe;  // JSON on one line.
   std::string device = "cpu";
   int renderer = 1;  // Its revision.

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <opencv2/imgproc.hpp>
 #include <string>
 #include <type_traits>
 
@@ -63,7 +64,11 @@ ByteView write_array(Pixels pixels, int channels, const WriteOptions& options, V
   const std::string header = npy_header(pixels.size, channels, options);
   memory.resize(header.size() + sizeof(Value) * channels * pixels.size.area());
   std::ranges::copy(header, memory.begin());
-  write_samples(pixels, channels, options.layout, values, memory.data() + header.size());
+  std::uint8_t* const samples = memory.data() + header.size();
+  if (sizeof(Value) == 1 && channels == 3 && options.layout == ArrayLayout::channels_last)
+    cv::cvtColor(pixels.mat(), cv::Mat(pixels.size.height, pixels.size.width, CV_8UC3, samples), cv::COLOR_RGBA2RGB);
+  else
+    write_samples(pixels, channels, options.layout, values, samples);
   return memory;
 }
 

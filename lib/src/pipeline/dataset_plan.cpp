@@ -8,9 +8,11 @@
 #include "annotation/mirror.hpp"
 #include "annotation/transform.hpp"
 #include "augmill/error.hpp"
+#include "dataset/masks/legend.hpp"
 #include "dataset/masks/mask_objects.hpp"
 #include "dataset/names.hpp"
 #include "dataset/pairs.hpp"
+#include "dataset/text.hpp"
 #include "ops/operator.hpp"
 #include "pipeline/list_outputs.hpp"
 #include "pipeline/named_classes.hpp"
@@ -73,10 +75,11 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
 
   // An index of records needs to know how many each image has; a table of classes, which of them are in use.
   const DatasetInfo& info = dataset_.info;
-  const bool must_count =
-      format_ != nullptr && format_->merge != nullptr && !dataset_.reader->count_records(samples().front());
+  const bool numbers_classes = format_ != nullptr || (options.in_memory && !info.format.starts_with("yolo"));
+  const bool must_count = !options.in_memory && format_ != nullptr && format_->merge != nullptr &&
+                          !dataset_.reader->count_records(samples().front());
   const bool must_find_classes =
-      format_ != nullptr && info.kind == LabelKind::objects &&
+      numbers_classes && info.kind == LabelKind::objects &&
       (!info.lists_categories || std::ranges::any_of(info.categories.all(), &Category::is_heading));
   const bool names_classes = !needs_.class_names.empty() || !recipe.labels.mirror_pairs.empty();
   const bool steps_must_look =
@@ -85,14 +88,17 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
   if (has_dataset_keys(recipe) || must_count || must_find_classes || steps_must_look)
     found = survey(*this, options.jobs, options.max_pixels, options.stop);
 
-  if (format_ != nullptr || recipe.classes) map_classes(found, options.shard);
+  if (numbers_classes || recipe.classes) map_classes(found, options);
   if (class_map_) found.categories.clear();  // They are those of INPUT.
   check_class_names(needs_, info, found.categories);
   mirror_pairs_ = find_mirror_pairs(recipe.labels, dataset_, found.categories);
   if (recipe.split)
     std::ranges::move(split_samples(dataset_.samples, found.samples, *recipe.split, recipe.seed),
                       std::back_inserter(dataset_.warnings));
-  make_writer(options);
+  if (options.in_memory)
+    writer_ = std::make_unique<Writer>();
+  else
+    make_writer(options);
   make_room_for_pairs();
   outputs_ = list_outputs(*this, found.samples);
   count_inputs(found.samples, options.shard);
@@ -102,7 +108,9 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
 
   if (needs_.reads_labels()) cache_ = std::make_unique<SampleCache>(*this, options.cache_bytes);
   if (needs_.mixes()) partners_.emplace(*this, found.samples, *cache_);
+  if (options.in_memory) return;
   if (mirror_pairs_ && info.kind == LabelKind::classes) find_mirrored_outputs(options.jobs);
+  choose_carried_files();
   warn_of_output();
 }
 
@@ -121,12 +129,18 @@ void DatasetPlan::check_needs() {
         fmt::format("{}: keep_objects does nothing, as no objects or masks were read", needs_.keeping_step));
 }
 
+void DatasetPlan::choose_carried_files() {
+  if (format_ == nullptr && !recipe_.classes) return;
+  const DatasetInfo& info = dataset_.info;
+  dataset_.carried.erase(legend_beside_objects);
+  for (const auto& [path, text] : std::exchange(dataset_.carried, {}))
+    dataset_.warnings.push_back(fmt::format("{} is left behind, as OUTPUT has another layout or other classes", path));
+  const std::string_view format = format_ != nullptr ? format_->name : info.format;
+  if (info.has_masks && !info.mask_names.empty() && format != "masks" && format != "voc")
+    dataset_.carried[legend_beside_objects] = name_lines(info.mask_names);
+}
+
 void DatasetPlan::warn_of_output() {
-  if (format_ != nullptr || recipe_.classes) {
-    for (const auto& [path, text] : std::exchange(dataset_.carried, {}))
-      dataset_.warnings.push_back(
-          fmt::format("{} is left behind, as OUTPUT has another layout or other classes", path));
-  }
   if (recipe_.tile && recipe_.tile->keep_empty < 1 && dataset_.info.kind == LabelKind::none)
     dataset_.warnings.emplace_back("no labels were read, so to keep_empty every tile is empty");
   if (format_ != nullptr && dataset_.info.format == "labelme" && format_->name != "labelme")
@@ -222,9 +236,11 @@ void DatasetPlan::prepare_split() {
   all.erase(std::ranges::unique(all, {}, &Sample::name).begin(), all.end());  // A data.yaml may list one twice.
 }
 
-void DatasetPlan::map_classes(Survey& survey, Shard shard) {
+void DatasetPlan::map_classes(Survey& survey, const PlanOptions& options) {
   DatasetInfo& info = dataset_.info;
-  const DatasetFormat& target = format_ != nullptr ? *format_ : *find_format(info.format);
+  const DatasetFormat& target = *find_format(options.in_memory    ? "yolo"
+                                             : format_ != nullptr ? format_->name
+                                                                  : info.format);
   const bool keeps_ids = target.keeps_ids && target.name == info.format;
   CategorySet categories = info.lists_categories ? CategorySet{} : survey.categories;
   for (const CategoryRef& category : info.categories.all())
@@ -244,7 +260,7 @@ void DatasetPlan::map_classes(Survey& survey, Shard shard) {
     const std::vector<CategoryRef> before = sample.classes;
     class_map_->apply(sample.classes);
     if (!before.empty() && sample.classes.empty()) {
-      if (!is_in_shard(sample.name, shard)) continue;
+      if (!is_in_shard(sample.name, options.shard)) continue;
       ++expected_.left_out["class"];
       for (const CategoryRef& category : before)
         ++expected_.splits[std::string{name_of(sample.split)}].classes[category->name].before;

@@ -27,6 +27,7 @@ struct PlanOptions {
   std::int64_t max_pixels = default_max_pixels;
   std::stop_token stop;
   std::int64_t cache_bytes = most_cache_bytes;  // For the images that are mixed into others.
+  bool in_memory = false;  // No file is written, and the ids of the categories are those that YOLO would have.
 };
 
 // All that a recipe makes of a dataset, known before any of it is made: which outputs there are, and where they go.
@@ -92,10 +93,11 @@ class DatasetPlan {
   void choose_format(const std::string& to);
   void leave_out_uncopied();
   void prepare_split();
-  void map_classes(Survey& survey, Shard shard);
+  void map_classes(Survey& survey, const PlanOptions& options);
   void make_writer(const PlanOptions& options);
   void make_room_for_pairs();
   void check_needs();
+  void choose_carried_files();
   void warn_of_output();
   void find_mirrored_outputs(int jobs);
   void count_inputs(std::span<const SurveyedSample> surveyed, Shard shard);

@@ -71,7 +71,7 @@ Section output_section(Recipe& recipe) {
       {"format", Choice{&output.format, formats}, "With `same`, the input's extension picks the encoder."},
       {"quality", &output.quality, "For JPEG and WebP.", Limits::whole(1, 100)},
       {"subsampling", Choice{&output.subsampling, subsamplings}, "Of a JPEG's colour."},
-      {"layout", Choice{&output.layout, layouts}, "For `npy`."},
+      {"layout", Choice{&output.layout, layouts}, "For `npy`, and for arrays in Python."},
       {"dtype", Choice{&output.dtype, types},
        "For `npy`; `float32` runs from 0 to 1. With `uint8`, deeper samples keep their type."},
       {"mean",

@@ -186,7 +186,8 @@ std::vector<std::string> recipe_warnings(const Recipe& recipe) {
   std::vector<std::string> warnings = inspector.take_warnings();
   const WriteOptions &output = recipe.output, usual;
   if (output.format != OutputFormat::npy && (output.layout != usual.layout || output.dtype != usual.dtype))
-    warnings.emplace_back(R"(/output: layout and dtype count only with "format": "npy")");
+    warnings.emplace_back(
+        R"(/output: layout and dtype count only with "format": "npy", and in a loader or a call from Python)");
   return warnings;
 }
 

@@ -183,6 +183,7 @@ void add_masks_beside(Dataset& dataset, const Input& input, std::string_view fol
   const bool are_alone = take_as_labels(
       dataset,
       {root, root / folder, spelled_out(root).filename() == "images" ? spelled_out(root).parent_path() : root});
+  if (!are_alone) read_legend_beside_objects(dataset, root);
   const PlacesOf places_of = places_beside(root, folder);
   std::vector<PairedFile> masks = find_masks(dataset, input, places_of);
   for (auto mask = masks.begin(); Sample & sample : dataset.samples) {

@@ -61,4 +61,12 @@ void read_legend(Dataset& dataset, std::initializer_list<std::filesystem::path> 
     }
 }
 
+void read_legend_beside_objects(Dataset& dataset, const std::filesystem::path& root) {
+  const std::filesystem::path file = root / legend_beside_objects;
+  if (!is_there(file)) return;
+  dataset.files.push_back(file);
+  const std::string& text = dataset.carried[legend_beside_objects] = read_text(file, legend_beside_objects);
+  dataset.info.mask_names = parse_legend(text, legend_beside_objects);
+}
+
 }  // namespace augmill

@@ -1,0 +1,96 @@
+#include "api/given_labels.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "api/arguments.hpp"
+#include "loader/in_memory.hpp"
+#include "ops/needs.hpp"
+#include "pipeline/named_classes.hpp"
+
+namespace augmill {
+namespace {
+
+Point checked_point(double x, double y) {
+  require_argument(std::abs(x) < 1e9 && std::abs(y) < 1e9, "coordinates must be finite, and below 1e9");
+  return {x, y};
+}
+
+Region region_of(const LabelledObject& object, Size size) {
+  MultiPolygon rings;
+  for (const auto& polygon : object.polygons) {
+    require_argument(polygon.size() >= 3, "a polygon must have three points or more");
+    Ring& ring = rings.emplace_back();
+    for (const cv::Point2d point : polygon) ring.push_back(checked_point(point.x, point.y));
+  }
+  if (!rings.empty()) return rings;
+  if (!object.box) return to_box(whole(size));
+  const auto [x, y, width, height] = *object.box;
+  const Box box = between(checked_point(x, y), checked_point(x + width, y + height));
+  require_argument(width >= 0 && height >= 0, "a box has a negative width or height");
+  return box;
+}
+
+CategoryRef category_for(int label, std::size_t keypoints, const LabelSchema& schema) {
+  if (label < 0 || (!schema.classes.empty() && label >= std::ssize(schema.classes)))
+    throw UsageError{fmt::format("the label {} is the index of no class", label)};
+  Category category{.id = label, .name = schema.classes.empty() ? std::to_string(label) : schema.classes[label]};
+  category.flip_is_inferred = schema.flip_index.size() != keypoints;
+  category.flip_index = schema.flip_index;
+  if (category.flip_is_inferred) {
+    category.flip_index.resize(keypoints);
+    std::iota(category.flip_index.begin(), category.flip_index.end(), 0);
+  }
+  return unlisted(std::move(category));
+}
+
+std::shared_ptr<const MirrorPairs> check_named_classes(const Recipe& recipe, const LabelSchema& schema) {
+  const PipelineNeeds needs = needs_of(recipe.pipeline.get());
+  if (needs.class_names.empty() && recipe.labels.mirror_pairs.empty()) return nullptr;
+  require_argument(!schema.classes.empty(), "the recipe names classes, so it needs the names of all: give classes");
+  Dataset dataset{.info = {.kind = LabelKind::objects, .mask_names = schema.classes}};
+  for (const std::string& name : schema.classes)
+    dataset.info.categories.add({.id = std::ssize(dataset.info.categories.all()), .name = name});
+  check_class_names(needs, dataset.info, {});
+  return find_mirror_pairs(recipe.labels, dataset, {});
+}
+
+}  // namespace
+
+GivenLabels read_given(const Labels& labels, const LabelSchema& schema, Size size, const Recipe& recipe) {
+  require_argument(is_flip_index(schema.flip_index, schema.flip_index.size()),
+                   "the flip index must list each keypoint once, and swap them in pairs");
+  GivenLabels given{Annotations::of_objects({size}), Annotations::of_objects({size})};
+  Annotations& annotations = given.annotations;
+  given.points.mirror_pairs = annotations.mirror_pairs = check_named_classes(recipe, schema);
+
+  for (std::size_t record = 0; const LabelledObject& one : labels.objects) {
+    require_argument(
+        one.keypoints.empty() || schema.flip_index.empty() || one.keypoints.size() == schema.flip_index.size(),
+        "the flip index must have an entry for each keypoint of an object");
+    Object object;
+    object.category = category_for(one.label, one.keypoints.size(), schema);
+    object.region = region_of(one, size);
+    object.crowd = one.crowd;
+    object.record = record++;
+    for (const cv::Point3d point : one.keypoints)
+      object.keypoints.push_back(point.z > 0 ? Keypoint{checked_point(point.x, point.y), point.z} : Keypoint{});
+    (one.box || !one.polygons.empty() ? annotations : given.points).add(std::move(object));
+  }
+  for (const int label : labels.classes) annotations.classes.push_back(category_for(label, 0, schema));
+
+  if (const cv::Mat& mask = labels.mask; !mask.empty()) {
+    require_argument(mask.dims == 2 && mask.cols == size.width && mask.rows == size.height,
+                     "the mask must have the size of the image");
+    require_argument((mask.depth() == CV_8U || mask.depth() == CV_16U) && mask.channels() <= 4,
+                     "the mask must be 8-bit or 16-bit, with 1 to 4 channels");
+    annotations.masks.push_back(to_mask_layer(mask));
+    if (!schema.classes.empty())
+      annotations.mask_names = std::make_shared<const std::vector<std::string>>(schema.classes);
+  }
+  return given;
+}
+
+}  // namespace augmill

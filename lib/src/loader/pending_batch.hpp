@@ -1,0 +1,42 @@
+#pragma once
+
+#include <exception>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "loader/loader_plan.hpp"
+
+namespace augmill {
+
+// A batch that several threads are filling, each item by one of them.
+class PendingBatch {
+ public:
+  // Both outlive it.
+  PendingBatch(const LoaderPlan& plan, std::span<const OutputId> outputs);
+
+  // Keeps what is thrown for `finish`, so that the first failure of a batch does not depend on timing.
+  void make(std::size_t index, OutputMaker& maker) noexcept;
+
+  // Once all are made. Throws InputError, or what `make` caught.
+  Batch finish() &&;
+
+ private:
+  struct Slot {
+    LoaderPlan::Made made;
+    std::vector<int> shape;  // Its sides, and then OpenCV's depth.
+    std::exception_ptr failure;
+  };
+
+  void store(std::size_t index, const cv::Mat& array);
+  bool is_sound(std::size_t index, Batch& batch) const;
+
+  const LoaderPlan& plan_;
+  std::span<const OutputId> outputs_;
+  std::vector<Slot> slots_;
+  std::once_flag allocated_;
+  std::vector<int> shape_;  // Of the first to arrive.
+  cv::Mat images_;
+};
+
+}  // namespace augmill

@@ -1,0 +1,23 @@
+"""Fast, repeatable augmentation of images and their labels: in a training loop, or from folder to folder."""
+
+from ._commands import inspect, run
+from ._loader import Batch, Loader
+from ._native import Error, InputError, MachineError, UsageError
+from ._native import version as __version__
+from ._options import DataWarning
+from ._recipe import Augmented, Recipe
+
+__all__ = [
+    "Augmented",
+    "Batch",
+    "DataWarning",
+    "Error",
+    "InputError",
+    "Loader",
+    "MachineError",
+    "Recipe",
+    "UsageError",
+    "__version__",
+    "inspect",
+    "run",
+]

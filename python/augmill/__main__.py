@@ -1,0 +1,3 @@
+from augmill_command import main
+
+main()

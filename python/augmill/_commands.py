@@ -1,0 +1,58 @@
+"""The program's commands as functions."""
+
+import json
+from typing import Any
+
+from . import _native
+from ._options import StrPath, checked_path, described_input, filled, warn
+from ._recipe import Recipe, RecipeSource
+
+
+def run(
+    recipe: RecipeSource,
+    input: StrPath,
+    output: StrPath,
+    *,
+    to: str | None = None,
+    jobs: int | None = None,
+    shard: tuple[int, int] | None = None,
+    device: str = "cpu",
+    overwrite: bool = False,
+    prune: bool = False,
+    dry_run: bool = False,
+    fail_fast: bool = False,
+    max_pixels: int | None = None,
+    max_memory: int | None = None,
+    **reading: Any,
+) -> dict[str, Any]:
+    """Does what `augmill run` does, and returns what `--json` prints.
+
+    The arguments are its flags; `reading` is as for a Loader. An image that fails does not stop the others: it is
+    listed under "failures", and earns a DataWarning.
+    """
+    options = filled(
+        _native.RunOptions(),
+        to=to,
+        jobs=jobs,
+        shard=shard,
+        overwrite=overwrite,
+        prune=prune,
+        dry_run=dry_run,
+        fail_fast=fail_fast,
+        max_pixels=max_pixels,
+        max_memory=max_memory,
+    )
+    source = described_input(input, **reading)
+    summary: dict[str, Any] = json.loads(
+        _native.run(Recipe(recipe)._native, source, checked_path(output), options, device)
+    )
+    warn(summary["warnings"])
+    if failures := summary["failures"]:
+        warn([f"{len(failures)} of the inputs failed, such as {failures[0]['input']}: {failures[0]['error']}"])
+    return summary
+
+
+def inspect(input: StrPath, *, jobs: int = 0, max_pixels: int = _native.max_pixels, **reading: Any) -> dict[str, Any]:
+    """Decodes every image and reads every label, and returns what `augmill inspect --json` prints."""
+    report: dict[str, Any] = json.loads(_native.inspect(described_input(input, **reading), jobs, max_pixels))
+    return report

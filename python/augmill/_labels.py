@@ -1,0 +1,76 @@
+"""A caller's arrays, checked and brought to the few forms that the library takes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+Array = NDArray[Any]
+IMAGE_TYPES = tuple(map(np.dtype, ("uint8", "int8", "uint16", "int16", "float32")))
+
+
+def as_image(image: ArrayLike) -> Array:
+    array = np.asarray(image)
+    native = array.dtype.newbyteorder("=")
+    if native not in IMAGE_TYPES:
+        raise TypeError(f"an image must be an array of 8-bit or 16-bit integers or of float32, not of {array.dtype}")
+    return np.require(array, native, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def as_mask(mask: Array) -> Array:
+    if mask.dtype.kind not in "biu":
+        raise TypeError(f"a mask must be an array of integers or booleans, not of {mask.dtype}")
+    if mask.dtype not in (np.uint8, np.uint16) and mask.size and not 0 <= mask.min() <= mask.max() <= 65535:
+        raise _native.UsageError("the values of a mask must be from 0 to 65535")
+    return np.require(mask, np.uint8 if mask.itemsize == 1 else np.uint16, ["C_CONTIGUOUS", "ALIGNED"])
+
+
+def as_indexes(name: str, values: ArrayLike) -> list[int]:
+    array = np.atleast_1d(values)
+    if array.ndim > 1 or array.dtype.kind not in "iuf" or not ((array >= 0) & (array < 2**31) & (array % 1 == 0)).all():
+        raise _native.UsageError(f"{name} must be a list of whole numbers from 0")
+    return [int(value) for value in array]
+
+
+def as_rows(name: str, values: ArrayLike, columns: int) -> Array:
+    rows = np.require(values, np.float64, ["C_CONTIGUOUS", "ALIGNED"])
+    if rows.size and (rows.ndim != 2 or rows.shape[1] != columns):
+        raise _native.UsageError(f"{name} must have the shape (n, {columns}), not {rows.shape}")
+    return rows.reshape(-1, columns)
+
+
+def parts_of(polygon: Any) -> list[Array]:
+    """An outline is rows of x and y, a flat list of them as in COCO, or a list of several such parts."""
+    is_one_part = len(polygon) > 0 and np.ndim(polygon[0]) < 2 and np.size(polygon[0]) <= 2
+    parts = [polygon] if is_one_part else polygon
+    return [as_rows("a polygon", np.reshape(part, (-1, 2)) if np.ndim(part) == 1 else part, 2) for part in parts]
+
+
+def with_visibility(keypoints: Array) -> Array:
+    if keypoints.ndim not in (2, 3) or keypoints.shape[-1] not in (2, 3):
+        raise _native.UsageError(f"keypoints must have the shape (k, 2 or 3) or (n, k, 2 or 3), not {keypoints.shape}")
+    if keypoints.shape[-1] == 2:
+        keypoints = np.concatenate([keypoints, np.where(np.isnan(keypoints).any(-1, keepdims=True), 0.0, 2.0)], -1)
+    return np.ascontiguousarray(keypoints)
+
+
+def as_objects(
+    boxes: ArrayLike | None, polygons: Sequence[Any] | None, keypoints: Array | None, labels: ArrayLike | None
+) -> list[_native.Object]:
+    """Each argument that is given has an entry for each object."""
+    given: dict[str, list[Any] | None] = {
+        "boxes": None if boxes is None else as_rows("boxes", boxes, 4).tolist(),
+        "polygons": None if polygons is None else [parts_of(polygon) for polygon in polygons],
+        "keypoints": None if keypoints is None else list(keypoints),
+        "labels": None if labels is None else as_indexes("labels", labels),
+    }
+    counts = {name: len(entries) for name, entries in given.items() if entries is not None}
+    if len(set(counts.values())) > 1:
+        raise _native.UsageError(f"each of these needs an entry for each object, but their lengths are {counts}")
+    count = max(counts.values(), default=0)
+    columns = {"labels": 0, "boxes": None, "polygons": [], "keypoints": None}
+    rows = zip(*(given[name] or [usual] * count for name, usual in columns.items()), strict=True)
+    return [_native.Object(*row) for row in rows]

@@ -1,0 +1,48 @@
+"""Keyword arguments on their way to the library, and warnings on their way back."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from . import _native
+
+StrPath = str | os.PathLike[str]
+Options = TypeVar("Options")
+
+
+class DataWarning(UserWarning):
+    """Something about a dataset that the program would print as a warning."""
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, DataWarning, stacklevel=3)
+
+
+def filled(options: Options, **values: Any) -> Options:
+    """Sets each value that is not None."""
+    for name, value in values.items():
+        if not hasattr(options, name):
+            raise TypeError(f"there is no argument {name}")
+        try:
+            if value is not None:
+                setattr(options, name, value)
+        except TypeError:
+            raise TypeError(f"{name} cannot be {value!r}") from None
+    return options
+
+
+def checked_path(path: StrPath) -> str:
+    text = os.fsdecode(path)
+    if not text or "\0" in text:
+        raise _native.UsageError(f"{text!r} is no path")
+    return text
+
+
+def described_input(path: StrPath, pairs: Mapping[str, StrPath] | None = None, **reading: Any) -> _native.Input:
+    source = filled(_native.Input(), path=checked_path(path), **reading)
+    for name, place in dict(pairs or {}).items():
+        folder = checked_path(place)
+        source.add_pair(name, folder.removesuffix(":nearest"), folder.endswith(":nearest"))
+    return source

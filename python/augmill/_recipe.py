@@ -1,0 +1,152 @@
+"""A recipe, and what it makes of one image."""
+
+from __future__ import annotations
+
+import json
+import operator
+import os
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Union
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._labels import Array, as_image, as_indexes, as_mask, as_objects, with_visibility
+from ._options import StrPath, checked_path, warn
+
+PRESETS = Path(__file__).parent / "share" / "augmill" / "configs"
+RecipeSource = Union["Recipe", StrPath, Mapping[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Augmented:
+    """An image and its labels. What was not given is None; but polygons give boxes too."""
+
+    image: Array
+    kept: Array
+    """The indexes of the objects that remain."""
+    boxes: Array | None = None
+    labels: Array | None = None
+    polygons: list[list[Array]] | None = None
+    """For each object, its parts: a crop may cut an outline in two."""
+    keypoints: Array | None = None
+    mask: Array | None = None
+
+
+def recipe_file(source: StrPath) -> Path:
+    path = Path(checked_path(source))
+    if not isinstance(source, str) or {".", "/"} & set(source) or path.is_file():
+        return path
+    presets = {file.stem: file for file in sorted(PRESETS.glob("*.json")) if "." not in file.stem}
+    if source not in presets:
+        raise _native.UsageError(
+            f"{source}: is neither a recipe file nor a preset\n  the presets are: {', '.join(presets)}"
+        )
+    return presets[source]
+
+
+def as_json(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"a recipe cannot hold {value!r}")
+
+
+class Recipe:
+    """A validated recipe: from a file, the name of a preset, or a dict. It is safe to share between threads."""
+
+    _native: _native.Recipe
+
+    def __init__(self, source: RecipeSource, *, seed: int | None = None, copies: int | None = None) -> None:
+        changes = {"seed": seed, "copies": copies}
+        overrides = [f"/{key}={operator.index(value)}" for key, value in changes.items() if value is not None]
+        if isinstance(source, Recipe):
+            source = source.to_dict()
+        if isinstance(source, Mapping):
+            self._native = _native.Recipe.parse(json.dumps(dict(source), default=as_json), overrides)
+        else:
+            self._native = _native.Recipe.load(recipe_file(source), overrides)
+
+    def to_dict(self) -> dict[str, Any]:
+        """An equivalent recipe with its defaults filled in."""
+        document: dict[str, Any] = json.loads(self._native.to_json())
+        return document
+
+    def __reduce__(self) -> tuple[type[Recipe], tuple[dict[str, Any]]]:
+        return type(self), (self.to_dict(),)
+
+    def __repr__(self) -> str:
+        return f"Recipe({self.to_dict()})"
+
+    def __call__(
+        self,
+        image: ArrayLike,
+        *,
+        boxes: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        polygons: Sequence[Any] | None = None,
+        keypoints: ArrayLike | None = None,
+        mask: ArrayLike | None = None,
+        key: StrPath | None = None,
+        copy: int | None = None,
+        classes: Sequence[str] = (),
+        flip_idx: Sequence[int] = (),
+    ) -> Augmented:
+        """Augments one image, (height, width) or (height, width, channels) in RGB order, with its labels.
+
+        `key` and `copy` choose the random values: those that a run draws for that copy of the file with that relative
+        path. Without either, each call takes new ones from Python's `random`.
+
+        Coordinates are pixels, and pixel i covers [i, i + 1). `boxes` are rows of x0, y0, x1, y1. `labels` are the
+        class indexes of the objects, or of the whole image if there are none. `keypoints` are (objects, k, 2 or 3),
+        or (k, 2 or 3) for the image's own; one that leaves the image gets the visibility 0, or without that column
+        NaN. `flip_idx` says which of them swap under a mirror. `classes` are the names that the recipe uses.
+        """
+        pixels = as_image(image)
+        if key is None:
+            key = f"{random.getrandbits(64):x}" if copy is None else ""
+        values = None if mask is None else np.asarray(mask)
+        points = None if keypoints is None else np.asarray(keypoints, np.float64)
+        if points is not None and points.shape == (0,):
+            points = points.reshape(0, 2)
+        slots = None if points is None else with_visibility(points)
+        are_loose = slots is not None and slots.ndim == 2
+        has_objects = boxes is not None or polygons is not None or (slots is not None and not are_loose)
+
+        objects = as_objects(boxes, polygons, None if are_loose else slots, labels) if has_objects else []
+        made = self._native.apply(
+            pixels,
+            [*objects, _native.Object(0, None, [], slots)] if are_loose else objects,
+            [] if has_objects or labels is None else as_indexes("labels", labels),
+            None if values is None else as_mask(values),
+            os.fsencode(key),
+            operator.index(copy or 0),
+            list(classes),
+            as_indexes("flip_idx", flip_idx),
+        )
+        warn(made["warnings"])
+
+        own = slice(-1 if are_loose else None)
+        if labels is not None and not has_objects:
+            labels = np.reshape(made["classes"], np.shape(labels)).astype(np.int64)
+        return Augmented(
+            image=made["image"][..., None] if made["image"].ndim < pixels.ndim else made["image"],
+            kept=made["indexes"][own],
+            boxes=None if boxes is None and polygons is None else made["boxes"][own],
+            labels=None if labels is None else made["labels"][own] if has_objects else np.asarray(labels),
+            polygons=None if polygons is None else made["polygons"][own],
+            keypoints=None if points is None else keypoints_like(made["keypoints"], points),
+            mask=None if values is None else mask_like(made["mask"], values),
+        )
+
+
+def keypoints_like(moved: Array, given: Array) -> Array:
+    moved = moved[-1] if given.ndim == 2 else moved.reshape(len(moved), given.shape[1], 3)
+    return moved if given.shape[-1] == 3 else np.where(moved[..., 2:] > 0, moved[..., :2], np.float32("nan"))
+
+
+def mask_like(moved: Array, given: Array) -> Array:
+    return moved.reshape(moved.shape[:2] + given.shape[2:]).astype(given.dtype, copy=False)
