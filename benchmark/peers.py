@@ -25,6 +25,17 @@ from workloads import (
     masks_beside,
 )
 
+# No peer calls home, or starts threads besides its jobs.
+OFFLINE = {
+    "NO_ALBUMENTATIONS_UPDATE": "1",
+    "ALBUMENTATIONS_NO_TELEMETRY": "1",
+    "ALBUMENTATIONS_OFFLINE": "1",
+    "YOLO_OFFLINE": "true",
+    "YOLO_AUTOINSTALL": "false",
+    "YOLO_VERBOSE": "false",
+    "OMP_NUM_THREADS": "1",
+}
+
 # Makes the named outputs of one input.
 Augment = Callable[[str, list[str]], None]
 Task = tuple[str, list[str]]
@@ -267,9 +278,7 @@ def time_dali(work: Workload, tasks: list[Task], jobs: int) -> float:
 
 
 def main() -> None:
-    os.environ.update(NO_ALBUMENTATIONS_UPDATE="1", ALBUMENTATIONS_NO_TELEMETRY="1", ALBUMENTATIONS_OFFLINE="1")
-    os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
-    os.environ.update(KERAS_BACKEND="torch", OMP_NUM_THREADS="1", VIPS_CONCURRENCY="1")
+    os.environ.update(OFFLINE, KERAS_BACKEND="torch", VIPS_CONCURRENCY="1")
     peer, name, source, target, jobs = sys.argv[1:]
     work = WORKLOADS[name]
     Path(target).mkdir(parents=True)

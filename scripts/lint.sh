@@ -33,7 +33,7 @@ check() {
 # shows the missing includes that a unity build hides. The program and each unit test are always one unity file.
 units_holding() {
   local unit
-  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json | sort -u | while read -r unit; do
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json | grep -v site-packages | sort -u | while read -r unit; do
     if grep -qF -e "$1" - "$unit" <<<"$unit"; then printf '%s\t%s\n' "$(wc -l <"$unit")" "$unit"; fi
   done | sort -rn | cut -f2
 }
@@ -46,7 +46,7 @@ tidy() {
   configure lint >/dev/null
   units=$(units_holding "$sources")
   # To clang-tidy, the sources that a unity file includes are headers.
-  ours=$(IFS='|' && echo "${paths[*]:-app|lib|tests|benchmark}")
+  ours=$(IFS='|' && echo "${paths[*]:-app|lib|python/src|tests|benchmark}")
   xargs --delimiter='\n' --max-args=1 --max-procs="$CMAKE_BUILD_PARALLEL_LEVEL" \
     clang-tidy-22 -p build-lint --quiet --config-file=.clang-tidy --header-filter="/($ours)" <<<"$units" 2>&1 |
     { grep -Ev '^[0-9]+ warnings? generated\.$' || true; } || failed+=(clang-tidy-22)
@@ -55,9 +55,9 @@ tidy() {
 check "$(files_matching '\.[ch](pp)?$')" clang-format-19 --dry-run --Werror
 check "$(files_matching '^(lib|app)/.*\.[ch]pp$')" scripts/include_order.py
 check "$(files_matching '\.(sh|sbatch|slurm)$|^\.ci/run$')" shellcheck --external-sources
-check "$(files_matching '\.py$')" ruff check --quiet
-check "$(files_matching '\.py$')" ruff format --quiet --diff
-check "$(files_matching '\.py$' | grep -v '^tests/')" mypy
+check "$(files_matching '\.pyi?$')" ruff check --quiet
+check "$(files_matching '\.pyi?$')" ruff format --quiet --diff
+check "$(files_matching '\.pyi?$' | grep -v '^tests/')" mypy
 tidy
 
 ((${#failed[@]} == 0)) || die "failed: ${failed[*]}"

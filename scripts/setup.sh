@@ -11,7 +11,8 @@ build_packages=(
   nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libcli11-dev libspdlog-dev
   libutf8proc-dev libtiff-dev libgif-dev libcsv-dev
 )
-test_packages=("libcatch2-dev | catch2" ccache python3-venv zsh)
+wheel_packages=(python3-dev python3-venv)
+test_packages=("libcatch2-dev | catch2" ccache zsh "${wheel_packages[@]}")
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
@@ -64,7 +65,7 @@ make_venv() {
 activate_python() {
   local venv=${AUGMILL_VENV:-$PWD/build-venv}
   [[ -n ${AUGMILL_VENV:-} ]] || make_venv "$venv" tests/requirements.txt
-  export PATH=$venv/bin:$PATH
+  export PATH=$venv/bin:$PATH VIRTUAL_ENV=$venv
 }
 
 set_up_build() { install_packages "${build_packages[@]}"; }

@@ -25,10 +25,14 @@ esac
 set_up_tests
 
 say "Building $folder/augmill and its tests"
-configure "$preset" -DAUGMILL_BUILD_TESTS=ON -DAUGMILL_WARNINGS_AS_ERRORS="${AUGMILL_WARNINGS_AS_ERRORS:-OFF}"
+options=(-DAUGMILL_BUILD_TESTS=ON -DAUGMILL_WARNINGS_AS_ERRORS="${AUGMILL_WARNINGS_AS_ERRORS:-OFF}")
+[[ $preset != release ]] || options+=(-DAUGMILL_BUILD_PYTHON=ON)
+configure "$preset" "${options[@]}"
 targets=(all)
 [[ $preset != tsan ]] || targets=(augmill_app augmill_faults cann_double_libraries)
 cmake --build --preset "$preset" --target "${targets[@]}"
+
+[[ $preset != release ]] || cmake --install "$folder" --component python --prefix "$folder/site" >/dev/null
 
 export AUGMILL=$PWD/$folder/augmill
 if [[ $preset != release ]]; then

@@ -64,7 +64,8 @@ same_bytes full samples/photos --copies 1 --set /output/format=png
 same_bytes detection samples/shapes/data.yaml --copies 1
 same_bytes segmentation samples/shapes/data.yaml --copies 1
 
-# Each operator's example, on average nine times.
-jq '{pipeline: [{op: "one_of", steps: [.definitions | .[.step.properties.op.enum[]].examples[0]]}]}' \
+same_bytes yolo-mosaic samples/shapes/data.yaml --copies 1
+# Each operator's example, on average six times. The photographs have no objects to paste.
+jq '{pipeline: [{op: "one_of", steps: [.definitions | .[.step.properties.op.enum[] | select(. != "copy_paste")].examples[0]]}]}' \
   configs/recipe.schema.json >"$folder/operators.json"
 same_bytes "$folder/operators.json" samples/photos --copies 60 --set /output/format=npy

@@ -17,5 +17,5 @@ configure_variant() {
 build_and_test() {
   cmake --build "$1" -- -k 0
   ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
-  AUGMILL=$PWD/$1/augmill pytest --quiet
+  AUGMILL=$PWD/$1/augmill pytest --quiet tests/cli
 }
