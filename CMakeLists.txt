@@ -4,6 +4,7 @@ project(augmill VERSION 1.1.0 DESCRIPTION "Fast, repeatable batch augmentation o
 option(AUGMILL_BUILD_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_BUILD_PYTHON "Build the Python module; needs nanobind" OFF)
+option(AUGMILL_STATIC_OPENCV "Link only what is used of Debian's OpenCV, whose shared libraries need libGL" OFF)
 option(AUGMILL_INSTALL "Make the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 

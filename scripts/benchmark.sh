@@ -11,7 +11,8 @@ called_from=$PWD
 source "$(dirname "$0")/setup.sh"
 root=$PWD
 
-install_packages "${build_packages[@]}" python3-venv time
+# Ultralytics, SAHI and supervision bring the OpenCV that has windows.
+install_packages "${build_packages[@]}" python3-venv time libgl1 "libglib2.0-0t64 | libglib2.0-0"
 
 # A wrong call, or one for help, should not wait for the gigabytes.
 help=$(cd "$called_from" && python3 "$root/benchmark/compare.py" --check-arguments "$@")

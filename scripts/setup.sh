@@ -83,6 +83,10 @@ set_up_lint() {
 
 # configure PRESET [CMAKE_ARGUMENT...]
 configure() {
+  local version
+  version=$(cmake --version | awk 'NR == 1 { print $3 }')
+  sort --version-sort --check=quiet <<<$'3.25\n'"$version" ||
+    die "CMake $version is too old (Ubuntu 22.04 has 3.22); get 3.25 or later, for instance by: pip install cmake"
   # CMake reads the variable only for a new build folder, so installing ccache later does not compile it all again.
   CMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true) cmake --preset "$@" --log-level=WARNING
 }

@@ -16,8 +16,8 @@ folder=build-$preset
 # A sanitizer gets the tests that reach its kind of fault. The others run the same code again, several times as slowly.
 case $preset in
   release) folder=build tests=(tests) ;;
-  asan) tests=(tests/cli/test_{formats,import,inputs,labels_*,operators_*,planner,preview,recipe,rerun,run,shards}.py) ;;
-  tsan) tests=(tests/cli/test_{ascend,faults,labels_coco,preview,rerun,run,shards}.py) ;;
+  asan) tests=(tests/cli/test_{deep_formats,formats,import,inputs,labels_*,mixing,operators_*,planner,preview,recipe,rerun,run}.py) ;;
+  tsan) tests=(tests/cli/test_{ascend,inspect,labels_coco,mixing_runs,preview,rerun,run,shards,tiles}.py) ;;
   *) die "usage: scripts/test.sh [release|asan|tsan [PYTEST_ARGUMENT...]]" ;;
 esac
 (($# < 2)) || tests=("${@:2}")

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Tests scripts/slurm.sh on a real one-node cluster: one task is killed and requeued, and the merged folder must equal
-# that of a single run. The cluster has its own network and processes, and ends with this script.
+# Tests scripts/slurm.sh on a real one-node cluster: one task is killed, another is warned of its time limit, both are
+# requeued, and the merged folder must equal that of a single run.
+# The cluster has its own network and processes, and ends with this script.
 #
 #   sudo scripts/test_slurm.sh [PROGRAM]     needs Debian's slurmctld, slurmd, slurm-client, munge and iproute2
 set -euo pipefail
@@ -73,25 +74,45 @@ END
 
 node_is_idle() { [[ $(sinfo --noheader --format=%T 2>/dev/null) == idle ]]; }
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
-shard_has_begun() { [[ -f out/manifest.1-of-3.jsonl ]] && (($(wc -l <out/manifest.1-of-3.jsonl) > 10)); }
+shard_has_begun() { [[ -f out/manifest.$1-of-3.jsonl ]] && (($(wc -l <"out/manifest.$1-of-3.jsonl") > 10)); }
+submit() { AUGMILL=$program AUGMILL_CPUS=1 "$root/scripts/slurm.sh" "$@"; }
+is_refused() { ! submit "$@" 2>/dev/null && queue_is_empty; }
 
 start_cluster
-echo '{"copies": 500, "pipeline": [{"op": "random_resized_crop", "width": 64, "height": 64}]}' >recipe.json
-mkdir photos
-for folder in a b c; do cp -r "$root/samples/photos" "photos/$folder"; done
+cat >recipe.json <<END
+{"version": 2, "copies": 100, "split": {"val": 0.25}, "tile": {"width": 96, "height": 96},
+ "pipeline": [{"op": "mosaic", "width": 128, "height": 128}, {"op": "affine", "rotate": [-20, 20]}]}
+END
+call=(recipe.json "$root/samples/shapes/data.yaml" out --to coco)
 
-jobs=$(AUGMILL=$program AUGMILL_CPUS=1 "$root/scripts/slurm.sh" 3 recipe.json photos out)
-read -r array merge <<<"$jobs"
-await "shard 1" shard_has_begun
+is_refused 3 "${call[@]}" --coppies 2 || die "a mistyped flag was queued"
+is_refused 3 "${call[@]}" -j 2 || die "-j was queued"
+is_refused 3 recipe.json nowhere out || die "a missing INPUT was queued"
+is_refused 1002 "${call[@]}" || die "more shards than MaxArraySize were queued"
+
+read -r array merge < <(submit 3 "${call[@]}")
+await "shard 1" shard_has_begun 1
 for pid in $(scontrol listpids | awk 'NR > 1 { print $1 }'); do
   if tr '\0' ' ' <"/proc/$pid/cmdline" | grep -q -- '--shard 1/3'; then kill -KILL "$pid"; fi
 done
+await "shard 2" shard_has_begun 2
+scancel --batch --signal=USR1 "${array}_2"
 await "the jobs" queue_is_empty
 tail -n 4 augmill-*.log
 
-[[ $(scontrol show job "${array}_1") == *Restarts=1* ]] || die "shard 1 was not requeued"
-grep -q 'up to date' "augmill-${array}_1.log" || die "shard 1 did not go on from where it was"
+for task in 1 2; do
+  [[ $(scontrol show job "${array}_$task") == *Restarts=1* ]] || die "shard $task was not requeued"
+  grep -q 'up to date' "augmill-${array}_$task.log" || die "shard $task did not go on from where it was"
+done
 [[ $(scontrol show job "$merge") == *JobState=COMPLETED* ]] || die "the merge failed"
-"$program" run recipe.json photos single --quiet
+"$program" run recipe.json "${call[1]}" single --to coco --quiet
 diff -r single out
+
+# Every task is refused, as the recipe is gone by the time that it starts. The older run in OUTPUT is still whole.
+scontrol update PartitionName=all State=DOWN
+read -r array merge < <(submit 3 "${call[@]}")
+rm recipe.json
+scontrol update PartitionName=all State=UP
+await "the jobs" queue_is_empty
+[[ $(scontrol show job "$merge") == *JobState=FAILED* ]] || die "the merge passed, though no shard ran"
 echo "Passed on $(sinfo --version): the merged folder equals a single run's."

@@ -71,6 +71,6 @@ def as_objects(
     if len(set(counts.values())) > 1:
         raise _native.UsageError(f"each of these needs an entry for each object, but their lengths are {counts}")
     count = max(counts.values(), default=0)
-    columns = {"labels": 0, "boxes": None, "polygons": [], "keypoints": None}
+    columns: dict[str, Any] = {"labels": 0, "boxes": None, "polygons": [], "keypoints": None}
     rows = zip(*(given[name] or [usual] * count for name, usual in columns.items()), strict=True)
     return [_native.Object(*row) for row in rows]

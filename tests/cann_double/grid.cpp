@@ -30,7 +30,7 @@ Kernel grid_sample(Arguments& args, In self, In coordinates, std::int64_t mode, 
   require(input.dims.size() == 4 && grid.dims.size() == 4 && grid.dims[3] == 2, "the shapes are NCHW and NHW2");
   require(input.dims[0] == 1 && grid.dims[0] == 1 && mode == 0 && padding >= 0 && padding <= 2, "the modes are known");
   const View output = args.output(out, float32, {1, input.dims[1], grid.dims[1], grid.dims[2]});
-  corners = corners != quirk("grid_corners");
+  corners = corners != (quirk("grid_corners") || (quirk("large_grid_corners") && input.count(1) > 20480));
   return [=] {
     const std::int64_t height = input.dims[2], width = input.dims[3], area = output.count(2);
     for (std::int64_t i = 0; i < area; ++i) {

@@ -48,6 +48,7 @@ struct Stream {
 
 struct Machine {
   std::map<std::string, std::string> settings;
+  std::string operator_family;
   Counts counts;
   bool started = false, dvpp_started = false, lost = false;
   std::map<int, int> claims;  // By device.

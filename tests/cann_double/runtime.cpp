@@ -71,6 +71,20 @@ Task copying(void* to, std::size_t room, const void* from, std::size_t size, int
   return {{target.block, source.block}, [=] { std::memcpy(target.bytes, source.bytes, size); }};
 }
 
+void empty_queue(Stream& stream, bool runs_tasks) {
+  for (const Task& task : std::exchange(stream.queue, {})) {
+    if (runs_tasks) task.run();
+    for (Resource* resource : task.uses) --resource->queued;
+  }
+}
+
+void destroy_stream(void* handle) {
+  const std::unique_ptr<Stream> stream{&stream_at(handle)};
+  require(stream->queue.empty(), "the stream was synchronised");
+  --stream->context->streams;
+  machine().streams.erase(handle);
+}
+
 void write_report(const std::string& file) {
   std::ofstream report{file};
   for (char before = '{'; const auto& [name, count] : machine().counts) {
@@ -108,10 +122,6 @@ const char* aclrtGetSocName() {
     return 0;
   });
   return status == 0 ? name.c_str() : nullptr;
-}
-
-int aclrtGetVersion(std::int32_t* major, std::int32_t* minor, std::int32_t* patch) {
-  return call("aclrtGetVersion", [&] { return *major = *minor = *patch = 0; });
 }
 
 int aclrtGetDeviceCount(std::uint32_t* count) {
@@ -189,21 +199,22 @@ int aclrtCreateStream(void** handle) {
 }
 
 int aclrtDestroyStream(void* handle) {
-  return call_anyway("aclrtDestroyStream", [&](bool) {
-    const std::unique_ptr<Stream> stream{&stream_at(handle)};
-    require(stream->queue.empty(), "the stream was synchronised");
-    --stream->context->streams;
-    machine().streams.erase(handle);
+  return call_anyway("aclrtDestroyStream", [&](bool) { destroy_stream(handle); });
+}
+
+int aclrtDestroyStreamForce(void* handle) {
+  return call_anyway("aclrtDestroyStreamForce", [&](bool) {
+    empty_queue(stream_at(handle), false);
+    destroy_stream(handle);
   });
 }
 
 // Nothing runs before this, so a result that is read, or an input that is reused, too early is wrong.
-int aclrtSynchronizeStream(void* handle) {
-  return call_anyway("aclrtSynchronizeStream", [&](bool failing) {
-    for (const Task& task : std::exchange(stream_at(handle).queue, {})) {
-      if (!failing) task.run();
-      for (Resource* resource : task.uses) --resource->queued;
-    }
+int aclrtSynchronizeStreamWithTimeout(void* handle, std::int32_t milliseconds) {
+  return call_anyway("aclrtSynchronizeStreamWithTimeout", [&](bool failing) {
+    require(milliseconds > 0, "the wait has a limit");
+    const bool stalls = failing && setting("status", 0) == 507046;
+    if (!stalls) empty_queue(stream_at(handle), !failing);
   });
 }
 

@@ -199,6 +199,7 @@ def test_every_orientation_and_awkward_file_reads_as_on_the_cpu(run, folder, tmp
         ("swapped_reflections", ["DVPP pad"], {"op": "pad", "left": 4, "fill_mode": "mirror"}),
         ("reversed_hue", ["DVPP hue"], {"op": "hsv", "hue": 40}),
         ("grid_corners", ["warp, device grid", "warp, host grid"], {"op": "elastic"}),
+        ("large_grid_corners", ["warp, device grid", "warp, host grid"], {"op": "elastic"}),
         ("bgr_decode", ["DVPP decode"], {"op": "flip"}),
         ("even_decode", ["DVPP decode"], {"op": "flip"}),
         ("encode_444", ["DVPP encode"], {"op": "flip"}),
@@ -284,6 +285,37 @@ def test_a_lost_device_leaves_whole_outputs_and_a_run_that_resumes(run, augmill,
     assert len(images(tmp_path / "out")) == 4
     summary = run(HEADLINE, folder)
     assert (summary["skipped"], summary["written"]) == (4, 6)
+    assert largest_difference(tmp_path / "unbroken", tmp_path / "out") == 0
+
+
+def test_an_installation_with_two_families_of_operators_works(augmill, double):
+    augmill("devices", "--test", "--device", "ascend", env=double(layout="mixed"))
+
+
+def test_dvpp_that_does_not_start_says_why_and_costs_only_its_routes(run):
+    summary = run([{"op": "flip"}], SAMPLES, settings="fail=acldvppInit status=106100")
+    assert len(summary["warnings"]) == 11
+    assert all("DVPP did not start (acldvppInit returned 106100: an injected" in line for line in summary["warnings"])
+    assert summary["written"] == 6
+
+
+def test_an_inner_error_of_an_operator_is_not_taken_for_a_refusal(run, folder, tmp_path):
+    noise().save(folder / "a.jpg")
+    run([{"op": "elastic"}], folder, output="unbroken")
+    last = counts(tmp_path)["aclnnGridSampler2DGetWorkspaceSize"]
+    settings = f"fail=aclnnGridSampler2DGetWorkspaceSize at={last} status=561103"
+    assert "warp: the device failed on this picture" in run([{"op": "elastic"}], folder, settings=settings)["on_cpu"]
+
+
+def test_a_stalled_card_is_exit_3_and_the_run_resumes(run, augmill, double, folder, tmp_path):
+    for index in range(4):
+        noise(index).save(folder / f"{index}.jpg")
+    run(HEADLINE, folder, "-j", 1, output="unbroken")
+    wait = "aclrtSynchronizeStreamWithTimeout"
+    environment = double(f"fail={wait} at={counts(tmp_path)[wait] - 2} times=99 status=507046")
+    call = ("run", {"pipeline": HEADLINE}, folder, tmp_path / "out", "--device", "ascend", "-j", 1)
+    assert "ascend:0 has not answered for 120 seconds" in augmill(*call, env=environment, code=3).stderr
+    assert 0 < run(HEADLINE, folder)["skipped"] < 4
     assert largest_difference(tmp_path / "unbroken", tmp_path / "out") == 0
 
 

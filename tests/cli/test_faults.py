@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
+from jobs_of_version_2 import deep_job, labelled_job
 from runs import ROTATE, counts, images, make_images, manifest, save_noise, start, tree, wait_until
 
 
@@ -106,6 +107,17 @@ def test_an_update_with_labels_recovers_from_a_kill_at_any_call(augmill, fault, 
     assert recover_from_each_fault(augmill, fault, "kill", call, out) > 15
 
 
+@pytest.mark.parametrize("seed", range(int(os.environ.get("AUGMILL_SEEDS", "1"))))
+@pytest.mark.parametrize("kind", ["kill", "full"])
+@pytest.mark.parametrize("make_job", [labelled_job, deep_job])
+def test_a_job_of_version_2_recovers_from_a_fault_at_any_call(augmill, fault, out, tmp_path, make_job, kind, seed):
+    recipe, source, *flags = make_job(seed, tmp_path / "in", images=2)
+    recipe |= {"copies": 1, "split": {"val": 0.5, "resplit": True}, "tile": {"width": 48, "height": 64}}
+    assert (
+        recover_from_each_fault(augmill, fault, kind, ["run", recipe, source, out, *flags, "--json", "-j", 1], out) > 15
+    )
+
+
 def test_a_killed_merge_can_be_repeated(augmill, fault, call, out, tmp_path):
     for shard in "0/2", "1/2":
         augmill(*call, "--shard", shard)
@@ -187,6 +199,18 @@ def test_a_second_run_is_refused_just_when_it_would_write_the_same_outputs(augmi
         assert "another run" in augmill(*rival, code=2).stderr
     augmill(*call, "--shard", "1/2")
     assert resume(process)[0] == 0
+    augmill("merge", out)
+    assert len(images(out)) == 9
+
+
+def test_shards_that_cannot_see_each_others_locks_leave_each_other_alone(augmill, paused, call, out):
+    """As on two nodes under Lustre's localflock: with the first lock file gone, the second shard locks another."""
+    call += ["--copies", 3]
+    process = paused(*call, "--shard", "0/2")
+    (out / ".augmill-work/lock").unlink()
+    augmill(*call, "--shard", "1/2")
+    assert resume(process)[0] == 0
+    assert not (out / ".augmill-work").exists()
     augmill("merge", out)
     assert len(images(out)) == 9
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "annotation/forward_map.hpp"
+#include "augmill/error.hpp"
 #include "util/overloaded.hpp"
 
 namespace augmill {
@@ -53,6 +54,17 @@ bool clip_region(Region& region, Size size, bool by_rounding) {
                     region);
 }
 
+constexpr std::size_t max_objects = 200'000, max_points = 1'000'000;
+
+std::size_t count_points(const Region& region) {
+  const auto* lines = std::get_if<Polylines>(&region);
+  const MultiPolygon* parts = lines != nullptr ? &lines->parts : std::get_if<MultiPolygon>(&region);
+  std::size_t points = 0;
+  if (parts != nullptr)
+    for (const Ring& part : *parts) points += part.size();
+  return points;
+}
+
 }  // namespace
 
 Annotations Annotations::of_objects(const Frame& frame) {
@@ -60,6 +72,9 @@ Annotations Annotations::of_objects(const Frame& frame) {
 }
 
 void Annotations::add(Object object) {
+  if (objects.size() >= max_objects) throw InputError{fmt::format("has more than {} objects", max_objects)};
+  if (count_points(object.region) > max_points)
+    throw InputError{fmt::format("has an object of more than {} points", max_points)};
   ++counts["read"];
   ++counts["written"];
   const Box box = box_of(object.region);

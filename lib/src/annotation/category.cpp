@@ -1,6 +1,19 @@
 #include "annotation/category.hpp"
 
+#include <fmt/core.h>
+
+#include "augmill/error.hpp"
+
 namespace augmill {
+
+// Some formats repeat the name for each object, so a long one would make a small input into a huge output.
+CategoryRef unlisted(Category category) {
+  constexpr std::size_t max_name_bytes = 1024;
+  if (category.name.size() > max_name_bytes)
+    throw InputError{
+        fmt::format("a class has a name of {} bytes, and the limit is {}", category.name.size(), max_name_bytes)};
+  return std::make_shared<const Category>(std::move(category));
+}
 
 CategoryRef Categories::add(Category category) {
   const CategoryRef& added = all_.emplace_back(unlisted(std::move(category)));

@@ -47,8 +47,8 @@ class Categories {
   std::map<std::string, CategoryRef, std::less<>> by_name_;
 };
 
-// For formats that list no classes, and for ids that a list lacks.
-inline CategoryRef unlisted(Category category) { return std::make_shared<const Category>(std::move(category)); }
+// For formats that list no classes, and for ids that a list lacks. Throws InputError if a name is too long.
+CategoryRef unlisted(Category category);
 
 // Whether the table has `count` entries, and undoes itself.
 bool is_flip_index(std::span<const int> table, std::size_t count);

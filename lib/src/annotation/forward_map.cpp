@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "annotation/raster.hpp"
 #include "annotation/warp_polygon.hpp"
+#include "plan/elastic.hpp"
 
 namespace augmill {
 namespace {
@@ -27,6 +29,15 @@ bool within(const Ring& ring, std::span<const HalfPlane> sides) {
   });
 }
 
+// Then folds are all over the image, and the search for where a point lands takes a hundred times as long.
+bool folds_everywhere(const Map& map) {
+  constexpr double most_slope = 0.41;  // For `elastic`, that is an alpha of 2.5 sigmas.
+  const auto is_steep = [](const ElasticField& field) { return field.rms() > most_slope * field.spacing(); };
+  if (const auto* elastic = std::get_if<ElasticMap>(&map)) return is_steep(ElasticField{*elastic});
+  const auto* spline = std::get_if<SplineMap>(&map);
+  return spline != nullptr && is_steep(ElasticField{*spline});
+}
+
 }  // namespace
 
 ForwardMap::ForwardMap(const GeometricStep& step) : step_(&step) {
@@ -47,7 +58,33 @@ std::optional<Point> ForwardMap::map_point(Point point) const {
 }
 
 void ForwardMap::map_polygon(ClippedPolygon& polygon) const {
-  forwards_ ? map_projective(polygon) : map_nonlinear(polygon);
+  constexpr double enough_pixels = 64;
+  const auto is_slow_to_clip = [&](const Ring& ring) { return is_jagged(ring) && !shows_whole(ring); };
+  if (std::ranges::any_of(polygon.rings, is_slow_to_clip) ||
+      (folds_everywhere(step_->output_to_input) && area(polygon.rings) >= enough_pixels))
+    map_as_pixels(polygon);
+  else if (forwards_)
+    map_projective(polygon);
+  else
+    map_nonlinear(polygon);
+}
+
+bool ForwardMap::shows_whole(const Ring& ring) const {
+  return std::ranges::any_of(windows_, [&](const Window& window) { return within(ring, window.sides); });
+}
+
+// Right only to a pixel, but the cost depends neither on the folds nor on how the edges lie to each other.
+void ForwardMap::map_as_pixels(ClippedPolygon& polygon) const {
+  if (!pixels_) pixels_ = RleMapper{{step_->from, step_->to, {*step_}}};
+  const RleMask before = rasterized(polygon.rings, step_->from);
+  const bool folds = folds_everywhere(step_->output_to_input);
+  polygon.visibility *= fraction_where(before, [&](Point point) {
+    if (!folds) return map_point(point).has_value();
+    const Point about = point - (to_input(step_->output_to_input, point) - point);
+    return about == clamped(about, step_->to);
+  });
+  polygon.rings = trace_polygons((*pixels_)(before));
+  polygon.convex = false;
 }
 
 // Clips before it maps, so that no edge is ever taken across the horizon.
@@ -55,7 +92,7 @@ void ForwardMap::map_projective(ClippedPolygon& polygon) const {
   MultiPolygon kept;
   double before = 0, after = 0;
   for (Ring& ring : polygon.rings) {
-    if (std::ranges::any_of(windows_, [&](const Window& window) { return within(ring, window.sides); })) {
+    if (shows_whole(ring)) {
       before += area(ring);
       after += area(ring);
       kept.push_back(std::move(ring));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "annotation/polygon.hpp"
+#include "annotation/rle_mapper.hpp"
 #include "annotation/transform_chain.hpp"
 
 namespace augmill {
@@ -42,10 +43,13 @@ class ForwardMap {
 
   void map_projective(ClippedPolygon& polygon) const;
   void map_nonlinear(ClippedPolygon& polygon) const;
+  void map_as_pixels(ClippedPolygon& polygon) const;
+  [[nodiscard]] bool shows_whole(const Ring& ring) const;
 
   const GeometricStep* step_;
   std::optional<Homography> forwards_;
   std::vector<Window> windows_;
+  mutable std::optional<RleMapper> pixels_;  // Made for the first polygon that needs it.
 };
 
 // Clips a polygon to an image.

@@ -32,6 +32,7 @@ void swap_keypoints(Object& object, Annotations& annotations) {
                     "the category a flip_idx",
                     category.name));
   std::vector<Keypoint> swapped;
+  swapped.reserve(category.flip_index.size());
   for (const int slot : category.flip_index) swapped.push_back(object.keypoints[slot]);
   object.keypoints = std::move(swapped);
 }

@@ -101,12 +101,8 @@ double ObjectTransformer::transform_region(RleMask& rle, Axes& axes) {
   ClippedPolygon frame{{corners_of(bounds(rle))}, true};
   map_polygon(frame, axes);
   if (frame.visibility == 0) return 0;
-  double visibility = 1;
-  if (frame.visibility < fully_visible) {
-    const std::vector<Point> points = spread_points(rle, 400);
-    const auto landed = std::ranges::count_if(points, [&](Point point) { return map_point(point).has_value(); });
-    visibility = std::max(0.5, static_cast<double>(landed)) / static_cast<double>(points.size());
-  }
+  const auto lands = [&](Point point) { return map_point(point).has_value(); };
+  const double visibility = frame.visibility < fully_visible ? fraction_where(rle, lands) : 1;
   // A crop that comes first is taken on the runs, or each tile would cost the whole image for each object.
   TransformChain rest = *chain_;
   if (const auto crop = crop_of(rest.steps.front())) {
@@ -115,8 +111,8 @@ double ObjectTransformer::transform_region(RleMask& rle, Axes& axes) {
     rest.steps.erase(rest.steps.begin());
   }
   if (!rest.steps.empty()) {
-    if (!pixels_) pixels_ = pixel_map(rest, Borders::fill);
-    rle = mapped(rle, *pixels_);
+    if (!pixels_) pixels_ = RleMapper{rest};
+    rle = (*pixels_)(rle);
   }
   return area(rle) > 0 ? visibility : 0;
 }
@@ -136,7 +132,8 @@ double map_lines(Polylines& lines, const std::function<std::optional<Point>(Poin
       const auto mapped = map_point(point);
       ++visited;
       if (mapped && !is_open) kept.emplace_back();
-      if (!(is_open = mapped.has_value())) return;
+      is_open = mapped.has_value();
+      if (!is_open) return;
       ++inside;
       extend(kept.back(), *mapped, tolerance);
       if (is_vertex) kept.back().push_back(*mapped);  // Twice, so that the next point cannot take its place.

@@ -40,7 +40,7 @@ class ObjectTransformer {
   const TransformChain* chain_;
   BoxRule box_rule_;
   std::vector<ForwardMap> maps_;
-  std::optional<PixelMap> pixels_;  // Made for the first rle.
+  std::optional<RleMapper> pixels_;  // Made for the first rle.
 };
 
 }  // namespace augmill

@@ -70,13 +70,18 @@ Ring joined(const MultiPolygon& rings) {
   for (const Ring& ring : std::span{rings}.subspan(1)) {
     std::size_t from = 0, to = 0;
     double shortest = std::numeric_limits<double>::infinity();
-    for (std::size_t i = 0; i < whole.size(); ++i)
+    const Box box = bounds(ring);
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+      const Point to_box = whole[i] - Point{std::clamp(whole[i].x, box.x, box.x + box.width),
+                                            std::clamp(whole[i].y, box.y, box.y + box.height)};
+      if (dot(to_box, to_box) > shortest + 1) continue;
       for (std::size_t j = 0; j < ring.size(); ++j)
         if (const Point gap = whole[i] - ring[j]; dot(gap, gap) < shortest) {
           shortest = dot(gap, gap);
           from = i;
           to = j;
         }
+    }
     Ring detour{whole[from]};
     for (std::size_t j = 0; j <= ring.size(); ++j) detour.push_back(ring[(to + j) % ring.size()]);
     whole.insert(whole.begin() + static_cast<std::ptrdiff_t>(from), detour.begin(), detour.end());

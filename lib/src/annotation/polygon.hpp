@@ -49,6 +49,9 @@ struct HalfPlane {
 // Right for a convex ring only, and much quicker than `clipped`.
 Ring cut_convex(const Ring& ring, std::span<const HalfPlane> sides);
 
+// Whether the functions below would be slow: they cost a ring's points times the edges that cross each row.
+bool is_jagged(const Ring& ring);
+
 // What lies in `window` of a ring of any shape.
 MultiPolygon clipped(const Ring& ring, const Ring& window);
 
@@ -58,7 +61,7 @@ MultiPolygon uncovered(const Ring& ring, const MultiPolygon& cover);
 // The same area, as rings that do not cross themselves and all turn one way.
 MultiPolygon simplify_polygon(const Ring& ring);
 
-// For an simplify_polygon ring that a map has since folded: leaves out the loops that now turn the other way.
+// For a ring from simplify_polygon that a map has since folded: leaves out the loops that now turn the other way.
 MultiPolygon remove_folds(const Ring& ring);
 
 }  // namespace augmill

@@ -49,6 +49,15 @@ MultiPolygon combined(const Ring& ring, clipper::PolyFillType rule, clipper::Cli
 
 }  // namespace
 
+bool is_jagged(const Ring& ring) {
+  constexpr double most_work = 2e5;
+  const auto points = static_cast<double>(ring.size());
+  if (points * points <= most_work) return false;
+  double climb = 0;
+  for (std::size_t i = 1; i < ring.size(); ++i) climb += std::abs(ring[i].y - ring[i - 1].y);
+  return points * climb > most_work * bounds(ring).height;
+}
+
 MultiPolygon clipped(const Ring& ring, const Ring& window) {
   return combined(ring, clipper::pftEvenOdd, clipper::ctIntersection, {&window, 1});
 }

@@ -62,6 +62,24 @@ void for_each_span(const Region& region, Size size, const std::function<void(Rec
              region);
 }
 
+// The rows of the transposed rings are columns.
+RleMask rasterized(const MultiPolygon& rings, Size size) {
+  std::vector<Rect> stretches;
+  for (Ring ring : rings) {
+    for (Point& point : ring) std::swap(point.x, point.y);
+    fill_ring(ring, {size.height, size.width}, [&](Rect row) { stretches.push_back({row.y, row.x, 1, row.width}); });
+  }
+  std::ranges::sort(stretches, {}, [](Rect stretch) { return std::pair{stretch.x, stretch.y}; });
+  std::vector<Rect> merged;
+  for (const Rect stretch : stretches) {
+    if (!merged.empty() && merged.back().x == stretch.x && merged.back().bottom() >= stretch.y)
+      merged.back() = bounding(merged.back(), stretch);
+    else
+      merged.push_back(stretch);
+  }
+  return rle_of(size, merged);
+}
+
 // OpenCV's contours pass through the centres of its samples, so those are the corners of our pixels.
 MultiPolygon trace_polygons(const RleMask& rle) {
   const Box box = bounds(rle);

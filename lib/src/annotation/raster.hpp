@@ -13,6 +13,9 @@ namespace augmill {
 // Calls `visit` with rectangles that together hold the pixels whose centres are in the region.
 void for_each_span(const Region& region, Size size, const std::function<void(Rect)>& visit);
 
+// The pixels whose centres are in any of the rings.
+RleMask rasterized(const MultiPolygon& rings, Size size);
+
 // Polygons along the outer edges of the pixels, so with the same bounds. Gaps of one pixel close.
 MultiPolygon trace_polygons(const RleMask& rle);
 

@@ -49,10 +49,10 @@ std::int64_t area(const RleMask& rle) {
   return sum;
 }
 
-Box bounds(const RleMask& rle) {
+Rect pixel_bounds(const RleMask& rle) {
   Rect all;
   for_each_stretch(rle, [&](Rect stretch) { all = all.width == 0 ? stretch : bounding(all, stretch); });
-  return to_box(all);
+  return all;
 }
 
 std::vector<std::uint8_t> unpacked(const RleMask& rle) {
@@ -63,36 +63,15 @@ std::vector<std::uint8_t> unpacked(const RleMask& rle) {
   return pixels;
 }
 
-RleMask mapped(const RleMask& rle, const PixelMap& map) {
-  const std::vector<std::uint8_t> before = unpacked(rle);
-  std::vector<std::uint8_t> after(map.sources.size());
-  std::ranges::transform(map.sources, after.begin(),
-                         [&](std::int32_t source) { return source == PixelMap::fill ? 0 : before[source]; });
-
-  RleMask result{.size = map.size};
-  std::uint8_t value = 0;
-  std::uint32_t run = 0;
-  for (int x = 0; x < map.size.width; ++x)
-    for (std::size_t at = x; at < after.size(); at += map.size.width, ++run)
-      if (after[at] != value) {
-        result.runs.push_back(run);
-        value = after[at];
-        run = 0;
-      }
-  result.runs.push_back(run);
-  return result;
-}
-
 // The stride is no whole number, so that the points do not line up in rows.
-std::vector<Point> spread_points(const RleMask& rle, int count) {
-  const double stride = std::max(1.0, static_cast<double>(area(rle)) / (count + 0.618));
-  std::vector<Point> points;
-  double next = stride / 2;
+double fraction_where(const RleMask& rle, const std::function<bool(Point)>& holds) {
+  const double stride = std::max(1.0, static_cast<double>(area(rle)) / 400.618);
+  double next = stride / 2, tried = 0, found = 0;
   for_each_stretch(rle, [&](Rect stretch) {
-    for (; next < stretch.height; next += stride) points.push_back({stretch.x + 0.5, stretch.y + next});
+    for (; next < stretch.height; next += stride, ++tried) found += holds({stretch.x + 0.5, stretch.y + next}) ? 1 : 0;
     next -= stretch.height;
   });
-  return points;
+  return std::max(0.5, found) / std::max(1.0, tried);
 }
 
 }  // namespace augmill

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "annotation/pixel_map.hpp"
+#include "plan/geometry.hpp"
 
 namespace augmill {
 
@@ -22,15 +22,15 @@ RleMask rle_of(Size size, std::span<const Rect> stretches);
 std::int64_t area(const RleMask& rle);
 
 // Of no size if there are no pixels.
-Box bounds(const RleMask& rle);
+Rect pixel_bounds(const RleMask& rle);
+inline Box bounds(const RleMask& rle) { return to_box(pixel_bounds(rle)); }
 
 // Row by row: 1 inside and 0 outside.
 std::vector<std::uint8_t> unpacked(const RleMask& rle);
 
 RleMask cropped(const RleMask& rle, Rect rect);
-RleMask mapped(const RleMask& rle, const PixelMap& map);
 
-// About `count` points inside it, evenly spread.
-std::vector<Point> spread_points(const RleMask& rle, int count);
+// Estimated from 400 points inside it, evenly spread. Never 0, since the pixels between those may differ.
+double fraction_where(const RleMask& rle, const std::function<bool(Point)>& holds);
 
 }  // namespace augmill

@@ -69,12 +69,12 @@ class AscendQueue final : public DeviceQueue {
 };
 
 // Keeps a card open.
-class RecordedFile {
+class OpenCard {
  public:
-  RecordedFile(const Cann& cann, int device) : cann_(cann), device_(device) { cann.call(cann.set_device, device); }
-  RecordedFile(const RecordedFile&) = delete;
-  RecordedFile& operator=(const RecordedFile&) = delete;
-  ~RecordedFile() { cann_.reset_device(device_); }
+  OpenCard(const Cann& cann, int device) : cann_(cann), device_(device) { cann.call(cann.set_device, device); }
+  OpenCard(const OpenCard&) = delete;
+  OpenCard& operator=(const OpenCard&) = delete;
+  ~OpenCard() { cann_.reset_device(device_); }
 
   [[nodiscard]] int device() const { return device_; }
 
@@ -114,7 +114,7 @@ class Ascend final : public Accelerator {
             fmt::format("there is no {}: CANN finds {}, numbered from 0\n  `augmill devices` lists them", name, count));
       }
       try {
-        claims_.push_back(std::make_unique<RecordedFile>(*cann_, number));
+        claims_.push_back(std::make_unique<OpenCard>(*cann_, number));
         cards_.push_back({name, describe_current_card(name)});
       } catch (const DeviceError& fault) {
         throw EnvironmentError(
@@ -148,12 +148,13 @@ class Ascend final : public Accelerator {
     std::size_t free = 0, total = 0;
     cann_->call(cann_->memory_info, acl::high_bandwidth_memory, &free, &total);
     int major = 0, minor = 0, patch = 0;
-    cann_->call(cann_->version, &major, &minor, &patch);
-    return fmt::format("{}, {} of {} MiB free, ACL {}.{}.{}", chip, free >> 20, total >> 20, major, minor, patch);
+    const bool has_version = cann_->version && cann_->version(&major, &minor, &patch) == 0;  // It is deprecated.
+    return fmt::format("{}, {} of {} MiB free{}", chip, free >> 20, total >> 20,
+                       has_version ? fmt::format(", ACL {}.{}.{}", major, minor, patch) : "");
   }
 
   std::shared_ptr<const Cann> cann_ = Cann::connect();
-  std::vector<std::unique_ptr<RecordedFile>> claims_;
+  std::vector<std::unique_ptr<OpenCard>> claims_;
   std::vector<DeviceInfo> cards_;
 };
 

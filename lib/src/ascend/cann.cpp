@@ -8,12 +8,6 @@
 #include "device/accelerator.hpp"
 
 namespace augmill::ascend {
-namespace {
-
-constexpr int already_started = 100002;
-constexpr int out_of_host_memory = 200000, out_of_device_memory = 207001;
-
-}  // namespace
 
 // Counted under a lock, so that one thread's start never overlaps another's stop.
 std::shared_ptr<const Cann> Cann::connect() {
@@ -33,14 +27,17 @@ std::shared_ptr<const Cann> Cann::connect() {
 
 Cann::Cann() {
   const int status = init(nullptr);
-  if (status != 0 && status != already_started) {
+  if (status != 0 && status != acl::already_started) {
     throw EnvironmentError(fmt::format(
         "ascend: CANN does not start: {}\n  check the driver with `npu-smi info`, and source CANN's set_env.sh",
         explain(init.symbol, status)));
   }
   started_ = status == 0;
   // If DVPP does not start, its operators say so in the start-up test, and the others may still work.
-  started_dvpp_ = init_dvpp && finalize_dvpp && init_dvpp(nullptr) == 0;
+  if (!init_dvpp || !finalize_dvpp) return;
+  const int dvpp_status = init_dvpp(nullptr);
+  started_dvpp_ = dvpp_status == 0;
+  if (!started_dvpp_) dvpp_fault_ = explain(init_dvpp.symbol, dvpp_status);
 }
 
 Cann::~Cann() {
@@ -51,7 +48,7 @@ Cann::~Cann() {
 
 void Cann::check(const Symbol& function, int status) const {
   if (status == 0) return;
-  if (status == out_of_host_memory || status == out_of_device_memory) {
+  if (status == acl::out_of_host_memory || status == acl::out_of_device_memory) {
     throw UnsupportedOperation("the device is out of memory", explain(function, status));
   }
   throw DeviceError(explain(function, status));

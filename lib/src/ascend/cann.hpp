@@ -24,6 +24,8 @@ inline constexpr int nhwc = 1, nd = 2;                                          
 inline constexpr int host_to_device = 1, device_to_host = 2, device_to_device = 3;  // aclrtMemcpyKind
 inline constexpr int huge_pages_first = 0;                                          // aclrtMemMallocPolicy
 inline constexpr int high_bandwidth_memory = 1;                                     // aclrtMemAttr
+inline constexpr int already_started = 100002, out_of_host_memory = 200000;         // aclError
+inline constexpr int out_of_device_memory = 207001, timed_out = 507046;
 }  // namespace acl
 
 template <class Signature>
@@ -64,7 +66,7 @@ struct Api {
   Function<int()> finalize{from.runtime("aclFinalize")};
   Function<const char*()> recent_error{from.runtime("aclGetRecentErrMsg")};
   Function<const char*()> soc_name{from.runtime("aclrtGetSocName")};
-  Function<int(int* major, int* minor, int* patch)> version{from.runtime("aclrtGetVersion")};
+  Function<int(int* major, int* minor, int* patch)> version{from.optional("aclrtGetVersion")};
   Function<int(U32*)> device_count{from.runtime("aclrtGetDeviceCount")};
   Function<int(int device)> set_device{from.runtime("aclrtSetDevice")};
   Function<int(int device)> reset_device{from.runtime("aclrtResetDevice")};
@@ -75,7 +77,8 @@ struct Api {
   Function<int(void*)> set_context{from.runtime("aclrtSetCurrentContext")};
   Function<int(void**)> create_stream{from.runtime("aclrtCreateStream")};
   Function<int(void*)> destroy_stream{from.runtime("aclrtDestroyStream")};
-  Function<int(void*)> synchronize{from.runtime("aclrtSynchronizeStream")};
+  Function<int(void*)> abandon_stream{from.runtime("aclrtDestroyStreamForce")};
+  Function<int(void*, int milliseconds)> synchronize{from.runtime("aclrtSynchronizeStreamWithTimeout")};
 
   Function<int(void**, std::size_t, int policy)> allocate{from.runtime("aclrtMalloc")};
   Function<int(void*)> free{from.runtime("aclrtFree")};
@@ -150,7 +153,11 @@ class Cann : public Api {
   // Names the function and the status, and adds CANN's own account.
   [[nodiscard]] std::string explain(const Symbol& function, int status) const;
 
+  // Why DVPP did not start; empty if it did.
+  [[nodiscard]] const std::string& dvpp_fault() const { return dvpp_fault_; }
+
  private:
+  std::string dvpp_fault_;
   bool started_ = false, started_dvpp_ = false;  // By this object, and not by another part of the process.
 };
 

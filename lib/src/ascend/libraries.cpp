@@ -35,30 +35,33 @@ Symbol find_symbol(const std::vector<void*>& handles, const std::string& name) {
 // All come from one folder, so that two installations are never mixed.
 Libraries::Libraries() {
   for (const std::string& folder : library_folders()) {
-    runtime_ = load(folder, {"libacl_rt.so", "libascendcl.so"}, Need::required);
+    runtime_ = load(folder, {"libacl_rt.so", "libascendcl.so"}, Part::runtime);
     if (runtime_.empty()) continue;
     errors_.clear();
-    for (void* handle : load(folder, {"libnnopbase.so"}, Need::required)) runtime_.push_back(handle);
+    for (void* handle : load(folder, {"libnnopbase.so"}, Part::runtime)) runtime_.push_back(handle);
 
-    dvpp_ = load(folder, {"libdvpp_op_base.so", "libacl_dvpp_op.so"}, Need::optional);
-    aclnn_ = load(folder,
-                  {"libopapi_math.so", "libopapi_nn.so", "libopapi_cv.so", "libopapi_legacy.so", "libopapi.so",
-                   "libaclnn_math.so", "libaclnn_ops_infer.so", "libaclnn_ops_train.so"},
-                  Need::optional);
+    dvpp_ = load(folder, {"libdvpp_op_base.so", "libacl_dvpp_op.so"}, Part::dvpp);
+    // CANN 9 ships the first two families, and aborts at exit if both were loaded.
+    aclnn_ =
+        load(folder, {"libopapi_math.so", "libopapi_nn.so", "libopapi_cv.so", "libopapi_legacy.so"}, Part::operators);
+    if (aclnn_.empty()) aclnn_ = load(folder, {"libopapi.so"}, Part::operators);
+    if (aclnn_.empty())
+      aclnn_ = load(folder, {"libaclnn_math.so", "libaclnn_ops_infer.so", "libaclnn_ops_train.so"}, Part::operators);
     return;
   }
   throw EnvironmentError(fmt::format("ascend: CANN was not found{}\n{}", errors_, set_up_advice));
 }
 
-// Global, because CANN's libraries may not declare all that they need of each other.
-std::vector<void*> Libraries::load(const std::string& folder, std::initializer_list<const char*> files, Need need) {
+// The operators' libraries are local, so that no two share a variable. The rest are global, because those may not
+// declare all that they need of them.
+std::vector<void*> Libraries::load(const std::string& folder, std::initializer_list<const char*> files, Part part) {
   std::vector<void*> handles;
   for (const char* file : files) {
     const std::string path = folder + file;
-    if (void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL)) {
+    if (void* handle = dlopen(path.c_str(), RTLD_LAZY | (part == Part::operators ? RTLD_LOCAL : RTLD_GLOBAL))) {
       handles.push_back(handle);
     } else if (const std::string_view error = dlerror();
-               need == Need::required || !error.starts_with(path + ": cannot open")) {
+               part == Part::runtime || !error.starts_with(path + ": cannot open")) {
       errors_ += fmt::format("\n  {}", error);
     }
   }
@@ -70,6 +73,8 @@ Symbol Libraries::runtime(const char* name) const {
   if (symbol.address != nullptr) return symbol;
   throw EnvironmentError(fmt::format("ascend: CANN has no {}{}\n{}", name, errors_, set_up_advice));
 }
+
+Symbol Libraries::optional(const char* name) const { return find_symbol(runtime_, name); }
 
 Symbol Libraries::dvpp(const char* name) const { return find_symbol(dvpp_, name); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,6 +22,7 @@ class Libraries {
   // Throws EnvironmentError if the function is missing.
   [[nodiscard]] Symbol runtime(const char* name) const;
 
+  [[nodiscard]] Symbol optional(const char* name) const;
   [[nodiscard]] Symbol dvpp(const char* name) const;
 
   // The two phases of an operator, from one library.
@@ -31,8 +33,8 @@ class Libraries {
   [[nodiscard]] const std::string& errors() const { return errors_; }
 
  private:
-  enum class Need : bool { optional, required };
-  std::vector<void*> load(const std::string& folder, std::initializer_list<const char*> files, Need need);
+  enum class Part : std::uint8_t { runtime, dvpp, operators };
+  std::vector<void*> load(const std::string& folder, std::initializer_list<const char*> files, Part part);
 
   std::vector<void*> runtime_, dvpp_, aclnn_;
   std::string errors_;

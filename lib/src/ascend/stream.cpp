@@ -15,6 +15,9 @@ namespace {
 // Pooled memory that this many outputs have done without goes back to the card.
 constexpr int pool_patience = 32;
 
+// No image takes a card nearly this long.
+constexpr int stall_seconds = 120;
+
 }  // namespace
 
 std::int64_t Tensor::count() const {
@@ -23,6 +26,7 @@ std::int64_t Tensor::count() const {
 
 AclStream::AclStream(std::shared_ptr<const Cann> cann, int device)
     : cann_(std::move(cann)),
+      device_(device),
       tensors_([this](std::size_t size) { return allocate_block(size, false); }, std::cref(cann_->free)),
       workspaces_([this](std::size_t size) { return allocate_block(size, false); }, std::cref(cann_->free)),
       pinned_([this](std::size_t size) { return allocate_block(size, true); }, std::cref(cann_->free_pinned)) {
@@ -30,14 +34,15 @@ AclStream::AclStream(std::shared_ptr<const Cann> cann, int device)
   cann_->call(cann_->create_context, &handle, device);
   context_ = {handle, std::cref(cann_->destroy_context)};
   cann_->call(cann_->create_stream, &handle);
-  stream_ = {handle, std::cref(cann_->destroy_stream)};
+  stream_ = {handle, [this](void* stream) { (stalled_ ? cann_->abandon_stream : cann_->destroy_stream)(stream); }};
 }
 
 // Freeing memory does not wait for the work that uses it. After a failure here there is nothing better to do than go
 // on.
 AclStream::~AclStream() {
   cann_->set_context(context_.get());
-  cann_->synchronize(stream_.get());
+  stalled_ = stalled_ || cann_->synchronize(stream_.get(), 1000 * stall_seconds) == acl::timed_out;
+  if (stalled_) stream_.reset();
 }
 
 void AclStream::enter() { cann_->call(cann_->set_context, context_.get()); }
@@ -108,9 +113,13 @@ void AclStream::drain() {
 
 // Whatever the status, any of the queued work may have failed; so this is never UnsupportedOperation.
 void AclStream::wait() {
-  if (const int status = cann_->synchronize(stream_.get()); status != 0) {
-    throw DeviceError(cann_->explain(cann_->synchronize.symbol, status));
-  }
+  const int status = stalled_ ? acl::timed_out : cann_->synchronize(stream_.get(), 1000 * stall_seconds);
+  if (status == 0) return;
+  const std::string account = cann_->explain(cann_->synchronize.symbol, status);
+  stalled_ = status == acl::timed_out;
+  if (!stalled_) throw DeviceError(account);
+  throw EnvironmentError(fmt::format("ascend:{} has not answered for {} seconds: {}\n  `npu-smi info` shows its health",
+                                     device_, stall_seconds, account));
 }
 
 ByteView AclStream::release_all_but(const void* pinned, std::size_t bytes) {
@@ -160,8 +169,13 @@ void AclStream::require(const Symbol& function) const {
 }
 
 void AclStream::check_arguments(const Symbol& function, int status) const {
-  constexpr int dvpp_invalid = 106002, aclnn_invalid = 161002, aclnn_unsupported = 561103;
-  if (status == dvpp_invalid || status == aclnn_invalid || status == aclnn_unsupported) {
+  constexpr int dvpp_invalid = 106002, dvpp_not_started = 106101, aclnn_invalid = 161002;
+  if (status == dvpp_not_started && !cann_->dvpp_fault().empty()) {
+    throw UnsupportedOperation(
+        "DVPP did not start",
+        fmt::format("DVPP did not start ({}); a container needs /dev/dvpp_cmdlist", cann_->dvpp_fault()));
+  }
+  if (status == dvpp_invalid || status == aclnn_invalid) {
     throw UnsupportedOperation("the device refused it", cann_->explain(function, status));
   }
   cann_->check(function, status);

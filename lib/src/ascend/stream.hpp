@@ -85,6 +85,8 @@ class AclStream {
   void* allocate_block(std::size_t size, bool pinned);
 
   std::shared_ptr<const Cann> cann_;
+  int device_;
+  bool stalled_ = false;  // A wait ran out of time, so the work that is queued will never be done.
   std::shared_ptr<void> context_, stream_;
   // The stream runs in order, so a tensor's block may serve the next operator as soon as the host lets go of it. The
   // host writes to pinned memory, and perhaps to a workspace, out of that order; so those are held until it has run.

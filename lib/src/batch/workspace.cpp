@@ -66,14 +66,11 @@ OutputFolder created(const std::filesystem::path& output) {
 Workspace::Workspace(const std::filesystem::path& output, Shard shard) : output_(created(output)), shard_(shard) {
   for (int tries = 100; !enter(); --tries)
     if (tries == 1) throw output_.unwritable(work_folder, ENOENT);
-  if (locked_ && !set_lock(lock_, F_OFD_SETLK, F_WRLCK, range_of(shard)))
-    throw UsageError{fmt::format("{}: another run is writing the same outputs\n  wait for it to end, or stop it",
-                                 output_.shown(""))};
   set_lock(lock_, F_OFD_SETLK, F_UNLCK, gate);
   follows_killed_merge_ = ::unlinkat(folder_.get(), staged_name(merge_mark, Shard{}).c_str(), 0) == 0;
 }
 
-// Takes the gate. False if the last run to leave removed the folder meanwhile.
+// Takes the gate and the shard. False if the last run to leave removed the folder meanwhile.
 bool Workspace::enter() {
   if (::mkdirat(output_.descriptor(), work_folder, 0777) != 0 && errno != EEXIST) throw output_.unwritable("", errno);
   lock_ = {};
@@ -82,16 +79,29 @@ bool Workspace::enter() {
   if (!lock_ && (errno == ENOENT || errno == ESTALE)) return false;
   if (!lock_) throw output_.unwritable(work_folder, errno);
   locked_ = set_lock(lock_, F_OFD_SETLKW, F_WRLCK, gate);
-  return is_still_named(lock_, folder_);
+  if (!is_still_named(lock_, folder_)) return false;
+  if (locked_ && !set_lock(lock_, F_OFD_SETLK, F_WRLCK, range_of(shard_)))
+    throw UsageError{fmt::format("{}: another run is writing the same outputs\n  wait for it to end, or stop it",
+                                 output_.shown(""))};
+
+  const std::string mark = staged_name("running", shard_);
+  if (Descriptor{::openat(folder_.get(), mark.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)}) return true;
+  if (errno == ENOENT || errno == ESTALE) return false;
+  throw output_.unwritable(work_folder, errno);
 }
 
+// A lock may cover one machine only, as under Lustre's localflock. So a shard deletes no file but its own, and leaves
+// the folder to any other whose mark is there.
 Workspace::~Workspace() {
-  const bool is_last =
-      locked_ ? set_lock(lock_, F_OFD_SETLKW, F_WRLCK, gate) && set_lock(lock_, F_OFD_SETLK, F_WRLCK, range_of(Shard{}))
-              : shard_.count == 1;
+  if (locked_) set_lock(lock_, F_OFD_SETLKW, F_WRLCK, gate);
+  bool is_last = true;
+  for (const std::string& name : names_in(folder_.get())) {
+    if (name.ends_with(staged_name("", shard_)))
+      ::unlinkat(folder_.get(), name.c_str(), 0);
+    else if (name.ends_with(".tmp"))
+      is_last = false;
+  }
   if (!is_last) return;
-  for (const std::string& name : names_in(folder_.get()))
-    if (name.ends_with(".tmp")) ::unlinkat(folder_.get(), name.c_str(), 0);
   ::unlinkat(folder_.get(), lock_name, 0);
   lock_ = {};  // NFS keeps a deleted file, and so its folder, while it is open.
   ::unlinkat(output_.descriptor(), work_folder, AT_REMOVEDIR);

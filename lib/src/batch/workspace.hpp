@@ -11,7 +11,8 @@
 namespace augmill {
 
 // The right to write one shard of OUTPUT, and a hidden folder there for files that are not yet whole. The kernel ends
-// the lock with the process, and the last run to leave removes the folder, with whatever killed runs left in it.
+// the lock with the process, and the last run to leave removes the folder. A whole run or a merge clears out what any
+// killed run left in it.
 class Workspace {
  public:
   // Makes OUTPUT if need be. Throws UsageError if a live run is writing any of the same outputs.

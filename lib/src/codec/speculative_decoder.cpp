@@ -57,7 +57,8 @@ bool SpeculativeDecoder::prepare_tables(const JpegScan& scan) {
 
 // Cuts the next bits into equal stretches, and guesses where an MCU starts near each cut.
 std::span<Stream> SpeculativeDecoder::plan_streams(std::span<Stream> streams) {
-  const auto bytes_left = static_cast<double>((window_.bits() - position_) / 8 + window_.bytes_unread());
+  const auto bytes_in_window = (window_.bits() - position_) / 8;
+  const auto bytes_left = static_cast<double>(bytes_in_window + window_.bytes_unread());
   const double bytes_an_mcu = bytes_left / std::max(static_cast<double>(scan_->mcus.area() - decoded_), 1.0);
   const double bytes_needed = std::max(bytes_an_mcu * (needed_ - decoded_), 0.0) + 64;
   const double longest = std::clamp(bytes_an_mcu * usual_stretch_output / tables_->mcu_bytes, 2.0 * least_stretch_bytes,

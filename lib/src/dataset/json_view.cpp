@@ -12,6 +12,8 @@
 namespace augmill {
 namespace {
 
+constexpr std::size_t max_json_depth = 64;
+
 bool is_json_space(char letter) { return letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r'; }
 
 std::size_t end_of_string(std::string_view text, std::size_t at) {
@@ -29,7 +31,8 @@ std::size_t end_of_value(std::string_view text, std::size_t at) {
   for (std::size_t depth = 0;;) {
     const char letter = text[at];
     at = letter == '"' ? end_of_string(text, at) : at + 1;
-    if (letter == '{' || letter == '[') ++depth;
+    if ((letter == '{' || letter == '[') && ++depth > max_json_depth)
+      throw InputError{"is nested more than " + std::to_string(max_json_depth) + " deep"};
     if ((letter == '}' || letter == ']') && --depth == 0) return at;
   }
 }

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "augmill/error.hpp"
-#include "util/files.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
@@ -17,18 +16,18 @@ constexpr std::string_view blanks = " \t\r\n\f\v";
 
 }  // namespace
 
-Bytes read_named(const std::filesystem::path& file, std::string_view name) {
+Bytes read_named(const std::filesystem::path& file, std::string_view name, std::int64_t max_bytes) {
   try {
     Bytes bytes;
-    read_file(file, bytes);
+    read_file(file, bytes, max_bytes);
     return bytes;
   } catch (const InputError& error) {
     throw InputError{fmt::format("{}: {}", name, error.what())};
   }
 }
 
-std::string read_text(const std::filesystem::path& file, std::string_view name) {
-  const Bytes bytes = read_named(file, name);
+std::string read_text(const std::filesystem::path& file, std::string_view name, std::int64_t max_bytes) {
+  const Bytes bytes = read_named(file, name, max_bytes);
   return to_utf8({bytes.begin(), bytes.end()});
 }
 

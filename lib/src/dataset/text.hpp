@@ -8,14 +8,20 @@
 #include <vector>
 
 #include "util/bytes.hpp"
+#include "util/files.hpp"
 
 namespace augmill {
 
+inline constexpr std::int64_t max_config_bytes = 4 << 20;       // A data.yaml, an obj.data or a list of classes.
+inline constexpr std::int64_t max_label_file_bytes = 32 << 20;  // The labels of one image.
+inline constexpr std::int64_t max_labelme_bytes = 256 << 20;    // These may hold the image too.
+
 // Throws InputError, which begins with `name`.
-Bytes read_named(const std::filesystem::path& file, std::string_view name);
+Bytes read_named(const std::filesystem::path& file, std::string_view name, std::int64_t max_bytes = max_file_bytes);
 
 // UTF-8 without a byte order mark, from that or from UTF-16.
-std::string read_text(const std::filesystem::path& file, std::string_view name);
+std::string read_text(const std::filesystem::path& file, std::string_view name,
+                      std::int64_t max_bytes = max_file_bytes);
 
 // Split at LF, CRLF or CR, and trimmed. Blank lines stay, so that lines can be counted.
 std::vector<std::string_view> lines_of(std::string_view text);

@@ -29,6 +29,7 @@ Driver::Driver(Device device, int worker)
       backend_(*device_.backend()),
       card_(static_cast<std::size_t>(worker) % backend_.cards().size()) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): `open` throws only for a deep image.
 Driver::~Driver() {
   open({});
   if (queue_) backend_.take_back(card_, std::move(queue_));

@@ -57,6 +57,12 @@ class Examiner {
     examine_reordering(image, shape);
   }
 
+  void examine_warps(Shape shape) {
+    const cv::Mat image = probe_image(shape);
+    for (const Stage& stage : probe_stages(shape))
+      if (std::holds_alternative<Warp>(stage)) examine_stage(stage, image, shape);
+  }
+
   std::vector<Verdict> verdicts() && {
     for (Verdict& verdict : verdicts_) {
       if (verdict.probes == 0) verdict.failure = "no probe reaches it";
@@ -169,6 +175,7 @@ std::vector<Verdict> test_routes(const Accelerator& accelerator, std::size_t car
     Examiner examiner{accelerator, card};
     for (const Shape shape : std::span{shapes}.first(depth == Depth::quick ? 2 : shapes.size()))
       examiner.examine(shape);
+    examiner.examine_warps({{97, 73}, 3});  // GridSample has another kernel past 20,480 samples, as in any photograph.
     return std::move(examiner).verdicts();
   } catch (const DeviceError& fault) {
     throw EnvironmentError(fmt::format("{} does not work: {}\n  `npu-smi info` shows its health",

@@ -68,8 +68,6 @@ Labels to_labels(Annotations& annotations, const Categories& categories) {
   convert(annotations, {.boxes = true, .polygons = true, .oriented_boxes = true, .keypoints = true, .crowds = true});
   if (annotations.counts.contains("dropped_line_or_point")) annotations.warn("lines and lone points are left out");
   if (annotations.counts.contains("dropped_part")) annotations.warn("the parts of objects are left out");
-  if (annotations.counts.contains("lost_pixel_mask"))
-    annotations.warn("RLE masks are given as their outlines, without their holes");
   if (annotations.masks.size() > 1) annotations.warn("of an image's masks, only the first kind is given");
 
   Labels labels;

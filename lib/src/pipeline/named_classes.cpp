@@ -68,7 +68,7 @@ std::shared_ptr<const MirrorPairs> find_mirror_pairs(const LabelRules& rules, Da
       pairs.mask_values.insert({{*a, *b}, {*b, *a}});
     else if (info.has_masks)
       dataset.warnings.push_back(fmt::format(
-          "nothing says which values of the masks are \"{}\" and \"{}\", so a mirror does not swap those", one, other));
+          R"(nothing says which values of the masks are "{}" and "{}", so a mirror does not swap those)", one, other));
   }
   return std::make_shared<const MirrorPairs>(std::move(pairs));
 }

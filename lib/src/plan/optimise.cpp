@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "plan/error_gain.hpp"
 #include "plan/rules.hpp"
@@ -70,11 +71,26 @@ bool rewrite(Plan& plan, std::span<const rules::Rule> candidates, double most_ga
   for (auto at = plan.stages.begin(); plan.stages.end() - at >= 2; shape = shape_after(*at++, shape))
     for (const rules::Rule rule : candidates) {
       const rules::Replacement replacement = rule({shape, at[0], at[1]});
-      if (!replacement || error_gain({at + 2, plan.stages.end()}) > most_gain) continue;
+      if (!replacement || (most_gain != any_gain && error_gain({at + 2, plan.stages.end()}) > most_gain)) continue;
       plan.stages.insert(plan.stages.erase(at, at + 2), replacement->begin(), replacement->end());
       return true;
     }
   return false;
+}
+
+// Each rewrite looks at the whole plan again, so one longer than this is taken in pieces.
+constexpr std::size_t most_stages = 64;
+
+Plan shortened_in_pieces(Plan plan) {
+  const std::vector<Stage> stages = std::exchange(plan.stages, {});
+  Shape shape = plan.input;
+  for (std::span rest{stages}; !rest.empty();) {
+    const std::span piece = rest.first(std::min(most_stages, rest.size()));
+    rest = rest.subspan(piece.size());
+    for (Stage& stage : optimise_losslessly({shape, {piece.begin(), piece.end()}}).stages)
+      shape = shape_after(plan.stages.emplace_back(std::move(stage)), shape);
+  }
+  return plan;
 }
 
 }  // namespace
@@ -94,6 +110,10 @@ Plan optimise(Plan plan, Revision revision) {
   using namespace rules;  // NOLINT(*-using-namespace)
   const std::array shrinking{join_resamples, revision == Revision::first ? shrink_before_warp : shrink_unless_thin};
   constexpr std::array chaining{chain_warps};  // Last, because no shrink moves past a chain.
+  if (revision != Revision::first && plan.stages.size() > most_stages) {
+    plan = shortened_in_pieces(std::move(plan));
+    if (plan.stages.size() > most_stages) return plan;
+  }
   for (bool changed = true; changed;) {
     plan = without_identity_stages(std::move(plan));
     changed = rewrite(plan, lossless, any_gain) || rewrite(plan, shrinking, most_gain_after_shrinking) ||
@@ -103,6 +123,7 @@ Plan optimise(Plan plan, Revision revision) {
 }
 
 Plan optimise_losslessly(Plan plan) {
+  if (plan.stages.size() > most_stages) return shortened_in_pieces(std::move(plan));
   for (bool changed = true; changed;) {
     plan = without_identity_stages(std::move(plan));
     changed = rewrite(plan, lossless, any_gain);

@@ -16,8 +16,6 @@
 namespace augmill::preview {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Enough to span many class folders, and found in a few hundredths of a second.
 constexpr std::size_t enough_to_pick_from = 20'000;
 

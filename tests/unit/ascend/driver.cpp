@@ -34,7 +34,7 @@ TEST_CASE("the five headline operators stay on the device, with one decode, and 
   CHECK(counts["acldvppDecodeJpeg"] == 1);
   CHECK(counts["aclnnGridSampler2D"] == 6);
   CHECK(counts["acldvppEncodeJpeg"] == 3);
-  CHECK(counts["aclrtSynchronizeStream"] == 3);
+  CHECK(counts["aclrtSynchronizeStreamWithTimeout"] == 3);
   CHECK(counts["downloads"] == 3);
   CHECK(counts["downloaded bytes"] == 3 * std::ssize(outcome.files[0]));
   // Beside the file go tables of taps, but no pixels and no grid, which alone would be 8 bytes a pixel.

@@ -12,7 +12,7 @@ namespace {
 constexpr Size camera{4001, 3003};
 constexpr EncodedImage photograph{.stored = camera, .scales = Scales::eighths};
 
-DecodePlan decoding_for(std::vector<Stage> stages, EncodedImage source = photograph, bool exact = false) {
+DecodePlan decoding_for(std::vector<Stage> stages, const EncodedImage& source = photograph, bool exact = false) {
   return plan_decoding(source, {source.oriented(), std::move(stages)}, exact);
 }
 

@@ -119,7 +119,7 @@ TEST_CASE("a fixed-point warp is within its rounding of bilinear sampling, whate
   for (int round = 0; round < 24; ++round) {
     const cv::Mat input = noise_image({random.uniform(1, round < 4 ? 4 : 300), random.uniform(1, round < 4 ? 4 : 40)});
     const cv::Size size(random.uniform(1, 300), random.uniform(1, 12));
-    const double angle = round % 3 == 0 ? round / 3 * CV_PI / 2 : random.uniform(-0.2, 0.2),
+    const double angle = round % 3 == 0 ? round / 3.0 * CV_PI / 2 : random.uniform(-0.2, 0.2),
                  step = random.uniform(0.3, 1.5);
     const double c = step * std::cos(angle), s = step * std::sin(angle);
     Map map = Homography{{c, s, random.uniform(-20.0, 20.0), -s, c, random.uniform(-4.0, 8.0), 0, 0, 1}};

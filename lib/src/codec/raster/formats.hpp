@@ -8,7 +8,7 @@
 
 namespace augmill {
 
-EncodedImage inspect_tiff(ByteView file, Pages pages);
+EncodedImage inspect_tiff(ByteView bytes, Pages use);
 Raster read_tiff(const EncodedImage& source);
 void write_tiff(const cv::Mat& samples, bool alpha, Bytes& file);
 

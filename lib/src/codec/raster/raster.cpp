@@ -42,6 +42,7 @@ cv::Mat intensities_of(Raster raster, int channels) {
 
 bool has_opaque_alpha(const Planes& image) {
   const auto white = static_cast<float>(range_of(image.type));
+  // NOLINTNEXTLINE(modernize-use-ranges): a cv::Mat is no std::ranges::range.
   return std::all_of(image.alpha.begin(), image.alpha.end(), [&](float alpha) { return alpha >= white; });
 }
 

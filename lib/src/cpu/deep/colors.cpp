@@ -80,9 +80,9 @@ Plane as_stored(const Plane& plane, SampleType type) {
 }  // namespace
 
 std::vector<float> samples_of(Color color, const Planes& image) {
-  std::vector<float> samples;
-  for (std::size_t c = 0; c < image.channels.size(); ++c)
-    samples.push_back(static_cast<float>(color[c % 3] * range_of(image.type) / 255));
+  std::vector<float> samples(image.channels.size());
+  for (std::size_t c = 0; c < samples.size(); ++c)
+    samples[c] = static_cast<float>(color[c % 3] * range_of(image.type) / 255);
   return samples;
 }
 

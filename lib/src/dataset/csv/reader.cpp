@@ -167,6 +167,7 @@ class CsvOpener {
   void set_classes() {
     dataset_.info.lists_categories = true;
     std::vector<CategoryRef> flagged;
+    flagged.reserve(columns_.flags.size());
     for (const std::size_t column : columns_.flags)
       flagged.push_back(category_named(trimmed(source_.header[column]), column));
     for (Sample& sample : dataset_.samples) {

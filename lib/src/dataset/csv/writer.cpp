@@ -84,7 +84,7 @@ class CsvWriter final : public Writer {
   // In the manner of the input's cell, which the user's own loader expects, unless that led out of the dataset.
   [[nodiscard]] std::string file_cell(const OutputImage& image, const Table& table) const {
     if (!mirrors_) return image.path;
-    const std::string from_table = std::filesystem::path{image.path}.lexically_relative(folder_of(table.path));
+    std::string from_table = std::filesystem::path{image.path}.lexically_relative(folder_of(table.path));
     const auto records = maker_.records_of(image.sample);
     if (records.empty()) return from_table;
     const std::string cell = with_slashes((*records.front())[maker_.source().columns.file]);

@@ -56,7 +56,7 @@ class DotaReader final : public Reader {
     const Frame frame = frame_of(image, in_stored_frame_);
     const Sidecar* rows = sample.object_file();
     if (rows == nullptr || rows->file.empty()) return Annotations::of_objects(frame);
-    return parse_dota(read_text(rows->file, rows->name), rows->name, frame);
+    return parse_dota(read_text(rows->file, rows->name, max_label_file_bytes), rows->name, frame);
   }
 
   [[nodiscard]] std::unique_ptr<Writer> mirror(const WriteRequest& request) const override {

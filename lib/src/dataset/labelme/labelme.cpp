@@ -48,7 +48,7 @@ class LabelMeReader final : public Reader {
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
     const Sidecar* json = sample.object_file();
     if (json == nullptr || json->file.empty()) return Annotations::of_objects(frame_of(image, in_stored_frame_));
-    return parse_labelme(read_text(json->file, json->name), json->name, image, in_stored_frame_);
+    return parse_labelme(read_text(json->file, json->name, max_labelme_bytes), json->name, image, in_stored_frame_);
   }
 
   [[nodiscard]] std::unique_ptr<Writer> mirror(const WriteRequest& request) const override {

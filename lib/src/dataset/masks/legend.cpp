@@ -54,7 +54,7 @@ void read_legend(Dataset& dataset, std::initializer_list<std::filesystem::path> 
     for (const char* name : {"classes.txt", "labelmap.txt", "class_names.txt"}) {
       if (!is_there(folder / name)) continue;
       dataset.files.push_back(folder / name);
-      std::string text = read_text(folder / name, name);
+      std::string text = read_text(folder / name, name, max_config_bytes);
       dataset.info.mask_names = parse_legend(text, name);
       dataset.reader = std::make_unique<LegendReader>(LegendWriter{name, std::move(text)});
       return;
@@ -65,7 +65,8 @@ void read_legend_beside_objects(Dataset& dataset, const std::filesystem::path& r
   const std::filesystem::path file = root / legend_beside_objects;
   if (!is_there(file)) return;
   dataset.files.push_back(file);
-  const std::string& text = dataset.carried[legend_beside_objects] = read_text(file, legend_beside_objects);
+  const std::string& text = dataset.carried[legend_beside_objects] =
+      read_text(file, legend_beside_objects, max_config_bytes);
   dataset.info.mask_names = parse_legend(text, legend_beside_objects);
 }
 

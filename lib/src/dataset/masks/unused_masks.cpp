@@ -110,7 +110,7 @@ class MaskFolders {
   }
 
   [[nodiscard]] std::string hint(std::string_view folder, std::string_view mask, const Sample& image) const {
-    const std::string masks = "--masks " + shell_word(root_ + std::string{folder.substr(0, folder.size() - 1)});
+    std::string masks = "--masks " + shell_word(root_ + std::string{folder.substr(0, folder.size() - 1)});
     const std::string below = folder_prefix(mask.substr(folder.size())), own = folder_prefix(image.name);
     if (below == own || below == with_folder(own, "images", "") || below == with_folder(own, "JPEGImages", ""))
       return masks;

@@ -28,6 +28,7 @@ void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& element
 
 // Tools write pose and the flags for every object, mostly with nothing to say.
 bool has_attributes(pugi::xml_node object) {
+  // NOLINTNEXTLINE(modernize-use-ranges): pugixml's iterators fall short of the concepts.
   return std::any_of(object.begin(), object.end(), [](pugi::xml_node child) {
     constexpr std::array known{"", "name", "bndbox", "difficult", "part"};
     constexpr std::array idle{"", "0", "Unspecified", "unspecified", "Unknown"};

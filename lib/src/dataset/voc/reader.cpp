@@ -37,7 +37,7 @@ class VocReader final : public Reader {
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
     const Sidecar* xml = sample.object_file();
     if (xml == nullptr || xml->file.empty()) return Reader::read(sample, image);
-    return parse_voc(read_named(xml->file, xml->name), xml->name, image, input_);
+    return parse_voc(read_named(xml->file, xml->name, max_label_file_bytes), xml->name, image, input_);
   }
 
   [[nodiscard]] std::unique_ptr<Writer> mirror(const WriteRequest& request) const override {

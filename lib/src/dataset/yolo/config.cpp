@@ -195,6 +195,7 @@ YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
 bool is_yolo_config(const std::string& text) try {
   if (lowered(text).find("train:") == std::string::npos) return false;
   const YAML::Node root = YAML::Load(text);
+  // NOLINTNEXTLINE(modernize-use-ranges): yaml-cpp's iterators fall short of the concepts.
   return root.IsMap() && (root["names"] || std::any_of(root.begin(), root.end(), [](const auto& member) {
                             return lowered(member.first.Scalar()) == "train" &&
                                    (member.second.IsScalar() || member.second.IsSequence());

@@ -47,7 +47,7 @@ class DarknetFolder {
  private:
   std::string text_of(const std::string& name) {
     dataset_.files.push_back(root_ / name);
-    return read_text(root_ / name, name);
+    return read_text(root_ / name, name, max_config_bytes);
   }
 
   void read_names(const std::string& name) {

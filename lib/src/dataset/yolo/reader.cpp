@@ -38,7 +38,7 @@ class YoloReader final : public Reader {
 
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
     const Sidecar& sidecar = *sample.object_file();
-    const std::string text = sidecar.file.empty() ? "" : read_text(sidecar.file, sidecar.name);
+    const std::string text = sidecar.file.empty() ? "" : read_text(sidecar.file, sidecar.name, max_label_file_bytes);
     Annotations annotations = parse_yolo_rows(text, sidecar.name, frame_of(image, stored_frame_), source_->config,
                                               categories_, requires_names_);
     annotations.hash = hash_of(text, settings_);
@@ -100,7 +100,7 @@ class YoloOpener {
 
   void read_config(const std::filesystem::path& file) {
     dataset_.files.push_back(file);
-    source_.yaml = read_text(file, file.native());
+    source_.yaml = read_text(file, file.native(), max_config_bytes);
     source_.config = parse_yolo_config(source_.yaml, file.native());
     if (const auto& names = source_.config.names; !names.empty() && names.rbegin()->first >= std::ssize(names))
       warn(file.native() + ": the ids in names have gaps; they are kept, but Ultralytics refuses gaps");
