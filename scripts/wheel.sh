@@ -6,7 +6,7 @@
 source "$(dirname "$0")/setup.sh"
 
 (($# == 0)) || die "it takes no arguments"
-install_packages "${build_packages[@]}" "${wheel_packages[@]}"
+install_packages "${build_packages[@]}" "${wheel_packages[@]}" liblapack-dev libblas-dev
 make_venv build-wheel/venv python/requirements.txt
 export PATH=$PWD/build-wheel/venv/bin:$PATH
 

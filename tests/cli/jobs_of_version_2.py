@@ -23,7 +23,7 @@ EIGHT_BITS = [
     {"op": "cutmix"},
     {"op": "rand_augment"},
     {"op": "rain"},
-    {"op": "crop", "width": 16, "height": 16, "position": "random", "keep_objects": "any"},
+    {"op": "crop", "width": 16, "height": 16, "position": "random", "keep_objects": "one"},
 ]
 
 

@@ -58,6 +58,8 @@ def digests_of(program, op, datasets, folder):
             parts["draws"].append(json.dumps(record["steps"], sort_keys=True))
             parts["pixels"].append(content(out / record["output"]))
 
+    # Where a field folds everywhere, 1.0.0's boxes did not hold their pixels; test_limits.py has the right ones.
+    steps = [step for step in steps if (step.get("alpha"), step.get("sigma")) != (12, 2)]
     # Starting the program is most of the cost, so each format takes all of the operator's steps in one run.
     any_step = {"op": "one_of", "steps": [{**step, "id": f"case{number}"} for number, step in enumerate(steps)]}
     for name in LABELLED:

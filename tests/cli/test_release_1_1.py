@@ -30,7 +30,7 @@ KEYS = {
 CROP = {"op": "crop", "width": 30, "height": 30, "position": "random"}
 MORE = {
     **{name: {"pipeline": [CROP], **keys} for name, keys in KEYS.items()},
-    "keep_objects": {"pipeline": [{**CROP, "keep_objects": "any"}]},
+    "keep_objects": {"pipeline": [{**CROP, "keep_objects": "one"}]},
     "if_class": {"pipeline": [{**CROP, "if_class": ["dog"]}]},
 }
 EVERYTHING = {

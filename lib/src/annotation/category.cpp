@@ -7,11 +7,15 @@
 namespace augmill {
 
 // Some formats repeat the name for each object, so a long one would make a small input into a huge output.
-CategoryRef unlisted(Category category) {
+void check_class_name(std::string_view name, std::string_view file) {
   constexpr std::size_t max_name_bytes = 1024;
-  if (category.name.size() > max_name_bytes)
-    throw InputError{
-        fmt::format("a class has a name of {} bytes, and the limit is {}", category.name.size(), max_name_bytes)};
+  if (name.size() <= max_name_bytes) return;
+  throw InputError{fmt::format("{}{}a class has a name of {} bytes, and the limit is {}", file,
+                               file.empty() ? "" : ": ", name.size(), max_name_bytes)};
+}
+
+CategoryRef unlisted(Category category) {
+  check_class_name(category.name, "");
   return std::make_shared<const Category>(std::move(category));
 }
 

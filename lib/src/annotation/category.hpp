@@ -47,7 +47,10 @@ class Categories {
   std::map<std::string, CategoryRef, std::less<>> by_name_;
 };
 
-// For formats that list no classes, and for ids that a list lacks. Throws InputError if a name is too long.
+// Throws InputError if it is too long. A reader of a list of classes calls this first, to name its file.
+void check_class_name(std::string_view name, std::string_view file);
+
+// For formats that list no classes, and for ids that a list lacks.
 CategoryRef unlisted(Category category);
 
 // Whether the table has `count` entries, and undoes itself.

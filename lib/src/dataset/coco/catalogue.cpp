@@ -48,6 +48,7 @@ void read_categories(CocoCatalogue& catalogue, Categories& table) {
   for (const JsonView json : all) parents.insert(member(json.members(), "supercategory").string());
   for (const JsonView json : all) {
     Category category = read_category(json, catalogue);
+    check_class_name(category.name, catalogue.origin);
     const JsonMembers members = json.members();
     category.is_heading =
         category.id == 0 && member(members, "supercategory").string() == "none" && parents.contains(category.name);

@@ -177,8 +177,10 @@ class CsvOpener {
       };
       for (const std::uint32_t row : source_.by_image[sample.record]) {
         const CsvRecord& record = source_.records[row];
-        if (columns_.label && !record[*columns_.label].empty())
+        if (columns_.label && !record[*columns_.label].empty()) {
+          check_class_name(record[*columns_.label], source_.where(record));
           add(category_named(record[*columns_.label], std::nullopt));
+        }
         for (std::size_t flag = 0; flag < flagged.size(); ++flag)
           if (csv_flag(record[columns_.flags[flag]]).value_or(false)) add(flagged[flag]);
       }

@@ -44,6 +44,7 @@ std::vector<std::string> parse_legend(std::string_view text, std::string_view fi
   for (const std::string_view line : lines_of(text))
     if (!line.empty() && !(has_colors && line.starts_with('#')) && line != "__ignore__")
       names.emplace_back(has_colors ? line.substr(0, line.find(':')) : line);
+  for (const std::string& one : names) check_class_name(one, file_name);
   if (!names.empty() && lowered(names.front()).find("background") == std::string::npos)
     names.insert(names.begin(), "background");
   return names;

@@ -59,7 +59,10 @@ class DarknetFolder {
       return;
     }
     std::map<std::int64_t, std::string> names;
-    for (const std::string_view line : lines_of(trimmed(text))) names.emplace(names.size(), line);
+    for (const std::string_view line : lines_of(trimmed(text))) {
+      check_class_name(line, name);
+      names.emplace(names.size(), line);
+    }
     if (!source_.config.names.empty() && names != source_.config.names)
       dataset_.warnings.push_back(
           fmt::format("{} lists other classes than {}, whose names are used", name, source_.name_files.begin()->first));

@@ -102,6 +102,7 @@ class YoloOpener {
     dataset_.files.push_back(file);
     source_.yaml = read_text(file, file.native(), max_config_bytes);
     source_.config = parse_yolo_config(source_.yaml, file.native());
+    for (const auto& [id, name] : source_.config.names) check_class_name(name, file.native());
     if (const auto& names = source_.config.names; !names.empty() && names.rbegin()->first >= std::ssize(names))
       warn(file.native() + ": the ids in names have gaps; they are kept, but Ultralytics refuses gaps");
   }
