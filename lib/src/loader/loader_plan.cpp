@@ -104,7 +104,7 @@ std::vector<OutputId> LoaderPlan::outputs(int epoch) const {
 LoaderPlan::Made LoaderPlan::make(const OutputId& id, OutputMaker& maker,
                                   const std::function<void(const cv::Mat&)>& take) const {
   const Sample& sample = plan_.samples()[id.sample];
-  const auto loaded = id.tile ? tiled_.load(id.sample) : std::make_shared<const SharedSample>(plan_, sample);
+  const auto loaded = id.tile ? tiled_.load(id.sample) : tiled_.load_once(id.sample);
   const EncodedImage& header = loaded->image().header();
   const PlannedOutput output = plan_.plan(id, header.oriented(), &loaded->labels());
 

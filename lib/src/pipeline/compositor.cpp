@@ -29,6 +29,24 @@ Plan part_of(const Plan& plan, std::size_t first, std::size_t end, Rect wanted) 
 // As seen from the corner of `place`.
 Rect within(Rect rect, Rect place) { return {rect.x - place.x, rect.y - place.y, rect.width, rect.height}; }
 
+// What is left of some rectangles outside `hole`.
+std::vector<Rect> without(std::span<const Rect> rects, Rect hole) {
+  std::vector<Rect> left;
+  for (const Rect rect : rects) {
+    const Rect cut = intersection(rect, hole);
+    if (cut.size().area() == 0) {
+      left.push_back(rect);
+      continue;
+    }
+    for (const Rect side : {Rect{rect.x, rect.y, rect.width, cut.y - rect.y},
+                            Rect{rect.x, cut.bottom(), rect.width, rect.bottom() - cut.bottom()},
+                            Rect{rect.x, cut.y, cut.x - rect.x, cut.height},
+                            Rect{cut.right(), cut.y, rect.right() - cut.right(), cut.height}})
+      if (side.size().area() > 0) left.push_back(side);
+  }
+  return left;
+}
+
 }  // namespace
 
 void Compositor::render(Renderer& renderer, const Partner& self, const SampledPlan& sampled, const Settings& settings,
@@ -64,7 +82,8 @@ void Compositor::draw(const Layer& layer, Rect wanted, const std::optional<Write
 
   if (buffers_.size() == layer.depth) buffers_.emplace_back();
   Canvas canvas{rest.input, buffers_[layer.depth]};
-  draw_ground({layer.image, layer.sampled, stage, earlier, exact, layer.depth + 1}, shown, canvas);
+  draw_ground({layer.image, layer.sampled, stage, earlier, exact, layer.depth + 1}, shown, pastes.subspan(earlier),
+              canvas);
   for (const Paste& paste : pastes.subspan(earlier)) {
     const Rect part = intersection(paste.place, shown);
     if (part.size().area() == 0) continue;
@@ -80,7 +99,7 @@ void Compositor::draw(const Layer& layer, Rect wanted, const std::optional<Write
 }
 
 // A mosaic's own image is padded to the whole canvas, most of which is then covered or never shown.
-void Compositor::draw_ground(Layer layer, Rect wanted, Canvas& canvas) {
+void Compositor::draw_ground(Layer layer, Rect wanted, std::span<const Paste> over, Canvas& canvas) {
   const Plan& plan = layer.sampled.plan;
   Rect place = whole(shape_before(plan, layer.stages).size);
   // What an earlier paste follows, or `preprocess` has made, is no stage to leave out.
@@ -91,7 +110,10 @@ void Compositor::draw_ground(Layer layer, Rect wanted, Canvas& canvas) {
     const auto [width, height] = shape_before(plan, --layer.stages).size;
     place = {pad->left, pad->top, width, height};
     const Stopwatch stopwatch{stats_, "mix"};
-    canvas.fill(wanted, pad->border.value);
+    std::vector<Rect> bare = without({&wanted, 1}, place);
+    for (const Paste& paste : over)
+      if (paste.polygons.empty() && paste.opacity == 1) bare = without(bare, paste.place);
+    for (const Rect rect : bare) canvas.fill(rect, pad->border.value);
   }
   if (const Rect part = intersection(place, wanted); part.size().area() > 0)
     draw(layer, within(part, place), std::nullopt, [&](const RenderResult& image) {

@@ -35,7 +35,7 @@ class Compositor {
   };
 
   void draw(const Layer& layer, Rect wanted, const std::optional<WriteOptions>& encode, const ResultCallback& take);
-  void draw_ground(Layer layer, Rect wanted, Canvas& canvas);
+  void draw_ground(Layer layer, Rect wanted, std::span<const Paste> over, Canvas& canvas);
   void run(const ImageSource& source, const Plan& plan, bool exact, const std::optional<WriteOptions>& encode,
            const ResultCallback& take);
 

@@ -19,7 +19,7 @@ std::shared_ptr<const SharedSample> SampleCache::load(std::size_t sample) {
 
   const std::scoped_lock loading{entry->mutex};
   if (entry->loaded) return entry->loaded;
-  entry->loaded = std::make_shared<const SharedSample>(plan_, plan_.samples()[sample]);
+  entry->loaded = load_once(sample);
 
   lock.lock();
   if (const auto found = entries_.find(sample); found != entries_.end() && found->second == entry)
@@ -27,6 +27,10 @@ std::shared_ptr<const SharedSample> SampleCache::load(std::size_t sample) {
   for (; uses_.size() > 1 && (held_ > capacity_ || uses_.size() > most_entries); uses_.pop_back())
     held_ -= entries_.extract(uses_.back()).mapped()->bytes;
   return entry->loaded;
+}
+
+std::shared_ptr<const SharedSample> SampleCache::load_once(std::size_t sample) {
+  return std::make_shared<const SharedSample>(plan_, plan_.samples()[sample], renderers_);
 }
 
 std::shared_ptr<const SharedSample> SampleCache::load_if_sound(std::size_t sample) {

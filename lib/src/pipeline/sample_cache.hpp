@@ -9,6 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cpu/renderer_pool.hpp"
+
 namespace augmill {
 
 class DatasetPlan;
@@ -22,6 +24,9 @@ class SampleCache {
 
   // Throws InputError.
   std::shared_ptr<const SharedSample> load(std::size_t sample);
+
+  // The same for a sample that nothing else will need, and that is not kept.
+  std::shared_ptr<const SharedSample> load_once(std::size_t sample);
 
   // Null if its file, its pixels or its labels cannot be read. Each sample is decoded for that only once.
   std::shared_ptr<const SharedSample> load_if_sound(std::size_t sample);
@@ -39,6 +44,7 @@ class SampleCache {
 
   const DatasetPlan& plan_;
   std::int64_t capacity_;
+  RendererPool renderers_;
 
   std::mutex mutex_;
   std::unordered_map<std::size_t, std::shared_ptr<Entry>> entries_;

@@ -2,12 +2,12 @@
 
 #include "annotation/transform.hpp"
 #include "augmill/error.hpp"
-#include "cpu/cpu_renderer.hpp"
 
 namespace augmill {
 
-SharedSample::SharedSample(const DatasetPlan& plan, const Sample& sample)
+SharedSample::SharedSample(const DatasetPlan& plan, const Sample& sample, RendererPool& renderers)
     : recipe_(plan.recipe()),
+      renderers_(renderers),
       image_(sample.name, sample.file, recipe_.input, plan.max_pixels()),
       labels_(plan, sample, image_.header()) {
   constexpr std::int64_t most_pixels_held = std::int64_t{1280} * 1280;
@@ -48,13 +48,12 @@ SharedSample::Start SharedSample::start(const std::optional<Rect>& tile, bool ex
 }
 
 void SharedSample::render(const Plan& plan) const {
-  make_cpu_renderer()->render({image_.source(), {&plan, 1}, std::nullopt, recipe_.exact},
-                              [&](const RenderResult& rendered) {
-                                if (!rendered.error.empty()) throw InputError{rendered.error};
-                                preprocessed_ = {buffer_.reshape(rendered.image.pixels.size), rendered.image.channels};
-                                rendered.image.pixels.mat().copyTo(preprocessed_.pixels.mat());
-                                lost_transparency_ = rendered.lost_transparency;
-                              });
+  renderers_.render({image_.source(), {&plan, 1}, std::nullopt, recipe_.exact}, [&](const RenderResult& rendered) {
+    if (!rendered.error.empty()) throw InputError{rendered.error};
+    preprocessed_ = {buffer_.reshape(rendered.image.pixels.size), rendered.image.channels};
+    rendered.image.pixels.mat().copyTo(preprocessed_.pixels.mat());
+    lost_transparency_ = rendered.lost_transparency;
+  });
 }
 
 Annotations PartnerImage::annotations() const {

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "annotation/partner.hpp"
+#include "cpu/renderer_pool.hpp"
 #include "pipeline/sample_labels.hpp"
 
 namespace augmill {
@@ -17,7 +18,7 @@ class SharedSample {
     std::size_t stages = 0;
   };
 
-  SharedSample(const DatasetPlan& plan, const Sample& sample);
+  SharedSample(const DatasetPlan& plan, const Sample& sample, RendererPool& renderers);
 
   [[nodiscard]] const InputImage& image() const { return image_; }
   [[nodiscard]] const SampleLabels& labels() const { return labels_; }
@@ -40,6 +41,7 @@ class SharedSample {
   void render(const Plan& plan) const;
 
   const Recipe& recipe_;
+  RendererPool& renderers_;
   InputImage image_;
   SampleLabels labels_;
   Plan preprocess_;
