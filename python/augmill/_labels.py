@@ -43,10 +43,16 @@ def as_rows(name: str, values: ArrayLike, columns: int) -> Array:
 
 
 def parts_of(polygon: Any) -> list[Array]:
-    """An outline is rows of x and y, a flat list of them as in COCO, or a list of several such parts."""
-    is_one_part = len(polygon) > 0 and np.ndim(polygon[0]) < 2 and np.size(polygon[0]) <= 2
+    """A polygon is rows of x and y, a flat list of them as in COCO, an OpenCV contour, or a list of such parts."""
+    is_one_part = len(polygon) > 0 and np.size(polygon[0]) <= 2
     parts = [polygon] if is_one_part else polygon
-    return [as_rows("a polygon", np.reshape(part, (-1, 2)) if np.ndim(part) == 1 else part, 2) for part in parts]
+    if len(parts) == 0:
+        raise _native.UsageError("a polygon must have three points or more")
+    return [as_rows("a polygon", as_points(np.asarray(part)), 2) for part in parts]
+
+
+def as_points(part: Array) -> Array:
+    return part.reshape(-1, 2) if part.ndim == 1 or part.shape[1:] == (1, 2) else part
 
 
 def with_visibility(keypoints: Array) -> Array:

@@ -32,7 +32,7 @@ class Augmented:
     boxes: Array | None = None
     labels: Array | None = None
     polygons: list[list[Array]] | None = None
-    """For each object, its parts: a crop may cut an outline in two."""
+    """For each object, its parts: a crop may cut a polygon in two."""
     keypoints: Array | None = None
     mask: Array | None = None
 
@@ -108,6 +108,10 @@ class Recipe:
         pixels = as_image(image)
         if key is None:
             key = f"{random.getrandbits(64):x}" if copy is None else ""
+        if copy is not None and not 0 <= operator.index(copy) < 2**31:
+            raise _native.UsageError(f"copy must be a whole number from 0, not {copy}")
+        if boxes is not None and np.size(boxes) and 0 < np.max(boxes) <= 1 < min(pixels.shape[:2], default=0):
+            warn(["the boxes seem to be fractions of the image, but are read as pixels"])
         values = None if mask is None else np.asarray(mask)
         points = None if keypoints is None else np.asarray(keypoints, np.float64)
         if points is not None and points.shape == (0,):

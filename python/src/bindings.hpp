@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 namespace augmill::python {
@@ -29,11 +30,30 @@ inline nb::list to_texts(const std::vector<std::string>& texts) {
   return list;
 }
 
+// Before 3.14, Python ends a daemon thread that wants the GIL at exit by unwinding it, which would abort the process
+// in a destructor. Such a thread waits for the end instead, as it does in later versions.
+class GilRelease {
+ public:
+  GilRelease() = default;
+  GilRelease(const GilRelease&) = delete;
+  GilRelease& operator=(const GilRelease&) = delete;
+  ~GilRelease() {
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      while (true) std::this_thread::sleep_for(std::chrono::hours{1});
+    }
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
 // Calls `is_done` without the GIL until it is true, and between the calls lets Ctrl-C raise.
 template <class Wait>
 void wait_until(const Wait& is_done) {
   const auto without_gil = [&] {
-    const nb::gil_scoped_release released;
+    const GilRelease released;
     return is_done(std::chrono::milliseconds{50});
   };
   while (!without_gil())

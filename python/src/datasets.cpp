@@ -25,7 +25,7 @@ nb::dict item_dict(const BatchItem& item) {
 nb::object next_batch(Epoch& epoch) {
   wait_until([&](auto time) { return epoch.wait_for(time); });
   const std::optional<Batch> batch = [&] {
-    const nb::gil_scoped_release released;
+    const GilRelease released;
     return epoch.next();
   }();
   if (!batch) return nb::none();
@@ -120,7 +120,7 @@ void bind_datasets(nb::module_& module) {
   nb::class_<Epoch>(module, "Epoch").def("next", &next_batch);
   nb::class_<Loader>(module, "Loader")
       .def(nb::new_(&make_loader))
-      .def("epoch", &Loader::epoch, nb::call_guard<nb::gil_scoped_release>())
+      .def("epoch", &Loader::epoch, nb::call_guard<GilRelease>())
       .def_prop_ro("images", &Loader::images)
       .def_prop_ro("batches", &Loader::batches)
       .def_prop_ro("classes", [](const Loader& loader) { return to_texts(loader.classes()); })

@@ -36,7 +36,7 @@ nb::dict apply(const Recipe& recipe, const GivenArray& image, std::vector<Labell
   const Labels labels{std::move(objects), std::move(image_classes), {}, mask ? view_of(*mask) : cv::Mat{}};
   const std::string name{key.c_str(), key.size()};
   const Augmented result = [&] {
-    const nb::gil_scoped_release released;
+    const GilRelease released;
     return augment_labelled(recipe, view_of(image), labels, name, copy, {std::move(classes), std::move(flip_index)});
   }();
 

@@ -321,3 +321,24 @@ def test_masks_in_other_formats_keep_their_values(augmill, tmp_path):
     save(masks / "int32.tif", np.full((20, 40), 70000, "int32"))
     message = augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", "--masks", masks, code=1).stderr
     assert "int32.tif" in message and "65535" in message
+
+
+@pytest.mark.parametrize("imagej", [True, False])
+def test_a_stack_under_one_directory_is_not_taken_for_its_first_plane(augmill, tmp_path, imagej):
+    stack = np.ones((5, 30, 40), np.uint16)
+    tifffile.imwrite(tmp_path / "a.tif", stack, imagej=imagej, truncate=True)
+    assert "one directory" in refusal(augmill, tmp_path / "a.tif")
+    tifffile.imwrite(tmp_path / "b.tif", stack[0], description="ImageJ=1.53\nimages=5\n", metadata=None)
+    assert_same(made_of(augmill, tmp_path / "b.tif"), stack[0])
+
+
+def test_a_no_data_value_earns_a_warning(augmill, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.ones((8, 8), np.int16), extratags=[(42113, "s", 0, "-9999")])
+    assert "no-data value" in augmill("run", recipe(FLIP), tmp_path / "a.tif", tmp_path / "out").stderr
+
+
+def test_version_1_leaves_out_an_array_that_is_no_image(augmill, tmp_path):
+    save(tmp_path / "in/a.png", np.zeros((8, 8), np.uint8))
+    np.save(tmp_path / "in/targets.npy", np.arange(7))
+    assert "targets.npy" in augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out").stderr
+    assert [record["input"] for record in manifest(tmp_path / "out")[1]] == ["a.png"]

@@ -30,6 +30,8 @@ def text_of(*numbers):
     [
         ("0 0.2 0.5 0.2 0.5 0.15 0.3 0.25 0.3 0.2 0.5 0.15 0.7 0.25 0.7", 0, "kpt_shape"),
         ("0 0.5 0.5 0.5 0.6 0.4 0.3 0.6 0.3 0.5 0.5 0.4 0.7 0.6 0.7", 0, "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 0.6 0.3 -1 -1", 0, "kpt_shape"),
+        ("0 0.3 0.6 0.2 0.2" + " 0.25 0.55 0.35 0.65" * 4 + " 0.9 0.9", 0, "kpt_shape"),
         ("0 0.5 0.5 0.5 0.6 0.4 0.3 1 0.6 0.3 1", 0, "kpt_shape"),
         ("0 0.5 0.5 0.5 0.6 0.4 0.3 2 0.6 0.3 2", 1, "kpt_shape"),
         ("0 0.5 0.5 0.5 0.6 0.4 0.3 2", 1, "kpt_shape"),
@@ -145,3 +147,57 @@ def test_a_message_is_not_cut_at_a_nul(flip):
 def test_deep_xml_is_refused_with_the_limit(flip):
     files = {"a.jpg": IMAGE, "a.xml": voc_xml(inner="<x>" * 20_000 + "</x>" * 20_000)}
     assert "the limit is 32 levels" in flip(files, "--labels", "voc", code=1).stderr
+
+
+def box_in(tag):
+    return f"<{tag}>{bndbox(5, 6, 9, 9)}</{tag}>"
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"a.xml": voc_xml(inner=box_in("visible"))}, "<visible> holds coordinates"),
+        ({"a.xml": voc_xml(inner="<landmarks>5 6 7 8</landmarks>")}, "<landmarks> holds coordinates"),
+        ({"a.xml": voc_xml().replace("<object>", box_in("roi") + "<object>")}, "<roi> holds coordinates"),
+        ({"set.json": coco_json("a.jpg", head={"x": 5, "y": 6})}, '"head" is kept as it is'),
+        ({"set.json": coco_json("a.jpg", center_x=8)}, '"center_x" is kept as it is'),
+        ({"set.json": coco_json("a.jpg").replace('"width"', '"crop_box": [1, 2, 3, 4], "width"')}, '"crop_box"'),
+        ({"a.txt": "0 0.2 0.5 0.2 0.5", "gt/gt_a.txt": "4,5,12,5,12,15,4,15,word"}, "gt/gt_a.txt"),
+    ],
+)
+def test_coordinates_that_stay_behind_are_named(flip, files, words):
+    assert words in flip({"a.jpg": IMAGE, **files}, "--labels", "auto").stderr
+
+
+def test_a_data_yaml_names_other_labels_beside_an_unlabelled_image(flip):
+    files = YOLO | {"images/train/b.jpg": IMAGE, "images/train/b.xml": voc_xml("b")}
+    assert "Pascal VOC labels: images/train/b.xml" in flip(files, source="in/data.yaml").stderr
+
+
+@pytest.mark.parametrize("folders", ["seg_train seg_test", "training_set test_set", "train/train test/test"])
+def test_a_split_is_never_taken_for_a_class(flip, tmp_path, folders):
+    files = {f"{folder}/{name}/a.jpg": IMAGE for folder in folders.split() for name in ("cat", "dog")}
+    assert "looks like a split" in flip(files, "--labels", "auto", code=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_train_may_be_a_class(flip, tmp_path):
+    flip({"train/train/a.jpg": IMAGE, "train/bus/b.jpg": IMAGE}, "--labels", "auto", "--strict")
+    assert (tmp_path / "out/train/train/a.jpg").exists()
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("file,breed,outdoor,blurry\na.jpg,pug,1,0\nb.jpg,husky,0,0\n", 'if the class is in "breed"'),
+        ("file,label,is_valid\na.jpg,pug,True\nb.jpg,husky,False\n", '"is_valid" seems to hold images out'),
+    ],
+)
+def test_a_column_that_may_mean_more_is_named(flip, table, words):
+    assert words in flip({"a.jpg": IMAGE, "b.jpg": IMAGE, "set.csv": table}, "--labels", "csv").stderr
+
+
+def test_a_class_that_a_split_lacks_is_named(flip):
+    files = {f"{name}.jpg": IMAGE for name in "abc"}
+    files["set.csv"] = "file,label,split\na.jpg,ant,train\nb.jpg,bee,train\nc.jpg,bee,val\n"
+    assert 'val has no image of 1 classes, such as "ant"' in flip(files, "--labels", "csv", "--to", "folders").stderr

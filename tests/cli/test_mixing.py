@@ -201,6 +201,20 @@ def test_copy_paste_takes_only_its_classes(augmill, tmp_path):
     assert {annotations[-1]["category_id"] for _, annotations in coco_outputs(out)} == {4}
 
 
+def test_copy_paste_brings_the_labels_of_what_lies_on_an_object(augmill, tmp_path):
+    person, tie = "0 0.2 0.2 0.6 0.2 0.6 0.8 0.2 0.8", "1 0.3 0.3 0.4 0.3 0.4 0.5 0.3 0.5"
+    bag = "2 0.5 0.5 0.9 0.5 0.9 0.7 0.5 0.7"
+    for name, text in ("a", ""), ("b", f"{person}\n{tie}\n{bag}\n"):
+        put(tmp_path / f"in/images/{name}.png", (100, 100))
+        put(tmp_path / f"in/labels/{name}.txt", text)
+    steps = v2({"op": "copy_paste", "count": 1, "classes": ["0"]})
+    augmill("run", steps, tmp_path / "in", tmp_path / "out", "--labels", "yolo-seg")
+    written = rows(tmp_path / "out/labels/a.txt")
+    assert [row[0] for row in written] == [0, 1]
+    corners = [np.reshape(row[1:], (-1, 2)).min(0) for row in written]
+    assert corners[1] - corners[0] == pytest.approx([0.1, 0.1], abs=0.01)
+
+
 def test_nothing_to_paste_is_refused_before_anything_is_written(augmill, tmp_path):
     for name in "ab":
         put(tmp_path / f"in/images/{name}.png", (40, 40))

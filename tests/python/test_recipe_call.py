@@ -4,6 +4,8 @@ import contextlib
 import multiprocessing
 import pickle
 import random
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import augmill
@@ -140,3 +142,34 @@ def test_a_recipe_works_in_other_processes_and_threads(start):
 
 def test_the_command_has_the_version_of_the_module():
     assert command("--version") == f"augmill {augmill.__version__}\n"
+
+
+def test_an_opencv_contour_is_a_polygon():
+    ring = np.array([[4, 5], [20, 5], [20, 15]])
+    out = augmill.Recipe(v2(FLIP))(np.zeros((20, 40), np.uint8), polygons=[ring[:, None], [ring[:, None]]])
+    assert out.boxes.tolist() == [[20, 5, 36, 15]] * 2
+
+
+@pytest.mark.parametrize("arguments", [{"polygons": [[]]}, {"copy": -1}])
+def test_what_can_mean_nothing_is_refused(arguments):
+    with pytest.raises(augmill.UsageError):
+        augmill.Recipe(v2(FLIP))(noise(), **arguments)
+
+
+def test_boxes_in_fractions_earn_a_warning():
+    with pytest.warns(augmill.DataWarning, match="fractions"):
+        augmill.Recipe(v2(FLIP))(noise(), boxes=[[0.1, 0.1, 0.6, 0.9]])
+
+
+def test_python_ends_cleanly_while_a_daemon_thread_augments():
+    script = """
+import threading, time, augmill, numpy
+recipe, image = augmill.Recipe({"pipeline": [{"op": "flip"}]}), numpy.zeros((200, 200, 3), "uint8")
+def work():
+    while True:
+        recipe(image)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+"""
+    folder = augmill.__path__[0] + "/.."
+    assert subprocess.run([sys.executable, "-c", script], cwd=folder, timeout=60, check=False).returncode == 0

@@ -14,7 +14,7 @@ namespace augmill {
 struct LabelledObject {
   int label = 0;                  ///< The index of its class.
   std::optional<cv::Rect2d> box;  ///< A result lacks it only if keypoints alone were given.
-  /// Its outline, in one or more parts, or the four corners of an oriented box. They decide its box.
+  /// Its polygon, in one or more parts, or the four corners of an oriented box. They decide its box.
   std::vector<std::vector<cv::Point2d>> polygons;
   std::vector<cv::Point3d> keypoints;  ///< `z` is 0 for an absent one, 1 for a hidden one and 2 for a visible one.
   bool crowd = false;

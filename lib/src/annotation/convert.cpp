@@ -71,7 +71,7 @@ class Converter {
   std::optional<Region> nearest(const Box& box) {
     if (capacity_.boxes) return std::nullopt;
     if (!capacity_.polygons) return least_rectangle({corners_of(box)});
-    annotations_.warn("an object that has only a box becomes a rectangle, which is not its outline");
+    annotations_.warn("an object that has only a box becomes a rectangle, which is not its shape");
     return MultiPolygon{corners_of(box)};
   }
 

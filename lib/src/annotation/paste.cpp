@@ -100,11 +100,20 @@ class Cover {
   cv::Mat1b pixels_;  // Empty for a whole rectangle.
 };
 
-// The object of a paste, with its parts.
-void keep_only(ObjectKey key, std::vector<Object>& objects) {
-  std::set<ObjectKey> kept{key};
+// The object of a paste, with its parts and with what lies on it, as a tie does on a person.
+void keep_pasted(Paste paste, std::vector<Object>& objects) {
+  constexpr double least_inside = 0.8;
+  paste.place = whole(paste.place.size());
+  const Cover cover{paste};
+  const auto lies_inside = [&](const Object& object) {
+    Object outside = object;
+    cover.cut(outside, paste.place.size());
+    return object.visibility - outside.visibility >= least_inside;
+  };
+  std::set<ObjectKey> kept{paste.object};
   for (const Object& object : objects)
-    if (object.parent && kept.contains({object.source, *object.parent})) kept.emplace(object.source, object.record);
+    if (object.parent ? kept.contains({object.source, *object.parent}) : lies_inside(object))
+      kept.emplace(object.source, object.record);
   std::erase_if(objects, [&](const Object& object) { return !kept.contains({object.source, object.record}); });
 }
 
@@ -193,7 +202,7 @@ cv::Mat1b coverage_of(const Paste& paste) {
 
 void paste_labels(Annotations& annotations, const Paste& paste, Annotations partner, const LabelRules& rules) {
   for (std::string& warning : partner.warnings) annotations.warn(std::move(warning));
-  if (!paste.polygons.empty()) keep_only(paste.object, partner.objects);
+  if (!paste.polygons.empty()) keep_pasted(paste, partner.objects);
   if (paste.opacity < 1) {
     // Both show, so nothing is cut; and a mask has room for one class only, which stays that of this image.
     for (Object& object : annotations.objects) object.opacity *= 1 - paste.opacity;

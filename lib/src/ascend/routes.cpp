@@ -41,66 +41,74 @@ constexpr std::array all{&decode,      &encode,    &crop,  &pad,       &flip,   
 
 }  // namespace route
 
-// An Candidate, and what carries it out. It refers to the primitive that it was made for.
-struct Way {
+// A Candidate, and what carries it out. It refers to the primitive that it was made for.
+struct BoundRoute {
   Candidate candidate;
   std::function<Tensor(const Tensor&)> run;
 };
-using Ways = std::vector<Way>;
+using BoundRoutes = std::vector<BoundRoute>;
 
 template <class Primitive>
-Way way(const DeviceRoute& route, Tensor (*run)(const Tensor&, const Primitive&), const Primitive& primitive,
-        UnsupportedReason unsupported = "") {
+BoundRoute bind_route(const DeviceRoute& route, Tensor (*run)(const Tensor&, const Primitive&),
+                      const Primitive& primitive, UnsupportedReason unsupported = "") {
   return {{&route, unsupported}, [run, &primitive](const Tensor& image) { return run(image, primitive); }};
 }
 
-Ways ways(const Crop& crop, Shape shape) {
-  return {way(route::crop, dvpp::crop, crop, dvpp::against(crop, shape)), way(route::select, aclnn::crop, crop)};
+BoundRoutes routes_for(const Crop& crop, Shape shape) {
+  return {bind_route(route::crop, dvpp::crop, crop, dvpp::against(crop, shape)),
+          bind_route(route::select, aclnn::crop, crop)};
 }
 
-Ways ways(const Pad& pad, Shape shape) {
-  return {way(route::pad, dvpp::pad, pad, dvpp::against(pad, shape)), way(route::select, aclnn::pad, pad)};
+BoundRoutes routes_for(const Pad& pad, Shape shape) {
+  return {bind_route(route::pad, dvpp::pad, pad, dvpp::against(pad, shape)),
+          bind_route(route::select, aclnn::pad, pad)};
 }
 
-Ways ways(const Orient& orient, Shape shape) {
-  return {way(route::flip, dvpp::flip, orient, dvpp::against(orient, shape)),
-          way(route::select, aclnn::orient, orient)};
+BoundRoutes routes_for(const Orient& orient, Shape shape) {
+  return {bind_route(route::flip, dvpp::flip, orient, dvpp::against(orient, shape)),
+          bind_route(route::select, aclnn::orient, orient)};
 }
 
-Ways ways(const Resample& resample, Shape shape) {
-  if (resample.kernel == Interpolation::nearest) return {way(route::select, aclnn::resize_nearest, resample)};
-  return {way(route::resize, dvpp::resize, resample, dvpp::against(resample, shape)),
-          way(route::taps_resize, aclnn::resize, resample)};
+BoundRoutes routes_for(const Resample& resample, Shape shape) {
+  if (resample.kernel == Interpolation::nearest) return {bind_route(route::select, aclnn::resize_nearest, resample)};
+  return {bind_route(route::resize, dvpp::resize, resample, dvpp::against(resample, shape)),
+          bind_route(route::taps_resize, aclnn::resize, resample)};
 }
 
-Ways ways(const Warp& warp, Shape shape) {
-  if (warp.sampling == Sampling::nearest) return {way(route::select, aclnn::warp_nearest, warp)};
-  return {way(route::affine, dvpp::warp_affine, warp, dvpp::against(warp, shape)),
-          way(route::device_grid, aclnn::warp_by_device_grid, warp, aclnn::against_device_grid(warp, shape)),
-          way(route::host_grid, aclnn::warp_by_host_grid, warp, aclnn::against_host_grid(shape))};
+BoundRoutes routes_for(const Warp& warp, Shape shape) {
+  if (warp.sampling == Sampling::nearest) return {bind_route(route::select, aclnn::warp_nearest, warp)};
+  return {bind_route(route::affine, dvpp::warp_affine, warp, dvpp::against(warp, shape)),
+          bind_route(route::device_grid, aclnn::warp_by_device_grid, warp, aclnn::against_device_grid(warp, shape)),
+          bind_route(route::host_grid, aclnn::warp_by_host_grid, warp, aclnn::against_host_grid(shape))};
 }
 
-Ways ways(const SeparableFilter& filter, Shape shape) {
-  return {way(route::blur, dvpp::blur, filter, dvpp::against(filter, shape)),
-          way(route::taps_filter, aclnn::blur, filter)};
+BoundRoutes routes_for(const SeparableFilter& filter, Shape shape) {
+  return {bind_route(route::blur, dvpp::blur, filter, dvpp::against(filter, shape)),
+          bind_route(route::taps_filter, aclnn::blur, filter)};
 }
 
-Ways ways(const HsvShift& shift, Shape shape) {
-  return {way(route::hue, dvpp::turn_hue, shift, dvpp::against_hue(shift, shape)),
-          way(route::value, dvpp::darken, shift, dvpp::against_value(shift, shape)),
-          way(route::hsv, aclnn::shift_hsv, shift)};
+BoundRoutes routes_for(const HsvShift& shift, Shape shape) {
+  return {bind_route(route::hue, dvpp::turn_hue, shift, dvpp::against_hue(shift, shape)),
+          bind_route(route::value, dvpp::darken, shift, dvpp::against_value(shift, shape)),
+          bind_route(route::hsv, aclnn::shift_hsv, shift)};
 }
 
-Ways ways(const ChannelMix& mix, Shape shape) {
-  return {way(route::grayscale, dvpp::grayscale, mix, dvpp::against(mix, shape)),
-          way(route::select, aclnn::pick_channels, mix, aclnn::against_picking(mix)),
-          way(route::mix, aclnn::mix_channels, mix)};
+BoundRoutes routes_for(const ChannelMix& mix, Shape shape) {
+  return {bind_route(route::grayscale, dvpp::grayscale, mix, dvpp::against(mix, shape)),
+          bind_route(route::select, aclnn::pick_channels, mix, aclnn::against_picking(mix)),
+          bind_route(route::mix, aclnn::mix_channels, mix)};
 }
 
-Ways ways(const Lookup& lookup, Shape /*shape*/) { return {way(route::lookup, aclnn::look_up, lookup)}; }
-Ways ways(const Convolve& kernel, Shape /*shape*/) { return {way(route::taps_filter, aclnn::convolve, kernel)}; }
-Ways ways(const ContrastAboutMean& contrast, Shape /*shape*/) { return {way(route::mix, aclnn::contrast, contrast)}; }
-Ways ways(const Erase& erase, Shape /*shape*/) { return {way(route::select, aclnn::erase, erase)}; }
+BoundRoutes routes_for(const Lookup& lookup, Shape /*shape*/) {
+  return {bind_route(route::lookup, aclnn::look_up, lookup)};
+}
+BoundRoutes routes_for(const Convolve& kernel, Shape /*shape*/) {
+  return {bind_route(route::taps_filter, aclnn::convolve, kernel)};
+}
+BoundRoutes routes_for(const ContrastAboutMean& contrast, Shape /*shape*/) {
+  return {bind_route(route::mix, aclnn::contrast, contrast)};
+}
+BoundRoutes routes_for(const Erase& erase, Shape /*shape*/) { return {bind_route(route::select, aclnn::erase, erase)}; }
 
 template <class Primitive, class... Those>
 concept OneOf = (std::same_as<Primitive, Those> || ...);
@@ -109,12 +117,12 @@ concept OneOf = (std::same_as<Primitive, Those> || ...);
 template <OneOf<WarpChain, Median, Equalize, AutoContrast, Clahe, GaussianNoise, SaltAndPepper, JpegLoss,
                 ResolutionLoss, Scatter, GradientOverlay, PolygonOverlay, Bleach, Speckle, PcaStretch>
               Primitive>
-Ways ways(const Primitive& /*primitive*/, Shape /*shape*/) {
+BoundRoutes routes_for(const Primitive& /*primitive*/, Shape /*shape*/) {
   return {};
 }
 
-Ways ways_of_stage(const Stage& stage, Shape shape) {
-  const auto of_primitive = [&](const auto& primitive) { return ways(primitive, shape); };
+BoundRoutes routes_of_stage(const Stage& stage, Shape shape) {
+  const auto of_primitive = [&](const auto& primitive) { return routes_for(primitive, shape); };
   return std::visit(Overloaded{[&](const Recolor& recolor) { return std::visit(of_primitive, recolor.maps.at(0)); },
                                [&](const Effect& effect) { return std::visit(of_primitive, effect); }, of_primitive},
                     stage);
@@ -124,7 +132,7 @@ std::vector<Candidate> offers_for_stage(const Stage& stage, Shape shape) {
   // So that the values of an image can be numbered in 32 bits.
   const bool huge = std::max(shape.size.area(), shape_after(stage, shape).size.area()) > std::int64_t{1} << 28;
   std::vector<Candidate> candidates;
-  for (const Way& one : ways_of_stage(stage, shape)) {
+  for (const BoundRoute& one : routes_of_stage(stage, shape)) {
     candidates.push_back({one.candidate.route, huge ? "over 268 megapixels" : one.candidate.unsupported});
   }
   return candidates;
@@ -147,8 +155,8 @@ std::vector<Candidate> candidates_for(const Work& work, Shape shape) {
 }
 
 Tensor run_route(const DeviceRoute& route, const Stage& stage, const Tensor& image) {
-  const Ways all = ways_of_stage(stage, shape_of(image));
-  return std::ranges::find(all, &route, [](const Way& one) { return one.candidate.route; })->run(image);
+  const BoundRoutes all = routes_of_stage(stage, shape_of(image));
+  return std::ranges::find(all, &route, [](const BoundRoute& one) { return one.candidate.route; })->run(image);
 }
 
 }  // namespace augmill::ascend

@@ -14,6 +14,7 @@
 #include "batch/schedule.hpp"
 #include "batch/shard_outputs.hpp"
 #include "batch/worker.hpp"
+#include "dataset/formats.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
 #include "device/backend.hpp"
@@ -49,8 +50,7 @@ void require_room_for_outputs(const DatasetPlan& plan, Shard shard) {
 }
 
 Input without_absolute_paths(Input input) {
-  constexpr std::array names{"", "none", "yolo", "yolo-obb", "coco", "voc"};  // As LabelFormat has them.
-  if (input.format.empty()) input.format = names.at(static_cast<std::size_t>(input.labels));
+  input.format = format_given(input);
   for (std::filesystem::path* path : {&input.annotations, &input.masks})
     if (!path->empty()) *path = spelled_out(*path).lexically_relative(spelled_out(input.path));
   input.path.clear();

@@ -30,6 +30,7 @@ struct StoredSamples {
   int channels = 3;  // Not counting alpha. A palette has those of its colours.
   bool alpha = false;
   bool georeferenced = false;  // It has GeoTIFF tags.
+  bool has_nodata = false;     // It names a value that stands for no measurement.
   bool channel_axis = true;    // False for an array of two axes.
 };
 

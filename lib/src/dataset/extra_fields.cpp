@@ -6,7 +6,7 @@
 #include <array>
 #include <string>
 
-#include "annotation/sides.hpp"
+#include "annotation/keypoint_symmetry.hpp"
 #include "dataset/text.hpp"
 
 namespace augmill {
@@ -22,6 +22,19 @@ bool has_number_list(JsonView value, bool in_objects, int depth = 0) {
   const auto is_number = [](JsonView part) { return !part.is_string() && part.number().has_value(); };
   return ((value.is_array() || in_objects) && std::ranges::count_if(parts, is_number) > 1) ||
          std::ranges::any_of(parts, [&](JsonView part) { return has_number_list(part, in_objects, depth + 1); });
+}
+
+// A number called "center_x", say, at any depth.
+bool has_x(const JsonView::Member& field, int depth = 0) {
+  constexpr int deepest = 4;
+  if (field.value.number()) {
+    const std::string words = spaced_words(field.key);
+    return words.ends_with(" x ") || words.ends_with(" cx ") || words.ends_with(" xmin ");
+  }
+  const auto within = [&](const JsonView::Member& one) { return has_x(one, depth + 1); };
+  return depth < deepest &&
+         (std::ranges::any_of(field.value.members(), within) ||
+          std::ranges::any_of(field.value.elements(), [&](JsonView one) { return within({"", one}); }));
 }
 
 }  // namespace
@@ -47,14 +60,14 @@ bool holds_coordinates(const JsonView::Member& field) {
 void note_extra_field(const JsonView::Member& field, bool is_repaired, Annotations& annotations) {
   constexpr std::size_t most_warnings = 32;
   const bool is_left_out = holds_coordinates(field);
-  if (!is_left_out && !has_number_list(field.value, false)) return;
+  const bool is_list = !is_left_out && has_number_list(field.value, false);
+  if (!is_left_out && !is_list && !has_x(field)) return;
 
   std::string warning =
-      is_left_out
-          ? fmt::format("\"{}\" holds coordinates that cannot be moved, and is left out of objects that change",
-                        field.key)
-          : fmt::format("\"{}\" is a list of numbers that is kept as it is; any coordinates in it have not moved",
-                        field.key);
+      is_left_out ? fmt::format("\"{}\" holds coordinates that cannot be moved, and is left out of objects that change",
+                                field.key)
+                  : fmt::format("\"{}\" {} kept as it is; any coordinates in it have not moved", field.key,
+                                is_list ? "is a list of numbers that is" : "is");
   auto& warnings = is_left_out && is_repaired ? annotations.warnings : annotations.warnings_if_moved;
   if (warnings.size() < most_warnings && std::ranges::count(warnings, warning) == 0)
     warnings.push_back(std::move(warning));

@@ -30,6 +30,11 @@ const DatasetFormat* find_format(std::string_view name) {
   return found == dataset_formats().end() ? nullptr : &*found;
 }
 
+std::string format_given(const Input& input) {
+  constexpr std::array names{"", "none", "yolo", "yolo-obb", "coco", "voc"};  // As LabelFormat has them.
+  return input.format.empty() ? names.at(static_cast<std::size_t>(input.labels)) : input.format;
+}
+
 std::vector<std::string_view> label_formats() {
   std::vector<std::string_view> names;
   for (const DatasetFormat& format : dataset_formats()) names.push_back(format.name);

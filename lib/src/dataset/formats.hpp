@@ -50,4 +50,7 @@ std::span<const DatasetFormat> dataset_formats();
 // Null if there is none of that name.
 const DatasetFormat* find_format(std::string_view name);
 
+// What the caller gave as `format` or as `labels`. Empty if neither.
+std::string format_given(const Input& input);
+
 }  // namespace augmill

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <system_error>
 
 #include "augmill/error.hpp"
@@ -26,8 +25,7 @@ namespace {
 
 // Empty where a version 1 recipe was given no labels.
 std::string format_asked(const Input& input, const Recipe& recipe) {
-  constexpr std::array names{"", "none", "yolo", "yolo-obb", "coco", "voc"};  // As LabelFormat has them.
-  std::string asked = input.format.empty() ? names.at(static_cast<std::size_t>(input.labels)) : input.format;
+  std::string asked = format_given(input);
   if (!asked.empty() && asked != "auto") return asked;
   if (!input.annotations.empty()) return has_extension(input.annotations.native(), ".csv") ? "csv" : "coco";
   if (!input.file_column.empty() || !input.label_column.empty()) return "csv";
@@ -78,8 +76,7 @@ void require_images(const Dataset& dataset, const Input& input) {
   if (!std::ranges::all_of(dataset.samples, &Sample::is_unread)) return;
   std::string message = printable(input.path.native()) +
                         ": no images found\n  augmill takes .jpg .jpeg .jpe .jfif .mpo .png .webp .tif .tiff .bmp and "
-                        ".npy, in any folder "
-                        "that is not hidden";
+                        ".npy, in any folder that is not hidden";
   for (const std::string& warning : dataset.warnings) message += "\n  " + warning;
   throw UsageError{message};
 }
@@ -154,6 +151,7 @@ Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& option
   Listing listing;
   if (is_folder(input.path)) listing = list_folder(input.path, options.output, is_plain ? options.enough : all_images);
   const bool is_listed_whole = !is_plain || listing.images.size() < options.enough;
+  if (recipe.version == 1) leave_out_other_arrays(input.path, recipe.input, listing);
   check_pairs(input);
   leave_out_pairs(input.path, input, listing.images);
   const ReadRequest request{input, recipe, listing, options.output, is_detected || recipe.version > 1};

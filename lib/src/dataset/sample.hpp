@@ -19,6 +19,9 @@ std::string_view name_of(Split split);
 // The split that a folder, a key or a list is named for: "Training", "valid", "obj_test_data".
 std::optional<Split> split_named(std::string_view word);
 
+// The split that the words of a path name, as in "valid/_classes.csv" or "test_images". Nothing if they name two.
+std::optional<Split> split_in_words(std::string_view path);
+
 // A file of labels that belongs to one image: in INPUT, in OUTPUT, or in both.
 struct Sidecar {
   std::string_view layer;        // The kind of mask, as a folder is named for it: "masks". Empty for a file of objects.

@@ -52,7 +52,7 @@ Sniffed sniff_rows(std::string_view text, bool is_named_for_image) {
       }))
     if (const double id = parse_number(fields[0]).value_or(0); id >= 0 && id == std::floor(id))
       return LabelFileKind{"YOLO labels", "yolo"};
-  // KITTI, VisDrone, ICDAR and Open Images.
+  // KITTI, VisDrone, ICDAR, MOT and Open Images.
   if (is_named_for_image && all_numbers(fields.subspan(1, 4))) return LabelFileKind{"rows of coordinates"};
   return std::nullopt;
 }
@@ -123,7 +123,7 @@ std::optional<LabelFileKind> sniff_labels(std::string_view name, std::string_vie
   const std::string_view text = trimmed(beginning), stem = without_extension(last_part(name));
   const std::string extension = lowered(extension_of(name));
 
-  if (extension == ".txt") return sniff_rows(text, is_image_stem(stem));
+  if (extension == ".txt") return sniff_rows(text, is_image_stem(stem) || stem == "gt" || stem.starts_with("gt_"));
   if (extension == ".xml") return first_signed(xml_signatures, text);
   if (extension == ".csv" || extension == ".tsv") return sniff_table(text, is_image_stem, extension == ".csv");
   if (extension == ".json" && !stem.starts_with("captions_")) return first_signed(json_signatures, text);

@@ -7,11 +7,31 @@
 #include <set>
 #include <unordered_set>
 
+#include "augmill/error.hpp"
 #include "dataset/names.hpp"
+#include "dataset/text.hpp"
 #include "dataset/used_files.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
+
+void leave_out_other_arrays(const std::filesystem::path& root, const ReadOptions& options, Listing& listing) {
+  const auto is_array = [](const std::string& name) { return has_extension(name, ".npy"); };
+  if (std::ranges::all_of(listing.images, is_array)) return;
+  std::string first;
+  const auto count = std::erase_if(listing.images, [&](const std::string& name) {
+    try {
+      if (is_array(name)) read_header(read_named(root / name, name), options);
+      return false;
+    } catch (const InputError& error) {
+      if (!std::string_view{error.what()}.starts_with("unsupported")) return false;  // It fails by name later.
+      if (first.empty()) first = fmt::format("{}: {}", printable(name), error.what());
+      return true;
+    }
+  });
+  if (count > 0)
+    listing.warnings.push_back(fmt::format("left out {} arrays that are not read as images, such as {}", count, first));
+}
 
 // Lists hold out images that lie among the others. A logo in a folder of its own is none of them.
 void admit_unread(Listing& listing) {

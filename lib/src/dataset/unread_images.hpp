@@ -9,6 +9,9 @@
 
 namespace augmill {
 
+// Version 1 recipes are run on folders where other .npy files, such as of labels or features, lie among the images.
+void leave_out_other_arrays(const std::filesystem::path& root, const ReadOptions& options, Listing& listing);
+
 // Lists among the images those that a format may find to be held out.
 void admit_unread(Listing& listing);
 

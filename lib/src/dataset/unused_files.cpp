@@ -66,9 +66,7 @@ class FileAudit {
 
     if (!dataset_.picks_images) gather_beside_labels();
     for (const std::string& name : listing_->others) gather({root_ + name, name});
-    if (!is_listed && !lists_root)
-      for (const auto& file : files_in(root_ + '.', {".txt", ".names", ".labels", ".pbtxt"}))
-        if (is_class_list(file.native())) gather({file, file.filename()});
+    if (!is_listed && !lists_root) gather_without_listing();
 
     if (!groups_.empty()) index_stems();
     for (const auto& [key, group] : groups_) sort_out(group);
@@ -91,6 +89,18 @@ class FileAudit {
     if (is_documentation(leftover.name) || used_.contains(leftover.file)) return;
     used_.add(leftover.file);
     groups_[key_of(leftover.name)].files.push_back(std::move(leftover));
+  }
+
+  // Lists of classes at the root, and what a labelling tool left beside images that have no labels.
+  void gather_without_listing() {
+    for (const auto& file : files_in(root_ + '.', {".txt", ".names", ".labels", ".pbtxt"}))
+      if (is_class_list(file.native())) gather({file, file.filename()});
+    for (const Sample& sample : dataset_.samples) {
+      if (has_label_file(sample)) continue;
+      for (const char* extension : {".json", ".xml"})
+        if (const auto file = fmt::format("{}{}", without_extension(sample.file), extension); is_there(file))
+          gather({file, fmt::format("{}{}", without_extension(sample.name), extension)});
+    }
   }
 
   // These folders may lie outside INPUT.

@@ -40,11 +40,12 @@ std::vector<int> pick_order(RandomKey key, int count) {
   return order;
 }
 
-PlanBuilder::PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels, Scene scene, const Recipe* recipe)
+PlanBuilder::PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels, DatasetAccess access,
+                         const Recipe* recipe)
     : key_(key),
       shape_(input),
       max_pixels_(max_pixels),
-      scene_(std::move(scene)),
+      access_(std::move(access)),
       recipe_(recipe),
       sampled_{.plan = {.input = input}} {
   constexpr std::size_t usual_steps = 8;
@@ -109,8 +110,8 @@ void PlanBuilder::add(Stage stage) {
 void PlanBuilder::recolor(const ColorMap& map) { add(Recolor{{map}}); }
 
 Annotations PlanBuilder::annotations() const {
-  if (!scene_.labels) return {};
-  Annotations labels = scene_.labels();
+  if (!access_.labels) return {};
+  Annotations labels = access_.labels();
   if (!labels.counts.empty()) labels.masks.clear();  // The objects tell, and are quicker to move.
   LabelRules rules = recipe_ != nullptr ? recipe_->labels : LabelRules{};
   rules.min_size = rules.min_area = 0;
@@ -136,11 +137,11 @@ std::optional<PlanBuilder> PlanBuilder::partner(int number, const std::vector<St
                                                 const Pasteable* pasteable) const {
   const RandomKey own = key("partner").with(number);
   const auto taken = std::ranges::equal_range(sampled_.pastes, sampled_.steps.size() - 1, {}, &Paste::step);
-  const auto source = scene_.pick_partner ? scene_.pick_partner({own, {taken.begin(), taken.end()}, pasteable})
-                                          : std::make_shared<const Partner>("", sampled_.plan.input);
+  const auto source = access_.pick_partner ? access_.pick_partner({own, {taken.begin(), taken.end()}, pasteable})
+                                           : std::make_shared<const Partner>("", sampled_.plan.input);
   if (!source) return std::nullopt;
   PlanBuilder builder{
-      own, source->shape(), max_pixels_, {[source] { return source->annotations(); }, scene_.pick_partner}, recipe_};
+      own, source->shape(), max_pixels_, {[source] { return source->annotations(); }, access_.pick_partner}, recipe_};
   builder.source_ = source;
   try {
     builder.preprocess(source->tile());

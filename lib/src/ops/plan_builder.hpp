@@ -35,7 +35,7 @@ struct PartnerRequest {
 };
 
 // What steps may know besides the shape of their image. Without these, an image has no labels, and blank partners.
-struct Scene {
+struct DatasetAccess {
   std::function<Annotations()> labels;
   // Null only if no image has what is asked for.
   std::function<std::shared_ptr<const Partner>(const PartnerRequest&)> pick_partner;
@@ -44,7 +44,8 @@ struct Scene {
 // A SampledPlan in the making: what an operator draws its values from, and adds its stages to.
 class PlanBuilder {
  public:
-  PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels, Scene scene = {}, const Recipe* recipe = nullptr);
+  PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels, DatasetAccess access = {},
+              const Recipe* recipe = nullptr);
 
   // Crops the tile, if there is one, and runs the recipe's `preprocess`.
   void preprocess(const std::optional<Rect>& tile);
@@ -107,7 +108,7 @@ class PlanBuilder {
   RandomKey key_;
   Shape shape_;
   std::int64_t max_pixels_;
-  Scene scene_;
+  DatasetAccess access_;
   const Recipe* recipe_;
   std::shared_ptr<const Partner> source_;  // Null unless this is the plan of a partner.
   const Step* step_ = nullptr;

@@ -17,13 +17,13 @@
 #include "pipeline/list_outputs.hpp"
 #include "pipeline/named_classes.hpp"
 #include "pipeline/output_maker.hpp"
+#include "pipeline/output_warnings.hpp"
 #include "pipeline/shards.hpp"
 #include "pipeline/shared_sample.hpp"
 #include "pipeline/split.hpp"
 #include "pipeline/standard_layout.hpp"
 #include "util/hash.hpp"
 #include "util/parallel.hpp"
-#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
@@ -111,7 +111,7 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
   if (options.in_memory) return;
   if (mirror_pairs_ && info.kind == LabelKind::classes) find_mirrored_outputs(options.jobs);
   choose_carried_files();
-  warn_of_output();
+  std::ranges::move(output_warnings(*this, format_), std::back_inserter(dataset_.warnings));
 }
 
 void DatasetPlan::check_needs() {
@@ -138,28 +138,6 @@ void DatasetPlan::choose_carried_files() {
   const std::string_view format = format_ != nullptr ? format_->name : info.format;
   if (info.has_masks && !info.mask_names.empty() && format != "masks" && format != "voc")
     dataset_.carried[legend_beside_objects] = name_lines(info.mask_names);
-}
-
-void DatasetPlan::warn_of_output() {
-  if (recipe_.tile && recipe_.tile->keep_empty < 1 && dataset_.info.kind == LabelKind::none)
-    dataset_.warnings.emplace_back("no labels were read, so to keep_empty every tile is empty");
-  if (format_ != nullptr && dataset_.info.format == "labelme" && format_->name != "labelme")
-    for (const char* name : {"__ignore__", "_background_"})
-      if (dataset_.info.categories.named(name))
-        dataset_.warnings.push_back(
-            fmt::format("{0} becomes a class, though labelme's own converters do not take it for one\n"
-                        R"(  to leave its shapes out, give --set '/classes={{"drop": ["{0}"]}}')",
-                        name));
-  if (!(format_ != nullptr ? format_->name : dataset_.info.format).starts_with("yolo")) return;
-  for (const Sample& sample : samples()) {
-    const std::string extension = lowered(
-        extension_for(copies(sample) ? OutputFormat::same : recipe_.output.format, extension_of(sample.output)));
-    if (extension != ".jfif" && extension != ".jpe" && extension != ".npy") continue;
-    dataset_.warnings.push_back(
-        fmt::format("Ultralytics does not read {} images, such as that of {}; set output.format to jpeg, png or tiff",
-                    extension, sample.name));
-    return;
-  }
 }
 
 // Where a class has a folder, the place of an output depends on its draws, and so on the shape of its image.
@@ -220,8 +198,7 @@ void DatasetPlan::leave_out_uncopied() {
   const std::string name = first->name;
   dataset_.warnings.push_back(
       fmt::format("left out {} held-out files in formats that augmill does not read, such as {}, as this run changes "
-                  "held-out images "
-                  "or their labels",
+                  "held-out images or their labels",
                   std::erase_if(dataset_.samples, is_lost), name));
 }
 
@@ -339,14 +316,14 @@ Annotations DatasetPlan::read(const Sample& sample, const EncodedImage& image) c
 
 PlannedOutput DatasetPlan::plan(const OutputId& id, Shape input, const SampleLabels* labels) const {
   const auto self = [&] { return std::make_shared<const PartnerImage>(cache_->load(id.sample), id.tile); };
-  Scene scene;
+  DatasetAccess access;
   if (cache_)
-    scene.labels = [&] {
+    access.labels = [&] {
       if (labels == nullptr) return self()->annotations();
       return id.tile ? touching(labels->annotations(), *id.tile, false) : labels->annotations();
     };
-  if (partners_) scene.pick_partner = [&](const PartnerRequest& request) { return partners_->pick(id, request); };
-  PlannedOutput output = plan_output(recipe_, id, samples()[id.sample].name, input, max_pixels_, std::move(scene));
+  if (partners_) access.pick_partner = [&](const PartnerRequest& request) { return partners_->pick(id, request); };
+  PlannedOutput output = plan_output(recipe_, id, samples()[id.sample].name, input, max_pixels_, std::move(access));
   if (!output.sampled.pastes.empty()) output.self = self();
   return output;
 }

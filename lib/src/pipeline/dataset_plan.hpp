@@ -98,7 +98,6 @@ class DatasetPlan {
   void make_room_for_pairs();
   void check_needs();
   void choose_carried_files();
-  void warn_of_output();
   void find_mirrored_outputs(int jobs);
   void count_inputs(std::span<const SurveyedSample> surveyed, Shard shard);
 

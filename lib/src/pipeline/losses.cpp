@@ -15,6 +15,9 @@ std::vector<std::string> losses_of(const EncodedImage& input, const RenderResult
     warnings.emplace_back(R"(transparency is lost, as it is laid on white; set input.alpha to "keep" to keep it)");
   if (input.samples.georeferenced)
     warnings.emplace_back("GeoTIFF tags are dropped, so the outputs have no place on a map");
+  if (input.samples.has_nodata)
+    warnings.emplace_back(
+        "the no-data value is blended like any other, and its tag is dropped; a NaN would stay a NaN");
   return warnings;
 }
 

@@ -27,8 +27,8 @@ OutputFormat output_format_of(Format format) {
 }  // namespace
 
 PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_view name, Shape input,
-                          std::int64_t max_pixels, Scene scene) {
-  return {id, sample_plan(recipe, name, id.copy, input, max_pixels, id.tile, std::move(scene))};
+                          std::int64_t max_pixels, DatasetAccess access) {
+  return {id, sample_plan(recipe, name, id.copy, input, max_pixels, id.tile, std::move(access))};
 }
 
 Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, const Annotations& of_sample) {

@@ -25,7 +25,7 @@ struct PlannedOutput {
 
 // Needs only the shape of the EXIF-oriented image called `name`. Throws InputError, naming the step that does not fit.
 PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_view name, Shape input,
-                          std::int64_t max_pixels, Scene scene = {});
+                          std::int64_t max_pixels, DatasetAccess access = {});
 
 // The labels of an output, from those of its sample. Throws InputError.
 Annotations annotate_output(const Recipe& recipe, const PlannedOutput& output, const Annotations& of_sample);

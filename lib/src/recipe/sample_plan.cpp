@@ -10,9 +10,9 @@ RandomKey key_of(const Recipe& recipe, std::string_view name, const std::optiona
 }
 
 SampledPlan sample_plan(const Recipe& recipe, std::string_view name, int copy, Shape input, std::int64_t max_pixels,
-                        const std::optional<Rect>& tile, Scene scene) {
+                        const std::optional<Rect>& tile, DatasetAccess access) {
   PlanBuilder builder{key_of(recipe, name, tile).with(static_cast<std::uint64_t>(copy)), input, max_pixels,
-                      std::move(scene), &recipe};
+                      std::move(access), &recipe};
   builder.preprocess(tile);
   if (recipe.pipeline && copy != unaugmented)
     for (const Step& step : recipe.pipeline->steps) builder.run(step);

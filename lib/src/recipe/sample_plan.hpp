@@ -20,6 +20,6 @@ RandomKey key_of(const Recipe& recipe, std::string_view name, const std::optiona
 // Throws InputError, naming the step, if one does not fit the image or makes more than `max_pixels`.
 SampledPlan sample_plan(const Recipe& recipe, std::string_view name, int copy, Shape input,
                         std::int64_t max_pixels = default_max_pixels, const std::optional<Rect>& tile = std::nullopt,
-                        Scene scene = {});
+                        DatasetAccess access = {});
 
 }  // namespace augmill

@@ -18,12 +18,24 @@ TiffPage turn_to(TiffFile& file, std::uint64_t page) {
 }
 
 // libtiff knows no GeoTIFF tag, until a page has it.
+bool has_unknown_tag(const TiffFile& file, std::uint32_t tag) {
+  const TIFFField* field = TIFFFindField(file.get(), tag, TIFF_ANY);
+  return field != nullptr && TIFFFieldIsAnonymous(field) != 0;
+}
+
 bool has_geotiff_tags(const TiffFile& file) {
   constexpr std::array<std::uint32_t, 4> tags{33550, 33922, 34264, 34735};  // Scale, tie points, matrix and keys.
-  return std::ranges::any_of(tags, [&](std::uint32_t tag) {
-    const TIFFField* field = TIFFFindField(file.get(), tag, TIFF_ANY);
-    return field != nullptr && TIFFFieldIsAnonymous(field) != 0;
-  });
+  return std::ranges::any_of(tags, [&](std::uint32_t tag) { return has_unknown_tag(file, tag); });
+}
+
+// ImageJ and tifffile may store a stack under one directory, and tell of its other planes in the description alone.
+// A page that was cut out of a stack keeps that description, but its file has no room for them.
+bool hides_planes(const TiffFile& file, const TiffPage& page, std::size_t file_size) {
+  const std::string_view text = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+  const auto has = [&](const char* words) { return text.find(words) != std::string_view::npos; };
+  const bool is_stack =
+      text.starts_with("ImageJ=") ? has("\nimages=") && !has("\nimages=1\n") : has(R"("truncated": true)");
+  return is_stack && file_size / 2 >= static_cast<std::size_t>(page.size.area() * page.samples * page.bits / 8);
 }
 
 // A strip is a tile as wide as the page.
@@ -105,8 +117,11 @@ EncodedImage inspect_tiff(ByteView bytes, Pages use) {
   if (pages.size() > 1 && use != Pages::channels)
     throw InputError{R"(unsupported: a TIFF of several pages; if they are channels, set input.pages to "channels")"};
   const TiffPage page = turn_to(file, pages.front());
+  if (pages.size() == 1 && hides_planes(file, page, bytes.size()))
+    throw InputError{"unsupported: a TIFF stack with one directory for all its planes; save it with a page for each"};
   const int orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION);
   StoredSamples samples{page.type, page.samples - (page.alpha ? 1 : 0), page.alpha, has_geotiff_tags(file)};
+  samples.has_nodata = has_unknown_tag(file, 42113);  // GDAL's.
   if (!page.palette.empty() && !is_gray(page.palette)) samples.channels = 3;
   if (pages.size() > 1) {
     if (!page.palette.empty() || page.alpha)

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "annotation/sides.hpp"
+#include "annotation/keypoint_symmetry.hpp"
 #include "augmill/error.hpp"
 
 namespace augmill {

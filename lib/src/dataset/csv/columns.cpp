@@ -106,6 +106,12 @@ class ColumnFinder {
             fmt::format("{}: the split is \"{}\", not train, val or test\n  change it, or rename the column",
                         source_.where(*odd), (*odd)[column].substr(0, 40))};
     }
+    if (columns_.split) return;
+    for (const std::size_t column : called({"isvalid", "isval", "istest", "istrain", "usage"}))
+      columns_.warnings.push_back(
+          fmt::format("{}: \"{}\" seems to hold images out, but is only copied\n  a column \"split\" with train, val "
+                      "or test is read",
+                      origin(), source_.header[take(column)]));
   }
 
   void find_coordinates() {
@@ -189,7 +195,24 @@ class ColumnFinder {
                         source_.where(*odd), source_.header[column], (*odd)[column].substr(0, 40))};
     }
     columns_.flags = flags;
+    warn_of_text_column(rest);
     return true;
+  }
+
+  // Columns of 0 and 1 that leave a row without a class may only be attributes, beside a column of names.
+  void warn_of_text_column(std::span<const std::size_t> rest) {
+    const auto has_class = [&](const CsvRecord& record) {
+      return std::ranges::any_of(columns_.flags, [&](std::size_t column) { return csv_flag(record[column]) == true; });
+    };
+    const auto text = std::ranges::find_if(rest, [&](std::size_t column) {
+      return !is_flags(column) && count_cells(column, [](std::string_view cell) {
+                                    return !cell.empty() && !parse_number(cell);
+                                  }) == source_.records.size();
+    });
+    if (text != rest.end() && !std::ranges::all_of(source_.records, has_class))
+      columns_.warnings.push_back(fmt::format(
+          "{}: the columns of 0 and 1 are taken for classes\n  if the class is in \"{}\", give it as --label-column",
+          origin(), source_.header[*text]));
   }
 
   const CsvSource& source_;

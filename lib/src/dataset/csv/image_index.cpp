@@ -4,23 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "dataset/names.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
-
-std::optional<Split> split_in_words(std::string_view path) {
-  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
-  const std::string lower = lowered(path);
-  std::set<Split> splits;
-  for (std::size_t start = 0, end = 0; (start = lower.find_first_of(letters, end)) != std::string::npos;) {
-    end = lower.find_first_not_of(letters, start);
-    if (const auto split = split_named(std::string_view{lower}.substr(start, end - start))) splits.insert(*split);
-  }
-  return splits.size() == 1 ? std::optional{*splits.begin()} : std::nullopt;
-}
 
 ImageIndex::ImageIndex(std::span<const std::string> names) : names_(names) {
   for (const std::string& name : names) {

@@ -12,9 +12,6 @@
 
 namespace augmill {
 
-// The split that the words of a path name, as in "valid/_classes.csv" or "test_images". Nothing if they name two.
-std::optional<Split> split_in_words(std::string_view path);
-
 // Finds the images that a cell may mean.
 class ImageIndex {
  public:

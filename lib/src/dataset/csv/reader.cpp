@@ -63,6 +63,7 @@ class CsvOpener {
     }
     if (!columns_.box) set_classes();
     tell_columns();
+    dataset_.warnings.insert(dataset_.warnings.end(), columns_.warnings.begin(), columns_.warnings.end());
     const auto shared = std::make_shared<const CsvSource>(std::move(source_));
     info.native = shared;
     dataset_.reader = std::make_unique<CsvReader>(shared, in_stored_frame);

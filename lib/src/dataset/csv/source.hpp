@@ -23,6 +23,7 @@ struct CsvColumns {
   std::vector<std::size_t> flags;                 // A column of 0 and 1 for each class.
   std::vector<std::size_t> coordinates;           // Others that seem to hold some.
   bool has_fractions = false;                     // Readers of a file without them often take boxes for integers.
+  std::vector<std::string> warnings;              // Of columns that may mean more than they are taken for.
 };
 
 struct CsvFile {

@@ -9,6 +9,7 @@
 #include "dataset/names.hpp"
 #include "dataset/probe.hpp"
 #include "util/join.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
@@ -25,6 +26,18 @@ std::string folder_for(const Category& category) {
   std::ranges::replace_if(folder, [](char letter) { return letter == '/' || letter == '\0'; }, '_');
   if (folder.empty() || folder.starts_with('.')) folder.insert(0, "_");
   return folder;
+}
+
+// In seg_train/forest/ the first folder is no class. One that holds the images itself may be: a train is a vehicle.
+void refuse_split_as_class(const Input& input, const Sample& sample, std::string_view folder) {
+  const std::size_t below = sample.layout_length + folder.size() + 1;
+  if (sample.name.find('/', below) == std::string::npos || lowered(sample.name.substr(below, 7)) == "images/" ||
+      !(split_in_words(folder) || lowered(folder) == "eval"))
+    return;
+  throw UsageError{
+      fmt::format("{}: the class of {} would be \"{}\", which looks like a split\n"
+                  "  arrange INPUT as train/CLASS/, val/CLASS/ and test/CLASS/ (links will do), or give --labels none",
+                  input.path.native(), sample.name, folder)};
 }
 
 class FoldersWriter final : public Writer {
@@ -93,6 +106,7 @@ Dataset open_folders(const ReadRequest& request) {
       without.push_back(sample.name);
       continue;
     }
+    refuse_split_as_class(request.input, sample, folder);
     sample.classes = {dataset.info.categories.intern(folder)};
     sample.layout_length += folder.size() + 1;
   }

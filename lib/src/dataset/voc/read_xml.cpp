@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "augmill/error.hpp"
+#include "dataset/extra_fields.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
 #include "dataset/voc/xml.hpp"
@@ -38,6 +39,26 @@ bool has_attributes(pugi::xml_node object) {
   });
 }
 
+// The first child that has coordinates besides those of the box, as <visible_box> or <landmarks> would.
+pugi::xml_node other_coordinates(pugi::xml_node element) {
+  const auto is_x = [](pugi::xml_node node) {
+    constexpr std::array names{"x", "x1", "xmin", "cx"};
+    return std::ranges::count(names, std::string_view{node.name()}) > 0;
+  };
+  return element.find_child([&](pugi::xml_node child) {
+    const std::string_view name = child.name();
+    if (name == "bndbox" || name == "part" || name == "object") return false;
+    return !child.find_node(is_x).empty() ||
+           (names_coordinates(name) && trimmed(child.text().get()).find_first_of(" ,") != std::string_view::npos);
+  });
+}
+
+void note_other_coordinates(pugi::xml_node element, Annotations& annotations) {
+  if (const pugi::xml_node other = other_coordinates(element); !other.empty() && annotations.warnings_if_moved.empty())
+    annotations.warnings_if_moved.push_back(
+        fmt::format("<{}> holds coordinates that are not read; it is kept as it is, and has not moved", other.name()));
+}
+
 class VocParser {
  public:
   VocParser(ByteView xml, std::string_view origin, VocFile& file) : xml_(xml), origin_(origin), file_(file) {
@@ -64,6 +85,7 @@ class VocParser {
         !filename.empty() && without_extension(last_part(filename)) != stem && filename != stem)
       annotations.warn("the filename in an XML file is not its image's; they are paired by the names of the files");
 
+    note_other_coordinates(root_, annotations);
     const std::vector<pugi::xml_node> elements = boxed_elements(root_);
     std::vector<std::size_t> owners;
     for (std::size_t record = 0; record < elements.size(); ++record) {
@@ -82,6 +104,7 @@ class VocParser {
                     .difficult = text_of(element, "difficult") == "1",
                     .record = record};
       object.has_attributes = has_attributes(element);
+      if (object.has_attributes) note_other_coordinates(element, annotations);
       while (!owners.empty() && elements[owners.back()] != element.parent()) owners.pop_back();
       if (!owners.empty()) object.parent = owners.back();
       owners.push_back(record);

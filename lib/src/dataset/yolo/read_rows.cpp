@@ -61,13 +61,15 @@ class RowReader {
     };
     const auto holds_keypoints = [&](std::size_t fields) {
       if ((values_.size() - 5) % fields != 0) return false;
-      for (std::size_t at = 5; at < values_.size(); at += fields)
-        if ((values_[at] + values_[at + 1] > 0 && !holds(at)) ||
-            (fields == 3 && values_[at + 2] != std::floor(values_[at + 2])))
-          return false;
-      return true;
+      std::size_t outside = 0;
+      for (std::size_t at = 5; at < values_.size(); at += fields) {
+        if (fields == 3 && values_[at + 2] != std::floor(values_[at + 2])) return false;
+        if (values_[at] + values_[at + 1] > 0 && !holds(at)) ++outside;
+      }
+      return outside <= ((values_.size() - 5) / fields >= 8 ? 1 : 0);  // A hand may reach out of its box.
     };
     if (values_.size() == 7) return !holds(3) || point(1) == point(3);
+    if (std::ranges::count(values_, -1.0) >= 2) return true;  // An absent keypoint.
     // A polygon's second point lies among the others. Where a width and height do too, the shape tells.
     return holds_keypoints(3) || (holds_keypoints(2) && (!holds(3) || crosses_itself() || surrounds_centre()));
   }
@@ -192,7 +194,7 @@ Annotations parse_yolo_rows(std::string_view text, std::string_view origin, cons
   if (boxes > 0 && boxes < rows)
     annotations.warn(
         "a label file mixes boxes and polygons; each row keeps its kind, but Ultralytics misreads such files");
-  if (box_like > 0 && box_like == rows && config.task.empty())
+  if (2 * box_like > rows && config.task.empty())
     annotations.warn(
         "rows are taken for polygons, but start as a box does; for poses put kpt_shape in a data.yaml, remove "
         "any other fields after a box, and for polygons give --labels yolo-seg");

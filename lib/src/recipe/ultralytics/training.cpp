@@ -145,6 +145,8 @@ class TrainingConverter {
 
   void add_detection() {
     if (value("rect") == true) omit("rect", "has no twin, as it shapes each batch and turns mixing off");
+    if (task() == "obb")
+      notice("task", "run the recipe with --labels yolo-obb, or rows of four points are taken for polygons");
     const bool polygons = task() == "segment" || task() == "obb";
     draft_.settings["labels"] = {{"min_visibility", polygons ? 0.01 : 0.1}, {"min_size", 2}, {"mask_fill", 255}};
     draft_.settings["preprocess"] = Json::array({{{"op", "resize"}, {"longer", side()}, {"antialias", false}}});

@@ -1,4 +1,4 @@
-#include "annotation/sides.hpp"
+#include "annotation/keypoint_symmetry.hpp"
 
 #include <algorithm>
 #include <map>
