@@ -36,7 +36,7 @@ def test_a_roboflow_export_for_yolo(program, tmp_path):
     found = read_dataset("yolo", tmp_path / "chess-yolo")
     assert_same_boxes({"a": found["val", "valid0"]}, {"a": [("rare", 128, 64, 192, 128)]}, 0.01)
     assert {pixels(file).shape for file in (tmp_path / "chess-yolo").rglob("*.png")} == {(160, 320, 3)}
-    assert sum(stem.startswith("train0_") for _, stem in found) in (6, 7)
+    assert sum(stem.startswith("train0_") for _, stem in found) in (8, 9)  # 3 * sqrt(0.6 * 14)
     assert sum(stem.startswith("train1_") for _, stem in found) == 3
 
 

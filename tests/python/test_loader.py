@@ -161,6 +161,7 @@ def test_leaving_an_epoch_ends_its_threads(tmp_path):
 
 @pytest.mark.parametrize("through", ["loader", "run"])
 def test_ctrl_c_stops_the_work(tmp_path, through):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell has its background jobs ignore it.
     source = class_folders(tmp_path / "in")
     endless = v2(SHAKE, SQUARE, balance={"per_class": 300_000})
     loader, before = augmill.Loader(endless, source, batch_size=60_000, prefetch=1), threads()
