@@ -19,7 +19,7 @@ void bind_datasets(nb::module_& module);
 
 // Bytes that are not UTF-8 come through as os.fsdecode has them.
 inline nb::object to_text(std::string_view text) {
-  PyObject* const decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape");
+  PyObject* const decoded = PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape");
   if (decoded == nullptr) throw nb::python_error{};
   return nb::steal(decoded);
 }

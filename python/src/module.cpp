@@ -19,7 +19,8 @@ nb::handle bind_error(nb::module_& module, const char* name, nb::handle bases, c
       std::rethrow_exception(thrown);
     } catch (const Thrown& error) {
       const std::string_view what = error.what();
-      const nb::object message = nb::steal(PyUnicode_DecodeUTF8(what.data(), std::ssize(what), "backslashreplace"));
+      const nb::object message =
+          nb::steal(PyUnicode_DecodeUTF8(what.data(), static_cast<Py_ssize_t>(what.size()), "backslashreplace"));
       PyErr_SetObject(static_cast<PyObject*>(as), message.ptr());
     }
   };
