@@ -80,7 +80,7 @@ is_refused() { ! submit "$@" 2>/dev/null && queue_is_empty; }
 
 start_cluster
 cat >recipe.json <<END
-{"version": 2, "copies": 100, "split": {"val": 0.25}, "tile": {"width": 96, "height": 96},
+{"version": 2, "copies": 200, "split": {"val": 0.25, "resplit": true}, "tile": {"width": 96, "height": 96},
  "pipeline": [{"op": "mosaic", "width": 128, "height": 128}, {"op": "affine", "rotate": [-20, 20]}]}
 END
 call=(recipe.json "$root/samples/shapes/data.yaml" out --to coco)
@@ -91,16 +91,17 @@ is_refused 3 recipe.json nowhere out || die "a missing INPUT was queued"
 is_refused 1002 "${call[@]}" || die "more shards than MaxArraySize were queued"
 
 read -r array merge < <(submit 3 "${call[@]}")
-await "shard 1" shard_has_begun 1
+# Of the six images, none falls to shard 2.
+await "shard 0" shard_has_begun 0
 for pid in $(scontrol listpids | awk 'NR > 1 { print $1 }'); do
-  if tr '\0' ' ' <"/proc/$pid/cmdline" | grep -q -- '--shard 1/3'; then kill -KILL "$pid"; fi
+  if tr '\0' ' ' <"/proc/$pid/cmdline" | grep -q -- '--shard 0/3'; then kill -KILL "$pid"; fi
 done
-await "shard 2" shard_has_begun 2
-scancel --batch --signal=USR1 "${array}_2"
+await "shard 1" shard_has_begun 1
+scancel --batch --signal=USR1 "${array}_1"
 await "the jobs" queue_is_empty
 tail -n 4 augmill-*.log
 
-for task in 1 2; do
+for task in 0 1; do
   [[ $(scontrol show job "${array}_$task") == *Restarts=1* ]] || die "shard $task was not requeued"
   grep -q 'up to date' "augmill-${array}_$task.log" || die "shard $task did not go on from where it was"
 done
