@@ -342,3 +342,12 @@ def test_version_1_leaves_out_an_array_that_is_no_image(augmill, tmp_path):
     np.save(tmp_path / "in/targets.npy", np.arange(7))
     assert "targets.npy" in augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out").stderr
     assert [record["input"] for record in manifest(tmp_path / "out")[1]] == ["a.png"]
+
+
+def test_an_array_that_is_a_mask_is_not_called_left_out(augmill, tmp_path):
+    save(tmp_path / "in/a.png", np.zeros((8, 8), np.uint8))
+    (tmp_path / "in/masks").mkdir()
+    np.save(tmp_path / "in/masks/a.npy", np.ones((8, 8), np.int32))
+    flags = "--masks", tmp_path / "in/masks", "--strict"
+    augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", *flags)
+    assert (load(tmp_path / "out/masks/a.png") == 1).all()

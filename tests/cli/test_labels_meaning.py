@@ -201,3 +201,11 @@ def test_a_class_that_a_split_lacks_is_named(flip):
     files = {f"{name}.jpg": IMAGE for name in "abc"}
     files["set.csv"] = "file,label,split\na.jpg,ant,train\nb.jpg,bee,train\nc.jpg,bee,val\n"
     assert 'val has no image of 1 classes, such as "ant"' in flip(files, "--labels", "csv", "--to", "folders").stderr
+
+
+def test_coordinates_of_an_image_do_not_hide_those_of_an_annotation(flip):
+    document = json.loads(coco_json("a.jpg"))
+    document["images"][0]["crop_box"] = [1, 2, 3, 4]
+    document["annotations"].append({"id": 5, "image_id": 10, "category_id": 7, "points": [5, 6]})
+    message = flip({"a.jpg": IMAGE, "set.json": json.dumps(document)}, "--labels", "coco").stderr
+    assert '"crop_box"' in message and '"points"' in message

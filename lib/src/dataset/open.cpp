@@ -151,9 +151,9 @@ Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& option
   Listing listing;
   if (is_folder(input.path)) listing = list_folder(input.path, options.output, is_plain ? options.enough : all_images);
   const bool is_listed_whole = !is_plain || listing.images.size() < options.enough;
-  if (recipe.version == 1) leave_out_other_arrays(input.path, recipe.input, listing);
   check_pairs(input);
   leave_out_pairs(input.path, input, listing.images);
+  OtherArrays arrays = recipe.version == 1 ? leave_out_other_arrays(input.path, recipe.input, listing) : OtherArrays{};
   const ReadRequest request{input, recipe, listing, options.output, is_detected || recipe.version > 1};
 
   DetectedInput detected;
@@ -165,6 +165,7 @@ Dataset open_format(Input input, const Recipe& recipe, const OpenOptions& option
   if (format == nullptr) throw UsageError{fmt::format("--labels: there is no format called {}", input.format)};
   check_flags(input);
   Dataset dataset = open_with_masks(*format, request, listing, is_detected || is_auto_typed);
+  warn_of_other_arrays(dataset, input.path, std::move(arrays));
   if (!is_declined && is_listed_whole) find_unused_files(dataset, request, detected.left_behind);
 
   const bool shares_stems =

@@ -15,22 +15,28 @@
 
 namespace augmill {
 
-void leave_out_other_arrays(const std::filesystem::path& root, const ReadOptions& options, Listing& listing) {
+OtherArrays leave_out_other_arrays(const std::filesystem::path& root, const ReadOptions& options, Listing& listing) {
   const auto is_array = [](const std::string& name) { return has_extension(name, ".npy"); };
-  if (std::ranges::all_of(listing.images, is_array)) return;
-  std::string first;
-  const auto count = std::erase_if(listing.images, [&](const std::string& name) {
-    try {
+  if (std::ranges::all_of(listing.images, is_array)) return {};
+  OtherArrays arrays;
+  for (const std::string& name : listing.images) try {
       if (is_array(name)) read_header(read_named(root / name, name), options);
-      return false;
     } catch (const InputError& error) {
-      if (!std::string_view{error.what()}.starts_with("unsupported")) return false;  // It fails by name later.
-      if (first.empty()) first = fmt::format("{}: {}", printable(name), error.what());
-      return true;
+      // A damaged one stays, to fail by name.
+      if (std::string_view{error.what()}.starts_with("unsupported")) arrays[name] = error.what();
     }
-  });
-  if (count > 0)
-    listing.warnings.push_back(fmt::format("left out {} arrays that are not read as images, such as {}", count, first));
+  std::erase_if(listing.images, [&](const std::string& name) { return arrays.contains(name); });
+  return arrays;
+}
+
+void warn_of_other_arrays(Dataset& dataset, const std::filesystem::path& root, OtherArrays arrays) {
+  if (arrays.empty()) return;
+  UsedFiles used{dataset};
+  std::erase_if(arrays, [&](const auto& array) { return used.contains((root / array.first).native()); });
+  if (arrays.empty()) return;
+  const auto& [name, cause] = *arrays.begin();
+  dataset.warnings.push_back(fmt::format("left out {} arrays that are not read as images, such as {}: {}",
+                                         arrays.size(), printable(name), cause));
 }
 
 // Lists hold out images that lie among the others. A logo in a folder of its own is none of them.

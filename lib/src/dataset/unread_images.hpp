@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,13 @@
 
 namespace augmill {
 
+using OtherArrays = std::map<std::string, std::string>;  // By name, why each is no image.
+
 // Version 1 recipes are run on folders where other .npy files, such as of labels or features, lie among the images.
-void leave_out_other_arrays(const std::filesystem::path& root, const ReadOptions& options, Listing& listing);
+OtherArrays leave_out_other_arrays(const std::filesystem::path& root, const ReadOptions& options, Listing& listing);
+
+// Of those that did not turn out to be masks.
+void warn_of_other_arrays(Dataset& dataset, const std::filesystem::path& root, OtherArrays arrays);
 
 // Lists among the images those that a format may find to be held out.
 void admit_unread(Listing& listing);

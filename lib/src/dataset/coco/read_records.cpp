@@ -164,10 +164,6 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
                                   const Frame& frame) {
   Annotations annotations = Annotations::of_objects(frame);
   annotations.native = CocoImageRef{catalogue, &image};
-  for (const JsonView::Member& one : image.json.members())
-    if (holds_coordinates(one))
-      annotations.warnings_if_moved = {
-          fmt::format("the record of an image has \"{}\", whose coordinates are kept as they are", one.key)};
   for (std::size_t record = 0; record < image.annotations.size(); ++record) {
     const JsonView& json = image.annotations[record];
     if (is_image_level(json)) {
@@ -190,6 +186,10 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
       throw InputError{fmt::format("{}: {}", catalogue->place_of(json, "annotation"), error.what())};
     }
   }
+  const JsonMembers fields = image.json.members();
+  if (const auto field = std::ranges::find_if(fields, holds_coordinates); field != fields.end())
+    annotations.warnings_if_moved.push_back(
+        fmt::format("the record of an image has \"{}\", whose coordinates are kept as they are", field->key));
   return annotations;
 }
 
