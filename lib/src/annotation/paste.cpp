@@ -111,9 +111,11 @@ void keep_pasted(Paste paste, std::vector<Object>& objects) {
     return object.visibility - outside.visibility >= least_inside;
   };
   std::set<ObjectKey> kept{paste.object};
-  for (const Object& object : objects)
-    if (object.parent ? kept.contains({object.source, *object.parent}) : lies_inside(object))
-      kept.emplace(object.source, object.record);
+  for (const Object& object : objects) {
+    const ObjectKey key{object.source, object.record};
+    if (key == paste.object) continue;
+    if (object.parent ? kept.contains({object.source, *object.parent}) : lies_inside(object)) kept.insert(key);
+  }
   std::erase_if(objects, [&](const Object& object) { return !kept.contains({object.source, object.record}); });
 }
 
