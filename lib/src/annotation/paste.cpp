@@ -196,7 +196,7 @@ bool numbers_objects(const MaskLayer& layer, const LabelRules& rules) {
 }  // namespace
 
 cv::Mat1b coverage_of(const Paste& paste) {
-  cv::Mat1b pixels = cv::Mat1b::zeros(paste.place.height, paste.place.width);
+  cv::Mat1b pixels(paste.place.height, paste.place.width, std::uint8_t{0});
   for_each_span(paste.polygons, paste.place.size(),
                 [&](Rect span) { std::fill_n(pixels[span.y] + span.x, span.width, 255); });
   return pixels;

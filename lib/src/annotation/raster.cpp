@@ -84,7 +84,7 @@ RleMask rasterized(const MultiPolygon& rings, Size size) {
 MultiPolygon trace_polygons(const RleMask& rle) {
   const Box box = bounds(rle);
   const cv::Point origin{static_cast<int>(box.x), static_cast<int>(box.y)};
-  cv::Mat1b corners = cv::Mat1b::zeros(static_cast<int>(box.height) + 1, static_cast<int>(box.width) + 1);
+  cv::Mat1b corners(static_cast<int>(box.height) + 1, static_cast<int>(box.width) + 1, std::uint8_t{0});
   for_each_stretch(rle, [&](Rect run) { corners(cv::Rect{run.x, run.y, 2, run.height + 1} - origin) = 1; });
 
   std::vector<std::vector<cv::Point>> contours;

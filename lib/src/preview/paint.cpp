@@ -23,7 +23,7 @@ class Stencil {
         area_(cv::Rect{cvFloor(box.x - margin), cvFloor(box.y - margin), cvCeil(box.width + 2 * margin) + 1,
                        cvCeil(box.height + 2 * margin) + 1} &
               cv::Rect{{}, canvas.size()}),
-        fine_(cv::Mat1b::zeros(std::max(1, area_.height * fineness), std::max(1, area_.width * fineness))) {}
+        fine_(std::max(1, area_.height * fineness), std::max(1, area_.width * fineness), std::uint8_t{0}) {}
 
   cv::Mat1b& fine() { return fine_; }
 
