@@ -93,17 +93,17 @@ RowMaker row_maker(const Map& map, int width) {
 }
 
 // A coordinate travels backwards through the chain, from the input of the last warp to the input of the first.
-std::vector<kernels::Hop> hops_through(std::span<const Warp> chain, Size source) {
-  std::vector<kernels::Hop> hops;
+std::vector<kernels::WarpInput> inputs_of(std::span<const Warp> chain, Size source) {
+  std::vector<kernels::WarpInput> inputs;
   for (std::size_t i = chain.size() - 1; i > 0; --i) {
     const Warp& earlier = chain[i - 1];
     std::array<float, 9> onward{};
     std::ranges::transform(to_index_grid(std::get<Homography>(earlier.output_to_input)).m, onward.begin(),
                            [](double entry) { return static_cast<float>(entry); });
-    hops.push_back({earlier.size, chain[i].border, onward});
+    inputs.push_back({earlier.size, chain[i].border, onward});
   }
-  hops.push_back({source, chain.front().border, std::nullopt});
-  return hops;
+  inputs.push_back({source, chain.front().border, std::nullopt});
+  return inputs;
 }
 
 }  // namespace
@@ -122,7 +122,7 @@ void warp(std::span<const Warp> chain, Pixels in, Pixels out, Precision precisio
   const Border& border = chain.front().border;
   const kernels::Sampler sampler{
       .source = border.mode == FillMode::wrap ? padded({.right = 1, .bottom = 1, .border = border}, in, seamless) : in,
-      .hops = hops_through(chain, in.size),
+      .inputs = inputs_of(chain, in.size),
       .sampling = last.sampling};
   const RowMaker locate = row_maker(last.output_to_input, out.size.width);
   Coordinates coordinates{out.size.width};

@@ -10,7 +10,7 @@
 namespace augmill {
 
 // An image or a tile of one split.
-struct BalancedPiece {
+struct BalancedItem {
   std::string_view name;  // For messages.
   RandomKey key;
   std::span<const std::string> classes;
@@ -18,6 +18,6 @@ struct BalancedPiece {
 };
 
 // Changes `outputs` from what `copies` gives to what the recipe's `balance` does. Throws UsageError.
-void balance(std::span<BalancedPiece> pieces, const Recipe& recipe);
+void balance(std::span<BalancedItem> items, const Recipe& recipe);
 
 }  // namespace augmill

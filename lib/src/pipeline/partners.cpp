@@ -23,23 +23,23 @@ std::uint64_t group_of(const Sample& sample) {
   return group;
 }
 
-bool has_some(const Piece& piece, const Pasteable& wanted) {
-  return std::ranges::any_of(piece.pasteable, [&](const auto& one) { return is_among(wanted, one.first, one.second); });
+bool has_some(const ImageOrTile& item, const Pasteable& wanted) {
+  return std::ranges::any_of(item.pasteable, [&](const auto& one) { return is_among(wanted, one.first, one.second); });
 }
 
 }  // namespace
 
 Partners::Partners(const DatasetPlan& plan, std::span<const SurveyedSample> surveyed, SampleCache& cache)
     : plan_(plan), cache_(cache) {
-  const std::vector<Piece> whole_image(1);
+  const std::vector<ImageOrTile> whole_image(1);
   for (std::size_t index = 0; index < plan.samples().size(); ++index)
     if (const Sample& sample = plan.samples()[index]; plan.augments(sample))
-      for (const Piece& piece : surveyed.empty() ? whole_image : surveyed[index].pieces)
-        candidates_.push_back({index, {.tile = piece.tile, .pasteable = piece.pasteable}, group_of(sample)});
+      for (const ImageOrTile& item : surveyed.empty() ? whole_image : surveyed[index].items)
+        candidates_.push_back({index, {.tile = item.tile, .pasteable = item.pasteable}, group_of(sample)});
 
   for (const auto& entry : plan.needs().pasted) {
     const auto has = [&](const Pasteable& wanted) {
-      return std::ranges::any_of(candidates_, [&](const Candidate& one) { return has_some(one.piece, wanted); });
+      return std::ranges::any_of(candidates_, [&](const Candidate& one) { return has_some(one.item, wanted); });
     };
     if (has(entry.first)) continue;
     throw UsageError{
@@ -65,8 +65,8 @@ const Partners::Ring& Partners::ring_for(const OutputId& id, const Pasteable* pa
   Ring& ring = entry->second;
   if (!is_new) return ring;
   for (const Candidate& one : candidates_)
-    if (one.group == group && (pasteable == nullptr || has_some(one.piece, *pasteable)))
-      ring.emplace_back(position_of({one.sample, id.copy, one.piece.tile}), &one);
+    if (one.group == group && (pasteable == nullptr || has_some(one.item, *pasteable)))
+      ring.emplace_back(position_of({one.sample, id.copy, one.item.tile}), &one);
   std::ranges::sort(ring);
   return ring;
 }
@@ -83,7 +83,7 @@ std::shared_ptr<const Partner> Partners::pick(const OutputId& id, const PartnerR
   for (std::size_t offset = 0; offset < count; ++offset) {
     const auto& [position, candidate] = ring[(first + offset) % ring.size()];
     const auto is_it = [&, one = candidate](const Paste& paste) {
-      return paste.partner->name() == plan_.samples()[one->sample].name && paste.partner->tile() == one->piece.tile;
+      return paste.partner->name() == plan_.samples()[one->sample].name && paste.partner->tile() == one->item.tile;
     };
     ranked.emplace_back(position == own                             ? 2
                         : std::ranges::any_of(request.taken, is_it) ? 1
@@ -93,7 +93,7 @@ std::shared_ptr<const Partner> Partners::pick(const OutputId& id, const PartnerR
   std::ranges::sort(ranked);
   for (const auto& [reluctance, lot, candidate] : ranked)
     if (auto sample = cache_.load_if_sound(candidate->sample))
-      return std::make_shared<const PartnerImage>(std::move(sample), candidate->piece.tile);
+      return std::make_shared<const PartnerImage>(std::move(sample), candidate->item.tile);
   if (request.pasteable != nullptr) return nullptr;
   return std::make_shared<const PartnerImage>(cache_.load(id.sample), id.tile);
 }

@@ -33,7 +33,7 @@ class Partners {
  private:
   struct Candidate {
     std::size_t sample = 0;
-    Piece piece;
+    ImageOrTile item;
     std::uint64_t group = 0;  // Only those of one split, with the same kinds of masks, are mixed.
   };
   using Ring = std::vector<std::pair<Position, const Candidate*>>;

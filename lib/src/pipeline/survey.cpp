@@ -50,8 +50,8 @@ class Surveyor {
       });
       surveyed.counts = {counts.begin(), counts.end()};
       surveyed.classes = classes_of(annotations);
-      surveyed.pieces =
-          recipe_.tile ? tile(image, annotations, surveyed.empty_tiles) : std::vector{piece_of(annotations)};
+      surveyed.items =
+          recipe_.tile ? tile(image, annotations, surveyed.empty_tiles) : std::vector{item_of(annotations)};
     } catch (const InputError& error) {
       surveyed.error = error.what();
       surveyed.classes = classes_of({.classes = sample.classes});
@@ -68,7 +68,7 @@ class Surveyor {
     return {after.begin(), after.end()};
   }
 
-  [[nodiscard]] Piece piece_of(const Annotations& annotations, std::optional<Rect> tile = std::nullopt) const {
+  [[nodiscard]] ImageOrTile item_of(const Annotations& annotations, std::optional<Rect> tile = std::nullopt) const {
     std::set<std::pair<std::string, bool>> pasteable;
     if (!plan_.needs().pasted.empty())
       for (const Object& object : objects_or_areas(annotations))
@@ -80,20 +80,20 @@ class Surveyor {
             {pasteable.begin(), pasteable.end()}};
   }
 
-  std::vector<Piece> tile(const InputImage& image, const Annotations& annotations, int& empty_tiles) const {
+  std::vector<ImageOrTile> tile(const InputImage& image, const Annotations& annotations, int& empty_tiles) const {
     const Shape shape = image.header().oriented();
-    std::vector<Piece> pieces;
+    std::vector<ImageOrTile> items;
     for (const Rect tile : tiles_of(shape.size, *recipe_.tile)) {
       const PlannedOutput cropped{{.tile = tile}, {.plan = {shape, {Crop{tile}}}}};
       const Annotations inside = annotate_output(recipe_, cropped, annotations);
-      Piece piece = piece_of(inside, tile);
+      ImageOrTile item = item_of(inside, tile);
       const bool is_lucky = key_of(recipe_, image.name(), tile).with("keep_empty").uniform() < recipe_.tile->keep_empty;
-      if (is_lucky || !piece.classes.empty() || has_mask_pixels(inside))
-        pieces.push_back(std::move(piece));
+      if (is_lucky || !item.classes.empty() || has_mask_pixels(inside))
+        items.push_back(std::move(item));
       else
         ++empty_tiles;
     }
-    return pieces;
+    return items;
   }
 
   const DatasetPlan& plan_;

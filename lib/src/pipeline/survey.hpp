@@ -15,8 +15,8 @@ namespace augmill {
 
 class DatasetPlan;
 
-// An image, or one tile of it. Classes have the names that OUTPUT gives them, and are sorted.
-struct Piece {
+// Classes have the names that OUTPUT gives them, and are sorted.
+struct ImageOrTile {
   std::optional<Rect> tile;
   std::vector<std::string> classes;
   std::uint32_t records = 0;
@@ -27,9 +27,9 @@ struct SurveyedSample {
   std::uint64_t hash = 0;                                    // Of the image's bytes, or of its name if it has none.
   std::vector<std::pair<std::string, std::int64_t>> counts;  // Of each class, under its name in INPUT.
   std::vector<std::string> classes;
-  std::vector<Piece> pieces{1};
+  std::vector<ImageOrTile> items{1};
   int empty_tiles = 0;  // Those that were left out.
-  std::string error;    // If not empty, why it will fail. It then has one piece, which knows nothing.
+  std::string error;    // If not empty, why it will fail. It then has one item, which knows nothing.
 };
 
 struct Survey {

@@ -162,9 +162,10 @@ HWY_INLINE void project(const std::array<float, 9>& m, const Span& span) {
   }
 }
 
-// Makes a span whose coordinates are in `hop`.
-void sample_span(const Pixels& source, const Hop* hop, const Span& span) {  // NOLINT(misc-no-recursion): once a hop.
-  const auto& [size, border, onward] = *hop;
+// Makes a span whose coordinates are in `input`.
+void sample_span(const Pixels& source, const WarpInput* input,
+                 const Span& span) {  // NOLINT(misc-no-recursion): once a warp.
+  const auto& [size, border, onward] = *input;
   const Overlap where = overlap(span, size);
   const bool fills = where != Overlap::inside && border.mode == FillMode::constant;
   const Ints fill = hn::Set(d32, border.value[0] | border.value[1] << 8 | border.value[2] << 16);
@@ -184,7 +185,7 @@ void sample_span(const Pixels& source, const Hop* hop, const Span& span) {  // N
 
   if (onward) {
     project(*onward, span);
-    sample_span(source, hop + 1, span);
+    sample_span(source, input + 1, span);
   } else {
     sample_inside(source, span);
   }
@@ -205,7 +206,7 @@ void sample_row(const Sampler& sampler, Coordinates& coordinates, int width, std
   std::fill(xs + width, xs + end, xs[width - 1]);
   std::fill(ys + width, ys + end, ys[width - 1]);
   for (std::ptrdiff_t at = 0; at < width; at += span_pixels)
-    sample_span(sampler.source, sampler.hops.data(), {xs + at, ys + at, out + 4 * at});
+    sample_span(sampler.source, sampler.inputs.data(), {xs + at, ys + at, out + 4 * at});
 }
 
 }  // namespace

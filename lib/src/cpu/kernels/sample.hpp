@@ -12,20 +12,20 @@
 namespace augmill::kernels {
 
 // An image that a coordinate passes through on its way to the source.
-struct Hop {
+struct WarpInput {
   Size size;
   Border border;
-  // The homography from this image to the next hop's, on the index grid. The last hop is the source, and has none.
+  // The homography from this image to the next, on the index grid. The last input is the source, and has none.
   std::optional<std::array<float, 9>> onward;
 };
 
 struct Sampler {
-  Pixels source;  // If the last hop wraps, it has a copy of its first column and row after its last.
-  std::vector<Hop> hops;
+  Pixels source;  // If the last input wraps, it has a copy of its first column and row after its last.
+  std::vector<WarpInput> inputs;
   Sampling sampling;
 };
 
-// Makes one row from coordinates in the first hop, which it uses up.
+// Makes one row from coordinates in the first input, which it uses up.
 void sample_row(const Sampler& sampler, Coordinates& coordinates, int width, std::uint8_t* out);
 
 }  // namespace augmill::kernels
