@@ -50,7 +50,8 @@ void encode_png(const PngLayout& layout, const PngRowSource& rows, Bytes& file) 
   constexpr std::size_t band_bytes = std::size_t{256} << 10;
   const int band_rows = static_cast<int>(std::clamp<std::size_t>(band_bytes / row_bytes, 1, height));
   // NOLINTNEXTLINE(*-avoid-c-arrays): a vector would zero it.
-  const auto band = std::make_unique_for_overwrite<std::uint8_t[]>(band_rows * (row_bytes + 1) + png_row_slack);
+  const auto band = std::make_unique_for_overwrite<std::uint8_t[]>(band_rows * (row_bytes + 1) +
+                                                                   std::max(png_row_slack, kernels::run_search_slack));
   Deflater deflater;
   for (int y = 0; y < height;) {
     std::uint8_t* next = band.get();

@@ -163,8 +163,7 @@ HWY_INLINE void project(const std::array<float, 9>& m, const Span& span) {
 }
 
 // Makes a span whose coordinates are in `input`.
-void sample_span(const Pixels& source, const WarpInput* input,
-                 const Span& span) {  // NOLINT(misc-no-recursion): once a warp.
+void sample_span(const Pixels& source, const WarpInput* input, const Span& span) {
   const auto& [size, border, onward] = *input;
   const Overlap where = overlap(span, size);
   const bool fills = where != Overlap::inside && border.mode == FillMode::constant;
