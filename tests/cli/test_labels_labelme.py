@@ -137,3 +137,15 @@ def test_a_malformed_file_fails_its_image(run, shapes, fields, cause):
     done, written = run(shapes, v2(), code=1, **fields)
     assert cause in done.stderr
     assert written is None
+
+
+@pytest.mark.parametrize(("keys", "pasted"), [({}, "a"), ({"classes": ["__ignore__"]}, "__ignore__")])
+def test_an_ignored_area_is_pasted_only_by_name(augmill, tmp_path, keys, pasted):
+    for name in "a", "b":
+        put(tmp_path / f"in/{name}.png", SIZE)
+    put(tmp_path / "in/a.json", labelme_file([]))
+    shapes = [shape("__ignore__", "polygon", TRIANGLE), shape("a", "polygon", OTHER_TRIANGLE)]
+    put(tmp_path / "in/b.json", labelme_file(shapes, imagePath="b.png"))
+    augmill("run", v2({"op": "copy_paste", **keys}), tmp_path / "in", tmp_path / "out", "--copies", 8)
+    outputs = [json.loads(file.read_text()) for file in (tmp_path / "out").glob("a_*.json")]
+    assert {one["label"] for output in outputs for one in output["shapes"]} == {pasted}
