@@ -181,6 +181,24 @@ def test_a_split_is_never_taken_for_a_class(flip, tmp_path, folders):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    ("folders", "words"),
+    [
+        ("pets/cat pets/dog", "give pets as INPUT"),
+        ("day/cat day/dog night/cat night/dog", "give day as INPUT"),
+        ("lr hr", "--pair"),
+        ("train/input train/target val/input val/target", "--pair"),
+        ("cat dog", None),
+        ("cat/tabby cat/manx dog/pug dog/husky", None),
+        ("cat/images dog/images", None),
+    ],
+)
+def test_layouts_that_only_pass_for_class_folders_earn_a_warning(flip, folders, words):
+    files = {f"{folder}/{name}.jpg": IMAGE for folder in folders.split() for name in "12"}
+    stderr = flip(files, "--labels", "folders").stderr
+    assert words in stderr if words else "as INPUT" not in stderr
+
+
 def test_a_train_may_be_a_class(flip, tmp_path):
     flip({"train/train/a.jpg": IMAGE, "train/bus/b.jpg": IMAGE}, "--labels", "auto", "--strict")
     assert (tmp_path / "out/train/train/a.jpg").exists()

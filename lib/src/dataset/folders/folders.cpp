@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -38,6 +39,43 @@ void refuse_split_as_class(const Input& input, const Sample& sample, std::string
       fmt::format("{}: the class of {} would be \"{}\", which looks like a split\n"
                   "  arrange INPUT as train/CLASS/, val/CLASS/ and test/CLASS/ (links will do), or give --labels none",
                   input.path.native(), sample.name, folder)};
+}
+
+using NamesByClass = std::map<std::string_view, std::set<std::string_view>>;
+
+bool all_alike(const NamesByClass& names) {
+  return std::ranges::all_of(names, [&](const auto& one) { return one.second == names.begin()->second; });
+}
+
+bool names_side_of_pair(std::string_view folder) {
+  constexpr std::array names{"a",     "blur", "clean", "depth", "gt",    "hazy",  "hr",
+                             "input", "left", "low",   "lr",    "noisy", "sharp", "target"};
+  return std::ranges::count(names, lowered(folder)) > 0;
+}
+
+// Other layouts pass for class folders: day/cat/ beside night/cat/, or lr/ beside hr/.
+std::optional<std::string> doubt_of_classes(std::span<const Sample> samples) {
+  NamesByClass subfolders, stems;
+  for (const Sample& sample : samples) {
+    if (sample.classes.empty()) continue;
+    const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
+    subfolders[sample.classes.front()->name].insert(class_folder_of(sample));
+    stems[sample.classes.front()->name].insert(without_extension(rest));
+  }
+  const auto& [first, below] = *subfolders.begin();
+  if (below.size() > 1 && all_alike(subfolders))
+    return fmt::format(
+        "the classes are the first folders, such as {0}, though each holds the same folders, such as {1}\n"
+        "  if those are the classes, give {0} as INPUT",
+        first, *below.rbegin());
+  if (stems.size() > 1 && stems.size() <= 4 && all_alike(stems) &&
+      std::ranges::any_of(stems, [](const auto& one) { return names_side_of_pair(one.first); }) &&
+      stems.begin()->second.size() > 1)
+    return fmt::format(
+        "{0} and {1} are read as classes, though their images have the same names\n"
+        "  if they are pairs, give {0} as INPUT, and {1} to --pair",
+        first, stems.rbegin()->first);
+  return std::nullopt;
 }
 
 class FoldersWriter final : public Writer {
@@ -110,12 +148,14 @@ Dataset open_folders(const ReadRequest& request) {
     sample.classes = {dataset.info.categories.intern(folder)};
     sample.layout_length += folder.size() + 1;
   }
-  if (without.empty()) return dataset;
+  if (dataset.samples.empty()) return dataset;
   if (without.size() == dataset.samples.size())
     throw UsageError{
         fmt::format("{}: has no class folders\n  INPUT holds CLASS/ or SPLIT/CLASS/", request.input.path.native())};
-  dataset.warnings.push_back(
-      fmt::format("{} images are in no class folder, such as {}", without.size(), without.front()));
+  if (auto doubt = doubt_of_classes(dataset.samples)) dataset.warnings.push_back(std::move(*doubt));
+  if (!without.empty())
+    dataset.warnings.push_back(
+        fmt::format("{} images are in no class folder, such as {}", without.size(), without.front()));
   return dataset;
 }
 
