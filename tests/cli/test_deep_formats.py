@@ -351,3 +351,21 @@ def test_an_array_that_is_a_mask_is_not_called_left_out(augmill, tmp_path):
     flags = "--masks", tmp_path / "in/masks", "--strict"
     augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", *flags)
     assert (load(tmp_path / "out/masks/a.png") == 1).all()
+
+
+def test_version_1_fails_a_cut_array_among_images(augmill, tmp_path):
+    save(tmp_path / "in/a.png", np.zeros((8, 8), np.uint8))
+    for name, length in ("data", 5000), ("header", 40):
+        file = save(tmp_path / f"in/{name}.npy", np.zeros((100, 100), np.uint8))
+        file.write_bytes(file.read_bytes()[:length])
+    done = augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", code=1)
+    assert "data.npy: truncated" in done.stderr and "header.npy: truncated" in done.stderr
+
+
+@pytest.mark.parametrize("layout", ["channels_first", "channels_last"])
+@pytest.mark.parametrize("shape", [(3, 32, 32), (32, 32, 3), (1, 28, 28), (13, 32, 13)])
+def test_a_small_array_in_the_other_layout_earns_a_warning(augmill, tmp_path, shape, layout):
+    file = save(tmp_path / "a.npy", np.zeros(shape, np.uint8))
+    done = augmill("run", recipe(FLIP, input={"layout": layout}), file, tmp_path / "out")
+    wrong = [(32, 32, 3)] if layout == "channels_first" else [(3, 32, 32), (1, 28, 28)]
+    assert ("input.layout" in done.stderr) == (shape in wrong)

@@ -9,12 +9,14 @@
 
 namespace augmill {
 
-std::string beginning_of(const std::filesystem::path& file) try {
+std::string first_bytes_of(const std::filesystem::path& file, std::size_t count) try {
   if (std::error_code error; !std::filesystem::is_regular_file(file, error)) return {};
-  return to_utf8(read_stream(file, std::size_t{1} << 16));
+  return read_stream(file, count);
 } catch (const InputError&) {
   return {};
 }
+
+std::string beginning_of(const std::filesystem::path& file) { return to_utf8(first_bytes_of(file, 1 << 16)); }
 
 std::optional<std::string> probe(std::span<const std::string> names, std::string_view extension,
                                  const std::function<bool(const std::string&)>& fits) {

@@ -13,7 +13,10 @@
 
 namespace augmill {
 
-// The first 64 KiB as text; empty if the file cannot be read.
+// About `count` bytes; none if the file cannot be read.
+std::string first_bytes_of(const std::filesystem::path& file, std::size_t count);
+
+// The first 64 KiB, as text.
 std::string beginning_of(const std::filesystem::path& file);
 
 // The first that `fits` among some dozens from all along `names`, of those with this extension unless it is empty.

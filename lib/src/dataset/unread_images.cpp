@@ -7,9 +7,9 @@
 #include <set>
 #include <unordered_set>
 
-#include "augmill/error.hpp"
+#include "codec/raster/raster.hpp"
 #include "dataset/names.hpp"
-#include "dataset/text.hpp"
+#include "dataset/probe.hpp"
 #include "dataset/used_files.hpp"
 #include "util/string_escape.hpp"
 
@@ -19,12 +19,12 @@ OtherArrays leave_out_other_arrays(const std::filesystem::path& root, const Read
   const auto is_array = [](const std::string& name) { return has_extension(name, ".npy"); };
   if (std::ranges::all_of(listing.images, is_array)) return {};
   OtherArrays arrays;
-  for (const std::string& name : listing.images) try {
-      if (is_array(name)) read_header(read_named(root / name, name), options);
-    } catch (const InputError& error) {
-      // A damaged one stays, to fail by name.
-      if (std::string_view{error.what()}.starts_with("unsupported")) arrays[name] = error.what();
-    }
+  for (const std::string& name : listing.images) {
+    if (!is_array(name)) continue;
+    const std::string start = first_bytes_of(root / name, 4096);
+    if (auto cause = why_array_is_no_image(Bytes{start.begin(), start.end()}, options.layout))
+      arrays[name] = std::move(*cause);
+  }
   std::erase_if(listing.images, [&](const std::string& name) { return arrays.contains(name); });
   return arrays;
 }

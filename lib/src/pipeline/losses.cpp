@@ -1,6 +1,18 @@
 #include "pipeline/losses.hpp"
 
+#include <algorithm>
+
 namespace augmill {
+namespace {
+
+// As (3, 32, 32) does where the channels are taken to be last.
+bool looks_transposed(const EncodedImage& input) {
+  const int other_end = input.options.layout == ArrayLayout::channels_last ? input.stored.height : input.stored.width;
+  return input.format == Format::npy && other_end <= 4 &&
+         std::min(input.samples.channels, std::max(input.stored.width, input.stored.height)) >= 8;
+}
+
+}  // namespace
 
 std::vector<std::string> losses_of(const EncodedImage& input, const RenderResult& rendered) {
   std::vector<std::string> warnings;
@@ -18,6 +30,10 @@ std::vector<std::string> losses_of(const EncodedImage& input, const RenderResult
   if (input.samples.has_nodata)
     warnings.emplace_back(
         "the no-data value is blended like any other, and its tag is dropped; a NaN would stay a NaN");
+  if (looks_transposed(input))
+    warnings.emplace_back(
+        "an array is read as having many channels and a side of at most 4 pixels; input.layout says which axis the "
+        "channels are");
   return warnings;
 }
 

@@ -7,8 +7,10 @@
 #include <cstring>
 #include <opencv2/core.hpp>
 #include <string_view>
+#include <tuple>
 
 #include "augmill/error.hpp"
+#include "codec/fields.hpp"
 #include "codec/normalization.hpp"
 #include "codec/raster/formats.hpp"
 #include "plan/samples.hpp"
@@ -21,6 +23,11 @@ namespace {
 
 constexpr std::array<std::string_view, 6> npy_types{"u1", "i1", "u2", "i2", "i4", "f4"};  // In the order of SampleType.
 constexpr const char* npy_malformed = "corrupt .npy: the header is malformed";
+
+// The file is sound, but holds something else.
+struct NoImage : InputError {
+  explicit NoImage(const std::string& cause) : InputError{"unsupported: " + cause} {}
+};
 
 // What lies between `open` and `close`, after a key of the dict.
 std::string_view npy_entry(std::string_view dict, std::string_view key, char open, char close) {
@@ -50,6 +57,9 @@ struct NpyArray {
     read_type(npy_entry(dict, "'descr'", '\'', '\''));
     read_axes(npy_shape(npy_entry(dict, "'shape'", '(', ')')), layout,
               npy_entry(dict, "'fortran_order'", ':', 'e').ends_with("Tru"));
+  }
+
+  void check_length() const {
     if (data.size() / sample_bytes / channels < static_cast<std::size_t>(size.area()))
       throw InputError{"truncated: the .npy's data ends before its last sample"};
   }
@@ -58,8 +68,8 @@ struct NpyArray {
     const std::string_view name = descr.substr(std::min<std::size_t>(1, descr.size()));
     const auto* found = std::ranges::find(npy_types, name == "b1" ? "u1" : name);
     if (found == npy_types.end())
-      throw InputError{fmt::format("unsupported: a .npy of dtype '{}'; convert it to 8 or 16 bits, or to float32",
-                                   printable(descr.substr(0, 20)))};
+      throw NoImage{fmt::format("a .npy of dtype '{}'; convert it to 8 or 16 bits, or to float32",
+                                printable(descr.substr(0, 20)))};
     type = static_cast<SampleType>(found - npy_types.begin());
     sample_bytes = name[1] - '0';
     big_endian = descr[0] == '>';
@@ -72,12 +82,12 @@ struct NpyArray {
     const bool last = layout == ArrayLayout::channels_last;
     if (flat) shape.insert(last ? shape.end() : shape.begin(), 1);
     if (shape.size() != 3 || std::ranges::min(shape) < 1 || std::ranges::max(shape) > 1 << 24)
-      throw InputError{fmt::format("unsupported: {} is not an image", shown)};
+      throw NoImage{fmt::format("{} is not an image", shown)};
     const std::array<std::size_t, 3> axes =
         last ? std::array<std::size_t, 3>{0, 1, 2} : std::array<std::size_t, 3>{1, 2, 0};
     if (shape[axes[2]] > max_channels)
-      throw InputError{fmt::format("unsupported: {} has more than {} channels; input.layout says which axis they are",
-                                   shown, max_channels)};
+      throw NoImage{
+          fmt::format("{} has more than {} channels; input.layout says which axis they are", shown, max_channels)};
     size = {static_cast<int>(shape[axes[1]]), static_cast<int>(shape[axes[0]])};
     channels = static_cast<int>(shape[axes[2]]);
     const std::array strides = fortran_order ? std::array<std::int64_t, 3>{1, shape[0], shape[0] * shape[1]}
@@ -118,8 +128,18 @@ cv::Mat normalized(const cv::Mat& samples, const WriteOptions& options) {
 
 }  // namespace
 
+std::optional<std::string> why_array_is_no_image(ByteView start, ArrayLayout layout) try {
+  if (has_text(start, "\x93NUMPY")) std::ignore = NpyArray{start, layout};
+  return std::nullopt;
+} catch (const NoImage& error) {
+  return error.what();
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 EncodedImage inspect_npy(ByteView file, ArrayLayout layout) {
   const NpyArray array{file, layout};
+  array.check_length();
   return {.bytes = file,
           .format = Format::npy,
           .stored = array.size,
@@ -129,6 +149,7 @@ EncodedImage inspect_npy(ByteView file, ArrayLayout layout) {
 
 Raster read_npy(const EncodedImage& source) {
   const NpyArray array{source.bytes, source.options.layout};
+  array.check_length();
   cv::Mat samples(array.size.height, array.size.width, CV_MAKETYPE(depth_of(array.type), array.channels));
   if (array.sample_bytes == 1) interleave<1>(array, samples.data);
   if (array.sample_bytes == 2) interleave<2>(array, samples.data);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "codec/codec.hpp"
@@ -25,6 +27,9 @@ void settle_samples(EncodedImage& source, const ReadOptions& options);
 
 // Describes a file as it is stored. Unlike read_header, it takes a GIF and 32-bit integers.
 EncodedImage read_mask_header(ByteView bytes);
+
+// From the first bytes of a .npy. A damaged file gives no cause here: it fails when it is read.
+std::optional<std::string> why_array_is_no_image(ByteView start, ArrayLayout layout);
 
 Raster decode_raster(const EncodedImage& source);
 
