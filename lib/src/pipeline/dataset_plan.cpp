@@ -11,7 +11,6 @@
 #include "dataset/masks/legend.hpp"
 #include "dataset/masks/mask_objects.hpp"
 #include "dataset/names.hpp"
-#include "dataset/text.hpp"
 #include "ops/operator.hpp"
 #include "pipeline/list_outputs.hpp"
 #include "pipeline/named_classes.hpp"
@@ -70,6 +69,7 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
   const bool names_classes = !needs_.class_names.empty() || !recipe.labels.mirror_pairs.empty();
   const bool steps_must_look =
       !needs_.pasted.empty() || (names_classes && info.kind == LabelKind::objects && !info.lists_categories);
+  if (format_ != nullptr || names_classes || options.in_memory) confirm_legend(dataset_);
   Survey found;
   if (has_dataset_keys(recipe) || must_count || must_find_classes || steps_must_look)
     found = survey(*this, options.jobs, options.max_pixels, options.stop);
@@ -123,7 +123,7 @@ void DatasetPlan::choose_carried_files() {
     dataset_.warnings.push_back(fmt::format("{} is left behind, as OUTPUT has another layout or other classes", path));
   const std::string_view format = format_ != nullptr ? format_->name : info.format;
   if (info.has_masks && !info.mask_names.empty() && format != "masks" && format != "voc")
-    dataset_.carried[legend_beside_objects] = name_lines(info.mask_names);
+    dataset_.carried[legend_beside_objects] = legend_text(info.mask_names);
 }
 
 // Where a class has a folder, the place of an output depends on its draws, and so on the shape of its image.

@@ -1,6 +1,14 @@
 #include "dataset/masks/legend.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "annotation/mask.hpp"
+#include "augmill/error.hpp"
 #include "dataset/indexes.hpp"
+#include "dataset/masks/mask_file.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
 #include "util/unicode.hpp"
@@ -35,19 +43,78 @@ class LegendReader final : public Reader {
   LegendWriter writer_;
 };
 
+// A mask of colours has no use for the names, so it contradicts none.
+bool may_hold(const Sidecar& sidecar, std::uint64_t value) try {
+  if (!sidecar.is_mask() || sidecar.layer.starts_with("SegmentationObject")) return false;
+  const Mask mask = read_mask(sidecar);
+  const auto values = values_in(mask);
+  return mask.channels >= 3 || !values || values->contains(value);
+} catch (const InputError&) {
+  return false;  // It fails by name with its image.
+}
+
+std::string how_to_settle(const DatasetInfo& info) {
+  return fmt::format(R"(write its first line as "0: {0}" or as "1: {0}")", info.mask_names.at(1));
+}
+
 }  // namespace
 
-std::vector<std::string> parse_legend(std::string_view text, std::string_view file_name) {
-  if (first_invalid_utf8(text)) return {};  // The file is carried as it is, and the values stand for the names.
-  const bool has_colors = file_name.ends_with("labelmap.txt");
+bool is_background(std::string_view name) {
+  constexpr std::array others{"bg", "none", "unlabeled", "unlabelled", "void"};
+  const std::string word = lowered(name);
+  return word.find("background") != std::string::npos || std::ranges::count(others, word) > 0;
+}
+
+void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo& info) {
+  if (first_invalid_utf8(text)) return;  // The file is carried as it is, and the values stand for the names.
+  const bool is_cvat = file_name.ends_with("labelmap.txt");
   std::vector<std::string> names;
   for (const std::string_view line : lines_of(text))
-    if (!line.empty() && !(has_colors && line.starts_with('#')) && line != "__ignore__")
-      names.emplace_back(has_colors ? line.substr(0, line.find(':')) : line);
+    if (!line.empty() && !(is_cvat && line.starts_with('#')) && line != "__ignore__")
+      names.emplace_back(is_cvat ? line.substr(0, line.find(':')) : line);
   for (const std::string& one : names) check_class_name(one, file_name);
-  if (!names.empty() && lowered(names.front()).find("background") == std::string::npos)
-    names.insert(names.begin(), "background");
-  return names;
+  if (names.empty()) return;
+
+  const bool is_numbered = names.front().starts_with("0:") || names.front().starts_with("1:");
+  const bool starts_from_0 = is_numbered ? names.front().starts_with('0') : is_background(names.front());
+  // CVAT puts a background first where a list has none, and a single name can only be the foreground.
+  const bool is_settled = is_numbered || starts_from_0 || is_cvat || names.size() == 1;
+  if (!starts_from_0) names.insert(names.begin(), "background");
+  for (std::size_t value = 0; is_numbered && value < names.size(); ++value) {
+    std::string& name = names[value];
+    const std::size_t colon = name.find_first_not_of("0123456789");
+    if (colon == 0 || colon == std::string::npos || name[colon] != ':') continue;
+    if (name.substr(0, colon) != std::to_string(value))
+      throw InputError{fmt::format(R"({}: "{}" stands where the value {} belongs)", file_name, name, value)};
+    name = std::string{trimmed(std::string_view{name}.substr(colon + 1))};
+  }
+  info.mask_names = std::move(names);
+  info.doubtful_legend = is_settled ? "" : file_name;
+}
+
+std::string legend_text(std::vector<std::string> names) {
+  if (!names.empty() && !is_background(names.front()))
+    for (int value = 0; std::string & name : names) name = fmt::format("{}: {}", value++, name);
+  return name_lines(names);
+}
+
+std::string legend_warning(const DatasetInfo& info) {
+  return fmt::format("{} does not start with the background, so \"{}\" is taken for the value 1 of the masks\n  {}",
+                     info.doubtful_legend, info.mask_names.at(1), how_to_settle(info));
+}
+
+void confirm_legend(Dataset& dataset) {
+  const DatasetInfo& info = dataset.info;
+  if (info.doubtful_legend.empty() || !info.has_masks) return;
+  const std::uint64_t last = info.mask_names.size() - 1;
+  for (const Sample& sample : dataset.samples)
+    if (std::ranges::any_of(sample.sidecars, [&](const Sidecar& sidecar) { return may_hold(sidecar, last); })) {
+      dataset.warnings.push_back(legend_warning(info));
+      return;
+    }
+  throw UsageError{
+      fmt::format("{}: does not say whether its {} classes count from 0 or from 1, and no mask has the value {}\n  {}",
+                  info.doubtful_legend, last, last, how_to_settle(info))};
 }
 
 void read_legend(Dataset& dataset, std::initializer_list<std::filesystem::path> folders) {
@@ -56,7 +123,7 @@ void read_legend(Dataset& dataset, std::initializer_list<std::filesystem::path> 
       if (!is_there(folder / name)) continue;
       dataset.files.push_back(folder / name);
       std::string text = read_text(folder / name, name, max_config_bytes);
-      dataset.info.mask_names = parse_legend(text, name);
+      parse_legend(text, name, dataset.info);
       dataset.reader = std::make_unique<LegendReader>(LegendWriter{name, std::move(text)});
       return;
     }
@@ -68,7 +135,7 @@ void read_legend_beside_objects(Dataset& dataset, const std::filesystem::path& r
   dataset.files.push_back(file);
   const std::string& text = dataset.carried[legend_beside_objects] =
       read_text(file, legend_beside_objects, max_config_bytes);
-  dataset.info.mask_names = parse_legend(text, legend_beside_objects);
+  parse_legend(text, legend_beside_objects, dataset.info);
 }
 
 }  // namespace augmill

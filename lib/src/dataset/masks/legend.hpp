@@ -14,8 +14,21 @@ namespace augmill {
 // Where a dataset that also has objects keeps it, since a classes.txt at the top would name those.
 inline constexpr const char* legend_beside_objects = "masks/classes.txt";
 
-// The name of each value from 0. A list that does not start with the background starts from 1.
-std::vector<std::string> parse_legend(std::string_view text, std::string_view file_name);
+// Whether it is a usual name for what belongs to no class.
+bool is_background(std::string_view name);
+
+// Sets the name of each value. The first line has the value 0 if it is the background, or the one that it states, as
+// in "0: sky". Any other is taken to have 1, and leaves the legend in doubt.
+void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo& info);
+
+// What parse_legend reads back as these names.
+std::string legend_text(std::vector<std::string> names);
+
+// Says how a doubtful legend was read, and how to settle it.
+std::string legend_warning(const DatasetInfo& info);
+
+// For work that relies on the names. Warns of a doubtful legend, and throws UsageError if no mask bears it out.
+void confirm_legend(Dataset& dataset);
 
 // Takes the first legend in these folders as that of a dataset of masks alone, and has OUTPUT carry it.
 void read_legend(Dataset& dataset, std::initializer_list<std::filesystem::path> folders);

@@ -25,6 +25,13 @@ std::invoke_result_t<Work> naming(std::string_view name, Work work) {
   }
 }
 
+bool is_lossy(const EncodedImage& header) { return header.format == Format::jpeg || header.format == Format::webp; }
+
+Mask decode_any_mask(const EncodedImage& header) {
+  if (header.format == Format::png) return decode_mask(header.bytes);
+  return is_lossy(header) ? decode_as_image(header) : mask_of(decode_raster(header));
+}
+
 }  // namespace
 
 MaskFile::MaskFile(const Sidecar& sidecar, const EncodedImage& image, bool stored_frame)
@@ -45,17 +52,18 @@ std::uint64_t MaskFile::hash(std::uint64_t seed) const { return hash_of(frame_, 
 
 void MaskFile::decode_into(Annotations& annotations) const {
   const bool is_png = header_.format == Format::png;
-  const bool is_lossy = header_.format == Format::jpeg || header_.format == Format::webp;
-  Mask mask = naming(name_, [&] {
-    if (is_png) return decode_mask(*bytes_);
-    return is_lossy ? decode_as_image(header_) : mask_of(decode_raster(header_));
-  });
-  if (is_lossy)
+  Mask mask = naming(name_, [&] { return decode_any_mask(header_); });
+  if (is_lossy(header_))
     annotations.warn("a mask is not a PNG but a JPEG or WebP, whose noise is carried along as labels");
   else if (looks_anti_aliased(mask))
     annotations.warn("a mask looks anti-aliased; the blended values at its edges are carried along as labels");
   annotations.masks.push_back(
       {name_, frame_, std::make_shared<const Mask>(std::move(mask)), is_png ? bytes_ : nullptr});
+}
+
+Mask read_mask(const Sidecar& sidecar) {
+  const Bytes bytes = read_named(sidecar.file, sidecar.name);
+  return naming(sidecar.name, [&] { return decode_any_mask(read_mask_header(bytes)); });
 }
 
 Bytes encode_mask(const MaskLayer& layer) {

@@ -25,6 +25,9 @@ class MaskFile {
   Frame frame_;
 };
 
+// Its values alone, without regard to its image. Throws InputError.
+Mask read_mask(const Sidecar& sidecar);
+
 // As a PNG: the very file that it was read from, if nothing has moved it.
 Bytes encode_mask(const MaskLayer& layer);
 

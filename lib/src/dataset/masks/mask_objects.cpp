@@ -1,11 +1,11 @@
 #include "dataset/masks/mask_objects.hpp"
+#include "dataset/masks/legend.hpp"
 
 #include <fmt/core.h>
 
 #include "annotation/raster.hpp"
 #include "augmill/error.hpp"
 #include "dataset/masks/mask_file.hpp"
-#include "util/unicode.hpp"
 
 namespace augmill {
 
@@ -16,7 +16,7 @@ void expect_mask_objects(Dataset& dataset) {
   info.categories = {};
   for (std::int64_t value = 1; value < std::ssize(info.mask_names); ++value)
     info.categories.add({.id = value, .name = info.mask_names[value]});
-  if (!info.mask_names.empty() && lowered(info.mask_names.front()).find("background") == std::string::npos)
+  if (!info.mask_names.empty() && !is_background(info.mask_names.front()))
     dataset.warnings.push_back(
         fmt::format("\"{}\" has the value 0 in the masks, so it is taken for the background, and makes no objects",
                     info.mask_names.front()));

@@ -7,6 +7,7 @@
 #include "augmill/error.hpp"
 #include "dataset/indexes.hpp"
 #include "dataset/masks/format.hpp"
+#include "dataset/masks/legend.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
 
@@ -86,7 +87,7 @@ class MasksWriter final : public Writer {
 
   void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                      const WriteFile& write) const override {
-    if (!legend_.empty()) write_text(write, "classes.txt", name_lines(legend_));
+    if (!legend_.empty()) write_text(write, "classes.txt", legend_text(legend_));
   }
 
  private:

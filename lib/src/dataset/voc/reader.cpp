@@ -149,8 +149,7 @@ class VocOpener {
     for (const auto& [root, ids] : ids_by_root) {
       read_sets(root + "ImageSets/", ids);
       for (const std::string& name : {root + "labelmap.txt", root + "class_names.txt"})
-        if (is_there(root_ / name))
-          dataset_.info.mask_names = parse_legend(source_.legends[name] = read_whole(name), name);
+        if (is_there(root_ / name)) parse_legend(source_.legends[name] = read_whole(name), name, dataset_.info);
     }
     if (!samples_.empty() && std::ranges::count(samples_, Split::train, &Sample::split) == 0)
       warn("every image is in a val or test split, so none is augmented");

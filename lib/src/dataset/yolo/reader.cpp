@@ -159,6 +159,16 @@ class YoloOpener {
       throw UsageError{"--labels yolo-pose needs a data.yaml with kpt_shape, which says how many keypoints a row has"};
   }
 
+  void take_names_as_legend() {
+    DatasetInfo& info = dataset_.info;
+    info.kind = LabelKind::masks;
+    if (source_.config.names.empty()) return;
+    info.mask_names.clear();
+    info.doubtful_legend.clear();
+    for (const auto& [id, name] : source_.config.names)
+      if (id == std::ssize(info.mask_names)) info.mask_names.push_back(name);
+  }
+
   // Ultralytics' semantic sets have masks, and perhaps no rows at all.
   void add_semantic_masks(bool has_rows) {
     const std::string& named = source_.config.masks_dir;
@@ -170,9 +180,7 @@ class YoloOpener {
       if (!has_rows)
         for (Sample& sample : dataset_.samples) sample.sidecars.back().output_extension.clear();
       add_masks_beside(dataset_, request_.input, folder);
-      for (const auto& [id, name] : source_.config.names)
-        if (!has_rows && id == std::ssize(dataset_.info.mask_names)) dataset_.info.mask_names.push_back(name);
-      if (!has_rows) dataset_.info.kind = LabelKind::masks;
+      if (!has_rows) take_names_as_legend();
       return;
     }
     if (!has_rows && has_depth_maps(dataset_))

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
 #include "augmill/error.hpp"
 #include "dataset/indexes.hpp"
 #include "dataset/text.hpp"
@@ -18,17 +22,21 @@ std::shared_ptr<const YoloSource> yolo_source_of(const DatasetInfo& info) {
   return source != nullptr ? *source : std::make_shared<const YoloSource>();
 }
 
-YoloConfig with_names(YoloConfig config, const Categories& categories) {
-  config.names.clear();
-  for (const CategoryRef& category : categories.all()) config.names[category->id.value()] = category->name;
+// Beside a masks_dir the names are those of the masks' values, so that key goes when the ids change.
+YoloConfig with_names(YoloConfig config, const DatasetInfo& info) {
+  const auto before = std::exchange(config.names, {});
+  for (const CategoryRef& category : info.categories.all()) config.names[category->id.value()] = category->name;
+  const bool keeps_ids = info.mask_names.empty() || info.kind == LabelKind::masks
+                             ? std::ranges::equal(std::views::keys(config.names), std::views::keys(before))
+                             : std::ranges::equal(std::views::values(config.names), info.mask_names);
+  if (!keeps_ids) config.masks_dir.clear();
   return config;
 }
 
 class YoloMirror final : public Writer {
  public:
   explicit YoloMirror(const WriteRequest& request) : shard_(request.shard), source_(yolo_source_of(request.info)) {
-    const YoloConfig config =
-        request.changes_classes ? with_names(source_->config, request.info.categories) : source_->config;
+    const YoloConfig config = request.changes_classes ? with_names(source_->config, request.info) : source_->config;
     if (!source_->splits.empty())
       texts_["data.yaml"] =
           rewrite_yolo_config(source_->yaml, source_->splits, request.changes_classes ? &config : nullptr);
@@ -96,7 +104,7 @@ void take_skeleton(const Categories& categories, YoloConfig& config) {
 class YoloWriter final : public Writer {
  public:
   explicit YoloWriter(const WriteRequest& request)
-      : source_(yolo_source_of(request.info)), config_(with_names(source_->config, request.info.categories)) {
+      : source_(yolo_source_of(request.info)), config_(with_names(source_->config, request.info)) {
     if (!config_.masks_dir.empty()) config_.masks_dir = "masks";
     if (!request.converts) return;
     const bool is_pose = request.format == "yolo-pose", is_segment = request.format == "yolo-seg",
