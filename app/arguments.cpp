@@ -82,12 +82,17 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string&
 }  // namespace
 
 Recipe RecipeArguments::load() const {
+  const std::vector<std::string> all = all_overrides();
+  return source == "-" ? parse_recipe(read_stdin(), "stdin", all) : load_recipe(recipe_file(source), all);
+}
+
+std::vector<std::string> RecipeArguments::all_overrides() const {
   std::vector<std::string> all = overrides;
   if (seed) all.push_back(override_by_flag("seed", *seed));
   if (copies) all.push_back(override_by_flag("copies", *copies));
   if (!augment.empty()) all.push_back("/augment=" + augment);
   if (exact) all.emplace_back("/exact=true");
-  return source == "-" ? parse_recipe(read_stdin(), "stdin", all) : load_recipe(recipe_file(source), all);
+  return all;
 }
 
 void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments) {
@@ -102,11 +107,11 @@ void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments) {
       ->description("The splits to augment: train or all")
       ->type_name("WHICH")
       ->group(group);
-  add_overrides(command, arguments.overrides);
+  add_overrides(command, arguments.overrides, "/pipeline/0/width=320");
 }
 
-void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
-  command.add_option("--set", overrides, "Override by JSON pointer, as in /pipeline/0/width=320")
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const std::string& example) {
+  command.add_option("--set", overrides, "Override by JSON pointer, as in " + example)
       ->type_name("POINTER=VALUE")
       ->allow_extra_args(false)
       ->group("Recipe");

@@ -23,13 +23,16 @@ struct RecipeArguments {
 
   // Throws UsageError.
   [[nodiscard]] Recipe load() const;
+
+  // Those of --set, and then those that the other flags stand for.
+  [[nodiscard]] std::vector<std::string> all_overrides() const;
 };
 
 // RECIPE, --set, --seed, --copies, --exact and --augment.
 void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments);
 
 // --set alone.
-void add_overrides(CLI::App& command, std::vector<std::string>& overrides);
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const std::string& example);
 
 // --to.
 CLI::Option* add_target_format(CLI::App& command, std::string& format);

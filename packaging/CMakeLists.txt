@@ -29,8 +29,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_VERBATIM_VARIABLES ON)
   set(CPACK_PACKAGE_CONTACT "The augmill authors")
-  set(CPACK_PACKAGE_DESCRIPTION "augmill augments folders of images from a JSON recipe, and carries YOLO, COCO,
-VOC and mask labels along. The package holds the program and the C++ library;
+  set(CPACK_PACKAGE_DESCRIPTION "augmill splits, tiles, augments and converts image datasets, with their labels,
+from a JSON recipe. The package holds the program and the C++ library;
 the suggested packages are those that building against the library needs.")
   set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/DebianLayout.cmake")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

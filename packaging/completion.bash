@@ -14,6 +14,8 @@ _augmill() {
     choices=$(sed -En '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p' <<<"$help")
   elif [[ $previous == --labels || $previous == --to ]]; then
     choices=$(sed -En "s/,| or |Convert to/ /g; s/^  $previous FORMAT//p" <<<"$help")
+  elif [[ $previous == --augment ]]; then
+    choices='train all'
   elif [[ $previous == --device ]]; then
     choices='cpu ascend'
   elif [[ $previous == ops ]]; then

@@ -16,7 +16,7 @@ shift words
 help=$($program $words[1] --help 2>/dev/null) || return
 
 for line in ${(f)help}; do
-  [[ $line =~ '^  ((-.),)?(--[a-z-]+)( ([A-Z/=]+)( |$))?(.*)' ]] || continue
+  [[ $line =~ '^  ((-.),)?(--[a-z-]+)( ([A-Z/=]+)([[][:a-z]+]| |$))?(.*)' ]] || continue
   local flags=($match[2] $match[3]) value=$match[5] text=${${match[7]##*  }//[\[\]]}
   case $value in
     '') ;;
@@ -26,6 +26,7 @@ for line in ${(f)help}; do
   esac
   case $flags[-1] in
     --labels | --to) value=":FORMAT:(${text//(,| or|Convert to )})" ;;
+    --augment) value=':WHICH:(train all)' ;;
     --device) value=':NAME:(cpu ascend)' ;;
   esac
   specs+=('*'${^flags}"[$text]$value")

@@ -19,7 +19,10 @@ constexpr const char* inspect_examples = R"(Examples:
   augmill inspect data.yaml
   augmill inspect voc -o report.png        with charts of the classes, the image sizes and the boxes
   augmill inspect images --annotations train.json --json
-It decodes every image and reads every label. Exit codes:
+
+It decodes every image and reads every label.
+
+Exit codes:
   0  no problem was found
   1  there are problems, and they are named
   2  the call is wrong)";

@@ -123,7 +123,7 @@ Exit run_command(const RunArguments& arguments) {
   if (arguments.verbose) set_verbosity(Verbosity::verbose);
   refuse_image_as_output(arguments.output);
   const Recipe recipe = arguments.converts_only
-                            ? parse_recipe(R"({"version": 2})", "convert", arguments.recipe.overrides)
+                            ? parse_recipe(R"({"version": 2})", "convert", arguments.recipe.all_overrides())
                             : arguments.recipe.load();
   const StopSignals signals;
   const Report report = run_aloud(recipe, arguments, signals.token());
@@ -194,7 +194,8 @@ void add_convert(CLI::App& program, Action& chosen) {
   add_input_arguments(command, arguments->input);
   add_path(command, "OUTPUT", arguments->output, "The folder to write")->required();
   add_target_format(command, arguments->options.to)->required();
-  add_overrides(command, arguments->recipe.overrides);
+  command.add_option("--seed", arguments->recipe.seed, "The seed of a split")->type_name("N")->group("Recipe");
+  add_overrides(command, arguments->recipe.overrides, "/split/val=0.2");
   add_run_resources(command, *arguments);
   add_run_flags(command, *arguments);
   command.footer(convert_examples);

@@ -218,7 +218,10 @@ def test_a_column_that_may_mean_more_is_named(flip, table, words):
 def test_a_class_that_a_split_lacks_is_named(flip):
     files = {f"{name}.jpg": IMAGE for name in "abc"}
     files["set.csv"] = "file,label,split\na.jpg,ant,train\nb.jpg,bee,train\nc.jpg,bee,val\n"
-    assert 'val has no image of 1 classes, such as "ant"' in flip(files, "--labels", "csv", "--to", "folders").stderr
+    assert (
+        'val has no image of 1 of the classes, such as "ant"'
+        in flip(files, "--labels", "csv", "--to", "folders").stderr
+    )
 
 
 def test_coordinates_of_an_image_do_not_hide_those_of_an_annotation(flip):

@@ -14,7 +14,7 @@ struct ClaheOp final : Operator {
             .parameters = {
                 {"clip_limit",
                  &clip_limit,
-                 "The most that an intensity may hold, in multiples of an even fraction.",
+                 "The most that an intensity may hold, in multiples of an even share.",
                  {0.01, 256}},
                 {"tiles_x", &tiles.width, "Tiles across.", Limits::whole(1, 256)},
                 {"tiles_y", &tiles.height, "Tiles down.", Limits::whole(1, 256)},

@@ -42,10 +42,11 @@ void warn_of_missing_folders(std::span<const Sample> samples, std::vector<std::s
     }
   for (const auto& [split, names] : by_split)
     if (names.size() < all.size())
-      warnings.push_back(fmt::format(
-          "{} has no image of {} classes, such as \"{}\"; ImageFolder numbers the folders of each split by itself, so "
-          "its ids will differ between splits",
-          name_of(split), all.size() - names.size(), *std::ranges::mismatch(all, names).in1));
+      warnings.push_back(
+          fmt::format("{} has no image of {} of the classes, such as \"{}\"; ImageFolder numbers the folders of each "
+                      "split by itself, so "
+                      "its ids will differ between splits",
+                      name_of(split), all.size() - names.size(), *std::ranges::mismatch(all, names).in1));
 }
 
 }  // namespace

@@ -117,6 +117,7 @@ class JsonInspector final : public Json::json_sax_t {
 
 // A missing key is made, and "-" or the next index appends to a list.
 Json& child_to_set(Json& parent, const std::string& token, const Location& at) {
+  if (parent.is_null() && token == "-") parent = Json::array();
   if (parent.is_null() || parent.is_object()) return parent[token];
   if (!parent.is_array()) throw at.error(fmt::format("is {}, which has no parts", brief(parent)));
   std::size_t index = parent.size();
