@@ -27,8 +27,9 @@ def run(
 ) -> dict[str, Any]:
     """Does what `augmill run` does, and returns what `--json` prints.
 
-    The arguments are its flags; `reading` is as for a Loader. An image that fails does not stop the others: it is
-    listed under "failures", and earns a DataWarning.
+    The arguments are named as its flags are, with `max_memory` in bytes; `reading` is as for a Loader. To override
+    the seed or the copies, pass a `Recipe`. An image that fails does not stop the others: it is listed under
+    "failures", and earns a DataWarning.
     """
     options = filled(
         _native.RunOptions(),

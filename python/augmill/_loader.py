@@ -91,7 +91,7 @@ class Loader:
         self._epochs = itertools.count()
         self.classes: list[str] = self._native.classes
         """The names, by index."""
-        self.images: int = self._native.images
+        self.num_images: int = self._native.images
         """In one epoch of this rank."""
         warn(self._native.warnings)
 

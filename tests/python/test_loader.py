@@ -67,7 +67,7 @@ def test_ranks_get_disjoint_parts_of_equal_length(tmp_path):
     ]
     parts = [names_of(loader.epoch(0)) for loader in loaders]
     assert [len(part) for part in parts] == [3, 3, 3] and len({name for part in parts for name in part}) == 9
-    assert [(len(loader), loader.images, loader.classes) for loader in loaders] == [(2, 3, ["cat", "dog"])] * 3
+    assert [(len(loader), loader.num_images, loader.classes) for loader in loaders] == [(2, 3, ["cat", "dog"])] * 3
 
 
 def test_a_split_is_that_of_a_run_and_only_train_is_augmented_and_balanced(tmp_path):
