@@ -145,7 +145,8 @@ def test_auto_says_what_it_found_and_refuses_to_choose(augmill, tmp_path):
 
 
 def test_convert_takes_a_seed_and_a_first_step(augmill, tmp_path):
-    source = write_dataset("yolo", tmp_path / "in", random_boxes(12))
+    source = tmp_path / "in"
+    write_dataset("yolo", source, random_boxes(12, ["train"] * 6))
     flags = "--to", "coco", "--set", "/split/val=0.5", "--set", '/pipeline/-={"op": "flip"}'
     augmill("convert", source, tmp_path / "flag", *flags, "--seed", 7)
     header = json.loads((tmp_path / "flag/manifest.jsonl").read_text().splitlines()[0])

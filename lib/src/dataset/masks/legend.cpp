@@ -47,8 +47,9 @@ class LegendReader final : public Reader {
 bool may_hold(const Sidecar& sidecar, std::uint64_t value) try {
   if (!sidecar.is_mask() || sidecar.layer.starts_with("SegmentationObject")) return false;
   const Mask mask = read_mask(sidecar);
-  const auto values = values_in(mask);
-  return mask.channels >= 3 || !values || values->contains(value);
+  for (std::int64_t pixel = 0; pixel < mask.size.area(); ++pixel)
+    if (mask.channels >= 3 || value_at(mask, pixel) == value) return true;
+  return false;
 } catch (const InputError&) {
   return false;  // It fails by name with its image.
 }
