@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <opencv2/imgproc.hpp>
 #include <utility>
 
 #include "annotation/oriented_box.hpp"
@@ -11,17 +10,28 @@
 namespace augmill {
 namespace {
 
+// Andrew's monotone chain. OpenCV 5 keeps its own in a module that nothing else here needs.
+Ring convex_hull(Ring points) {
+  std::ranges::sort(points, {}, [](Point point) { return std::pair{point.x, point.y}; });
+  Ring hull;
+  for (int half = 0; half < 2 && !points.empty(); ++half) {
+    const std::size_t start = hull.size();
+    for (const Point point : points) {
+      while (hull.size() >= start + 2 && cross(hull.back() - hull.end()[-2], point - hull.back()) <= 0) hull.pop_back();
+      hull.push_back(point);
+    }
+    hull.pop_back();  // The other half starts with it.
+    std::ranges::reverse(points);
+  }
+  return hull;
+}
+
 // The least rectangle lies along an edge of the convex hull. cv::minAreaRect finds it in single precision.
 OrientedBox least_rectangle(const MultiPolygon& rings) {
   Ring points;
   for (const Ring& ring : rings) points.insert(points.end(), ring.begin(), ring.end());
   if (rings.size() == 1 && points.size() == 4) return {points[0], points[1], points[2], points[3]};
-  std::vector<cv::Point2f> floats;
-  for (const Point point : points) floats.emplace_back(point.x, point.y);
-  std::vector<int> indexes;
-  cv::convexHull(floats, indexes);
-  MultiPolygon hull(1);
-  for (const int index : indexes) hull[0].push_back(points[index]);
+  const MultiPolygon hull{convex_hull(std::move(points))};
 
   OrientedBox best;
   double least = std::numeric_limits<double>::infinity();
