@@ -59,7 +59,7 @@ cp /srv/recipe.json .
 $(block sh)
 sudo apt-get install -qq dpkg-dev file
 cpack --config build/CPackConfig.cmake -B /tmp/package
-cp -r samples/photos out recipe.json /tmp/package
+cp -r samples out recipe.json /tmp/package
 END
 say "The README works as $user"
 
@@ -69,8 +69,8 @@ run_in "$target" <<'END'
 cd /srv/package
 sudo apt-get update -qq
 sudo apt-get install -qq --no-install-recommends ./augmill_*.deb
-augmill run recipe.json photos again
+augmill run recipe.json samples/shapes again
 diff --recursive --brief out again
-augmill run full photos preset
+augmill run full samples/photos preset
 END
 say "The .deb works in a root that never built it"

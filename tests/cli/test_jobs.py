@@ -79,5 +79,5 @@ def test_the_readme_makes_training_sets_of_the_samples(program, tmp_path):
     (tmp_path / "build").symlink_to(program.parent)
     script = "\n".join(re.findall(r"^build/augmill .*", readme, re.MULTILINE))
     subprocess.run(["bash", "-ec", script], cwd=tmp_path, check=True, timeout=300)
-    assert len(list((tmp_path / "out/val").rglob("*.jpg"))) == 2
+    assert len(list((tmp_path / "out/labels/val").iterdir())) == 2
     assert json.loads((tmp_path / "out-coco/annotations/instances_val.json").read_text())["annotations"]

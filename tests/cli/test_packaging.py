@@ -76,6 +76,8 @@ def test_a_recipe_completes_to_presets_and_files(complete, tmp_path):
 def test_values_complete(augmill, complete):
     assert complete("augmill run --labels ") > {"auto", "yolo", "yolo-obb", "coco", "voc", "none"}
     assert complete("augmill convert --to ") == complete("augmill run --labels ") - {"auto", "none"}
+    assert complete("augmill run --augment ") == {"train", "all"}
+    assert complete("augmill run --pair a=b --augment ") == {"train", "all"}
     definitions = json.loads(augmill("schema").stdout)["definitions"]
     assert complete("augmill ops ") == {name for name, entry in definitions.items() if "examples" in entry}
 
