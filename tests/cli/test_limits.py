@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -125,3 +126,22 @@ def test_thousands_of_steps_make_what_each_alone_would(augmill, tmp_path):
     steps = [{"op": "invert"}] * 3001 + [FLIP, {"op": "invert"}] * 500 + [FLIP]
     augmill("run", recipe(*steps), tmp_path / "in", tmp_path / "out", "-j", 1, preexec_fn=cap)
     assert (pixels(tmp_path / "out/a.png") == 255 - image[:, ::-1]).all()
+
+
+@pytest.mark.skipif("AUGMILL_SANITIZER" in os.environ, reason="a sanitizer needs all the address space")
+@pytest.mark.parametrize("megabytes", range(140, 441, 30))
+def test_xml_is_whole_or_absent_when_memory_runs_out(augmill, tmp_path, megabytes):
+    put(tmp_path / "in/images/a.png", (8, 8))
+    notes = f"<note>{'n' * 200}</note>" * 140_000
+    put(tmp_path / "in/images/a.xml", f"<annotation>{notes}<object><name>a</name>{BOX}</object></annotation>")
+    done = augmill(
+        *("run", recipe(FLIP), tmp_path / "in", tmp_path / "out", "--labels", "voc", "-j", 1),
+        code=None,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2),
+    )
+    written = tmp_path / "out/images/a.xml"
+    assert written.exists() == (done.returncode == 0)
+    if written.exists():
+        root = ElementTree.parse(written).getroot()
+        assert [note.text for note in root.iter("note")] == ["n" * 200] * 140_000
+        assert root.findtext("object/bndbox/xmin") == "4"

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <new>
 #include <regex>
-#include <sstream>
 
 #include "augmill/error.hpp"
 #include "dataset/extra_fields.hpp"
@@ -19,13 +19,14 @@ namespace {
 // The file is written with indentation, whose size is the square of the depth.
 struct DepthCheck final : pugi::xml_tree_walker {
   static constexpr int limit = 32;
-  bool for_each(pugi::xml_node& /*node*/) override { return depth() < limit; }
+  bool for_each(pugi::xml_node& /*node*/) override { return depth() <= limit; }
 };
 
-void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& elements) {
-  elements.push_back(element);
-  for (const pugi::xml_node part : element.children("part")) add_with_parts(part, elements);
-}
+// A stream would swallow a failed allocation, and end the text there.
+struct TextWriter final : pugi::xml_writer {
+  std::string text;
+  void write(const void* data, std::size_t size) override { text.append(static_cast<const char*>(data), size); }
+};
 
 // Tools write pose and the flags for every object, mostly with nothing to say.
 bool has_attributes(pugi::xml_node object) {
@@ -64,13 +65,20 @@ class VocParser {
   VocParser(ByteView xml, std::string_view origin, VocFile& file) : xml_(xml), origin_(origin), file_(file) {
     // pugixml resolves no entity but XML's own, and this leaves out any DOCTYPE.
     const auto result = file.document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_comments);
+    if (result.status == pugi::status_out_of_memory) throw std::bad_alloc{};
     if (!result) throw error(result.offset, fmt::format("is not XML: {}", result.description()));
     root_ = file.document.child("annotation");
     if (root_.empty()) throw error(0, "has no <annotation>, so it is not Pascal VOC");
-    if (DepthCheck check; !root_.traverse(check))
+    if (DepthCheck check; !file.document.traverse(check))
       throw error(0, fmt::format("is nested too deeply: the limit is {} levels", DepthCheck::limit));
     root_.remove_child("path");  // It names the input, often in a local encoding.
     if (!is_utf8(serialised(file.document))) throw wrong_encoding();
+    for (const pugi::xml_node child : root_) {
+      if (std::string_view{child.name()} == "object")
+        add_with_parts(child, file.elements);
+      else
+        file.others.emplace_back(file.elements.size(), child);
+    }
   }
 
   Annotations read(const EncodedImage& image, bool stored_frame) {
@@ -86,7 +94,7 @@ class VocParser {
       annotations.warn("the filename in an XML file is not its image's; they are paired by the names of the files");
 
     note_other_coordinates(root_, annotations);
-    const std::vector<pugi::xml_node> elements = boxed_elements(root_);
+    const std::vector<pugi::xml_node>& elements = file_.elements;
     std::vector<std::size_t> owners;
     for (std::size_t record = 0; record < elements.size(); ++record) {
       const pugi::xml_node element = elements[record];
@@ -159,18 +167,17 @@ class VocParser {
 
 }  // namespace
 
-std::vector<pugi::xml_node> boxed_elements(pugi::xml_node root) {
-  std::vector<pugi::xml_node> elements;
-  for (const pugi::xml_node object : root.children("object")) add_with_parts(object, elements);
-  return elements;
+void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& elements) {
+  elements.push_back(element);
+  for (const pugi::xml_node part : element.children("part")) add_with_parts(part, elements);
 }
 
 std::string_view text_of(pugi::xml_node parent, const char* name) { return trimmed(parent.child(name).text().get()); }
 
 std::string serialised(const pugi::xml_document& document) {
-  std::ostringstream text;
-  document.save(text, "\t", pugi::format_indent | pugi::format_no_declaration, pugi::encoding_utf8);
-  return std::move(text).str();
+  TextWriter writer;
+  document.save(writer, "\t", pugi::format_indent | pugi::format_no_declaration, pugi::encoding_utf8);
+  return std::move(writer.text);
 }
 
 Annotations parse_voc(ByteView xml, std::string_view origin, const EncodedImage& image, const Input& input) {

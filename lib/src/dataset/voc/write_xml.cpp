@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <new>
 #include <utility>
 
 #include "dataset/names.hpp"
@@ -15,9 +17,40 @@ namespace {
 // Elements with coordinates of their own, which other tools add to an object.
 constexpr std::array foreign_geometry{"polygon", "point", "points", "robndbox", "segm", "keypoints"};
 
+// pugixml tells of a failed allocation only by its result, and its own copies do not tell at all.
+void require_memory(bool was_found) {
+  if (!was_found) throw std::bad_alloc{};
+}
+
+pugi::xml_node append_element(pugi::xml_node parent, const char* name) {
+  pugi::xml_node element = parent.append_child(pugi::node_element);
+  require_memory(element.set_name(name));
+  return element;
+}
+
+pugi::xml_node append_without_children(pugi::xml_node parent, pugi::xml_node node) {
+  if (node.type() != pugi::node_element) {
+    pugi::xml_node text = parent.append_child(node.type());
+    require_memory(text.set_value(node.value()));
+    return text;
+  }
+  pugi::xml_node element = append_element(parent, node.name());
+  for (const pugi::xml_attribute attribute : node.attributes()) {
+    pugi::xml_attribute copy = element.append_attribute("");
+    require_memory(copy.set_name(attribute.name()) && copy.set_value(attribute.value()));
+  }
+  return element;
+}
+
+pugi::xml_node append_whole(pugi::xml_node parent, pugi::xml_node node) {
+  const pugi::xml_node copy = append_without_children(parent, node);
+  for (const pugi::xml_node child : node) append_whole(copy, child);
+  return copy;
+}
+
 void set_text(pugi::xml_node parent, const char* name, const std::string& text) {
   const pugi::xml_node child = parent.child(name);
-  (child.empty() ? parent.append_child(name) : child).text().set(text.c_str());
+  require_memory((child.empty() ? append_element(parent, name) : child).text().set(text.c_str()));
 }
 
 // A box keeps at least one pixel: from 1, its minimum would otherwise pass its maximum.
@@ -55,58 +88,79 @@ void update(pugi::xml_node element, const Object& object, const VocFile& file, A
       annotations.warn(fmt::format("<{}> is not part of VOC's boxes, cannot follow the image, and is left out", name));
 }
 
-void update_objects(pugi::xml_node root, const VocFile& file, int source, Annotations& annotations) {
-  const std::vector<pugi::xml_node> elements = boxed_elements(root);
-  std::vector<bool> kept(elements.size());
-  for (const Object& object : annotations.objects) {
-    if (object.source != source) continue;
-    update(elements[object.record], object, file, annotations);
-    kept[object.record] = true;
-  }
-  // Backwards, so that parts go before the objects that hold them.
-  for (std::size_t record = elements.size(); record-- > 0;)
-    if (!kept[record]) elements[record].parent().remove_child(elements[record]);
-}
-
-// Each keeps all that its own file said of it, and is numbered as this file is.
-void append_mixed_objects(pugi::xml_node root, const VocFile& file, Annotations& annotations) {
-  for (int source = 0; const Object& object : annotations.objects) {
-    if (std::exchange(source, object.source) == object.source) continue;
-    pugi::xml_document other;
-    other.reset(std::any_cast<std::shared_ptr<const VocFile>>(object.native)->document);
-    update_objects(other.child("annotation"), file, source, annotations);
-    for (const pugi::xml_node element : other.child("annotation").children("object")) root.append_copy(element);
-  }
-}
-
 void describe_image(pugi::xml_node root, const OutputImage& image) {
   set_text(root, "filename", printable(last_part(image.path)));
-  const pugi::xml_node size = root.child("size").empty() ? root.append_child("size") : root.child("size");
+  const pugi::xml_node size = root.child("size").empty() ? append_element(root, "size") : root.child("size");
   set_text(size, "width", std::to_string(image.shape.size.width));
   set_text(size, "height", std::to_string(image.shape.size.height));
   set_text(size, "depth", std::to_string(image.shape.channels));
 }
 
 void append_object(pugi::xml_node root, const Object& object, Size size) {
-  pugi::xml_node element = root.append_child("object");
+  const pugi::xml_node element = append_element(root, "object");
   set_text(element, "name", object.category->name);
   set_text(element, "pose", "Unspecified");
   set_text(element, "truncated", object.truncated ? "1" : "0");
   set_text(element, "difficult", object.difficult ? "1" : "0");
-  set_box(element.append_child("bndbox"), box_of(object.region), size, {});
+  set_box(append_element(element, "bndbox"), box_of(object.region), size, {});
 }
+
+// Copies only the objects that are left, so that a tile costs by its own.
+class VocCopier {
+ public:
+  VocCopier(const VocFile& file, Annotations& annotations) : file_(file), annotations_(annotations) {
+    for (const Object& object : annotations.objects) kept_[{object.source, object.record}] = &object;
+  }
+
+  void fill(pugi::xml_node root, const OutputImage& image) {
+    auto next = kept_.begin();
+    for (const auto& [records, node] : file_.others) {
+      for (; next != kept_.end() && next->first < Key{0, records}; ++next) append(root, *next->second);
+      append_whole(root, node);
+    }
+    for (; next != kept_.end() && next->second->source == 0; ++next) append(root, *next->second);
+    describe_image(root, image);
+    for (; next != kept_.end(); ++next) append(root, *next->second);
+  }
+
+ private:
+  using Key = std::pair<int, std::size_t>;  // The source and the record.
+
+  // One that was mixed in keeps all that its own file said of it, and is numbered as this file is.
+  void append(pugi::xml_node root, const Object& object) {
+    const pugi::xml_node original =
+        std::any_cast<const std::shared_ptr<const VocFile>&>(object.native)->elements[object.record];
+    if (std::string_view{original.name()} == "part") return;  // It came with its object.
+    std::vector<pugi::xml_node> elements;
+    add_with_parts(append_whole(root, original), elements);
+    // Backwards, so that parts go before those that hold them.
+    for (std::size_t index = elements.size(); index-- > 0;) {
+      if (const auto found = kept_.find({object.source, object.record + index}); found != kept_.end())
+        update(elements[index], *found->second, file_, annotations_);
+      else
+        elements[index].parent().remove_child(elements[index]);
+    }
+  }
+
+  const VocFile& file_;
+  Annotations& annotations_;
+  std::map<Key, const Object*> kept_;
+};
 
 }  // namespace
 
 std::string format_voc(const OutputImage& image, Annotations& annotations) {
   pugi::xml_document document;
   if (const auto* file = std::any_cast<std::shared_ptr<const VocFile>>(&annotations.native)) {
-    document.reset((*file)->document);
-    describe_image(document.child("annotation"), image);
-    update_objects(document.child("annotation"), **file, 0, annotations);
-    append_mixed_objects(document.child("annotation"), **file, annotations);
+    const pugi::xml_node root = (*file)->document.child("annotation");
+    for (const pugi::xml_node node : (*file)->document) {
+      if (node == root)
+        VocCopier{**file, annotations}.fill(append_without_children(document, node), image);
+      else
+        append_whole(document, node);
+    }
   } else {
-    const pugi::xml_node root = document.append_child("annotation");
+    const pugi::xml_node root = append_element(document, "annotation");
     describe_image(root, image);
     for (const Object& object : annotations.objects) append_object(root, object, annotations.frame.size);
   }

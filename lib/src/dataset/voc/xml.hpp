@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "dataset/writer.hpp"
@@ -16,14 +17,15 @@ namespace augmill {
 // The native record of Annotations points to one.
 struct VocFile {
   pugi::xml_document document;
-  int base = 1;            // What the first column and row are called.
+  std::vector<pugi::xml_node> elements;  // The objects, each followed by its parts: a record is a place in this list.
+  std::vector<std::pair<std::size_t, pugi::xml_node>> others;  // The root's other children, by the records before each.
+  int base = 1;                                                // What the first column and row are called.
   bool fractions = false;  // Readers of a file without them often take the numbers for integers.
 };
 
 inline constexpr std::array voc_edges{"xmin", "ymin", "xmax", "ymax"};
 
-// The objects, each followed by its parts: an object's record is its place in this list.
-std::vector<pugi::xml_node> boxed_elements(pugi::xml_node root);
+void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& elements);
 
 std::string_view text_of(pugi::xml_node parent, const char* name);
 std::string serialised(const pugi::xml_document& document);
