@@ -32,6 +32,11 @@ PAST_A_LIMIT = {
     "points": (*YOLO, "0" + " 0.1 0.1 0.9 0.5" * 500_001, "more than 1000000 points"),
     "voc depth": (*VOC, "<annotation>" + "<a>" * 20_000 + "</a>" * 20_000 + "</annotation>", "deep"),
     "yaml depth": (*YAML, f"train: images\nnames: [a]\nother: {DEEP_JSON}", "deep"),
+    "yaml depth, far": (*YAML, "train: images\nother: " + "[" * 100_000 + "]" * 100_000, "deep"),
+    "yaml brackets": (*YAML, "train: images\nother: " + "[" * 4_000_000, "250000"),
+    "yaml items": (*YAML, "train: images\nother: [" + "a," * 2_000_000 + "]", "250000"),
+    "yaml aliases": (*YAML, f"train: images\na: &a {NAME}\nb: &b [{'*a,' * 20}]\nc: [{'*b,' * 20}]", "aliases"),
+    "csv width": ("a.csv", "csv", 2, "filename,label\nimages/a.png,a" + "," * 5_000_000, "50000 cells"),
     "labelme depth": (*LABELME, f'{{"shapes": [], "flags": {DEEP_JSON}}}', "nested more than 64 deep"),
     "coco depth": (*COCO, f'{{"images": [], "annotations": [], "info": {DEEP_JSON}}}', "nested more than 64 deep"),
     "yaml name": (*YAML, f"train: images\nnames: [{NAME}]", "name of 1025 bytes"),
@@ -145,3 +150,11 @@ def test_xml_is_whole_or_absent_when_memory_runs_out(augmill, tmp_path, megabyte
         root = ElementTree.parse(written).getroot()
         assert [note.text for note in root.iter("note")] == ["n" * 200] * 140_000
         assert root.findtext("object/bndbox/xmin") == "4"
+
+
+def test_a_wide_table_is_found_unaided(augmill, tmp_path):
+    put(tmp_path / "in/a.png", (8, 8))
+    names = [f"a class by the name of {number}" for number in range(3500)]
+    put(tmp_path / "in/labels.csv", ",".join([*names, "filename"]) + "\n" + "0," * 3499 + "1,a.png\n")
+    augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "folders")
+    assert (tmp_path / "out/train" / names[-1] / "a.png").exists()

@@ -13,7 +13,7 @@
 
 namespace augmill {
 
-// About `count` bytes; none if the file cannot be read.
+// All of the file, or a little more than `count` bytes; none if it cannot be read.
 std::string first_bytes_of(const std::filesystem::path& file, std::size_t count);
 
 // The first 64 KiB, as text.

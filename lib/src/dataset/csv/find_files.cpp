@@ -43,12 +43,21 @@ bool lists_images(std::span<const CsvRow> rows, std::string_view folder, const I
   return false;
 }
 
+// Enough to hold a whole row below the header, however wide that is.
+std::vector<CsvRow> first_rows_of(const std::filesystem::path& file) {
+  for (std::size_t count = 1 << 16;; count *= 8) {
+    std::string start = first_bytes_of(file, count);
+    const bool is_last = start.size() <= count || std::ssize(start) > max_label_file_bytes;
+    if (std::vector<CsvRow> rows = skim_csv(to_utf8(std::move(start))); is_last || rows.size() > 2) return rows;
+  }
+}
+
 // A list of names alone holds no labels, but beside other files it tells the images of a split.
 std::vector<std::string> label_files_among(std::vector<std::string> names, const std::filesystem::path& root,
                                            const ImageIndex& images) {
   bool has_labels = false;
   std::erase_if(names, [&](const std::string& name) {
-    const std::vector<CsvRow> rows = skim_csv(beginning_of(root / name));
+    const std::vector<CsvRow> rows = first_rows_of(root / name);
     if (!lists_images(rows, folder_prefix(name), images)) return true;
     has_labels |= std::ranges::any_of(rows, [](const CsvRow& row) { return row.cells.size() > 1; });
     return false;

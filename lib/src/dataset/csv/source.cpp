@@ -16,9 +16,6 @@
 namespace augmill {
 namespace {
 
-// A table may be no wider, since each row is given every column.
-constexpr std::size_t most_csv_columns = 50'000;
-
 std::size_t filled_cells(const CsvRow& row) {
   return std::ranges::count_if(row.cells, [](const std::string& cell) { return !trimmed(cell).empty(); });
 }
@@ -46,8 +43,6 @@ class CsvFileChecker {
     for (const CsvRow& row : rows_)
       for (std::size_t column = used; column < std::min(row.cells.size(), header().cells.size()); ++column)
         if (!row[column].empty()) used = column + 1;
-    if (used > most_csv_columns)
-      throw error(header(), fmt::format("has {} columns, and the limit is {}", used, most_csv_columns));
     return used;
   }
 

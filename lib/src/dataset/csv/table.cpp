@@ -16,6 +16,9 @@
 namespace augmill {
 namespace {
 
+// A table may be no wider, since each row is given every column.
+constexpr std::size_t most_csv_columns = 50'000;
+
 // With its line break.
 std::string_view first_line_of(std::string_view text) {
   const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
@@ -24,7 +27,7 @@ std::string_view first_line_of(std::string_view text) {
 
 class CsvParser {
  public:
-  CsvParser(char delimiter, bool is_strict) {
+  CsvParser(char delimiter, bool is_strict) : is_strict_(is_strict) {
     csv_init(&parser_, is_strict ? CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL : CSV_REPALL_NL);
     csv_set_delim(&parser_, delimiter);
     csv_set_space_func(&parser_, [](unsigned char letter) { return letter == ' ' ? 1 : 0; });
@@ -44,16 +47,28 @@ class CsvParser {
             fmt::format("{}:{}: has a quote out of place\n"
                         "  a cell with a quote in it is put in quotes, and its own are doubled",
                         origin, row_.line)};
+      check_width(origin);
       text.remove_prefix(line.size());
     }
     if (csv_fini(&parser_, end_cell, end_row, this) != 0)
       throw InputError{fmt::format("{}:{}: has a quote that is never closed", origin, row_.line)};
+    check_width(origin);
     return std::move(rows_);
   }
 
  private:
+  void check_width(std::string_view origin) const {
+    if (is_strict_ && is_too_wide_)
+      throw InputError{
+          fmt::format("{}: has a row of more than {} cells, which is the limit", origin, most_csv_columns)};
+  }
+
   static void end_cell(void* text, std::size_t size, void* self) {
-    static_cast<CsvParser*>(self)->row_.cells.emplace_back(std::string_view{static_cast<const char*>(text), size});
+    CsvParser& parser = *static_cast<CsvParser*>(self);
+    if (parser.row_.cells.size() == most_csv_columns)
+      parser.is_too_wide_ = true;
+    else
+      parser.row_.cells.emplace_back(std::string_view{static_cast<const char*>(text), size});
   }
 
   static void end_row(int /*terminator*/, void* self) {
@@ -64,6 +79,7 @@ class CsvParser {
   }
 
   csv_parser parser_{};
+  bool is_strict_, is_too_wide_ = false;
   std::vector<CsvRow> rows_;
   CsvRow row_;
   std::size_t line_ = 1;

@@ -15,6 +15,8 @@
 namespace augmill {
 namespace {
 
+constexpr const char* too_deep = "is nested too deeply: the limit is 32 levels";
+
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
 
 YAML::Exception misread(const YAML::Node& node, const std::string& message) { return {node.Mark(), message}; }
@@ -102,7 +104,7 @@ void read_keypoints(const YAML::Node& root, YoloConfig& config) {
   if (!is_given(root["kpt_shape"])) return;
   const std::vector<int> shape = whole_numbers(root["kpt_shape"], "kpt_shape");
   if (shape.size() != 2 || shape[0] == 0 || shape[0] > 100'000 || (shape[1] != 2 && shape[1] != 3))
-    throw misread(root["kpt_shape"], "kpt_shape must be [number of keypoints, 2 or 3]");
+    throw misread(root["kpt_shape"], "kpt_shape must be [number of keypoints, 2 or 3], with 100000 keypoints at most");
   config.keypoints = shape[0];
   config.keypoint_fields = shape[1];
 
@@ -113,11 +115,31 @@ void read_keypoints(const YAML::Node& root, YoloConfig& config) {
 }
 
 // Aliases are written out, so a small document could make an endless one.
-void limit_size(const YAML::Node& node, int depth, int& budget) {
-  if (depth > 32 || --budget < 0) throw misread(node, "the document is nested too deeply or repeats itself too often");
+void limit_size(const YAML::Node& node, int depth, std::int64_t& bytes_left) {
+  if (depth > 32) throw misread(node, too_deep);
+  bytes_left -= 1 + std::ssize(node.Scalar());
+  if (bytes_left < 0) throw misread(node, "its aliases repeat it too often: the limit is 8 times its size");
   for (const auto& child : node) {
-    if (node.IsMap()) limit_size(child.first, depth + 1, budget);
-    limit_size(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), depth + 1, budget);
+    if (node.IsMap()) limit_size(child.first, depth + 1, bytes_left);
+    limit_size(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), depth + 1, bytes_left);
+  }
+}
+
+// yaml-cpp takes half a kilobyte for a node, so what may start one is counted first.
+YAML::Node load_within_limits(const std::string& text) {
+  constexpr int most_items = 250'000;
+  const auto starts_item = [](char letter) { return std::string_view{"[{,\n"}.find(letter) != std::string_view::npos; };
+  if (std::ranges::count_if(text, starts_item) > most_items)
+    throw YAML::Exception{{},
+                          fmt::format("has more than {} lines, commas and brackets, which is the limit", most_items)};
+  try {
+    const YAML::Node root = YAML::Load(text);
+    std::int64_t bytes_left = 8 * std::max<std::int64_t>(std::ssize(text), 1 << 13);
+    limit_size(root, 0, bytes_left);
+    return root;
+  } catch (const YAML::ParserException& error) {
+    if (error.msg == YAML::ErrorMsg::BAD_FILE) throw YAML::Exception{error.mark, too_deep};  // Its own guard of depth.
+    throw;
   }
 }
 
@@ -173,10 +195,8 @@ void emit_labels(const YoloConfig& labels, YAML::Emitter& out) {
 
 YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
   try {
-    const YAML::Node root = YAML::Load(text);
+    const YAML::Node root = load_within_limits(text);
     if (!root.IsMap()) throw InputError{fmt::format("{}: is not a data.yaml: it has no keys, such as train", origin)};
-    int budget = 1'000'000;
-    limit_size(root, 0, budget);
     require_utf8(root, !first_invalid_utf8(text));
     YoloConfig config{.splits = read_splits(root)};
     if (root["path"]) config.path = root["path"].Scalar();
@@ -194,7 +214,7 @@ YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
 
 bool is_yolo_config(const std::string& text) try {
   if (lowered(text).find("train:") == std::string::npos) return false;
-  const YAML::Node root = YAML::Load(text);
+  const YAML::Node root = load_within_limits(text);
   // NOLINTNEXTLINE(modernize-use-ranges): yaml-cpp's iterators fall short of the concepts.
   return root.IsMap() && (root["names"] || std::any_of(root.begin(), root.end(), [](const auto& member) {
                             return lowered(member.first.Scalar()) == "train" &&
