@@ -10,6 +10,7 @@
 
 #include "annotation/mask.hpp"
 #include "annotation/object.hpp"
+#include "annotation/object_index.hpp"
 #include "annotation/transform_chain.hpp"
 
 namespace augmill {
@@ -38,6 +39,7 @@ struct Annotations {
   Frame frame;
   double scale = 1;  // How many pixels one of the input has become along any line; 0 if that varies.
   std::vector<Object> objects;
+  std::shared_ptr<const ObjectIndex> index;  // Of those as they were read, if the image is to be tiled.
   std::vector<MaskLayer> masks;
   std::vector<CategoryRef> classes;  // Of the whole image.
   ClassWeights weights;              // Of an output whose recipe mixes images that have such classes.

@@ -163,11 +163,8 @@ Annotations touching(const Annotations& annotations, Rect part, bool keeps_count
                    .warnings_if_moved = annotations.warnings_if_moved,
                    .mirror_pairs = annotations.mirror_pairs,
                    .mask_names = annotations.mask_names};
-  std::ranges::copy_if(annotations.objects, std::back_inserter(kept.objects), [&](const Object& object) {
-    const Box box = box_of(object.region);
-    return box.x < window.x + window.width && window.x < box.x + box.width && box.y < window.y + window.height &&
-           window.y < box.y + box.height;
-  });
+  const auto index = annotations.index ? annotations.index : std::make_shared<const ObjectIndex>(annotations.objects);
+  for (const std::size_t object : index->touching(window)) kept.objects.push_back(annotations.objects[object]);
   if (annotations.counts.empty()) return kept;
   kept.counts = keeps_counts ? annotations.counts : Annotations::of_objects({}).counts;
   kept.counts["written"] = std::ssize(kept.objects);

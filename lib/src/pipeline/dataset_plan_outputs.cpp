@@ -46,6 +46,7 @@ Annotations DatasetPlan::read(const Sample& sample, const EncodedImage& image) c
   Annotations annotations = makes_objects_of_masks_ ? read_mask_objects(sample, image, dataset_.info, input_)
                                                     : dataset_.reader->read(sample, image);
   if (class_map_) class_map_->apply(annotations);
+  if (recipe_.tile) annotations.index = std::make_shared<const ObjectIndex>(annotations.objects);
   annotations.classes = sample.classes;
   annotations.mirror_pairs = mirror_pairs_;
   annotations.mask_names = mask_names_;
