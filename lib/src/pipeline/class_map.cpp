@@ -26,10 +26,11 @@ void require_among(const std::set<std::string>& names, const std::string& name, 
 }
 
 void check_rules(const CategorySet& categories, const ClassRules& rules) {
+  const ClassRenamer new_name{{.rename = rules.rename}};
   std::set<std::string> before, after;
   for (const auto& [key, category] : categories) {
     before.insert(category->name);
-    after.insert(*new_name({.rename = rules.rename}, category->name));
+    after.insert(*new_name(category->name));
   }
   for (const auto& [name, to] : rules.rename) require_among(before, name, "rename");
   for (const std::string& name : rules.keep) require_among(after, name, "keep");
@@ -38,14 +39,16 @@ void check_rules(const CategorySet& categories, const ClassRules& rules) {
 
 }  // namespace
 
-std::optional<std::string> new_name(const ClassRules& rules, const std::string& name) {
-  const auto renamed = rules.rename.find(name);
-  const std::string& result = renamed == rules.rename.end() ? name : renamed->second;
-  const auto is_in = [&](const std::vector<std::string>& names) {
-    return std::ranges::find(names, result) != names.end();
-  };
-  if (is_in(rules.drop) || (!rules.keep.empty() && !is_in(rules.keep))) return std::nullopt;
-  return result;
+ClassRenamer::ClassRenamer(ClassRules rules) : rules_(std::move(rules)) {
+  std::ranges::sort(rules_.keep);
+  std::ranges::sort(rules_.drop);
+}
+
+std::optional<std::string> ClassRenamer::operator()(const std::string& name) const {
+  const auto renamed = rules_.rename.find(name);
+  const std::string& result = renamed == rules_.rename.end() ? name : renamed->second;
+  const bool is_kept = rules_.keep.empty() || std::ranges::binary_search(rules_.keep, result);
+  return is_kept && !std::ranges::binary_search(rules_.drop, result) ? std::optional{result} : std::nullopt;
 }
 
 ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id) {
@@ -54,10 +57,11 @@ ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::
   for (const auto& [name, to] : rules.rename) merged.insert(to);
 
   // Where the names give the order, the new ones do.
+  const ClassRenamer new_name{rules};
   std::multimap<CategoryKey, CategoryRef> kept;
   for (const auto& [key, category] : categories) {
     map_[key] = nullptr;
-    if (const auto name = new_name(rules, category->name)) kept.emplace(CategoryKey{category->id, *name}, category);
+    if (const auto name = new_name(category->name)) kept.emplace(CategoryKey{category->id, *name}, category);
   }
   for (const auto& [key, category] : kept) {
     const std::string& name = key.second;

@@ -18,8 +18,17 @@ using CategorySet = std::map<CategoryKey, CategoryRef>;
 
 inline CategoryKey key_of(const Category& category) { return {category.id, category.name}; }
 
-// What a class is called in OUTPUT; nothing if it is removed.
-std::optional<std::string> new_name(const ClassRules& rules, const std::string& name);
+// What each class is called in OUTPUT.
+class ClassRenamer {
+ public:
+  explicit ClassRenamer(ClassRules rules);
+
+  // Nothing if the class is removed.
+  [[nodiscard]] std::optional<std::string> operator()(const std::string& name) const;
+
+ private:
+  ClassRules rules_;  // With its lists sorted.
+};
 
 // From the categories of INPUT to those of OUTPUT.
 class ClassMap {

@@ -33,7 +33,10 @@ bool has_mask_pixels(const Annotations& annotations) {
 class Surveyor {
  public:
   Surveyor(const DatasetPlan& plan, std::int64_t max_pixels)
-      : plan_(plan), recipe_(plan.recipe()), rules_(recipe_.classes.value_or(ClassRules{})), max_pixels_(max_pixels) {}
+      : plan_(plan),
+        recipe_(plan.recipe()),
+        new_name_(recipe_.classes.value_or(ClassRules{})),
+        max_pixels_(max_pixels) {}
 
   SurveyedSample look_at(const Sample& sample, CategorySet& categories) const {
     SurveyedSample surveyed{.hash = hash_of(sample.name)};
@@ -64,7 +67,7 @@ class Surveyor {
     std::set<std::string> before, after;
     for_each_class(annotations, [&](const CategoryRef& category) { before.insert(category->name); });
     for (const std::string& name : before)
-      if (auto renamed = new_name(rules_, name)) after.insert(std::move(*renamed));
+      if (auto renamed = new_name_(name)) after.insert(std::move(*renamed));
     return {after.begin(), after.end()};
   }
 
@@ -72,7 +75,7 @@ class Surveyor {
     std::set<std::pair<std::string, bool>> pasteable;
     if (!plan_.needs().pasted.empty())
       for (const Object& object : objects_or_areas(annotations))
-        if (const auto name = new_name(rules_, object.category->name); name && can_be_pasted(object))
+        if (const auto name = new_name_(object.category->name); name && can_be_pasted(object))
           pasteable.emplace(*name, std::holds_alternative<Box>(object.region));
     return {tile,
             classes_of(annotations),
@@ -98,7 +101,7 @@ class Surveyor {
 
   const DatasetPlan& plan_;
   const Recipe& recipe_;
-  ClassRules rules_;
+  ClassRenamer new_name_;
   std::int64_t max_pixels_;
 };
 
