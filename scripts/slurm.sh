@@ -27,10 +27,14 @@ check_call() {
 }
 
 submit() {
-  if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ ]]; then
+  # The merge job takes OUTPUT by its place, and a queued job has no stdin.
+  if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ || $2 == -* || $3 == -* || $4 == -* ]]; then
     refuse "usage: $0 SHARDS RECIPE INPUT OUTPUT [FLAG OF augmill run...]"
   fi
-  local shards=$1 output=$4 array merge
+  local shards=$1 output=$4 array merge flag
+  for flag in "${@:5}"; do
+    [[ ! $flag =~ ^(--dry-run|--help|-h)$ ]] || refuse "nothing was queued, as $flag makes nothing"
+  done
   check_call "$@"
   array=$(sbatch --parsable --job-name=augmill --array="0-$((shards - 1))" --cpus-per-task="${AUGMILL_CPUS:-4}" \
     --requeue --signal=B:USR1@60 --open-mode=append --output=augmill-%A_%a.log "$0" --as-shard "$@")

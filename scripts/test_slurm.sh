@@ -88,6 +88,8 @@ call=(recipe.json "$root/samples/shapes/data.yaml" out --to coco)
 is_refused 3 "${call[@]}" --coppies 2 || die "a mistyped flag was queued"
 is_refused 3 "${call[@]}" -j 2 || die "-j was queued"
 is_refused 3 recipe.json nowhere out || die "a missing INPUT was queued"
+is_refused 3 --copies 2 "${call[@]}" || die "a flag before OUTPUT was queued"
+is_refused 3 "${call[@]}" --dry-run || die "a dry run was queued"
 is_refused 1002 "${call[@]}" || die "more shards than MaxArraySize were queued"
 
 read -r array merge < <(submit 3 "${call[@]}")
