@@ -64,6 +64,12 @@ def test_a_number_out_of_its_place_is_refused(augmill, tmp_path):
     assert '"3: car"' in augmill("convert", source, tmp_path / "out", "--to", "coco", code=2).stderr
 
 
+def test_an_ignored_class_keeps_its_value_unless_it_comes_first(augmill, tmp_path):
+    source = lay_out(tmp_path / "in", [0, 1, 2], "__ignore__\n_background_\n__ignore__\ncar\n")
+    augmill("convert", source, tmp_path / "out", "--to", "coco")
+    assert widths(tmp_path / "out") == {"__ignore__": 8, "car": 12}
+
+
 @pytest.mark.parametrize("first", ["sky", "bg"])
 def test_the_names_of_a_semantic_set_survive_a_conversion(augmill, tmp_path, first):
     source = lay_out(tmp_path / "in", [0, 1, 2])

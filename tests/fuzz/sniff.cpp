@@ -20,9 +20,14 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
       require(!kind->title.empty(), "a kind has a title");
   is_yolo_config(text);
 
-  for (const char* name : {"classes.txt", "labelmap.txt"})
-    for (const std::string& one : parse_legend(text, name))
-      require(!first_invalid_utf8(one), "the name of a class is UTF-8");
+  for (const char* name : {"classes.txt", "labelmap.txt"}) {
+    DatasetInfo info, again;
+    parse_legend(text, name, info);
+    for (const std::string& one : info.mask_names) require(!first_invalid_utf8(one), "the name of a class is UTF-8");
+    parse_legend(legend_text(info.mask_names), "classes.txt", again);
+    require(again.mask_names.size() == info.mask_names.size() && again.doubtful_legend.empty(),
+            "a legend that is written reads back with the same values");
+  }
   const std::string recounted = with_class_count(text, 3);
   require(with_class_count(recounted, 3) == recounted, "obj.data is rewritten once");
 

@@ -54,6 +54,8 @@ bool may_hold(const Sidecar& sidecar, std::uint64_t value) try {
   return false;  // It fails by name with its image.
 }
 
+bool is_numbered(std::string_view first_line) { return first_line.starts_with("0:") || first_line.starts_with("1:"); }
+
 std::string how_to_settle(const DatasetInfo& info) {
   return fmt::format(R"(write its first line as "0: {0}" or as "1: {0}")", info.mask_names.at(1));
 }
@@ -71,17 +73,18 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
   const bool is_cvat = file_name.ends_with("labelmap.txt");
   std::vector<std::string> names;
   for (const std::string_view line : lines_of(text))
-    if (!line.empty() && !(is_cvat && line.starts_with('#')) && line != "__ignore__")
+    if (!line.empty() && !(is_cvat && line.starts_with('#')))
       names.emplace_back(is_cvat ? line.substr(0, line.find(':')) : line);
+  if (!names.empty() && names.front() == "__ignore__") names.erase(names.begin());  // LabelMe gives it the value -1.
   for (const std::string& one : names) check_class_name(one, file_name);
   if (names.empty()) return;
 
-  const bool is_numbered = names.front().starts_with("0:") || names.front().starts_with("1:");
-  const bool starts_from_0 = is_numbered ? names.front().starts_with('0') : is_background(names.front());
+  const bool has_numbers = is_numbered(names.front());
+  const bool starts_from_0 = has_numbers ? names.front().starts_with('0') : is_background(names.front());
   // CVAT puts a background first where a list has none, and a single name can only be the foreground.
-  const bool is_settled = is_numbered || starts_from_0 || is_cvat || names.size() == 1;
+  const bool is_settled = has_numbers || starts_from_0 || is_cvat || names.size() == 1;
   if (!starts_from_0) names.insert(names.begin(), "background");
-  for (std::size_t value = 0; is_numbered && value < names.size(); ++value) {
+  for (std::size_t value = 0; has_numbers && value < names.size(); ++value) {
     std::string& name = names[value];
     const std::size_t colon = name.find_first_not_of("0123456789");
     if (colon == 0 || colon == std::string::npos || name[colon] != ':') continue;
@@ -94,7 +97,9 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
 }
 
 std::string legend_text(std::vector<std::string> names) {
-  if (!names.empty() && !is_background(names.front()))
+  const auto is_blank = [](const std::string& name) { return trimmed(name).empty(); };
+  if (!names.empty() &&
+      (!is_background(names.front()) || is_numbered(names.front()) || std::ranges::any_of(names, is_blank)))
     for (int value = 0; std::string & name : names) name = fmt::format("{}: {}", value++, name);
   return name_lines(names);
 }
