@@ -59,15 +59,35 @@ def test_a_bare_list_that_no_mask_bears_out_is_refused_where_names_matter(augmil
     assert widths(tmp_path / "out") == {"road": 8, "car": 12}
 
 
-def test_a_number_out_of_its_place_is_refused(augmill, tmp_path):
+def test_a_number_out_of_its_place_leaves_the_values_unnamed(augmill, tmp_path):
     source = lay_out(tmp_path / "in", [0, 1, 3], "0: sky\n1: road\n3: car\n")
-    assert '"3: car"' in augmill("convert", source, tmp_path / "out", "--to", "coco", code=2).stderr
+    assert '"3: car"' in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
+    assert widths(tmp_path / "out") == {"1": 8, "3": 12}
 
 
 def test_an_ignored_class_keeps_its_value_unless_it_comes_first(augmill, tmp_path):
     source = lay_out(tmp_path / "in", [0, 1, 2], "__ignore__\n_background_\n__ignore__\ncar\n")
     augmill("convert", source, tmp_path / "out", "--to", "coco")
     assert widths(tmp_path / "out") == {"__ignore__": 8, "car": 12}
+
+
+def test_roboflows_table_names_the_values(augmill, tmp_path):
+    table = "Pixel Value, Class\n0, background\n1, road\n2, car\n"
+    made = lay_out(tmp_path / "made", [0, 1, 2])
+    for split in "train", "valid":
+        put(tmp_path / f"in/{split}/{split}.png", (24, 8))
+        put(tmp_path / f"in/{split}/{split}_mask.png", (made / "masks/train/a.png").read_bytes())
+        put(tmp_path / f"in/{split}/_classes.csv", table)
+    augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "coco", "--strict")
+    assert widths(tmp_path / "out") == {"road": 8, "car": 12}
+
+    augmill("run", {"version": 2, "pipeline": [{"op": "flip"}]}, tmp_path / "in", tmp_path / "flipped", "--strict")
+    augmill("convert", tmp_path / "flipped", tmp_path / "again", "--to", "coco", "--strict")
+    assert widths(tmp_path / "again") == {"road": 8, "car": 12}
+
+    put(tmp_path / "in/valid/_classes.csv", table.replace("car", "bus"))
+    assert "valid/_classes.csv" in augmill("convert", tmp_path / "in", tmp_path / "no", "--to", "coco").stderr
+    assert widths(tmp_path / "no") == {"1": 8, "2": 12}
 
 
 @pytest.mark.parametrize("first", ["sky", "bg"])

@@ -163,6 +163,7 @@ def box_in(tag):
         ({"set.json": coco_json("a.jpg", center_x=8)}, '"center_x" is kept as it is'),
         ({"set.json": coco_json("a.jpg").replace('"width"', '"crop_box": [1, 2, 3, 4], "width"')}, '"crop_box"'),
         ({"a.txt": "0 0.2 0.5 0.2 0.5", "gt/gt_a.txt": "4,5,12,5,12,15,4,15,word"}, "gt/gt_a.txt"),
+        ({"a.txt": "0 0.2 0.5 0.2 0.5", "a.pts": "version: 1\nn_points: 1\n{\n5 6\n}\n"}, "landmarks: a.pts"),
     ],
 )
 def test_coordinates_that_stay_behind_are_named(flip, files, words):

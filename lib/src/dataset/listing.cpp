@@ -20,8 +20,9 @@ namespace fs = std::filesystem;
 std::string lower_extension(std::string_view name) { return lowered(extension_of(name)); }
 
 bool may_hold_labels(std::string_view name) {
-  constexpr auto extensions = std::to_array<std::string_view>(
-      {".csv", ".data", ".json", ".jsonl", ".labels", ".names", ".pbtxt", ".tsv", ".txt", ".xml", ".yaml", ".yml"});
+  constexpr auto extensions =
+      std::to_array<std::string_view>({".csv", ".data", ".json", ".jsonl", ".labels", ".names", ".pbtxt", ".pts",
+                                       ".tsv", ".txt", ".xml", ".yaml", ".yml"});
   return std::ranges::find(extensions, lower_extension(name)) != extensions.end();
 }
 

@@ -124,6 +124,7 @@ std::optional<LabelFileKind> sniff_labels(std::string_view name, std::string_vie
   const std::string extension = lowered(extension_of(name));
 
   if (extension == ".txt") return sniff_rows(text, is_image_stem(stem) || stem == "gt" || stem.starts_with("gt_"));
+  if (extension == ".pts" && text.find("n_points") != std::string_view::npos) return LabelFileKind{"landmarks"};
   if (extension == ".xml") return first_signed(xml_signatures, text);
   if (extension == ".csv" || extension == ".tsv") return sniff_table(text, is_image_stem, extension == ".csv");
   if (extension == ".json" && !stem.starts_with("captions_")) return first_signed(json_signatures, text);

@@ -9,7 +9,6 @@
 #include <unordered_map>
 
 #include "augmill/error.hpp"
-#include "dataset/masks/legend.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
 #include "dataset/pairing.hpp"
@@ -92,7 +91,7 @@ class Inspector {
 
   void report_unused_files() {
     result_.warnings = dataset_.warnings;
-    if (!dataset_.info.doubtful_legend.empty()) result_.warnings.push_back(legend_warning(dataset_.info));
+    if (!dataset_.info.legend_warning.empty()) result_.warnings.push_back(dataset_.info.legend_warning);
     for (const UnusedFiles& unused : dataset_.unused) {
       if (unused.fault.empty()) continue;
       std::erase(result_.warnings, unused.message);

@@ -7,9 +7,11 @@
 
 #include "annotation/mask.hpp"
 #include "augmill/error.hpp"
+#include "dataset/csv/table.hpp"
 #include "dataset/indexes.hpp"
 #include "dataset/masks/mask_file.hpp"
 #include "dataset/names.hpp"
+#include "dataset/probe.hpp"
 #include "dataset/text.hpp"
 #include "util/unicode.hpp"
 
@@ -18,18 +20,21 @@ namespace {
 
 class LegendWriter final : public Writer {
  public:
-  LegendWriter(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {}
+  explicit LegendWriter(std::map<std::string, std::string> texts) : texts_(std::move(texts)) {}
 
   [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const override {
-    return {path_};
+    std::vector<std::string> paths;
+    paths.reserve(texts_.size());
+    for (const auto& [path, text] : texts_) paths.push_back(path);
+    return paths;
   }
   void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                      const WriteFile& write) const override {
-    write_text(write, path_, text_);
+    for (const auto& [path, text] : texts_) write_text(write, path, text);
   }
 
  private:
-  std::string path_, text_;
+  std::map<std::string, std::string> texts_;
 };
 
 class LegendReader final : public Reader {
@@ -54,10 +59,32 @@ bool may_hold(const Sidecar& sidecar, std::uint64_t value) try {
   return false;  // It fails by name with its image.
 }
 
-bool is_numbered(std::string_view first_line) { return first_line.starts_with("0:") || first_line.starts_with("1:"); }
+bool is_numbered(std::string_view line) {
+  const std::size_t end = line.find_first_not_of("0123456789");
+  return end > 0 && end != std::string_view::npos && line[end] == ':';
+}
 
-std::string how_to_settle(const DatasetInfo& info) {
-  return fmt::format(R"(write its first line as "0: {0}" or as "1: {0}")", info.mask_names.at(1));
+void leave_unnamed(DatasetInfo& info, std::string_view file_name, std::string_view why) {
+  info.mask_names.clear();
+  info.legend_warning = fmt::format("{}: {}, so the values of masks go by their numbers", file_name, why);
+}
+
+// Roboflow puts a table of "Pixel Value, Class" in the folder of each split.
+void read_roboflow_legends(Dataset& dataset, const std::filesystem::path& root) {
+  std::map<std::string, std::string> texts;
+  for (const char* name : {"_classes.csv", "train/_classes.csv", "valid/_classes.csv", "test/_classes.csv"}) {
+    if (!lowered(beginning_of(root / name)).starts_with("pixel value")) continue;
+    const std::string& text = texts[name] = read_text(root / name, name, max_config_bytes);
+    dataset.files.push_back(root / name);
+    std::string lines;
+    for (const std::vector<CsvRow> rows = skim_csv(text); const CsvRow& row : std::span{rows}.subspan(1))
+      lines += fmt::format("{}: {}\n", row[0], row[1]);
+    const std::vector<std::string> before = dataset.info.mask_names;
+    parse_legend(lines, name, dataset.info);
+    if (texts.size() > 1 && dataset.info.mask_names != before)
+      leave_unnamed(dataset.info, name, "is not the same as in the other splits");
+  }
+  if (!texts.empty()) dataset.reader = std::make_unique<LegendReader>(LegendWriter{std::move(texts)});
 }
 
 }  // namespace
@@ -86,14 +113,21 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
   if (!starts_from_0) names.insert(names.begin(), "background");
   for (std::size_t value = 0; has_numbers && value < names.size(); ++value) {
     std::string& name = names[value];
-    const std::size_t colon = name.find_first_not_of("0123456789");
-    if (colon == 0 || colon == std::string::npos || name[colon] != ':') continue;
-    if (name.substr(0, colon) != std::to_string(value))
-      throw InputError{fmt::format(R"({}: "{}" stands where the value {} belongs)", file_name, name, value)};
+    if (!is_numbered(name)) continue;
+    const std::size_t colon = name.find(':');
+    if (name.substr(0, colon) != std::to_string(value)) {
+      leave_unnamed(info, file_name, fmt::format(R"("{}" stands where the value {} belongs)", name, value));
+      return;
+    }
     name = std::string{trimmed(std::string_view{name}.substr(colon + 1))};
   }
   info.mask_names = std::move(names);
-  info.doubtful_legend = is_settled ? "" : file_name;
+  info.legend_warning = is_settled
+                            ? ""
+                            : fmt::format(
+                                  "{0}: does not start with the background, so \"{1}\" is taken for the value 1\n"
+                                  "  write its first line as \"0: {1}\" or as \"1: {1}\"",
+                                  file_name, info.mask_names[1]);
 }
 
 std::string legend_text(std::vector<std::string> names) {
@@ -104,23 +138,18 @@ std::string legend_text(std::vector<std::string> names) {
   return name_lines(names);
 }
 
-std::string legend_warning(const DatasetInfo& info) {
-  return fmt::format("{} does not start with the background, so \"{}\" is taken for the value 1 of the masks\n  {}",
-                     info.doubtful_legend, info.mask_names.at(1), how_to_settle(info));
-}
-
 void confirm_legend(Dataset& dataset) {
   const DatasetInfo& info = dataset.info;
-  if (info.doubtful_legend.empty() || !info.has_masks) return;
+  if (info.legend_warning.empty() || !info.has_masks) return;
   const std::uint64_t last = info.mask_names.size() - 1;
-  for (const Sample& sample : dataset.samples)
-    if (std::ranges::any_of(sample.sidecars, [&](const Sidecar& sidecar) { return may_hold(sidecar, last); })) {
-      dataset.warnings.push_back(legend_warning(info));
-      return;
-    }
-  throw UsageError{
-      fmt::format("{}: does not say whether its {} classes count from 0 or from 1, and no mask has the value {}\n  {}",
-                  info.doubtful_legend, last, last, how_to_settle(info))};
+  const auto has_last = [&](const Sample& sample) {
+    return std::ranges::any_of(sample.sidecars, [&](const Sidecar& sidecar) { return may_hold(sidecar, last); });
+  };
+  if (!info.mask_names.empty() && std::ranges::none_of(dataset.samples, has_last))
+    throw UsageError{
+        fmt::format("no mask has the value {}, which \"{}\" would have; the classes may count from 0\n  {}", last,
+                    info.mask_names.back(), info.legend_warning)};
+  dataset.warnings.push_back(info.legend_warning);
 }
 
 void read_legend(Dataset& dataset, std::initializer_list<std::filesystem::path> folders) {
@@ -130,9 +159,10 @@ void read_legend(Dataset& dataset, std::initializer_list<std::filesystem::path> 
       dataset.files.push_back(folder / name);
       std::string text = read_text(folder / name, name, max_config_bytes);
       parse_legend(text, name, dataset.info);
-      dataset.reader = std::make_unique<LegendReader>(LegendWriter{name, std::move(text)});
+      dataset.reader = std::make_unique<LegendReader>(LegendWriter{{{name, std::move(text)}}});
       return;
     }
+  read_roboflow_legends(dataset, *folders.begin());
 }
 
 void read_legend_beside_objects(Dataset& dataset, const std::filesystem::path& root) {

@@ -24,9 +24,6 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
 // What parse_legend reads back as these names.
 std::string legend_text(std::vector<std::string> names);
 
-// Says how a doubtful legend was read, and how to settle it.
-std::string legend_warning(const DatasetInfo& info);
-
 // For work that relies on the names. Warns of a doubtful legend, and throws UsageError if no mask bears it out.
 void confirm_legend(Dataset& dataset);
 
