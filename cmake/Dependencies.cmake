@@ -3,6 +3,12 @@
 include(CMakeFindDependencyMacro)
 find_dependency(OpenCV ${augmill_required} COMPONENTS core imgproc)
 find_dependency(Threads ${augmill_required})
+# A prefix that has GNU's libiconv, as conda's do, hides glibc's header behind its own.
+find_library(augmill_libiconv iconv)
+if(augmill_libiconv)
+  set(Iconv_IS_BUILT_IN OFF)
+endif()
+find_dependency(Iconv ${augmill_required})
 find_dependency(JPEG ${augmill_required})
 find_dependency(PNG ${augmill_required})
 find_dependency(GIF ${augmill_required})

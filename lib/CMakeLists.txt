@@ -11,7 +11,7 @@ set_source_files_properties(src/util/version.cpp PROPERTIES COMPILE_DEFINITIONS 
 target_link_libraries(augmill
   PUBLIC opencv_core
   PRIVATE opencv_imgproc JPEG::JPEG PNG::PNG GIF::GIF PkgConfig::augmill_modules hwy::hwy fmt::fmt pugixml::pugixml
-          libcsv::libcsv $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
+          Iconv::Iconv libcsv::libcsv $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> Threads::Threads ${CMAKE_DL_LIBS})
 if(TARGET yaml-cpp::yaml-cpp)  # Its name since 0.8.
   target_link_libraries(augmill PRIVATE yaml-cpp::yaml-cpp)
 else()
