@@ -31,6 +31,7 @@ def widths(folder):
     [
         *[f"{first}\nroad\ncar\n" for first in ("background", "_background_", "BG", "void", "unlabeled")],
         "1: road\ncar\n",
+        "00: background\n01: road\n02: car\n",
         "1: road\r\n2: car\r\n",
         "0: background\n1: road\n2: car\n",
     ],
@@ -54,6 +55,8 @@ def test_a_bare_list_that_no_mask_bears_out_is_refused_where_names_matter(augmil
     assert '"0: sky"' in augmill("convert", source, tmp_path / "out", "--to", "coco", code=2).stderr
     assert '"0: sky"' in augmill("run", swap, source, tmp_path / "out", code=2).stderr
     augmill("run", flip, source, tmp_path / "flipped", "--strict")
+    assert '"0: sky"' in augmill("convert", source, tmp_path / "masks", "--to", "masks").stderr
+    assert (tmp_path / "masks/classes.txt").read_text().split() == NAMES
     put(source / "classes.txt", "0: " + "\n".join(NAMES))
     augmill("convert", source, tmp_path / "out", "--to", "coco")
     assert widths(tmp_path / "out") == {"road": 8, "car": 12}
@@ -63,6 +66,17 @@ def test_a_number_out_of_its_place_leaves_the_values_unnamed(augmill, tmp_path):
     source = lay_out(tmp_path / "in", [0, 1, 3], "0: sky\n1: road\n3: car\n")
     assert '"3: car"' in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
     assert widths(tmp_path / "out") == {"1": 8, "3": 12}
+
+
+@pytest.mark.parametrize("names", [["none", "mild"], ["1:1 mix", "2:1 mix"]])
+def test_names_that_only_seem_to_say_where_they_start(augmill, tmp_path, names):
+    augmill("convert", lay_out(tmp_path / "in", [0, 1, 2], "\n".join(names)), tmp_path / "out", "--to", "coco")
+    assert widths(tmp_path / "out") == dict(zip(names, [8, 12], strict=True))
+
+
+def test_a_value_past_the_legend_earns_a_warning(augmill, tmp_path):
+    source = lay_out(tmp_path / "in", [0, 1, 2], "void\ncrack\n")
+    assert 'gives "void" the value 0' in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
 
 
 def test_an_ignored_class_keeps_its_value_unless_it_comes_first(augmill, tmp_path):

@@ -24,8 +24,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
     DatasetInfo info, again;
     parse_legend(text, name, info);
     for (const std::string& one : info.mask_names) require(!first_invalid_utf8(one), "the name of a class is UTF-8");
-    parse_legend(legend_text(info.mask_names), "classes.txt", again);
-    require(again.mask_names.size() == info.mask_names.size() && again.legend_warning.empty(),
+    parse_legend(legend_text(info), "classes.txt", again);
+    require(again.mask_names.size() == info.mask_names.size(),
             "a legend that is written reads back with the same values");
   }
   const std::string recounted = with_class_count(text, 3);

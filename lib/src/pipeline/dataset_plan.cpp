@@ -69,7 +69,11 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
   const bool names_classes = !needs_.class_names.empty() || !recipe.labels.mirror_pairs.empty();
   const bool steps_must_look =
       !needs_.pasted.empty() || (names_classes && info.kind == LabelKind::objects && !info.lists_categories);
-  if (format_ != nullptr || names_classes || options.in_memory) confirm_legend(dataset_);
+  if (makes_objects_of_masks_ || !recipe.labels.mirror_pairs.empty() ||
+      (info.kind == LabelKind::masks && (names_classes || options.in_memory)))
+    confirm_legend(dataset_);
+  else if (format_ != nullptr && info.has_masks && !info.legend_warning.empty())
+    dataset_.warnings.push_back(info.legend_warning);
   Survey found;
   if (has_dataset_keys(recipe) || must_count || must_find_classes || steps_must_look)
     found = survey(*this, options.jobs, options.max_pixels, options.stop);
@@ -123,7 +127,7 @@ void DatasetPlan::choose_carried_files() {
     dataset_.warnings.push_back(fmt::format("{} is left behind, as OUTPUT has another layout or other classes", path));
   const std::string_view format = format_ != nullptr ? format_->name : info.format;
   if (info.has_masks && !info.mask_names.empty() && format != "masks" && format != "voc")
-    dataset_.carried[legend_beside_objects] = legend_text(info.mask_names);
+    dataset_.carried[legend_beside_objects] = legend_text(info);
 }
 
 // Where a class has a folder, the place of an output depends on its draws, and so on the shape of its image.

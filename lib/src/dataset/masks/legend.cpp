@@ -61,7 +61,7 @@ bool may_hold(const Sidecar& sidecar, std::uint64_t value) try {
 
 bool is_numbered(std::string_view line) {
   const std::size_t end = line.find_first_not_of("0123456789");
-  return end > 0 && end != std::string_view::npos && line[end] == ':';
+  return end > 0 && end != std::string_view::npos && (line.substr(end) == ":" || line.substr(end).starts_with(": "));
 }
 
 void leave_unnamed(DatasetInfo& info, std::string_view file_name, std::string_view why) {
@@ -74,7 +74,8 @@ void read_roboflow_legends(Dataset& dataset, const std::filesystem::path& root) 
   std::map<std::string, std::string> texts;
   for (const char* name : {"_classes.csv", "train/_classes.csv", "valid/_classes.csv", "test/_classes.csv"}) {
     if (!lowered(beginning_of(root / name)).starts_with("pixel value")) continue;
-    const std::string& text = texts[name] = read_text(root / name, name, max_config_bytes);
+    const Bytes bytes = read_named(root / name, name, max_config_bytes);
+    const std::string text = to_utf8(texts[name] = {bytes.begin(), bytes.end()});
     dataset.files.push_back(root / name);
     std::string lines;
     for (const std::vector<CsvRow> rows = skim_csv(text); const CsvRow& row : std::span{rows}.subspan(1))
@@ -90,7 +91,7 @@ void read_roboflow_legends(Dataset& dataset, const std::filesystem::path& root) 
 }  // namespace
 
 bool is_background(std::string_view name) {
-  constexpr std::array others{"bg", "none", "unlabeled", "unlabelled", "void"};
+  constexpr std::array others{"bg", "unlabeled", "unlabelled", "void"};
   const std::string word = lowered(name);
   return word.find("background") != std::string::npos || std::ranges::count(others, word) > 0;
 }
@@ -115,7 +116,7 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
     std::string& name = names[value];
     if (!is_numbered(name)) continue;
     const std::size_t colon = name.find(':');
-    if (name.substr(0, colon) != std::to_string(value)) {
+    if (parse_number(name.substr(0, colon)) != static_cast<double>(value)) {
       leave_unnamed(info, file_name, fmt::format(R"("{}" stands where the value {} belongs)", name, value));
       return;
     }
@@ -130,7 +131,9 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
                                   file_name, info.mask_names[1]);
 }
 
-std::string legend_text(std::vector<std::string> names) {
+std::string legend_text(const DatasetInfo& info) {
+  std::vector<std::string> names = info.mask_names;
+  if (!names.empty() && !info.legend_warning.empty()) return name_lines(std::span{names}.subspan(1));
   const auto is_blank = [](const std::string& name) { return trimmed(name).empty(); };
   if (!names.empty() &&
       (!is_background(names.front()) || is_numbered(names.front()) || std::ranges::any_of(names, is_blank)))

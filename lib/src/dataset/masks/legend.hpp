@@ -21,8 +21,8 @@ bool is_background(std::string_view name);
 // in "0: sky". Any other is taken to have 1, and leaves the legend in doubt.
 void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo& info);
 
-// What parse_legend reads back as these names.
-std::string legend_text(std::vector<std::string> names);
+// What parse_legend reads back as the same names, in the same doubt.
+std::string legend_text(const DatasetInfo& info);
 
 // For work that relies on the names. Warns of a doubtful legend, and throws UsageError if no mask bears it out.
 void confirm_legend(Dataset& dataset);

@@ -45,6 +45,9 @@ Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, c
     }
     // The foreground of a binary mask is 1 or 255.
     const bool is_foreground = value == 255 && info.mask_names.size() == 2;
+    if (!is_named && !is_foreground && !info.mask_names.empty() && mask.channels < 3)
+      annotations.warn(fmt::format("a mask has a value past the last of its legend, which gives \"{}\" the value 0",
+                                   info.mask_names.front()));
     annotations.add(
         {.category = unlisted({.id = is_foreground ? 1 : value, .name = is_foreground ? info.mask_names[1] : name}),
          .region = std::move(rle),

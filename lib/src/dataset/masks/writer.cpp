@@ -87,7 +87,8 @@ class MasksWriter final : public Writer {
 
   void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                      const WriteFile& write) const override {
-    if (!legend_.empty()) write_text(write, "classes.txt", legend_text(legend_));
+    if (!legend_.empty())
+      write_text(write, "classes.txt", legend_text(info_.has_masks ? info_ : DatasetInfo{.mask_names = legend_}));
   }
 
  private:

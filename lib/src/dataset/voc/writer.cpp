@@ -54,7 +54,7 @@ class VocWriter final : public Writer {
       for (const auto& [path, text] : std::any_cast<std::shared_ptr<const VocSource>>(request.info.native)->legends)
         legends_.emplace(last_part(path), text);
     else if (!request.info.mask_names.empty())
-      legends_.emplace("class_names.txt", legend_text(request.info.mask_names));
+      legends_.emplace("class_names.txt", legend_text(request.info));
   }
 
   void place(Sample& sample, std::string_view name) const override {
