@@ -47,10 +47,12 @@ bool all_alike(const NamesByClass& names) {
   return std::ranges::all_of(names, [&](const auto& one) { return one.second == names.begin()->second; });
 }
 
-bool names_side_of_pair(std::string_view folder) {
-  constexpr std::array names{"a",     "blur", "clean", "depth", "gt",    "hazy",  "hr",
-                             "input", "left", "low",   "lr",    "noisy", "sharp", "target"};
-  return std::ranges::count(names, lowered(folder)) > 0;
+// Each pair of names is in alphabetical order.
+bool name_sides_of_pairs(std::string_view first, std::string_view second) {
+  constexpr std::array known{"a b",     "blur sharp", "clean noisy", "depth rgb",
+                             "gt hazy", "gt input",   "hr lr",       "input target"};
+  const std::string one = lowered(first), other = lowered(second);
+  return std::ranges::count(known, std::min(one, other) + ' ' + std::max(one, other)) > 0;
 }
 
 // Other layouts pass for class folders: day/cat/ beside night/cat/, or lr/ beside hr/.
@@ -63,17 +65,15 @@ std::optional<std::string> doubt_of_classes(std::span<const Sample> samples) {
     stems[sample.classes.front()->name].insert(without_extension(rest));
   }
   const auto& [first, below] = *subfolders.begin();
-  if (below.size() > 1 && all_alike(subfolders))
+  if (below.size() > 1 && !below.contains("") && all_alike(subfolders))
     return fmt::format(
         "the classes are the first folders, such as {0}, though each holds the same folders, such as {1}\n"
         "  if those are the classes, give {0} as INPUT",
         first, *below.rbegin());
-  if (stems.size() > 1 && stems.size() <= 4 && all_alike(stems) &&
-      std::ranges::any_of(stems, [](const auto& one) { return names_side_of_pair(one.first); }) &&
-      stems.begin()->second.size() > 1)
+  if (stems.size() == 2 && all_alike(stems) && name_sides_of_pairs(first, stems.rbegin()->first))
     return fmt::format(
         "{0} and {1} are read as classes, though their images have the same names\n"
-        "  if they are pairs, give {0} as INPUT, and {1} to --pair",
+        "  if they are pairs, give one as INPUT, and the other to --pair",
         first, stems.rbegin()->first);
   return std::nullopt;
 }
