@@ -35,7 +35,7 @@ PAST_A_LIMIT = {
     "yaml depth, far": (*YAML, "train: images\nother: " + "[" * 100_000 + "]" * 100_000, "deep"),
     "yaml brackets": (*YAML, "train: images\nother: " + "[" * 4_000_000, "250000"),
     "yaml items": (*YAML, "train: images\nother: [" + "a," * 2_000_000 + "]", "250000"),
-    "yaml aliases": (*YAML, f"train: images\na: &a {NAME}\nb: &b [{'*a,' * 20}]\nc: [{'*b,' * 20}]", "aliases"),
+    "yaml aliases": (*YAML, f"train: images\na: &a {NAME}\nb: &b [{'*a,' * 40}]\nc: [{'*b,' * 40}]", "aliases"),
     "csv width": ("a.csv", "csv", 2, "filename,label\nimages/a.png,a" + "," * 5_000_000, "50000 cells"),
     "labelme depth": (*LABELME, f'{{"shapes": [], "flags": {DEEP_JSON}}}', "nested more than 64 deep"),
     "coco depth": (*COCO, f'{{"images": [], "annotations": [], "info": {DEEP_JSON}}}', "nested more than 64 deep"),

@@ -118,7 +118,7 @@ void read_keypoints(const YAML::Node& root, YoloConfig& config) {
 void limit_size(const YAML::Node& node, int depth, std::int64_t& bytes_left) {
   if (depth > 32) throw misread(node, too_deep);
   bytes_left -= 1 + std::ssize(node.Scalar());
-  if (bytes_left < 0) throw misread(node, "its aliases repeat it too often: the limit is 8 times its size");
+  if (bytes_left < 0) throw misread(node, "its aliases repeat it too often: the limit is 8 times its size, or 1 MiB");
   for (const auto& child : node) {
     if (node.IsMap()) limit_size(child.first, depth + 1, bytes_left);
     limit_size(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), depth + 1, bytes_left);
@@ -134,7 +134,7 @@ YAML::Node load_within_limits(const std::string& text) {
                           fmt::format("has more than {} lines, commas and brackets, which is the limit", most_items)};
   try {
     const YAML::Node root = YAML::Load(text);
-    std::int64_t bytes_left = 8 * std::max<std::int64_t>(std::ssize(text), 1 << 13);
+    std::int64_t bytes_left = 8 * std::max<std::int64_t>(std::ssize(text), 1 << 17);
     limit_size(root, 0, bytes_left);
     return root;
   } catch (const YAML::ParserException& error) {
