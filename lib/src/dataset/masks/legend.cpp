@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "annotation/mask.hpp"
+#include "annotation/raster.hpp"
 #include "augmill/error.hpp"
 #include "dataset/csv/table.hpp"
 #include "dataset/indexes.hpp"
