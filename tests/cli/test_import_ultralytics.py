@@ -81,3 +81,8 @@ def test_what_has_no_twin_is_an_error_unless_it_is_skipped(augmill, text, key):
 @pytest.mark.parametrize("text", ["mosaic: 2", "degrees: -1", "imgsz: big", "scale: [1]", "task: x\nimgsz: 9"])
 def test_a_wrong_value_is_named(augmill, text):
     assert f"/{text.split(':')[0]}: expected" in augmill("import", "-", "--skip-unknown", input=text, code=2).stderr
+
+
+def test_a_merge_key_is_refused_and_not_dropped(augmill):
+    text = "base: &b {degrees: 10}\n<<: *b\nmosaic: 0\nfliplr: 0.5\n"
+    assert "merge keys" in augmill("import", "-", input=text, code=2).stderr

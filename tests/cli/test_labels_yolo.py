@@ -395,3 +395,28 @@ def test_labels_that_were_not_asked_for_earn_a_warning(augmill, tmp_path, name, 
     call = ("run", recipe(), tmp_path / "in", tmp_path / "out", "--json")
     assert [advice in warning for warning in summary(augmill(*call))["warnings"]] == [True] * bool(advice)
     assert summary(augmill(*call, "--labels", "none"))["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "base: &b {train: images/train, val: images/val, names: [a, b]}\n<<: *b\n",
+        "x: &x {names: [a, b]}\ny: &y {names: [c], val: images/val}\n<<: [*x, *y]\ntrain: images/train\n",
+        "x: &x {val: images/val}\ny: &y {<<: *x, names: [c]}\nnames: [a, b]\n<<: *y\ntrain: images/train\n",
+        "x: &x {0: a, 1: c}\nnames: {1: b, <<: *x}\ntrain: images/train\nval: images/val\n",
+        "names: [c]\nval:\ntrain: images/train\nval: images/val\nnames: [a, b]\n",
+    ],
+)
+def test_merged_and_repeated_keys_mean_what_they_do_to_pyyaml(augmill, tmp_path, text):
+    expected = yaml.safe_load(text)
+    for split in "train", "val":
+        put(tmp_path / f"in/images/{split}/{split}.png", (20, 20))
+        put(tmp_path / f"in/labels/{split}/{split}.txt", BOX)
+    data = put(tmp_path / "in/data.yaml", text)
+    augmill("run", recipe(FLIP), data, tmp_path / "out", "--strict")
+    written = yaml.safe_load((tmp_path / "out/data.yaml").read_text())
+    assert (written["val"], written["names"]) == (expected["val"], expected["names"])
+
+    augmill("convert", data, tmp_path / "coco", "--to", "coco", "--strict")
+    coco = json.loads((tmp_path / "coco/annotations/instances_val.json").read_text())
+    assert [category["name"] for category in coco["categories"]] == [expected["names"][0], expected["names"][1]]

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <utility>
+#include <vector>
 
 #include "annotation/category.hpp"
 #include "augmill/error.hpp"
@@ -20,6 +23,34 @@ constexpr const char* too_deep = "is nested too deeply: the limit is 32 levels";
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
 
 YAML::Exception misread(const YAML::Node& node, const std::string& message) { return {node.Mark(), message}; }
+
+using Entries = std::vector<std::pair<YAML::Node, YAML::Node>>;
+
+// Those that a "<<" merges in come first, so that a later entry wins, as in PyYAML. yaml-cpp does not merge.
+void gather_entries(const YAML::Node& map, Entries& entries) {
+  const auto is_merge = [](const YAML::Node& key) { return key.Scalar() == "<<" && key.Tag() != "!"; };
+  if (!map.IsMap()) throw misread(map, "<< takes a map, or a list of maps");
+  for (const auto& entry : map) {
+    if (!is_merge(entry.first)) continue;
+    if (!entry.second.IsSequence()) gather_entries(entry.second, entries);
+    for (std::size_t index = entry.second.IsSequence() ? entry.second.size() : 0; index > 0; --index)
+      gather_entries(entry.second[index - 1], entries);
+  }
+  for (const auto& entry : map)
+    if (!is_merge(entry.first)) entries.emplace_back(entry.first, entry.second);
+}
+
+// The map that Ultralytics would read: with its merges made, and of a repeated key the last.
+YAML::Node resolved_map(const YAML::Node& map) {
+  Entries entries;
+  gather_entries(map, entries);
+  std::map<std::string, std::size_t> last;
+  for (std::size_t index = 0; const auto& [key, value] : entries) last[key.Scalar()] = index++;
+  YAML::Node resolved{YAML::NodeType::Map};
+  for (std::size_t index = 0; const auto& [key, value] : entries)
+    if (last[key.Scalar()] == index++ || !key.IsScalar()) resolved.force_insert(key, value);
+  return resolved;
+}
 
 // yaml-cpp gives the escapes "\_" and "\N" as one byte each, and not as UTF-8.
 std::string text_of(const YAML::Node& scalar) {
@@ -89,7 +120,7 @@ std::vector<YoloSplit> read_splits(const YAML::Node& root) {
 void read_names(const YAML::Node& root, YoloConfig& config) {
   const YAML::Node names = root["names"];
   if (names && (names.IsSequence() || names.IsMap())) {
-    for (const auto& entry : names) {
+    for (const auto& entry : names.IsMap() ? resolved_map(names) : names) {
       const std::int64_t id = names.IsMap() ? whole_number(entry.first, "names") : std::ssize(config.names);
       config.names[id] = names.IsMap() ? text_of(entry.second) : text_of(entry);
     }
@@ -136,7 +167,7 @@ YAML::Node load_within_limits(const std::string& text) {
     const YAML::Node root = YAML::Load(text);
     std::int64_t bytes_left = 8 * std::max<std::int64_t>(std::ssize(text), 1 << 17);
     limit_size(root, 0, bytes_left);
-    return root;
+    return root.IsMap() ? resolved_map(root) : root;
   } catch (const YAML::ParserException& error) {
     if (error.msg == YAML::ErrorMsg::BAD_FILE) throw YAML::Exception{error.mark, too_deep};  // Its own guard of depth.
     throw;
@@ -227,7 +258,7 @@ bool is_yolo_config(const std::string& text) try {
 // Without `path`, Ultralytics starts from the file's folder; with ".", it would start from the working directory.
 std::string rewrite_yolo_config(const std::string& text, std::span<const YoloSplit> splits, const YoloConfig* labels) {
   constexpr std::array of_labels{"task", "masks_dir", "nc", "names", "kpt_shape", "kpt_names", "flip_idx", "download"};
-  const YAML::Node root = YAML::Load(text);
+  const YAML::Node root = load_within_limits(text);
   YAML::Emitter out;
   out << YAML::BeginMap;
   for (const YoloSplit& split : splits) emit(split, out);

@@ -38,6 +38,7 @@ class YamlConverter {
         continue;
       }
       const std::string& key = item.first.Scalar();
+      if (key == "<<") throw(at / key).error("merge keys are not read", "Write out the keys that it stands for.");
       if (value.contains(key)) throw(at / key).error(fmt::format("the key {} is repeated", in_quotes(key)));
       value[key] = convert(item.second, at / key, depth + 1);
     }
