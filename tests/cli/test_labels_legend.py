@@ -5,7 +5,8 @@ import json
 import numpy as np
 import pytest
 import yaml
-from label_tools import put
+from label_tools import pixels, put
+from PIL import Image
 
 NAMES = ["sky", "road", "car"]
 
@@ -118,3 +119,78 @@ def test_the_names_of_a_semantic_set_survive_a_conversion(augmill, tmp_path, fir
 
     augmill("run", {"version": 2, "split": {"val": 0.1}}, source, tmp_path / "split")
     assert yaml.safe_load((tmp_path / "split/data.yaml").read_text())["masks_dir"] == "masks"
+
+
+COLORS = {"road": (128, 0, 0), "background": (0, 0, 0), "car": (0, 0, 255)}
+
+
+def lay_out_cvat(folder, kind, colors=COLORS):
+    """A band of background, of road and of car, in an export that has no XML file."""
+    bands = np.tile(np.repeat(np.array([0, 1, 2], np.uint8), [4, 8, 12]), (8, 1))
+    mask = Image.fromarray(np.array([COLORS[name] for name in ("background", "road", "car")], np.uint8)[bands])
+    if kind == "gray":
+        mask = Image.fromarray(bands)
+    elif kind == "palette":  # In another order than that of the values.
+        mask = Image.fromarray(np.array([1, 0, 2], np.uint8)[bands])
+        mask.putpalette([level for color in COLORS.values() for level in color])
+    put(folder / "JPEGImages/a.png", (24, 8))
+    put(folder / "SegmentationClass/a.png", mask.convert("RGBA") if kind == "rgba" else mask)
+    put(folder / "SegmentationObject/a.png", bands + 7)
+    lines = [f"{name}:{','.join(map(str, color))}::\n" for name, color in colors.items()]
+    put(folder / "labelmap.txt", "# label:color_rgb:parts:actions\n" + "".join(lines))
+    return folder
+
+
+@pytest.mark.parametrize("kind", ["rgb", "rgba", "palette", "gray"])
+def test_cvats_masks_become_objects_of_their_classes(augmill, tmp_path, kind):
+    source = lay_out_cvat(tmp_path / "in", kind)
+    augmill("convert", source, tmp_path / "out", "--to", "coco", "--strict")
+    assert widths(tmp_path / "out") == {"road": 8, "car": 12}
+    table = augmill("inspect", source).stdout
+    assert "road" in table and "car" in table and "#" not in table
+
+    augmill("convert", source, tmp_path / "voc", "--to", "voc", "--strict")
+    augmill("convert", tmp_path / "voc", tmp_path / "again", "--to", "coco")
+    assert widths(tmp_path / "again") == {"road": 8, "car": 12}
+
+
+def test_a_rerun_follows_the_colours_of_the_legend(augmill, tmp_path):
+    augmill("convert", lay_out_cvat(tmp_path / "in", "rgb"), tmp_path / "out", "--to", "yolo")
+    before = (tmp_path / "out/labels/train/a.txt").read_text().split()
+    lay_out_cvat(tmp_path / "in", "rgb", COLORS | {"road": COLORS["car"], "car": COLORS["road"]})
+    augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "yolo")
+    assert (before[::5], (tmp_path / "out/labels/train/a.txt").read_text().split()[::5]) == (["0", "1"], ["1", "0"])
+
+
+@pytest.mark.parametrize("change", [{"car": (9, 9, 9)}, {"bus": COLORS["car"]}])
+def test_a_colour_of_no_class_or_of_two_is_reported(augmill, tmp_path, change):
+    source = lay_out_cvat(tmp_path / "in", "rgb", COLORS | change)
+    assert "a colour that its legend" in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
+    assert widths(tmp_path / "out") == {"road": 8, "#0000ff": 12}
+    assert "#0000ff in its mask has no name" in augmill("inspect", source, code=1).stdout
+
+
+def test_masks_of_instances_alone_make_no_labels(augmill, tmp_path):
+    source = lay_out_cvat(tmp_path / "in", "rgb")
+    put(source / "JPEGImages/b.png", (24, 8))
+    put(source / "SegmentationObject/b.png", np.ones((8, 24), np.uint8))
+    done = augmill("convert", source, tmp_path / "out", "--to", "coco", code=1)
+    assert "b.png" in done.stderr and "no mask of classes" in done.stderr
+
+
+@pytest.mark.parametrize(("values", "width"), [([0, 255], 8), ([0, 255, 1], 12)])
+def test_255_is_the_foreground_only_without_1(augmill, tmp_path, values, width):
+    augmill("convert", lay_out(tmp_path / "in", values, "background\ncar\n"), tmp_path / "out", "--to", "coco")
+    coco = json.loads((tmp_path / "out/annotations/instances_train.json").read_text())
+    assert [one["bbox"][2] for one in coco["annotations"]] == [width]
+
+
+@pytest.mark.parametrize("kind", ["rgb", "palette", "binary"])
+def test_a_step_finds_a_class_by_the_legend(augmill, tmp_path, kind):
+    source = tmp_path / "in"
+    lay_out(source, [0, 255], "background\ncar\n") if kind == "binary" else lay_out_cvat(source, kind)
+    recipe = {"version": 2, "output": {"format": "png"}, "pipeline": [{"op": "flip", "if_class": ["car"]}]}
+    augmill("run", recipe, source, tmp_path / "out")
+    folder = "images/train" if kind == "binary" else "JPEGImages"
+    (made,) = (tmp_path / "out" / folder).iterdir()
+    assert np.array_equal(pixels(made), pixels(source / folder / "a.png")[:, ::-1])

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "annotation/class_values.hpp"
 #include "annotation/mask.hpp"
 #include "annotation/object.hpp"
 #include "annotation/object_index.hpp"
@@ -51,9 +52,10 @@ struct Annotations {
   std::vector<std::string> warnings;
   std::vector<std::string> warnings_if_moved;  // Of fields that hold coordinates, and cannot follow the image.
 
-  // The same for all the images of a dataset. Either may be null.
+  // The same for all the images of a dataset. Any may be null.
   std::shared_ptr<const MirrorPairs> mirror_pairs;
   std::shared_ptr<const std::vector<std::string>> mask_names;
+  std::shared_ptr<const MaskColors> mask_colors;
 
   // For a format that has objects, even if this image has none.
   static Annotations of_objects(const Frame& frame);

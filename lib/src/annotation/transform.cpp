@@ -162,7 +162,8 @@ Annotations touching(const Annotations& annotations, Rect part, bool keeps_count
                    .warnings = annotations.warnings,
                    .warnings_if_moved = annotations.warnings_if_moved,
                    .mirror_pairs = annotations.mirror_pairs,
-                   .mask_names = annotations.mask_names};
+                   .mask_names = annotations.mask_names,
+                   .mask_colors = annotations.mask_colors};
   const auto index = annotations.index ? annotations.index : std::make_shared<const ObjectIndex>(annotations.objects);
   for (const std::size_t object : index->touching(window)) kept.objects.push_back(annotations.objects[object]);
   if (annotations.counts.empty()) return kept;

@@ -36,6 +36,7 @@ struct DatasetInfo {
   bool can_mirror = true;               // Otherwise OUTPUT has the format's standard layout.
   bool is_layered = false;              // Later objects of an image lie on top of earlier ones.
   std::vector<std::string> mask_names;  // What each value of a mask means, where the dataset says.
+  MaskColors mask_colors;               // Which of those values a colour stands for.
   std::string legend_warning;           // Why those names are in doubt. Only work that uses them gives it.
   std::vector<ImagePair> pairs;
   std::any native;  // For the format's own writer.

@@ -135,23 +135,26 @@ class Examiner {
     MaskFile{sidecar, image, input_.labels_in_stored_frame}.decode_into(decoded);
     std::ranges::copy(decoded.warnings, std::back_inserter(found_.warnings));
     // A mask with a warning is lossy or blended, so its values are no classes.
-    if (dataset_.info.kind == LabelKind::masks && decoded.warnings.empty()) count_values(*decoded.masks.front().mask);
+    const DatasetInfo& info = dataset_.info;
+    if (info.kind == LabelKind::masks && decoded.warnings.empty() && !sidecar.layer.starts_with("SegmentationObject"))
+      count_values(with_class_values(*decoded.masks.front().mask, info.mask_names.size(), info.mask_colors));
   }
 
   void count_values(const Mask& mask) {
-    constexpr std::uint64_t ignored = 255;  // Or the foreground of a binary mask.
+    constexpr std::uint64_t ignored = 255;
     const auto values = values_in(mask);
     if (!values) found_.warnings.emplace_back("a mask has thousands of values, which are not counted as classes");
     const std::vector<std::string>& names = dataset_.info.mask_names;
     for (const std::uint64_t value : values.value_or(std::set<std::uint64_t>{})) {
-      const std::uint64_t index = value == ignored && names.size() == 2 ? 1 : value;
-      if (mask.channels >= 3) {
-        found_.classes[fmt::format("#{:06x}", value)] = 1;
+      if (value < names.size()) {
+        found_.classes[names[value]] = 1;
         continue;
       }
-      found_.classes[index < names.size() ? names[index] : std::to_string(value)] = 1;
-      if (!names.empty() && index >= names.size() && value != ignored)
-        report("unnamed_class", fmt::format("the value {} in its mask has no name", value));
+      const bool is_color = mask.channels >= 3;
+      const std::string name = is_color ? fmt::format("#{:06x}", value) : std::to_string(value);
+      found_.classes[name] = 1;
+      if (is_color ? !dataset_.info.mask_colors.empty() : !names.empty() && value != ignored)
+        report("unnamed_class", fmt::format("the value {} in its mask has no name", name));
     }
   }
 

@@ -119,6 +119,7 @@ class DatasetPlan {
 
   std::shared_ptr<const MirrorPairs> mirror_pairs_;
   std::shared_ptr<const std::vector<std::string>> mask_names_;
+  std::shared_ptr<const MaskColors> mask_colors_;
   std::unique_ptr<SampleCache> cache_;  // If steps need labels.
   std::optional<Partners> partners_;
   std::unordered_map<std::string, std::string> mirrored_;  // Outputs that a mirror takes to another class's folder.

@@ -50,6 +50,7 @@ Annotations DatasetPlan::read(const Sample& sample, const EncodedImage& image) c
   annotations.classes = sample.classes;
   annotations.mirror_pairs = mirror_pairs_;
   annotations.mask_names = mask_names_;
+  annotations.mask_colors = mask_colors_;
   return annotations;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <optional>
 
 #include "annotation/raster.hpp"
 #include "augmill/error.hpp"
@@ -66,7 +68,49 @@ bool is_numbered(std::string_view line) {
 
 void leave_unnamed(DatasetInfo& info, std::string_view file_name, std::string_view why) {
   info.mask_names.clear();
+  info.mask_colors.clear();
   info.legend_warning = fmt::format("{}: {}, so the values of masks go by their numbers", file_name, why);
+}
+
+// Of a line such as "cat:128,0,0::".
+std::optional<std::uint64_t> color_in(std::string_view line) {
+  if (line.find(':') == std::string_view::npos) return std::nullopt;
+  line.remove_prefix(line.find(':') + 1);
+  std::string field{line.substr(0, line.find(':'))};
+  std::ranges::replace(field, ',', ' ');
+  const std::vector<std::string_view> words = words_of(field);
+  if (words.size() != 3) return std::nullopt;
+  std::uint64_t color = 0;
+  for (const std::string_view word : words) {
+    const auto level = parse_number(word);
+    if (!level || *level < 0 || *level > 255 || *level != std::floor(*level)) return std::nullopt;
+    color = color << 8 | static_cast<std::uint64_t>(*level);
+  }
+  return color;
+}
+
+// As CVAT does, this gives the value 0 to the black class, or else to the one called background, wherever it stands.
+void parse_labelmap(std::vector<std::string_view> lines, std::string_view file_name, DatasetInfo& info) {
+  const auto name_in = [](std::string_view line) { return line.substr(0, line.find(':')); };
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with('#'); });
+  if (lines.empty()) return;
+  auto first = std::ranges::find_if(lines, [](std::string_view line) { return color_in(line) == 0U; });
+  if (first == lines.end()) first = std::ranges::find(lines, "background", name_in);
+  if (first != lines.end())
+    std::rotate(lines.begin(), first, first + 1);
+  else if (!is_background(name_in(lines.front())))
+    lines.insert(lines.begin(), "background");
+
+  info.mask_names.clear();
+  info.mask_colors.clear();
+  info.legend_warning.clear();
+  std::vector<std::uint64_t> repeated;
+  for (const std::string_view line : lines) {
+    const auto color = color_in(line);
+    if (color && !info.mask_colors.emplace(*color, info.mask_names.size()).second) repeated.push_back(*color);
+    check_class_name(info.mask_names.emplace_back(name_in(line)), file_name);
+  }
+  for (const std::uint64_t color : repeated) info.mask_colors.erase(color);
 }
 
 // Roboflow puts a table of "Pixel Value, Class" in the folder of each split.
@@ -98,19 +142,21 @@ bool is_background(std::string_view name) {
 
 void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo& info) {
   if (first_invalid_utf8(text)) return;  // The file is carried as it is, and the values stand for the names.
-  const bool is_cvat = file_name.ends_with("labelmap.txt");
-  std::vector<std::string> names;
-  for (const std::string_view line : lines_of(text))
-    if (!line.empty() && !(is_cvat && line.starts_with('#')))
-      names.emplace_back(is_cvat ? line.substr(0, line.find(':')) : line);
+  std::vector<std::string_view> lines = lines_of(text);
+  std::erase(lines, "");
+  if (file_name.ends_with("labelmap.txt")) {
+    parse_labelmap(std::move(lines), file_name, info);
+    return;
+  }
+  std::vector<std::string> names{lines.begin(), lines.end()};
   if (!names.empty() && names.front() == "__ignore__") names.erase(names.begin());  // LabelMe gives it the value -1.
   for (const std::string& one : names) check_class_name(one, file_name);
   if (names.empty()) return;
 
   const bool has_numbers = is_numbered(names.front());
   const bool starts_from_0 = has_numbers ? names.front().starts_with('0') : is_background(names.front());
-  // CVAT puts a background first where a list has none, and a single name can only be the foreground.
-  const bool is_settled = has_numbers || starts_from_0 || is_cvat || names.size() == 1;
+  // A single name can only be the foreground.
+  const bool is_settled = has_numbers || starts_from_0 || names.size() == 1;
   if (!starts_from_0) names.insert(names.begin(), "background");
   for (std::size_t value = 0; has_numbers && value < names.size(); ++value) {
     std::string& name = names[value];
@@ -123,6 +169,7 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
     name = std::string{trimmed(std::string_view{name}.substr(colon + 1))};
   }
   info.mask_names = std::move(names);
+  info.mask_colors.clear();
   info.legend_warning = is_settled
                             ? ""
                             : fmt::format(

@@ -18,7 +18,7 @@ inline constexpr const char* legend_beside_objects = "masks/classes.txt";
 bool is_background(std::string_view name);
 
 // Sets the name of each value. The first line has the value 0 if it is the background, or the one that it states, as
-// in "0: sky". Any other is taken to have 1, and leaves the legend in doubt.
+// in "0: sky". Any other is taken to have 1, and leaves the legend in doubt. A labelmap.txt also gives colours.
 void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo& info);
 
 // What parse_legend reads back as the same names, in the same doubt.

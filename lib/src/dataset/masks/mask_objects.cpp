@@ -25,10 +25,13 @@ void expect_mask_objects(Dataset& dataset) {
 Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, const DatasetInfo& info,
                               const Input& input) {
   constexpr std::size_t most_objects = 100'000;
+  if (sample.sidecars.empty() || !sample.sidecars.front().is_mask() ||
+      sample.sidecars.front().layer.starts_with("SegmentationObject"))
+    throw InputError{"has no mask of classes, from which to make objects"};
   Annotations decoded;
   MaskFile{sample.sidecars.front(), image, input.labels_in_stored_frame}.decode_into(decoded);
   const MaskLayer& layer = decoded.masks.front();
-  const Mask& mask = *layer.mask;
+  const Mask mask = with_class_values(*layer.mask, info.mask_names.size(), info.mask_colors);
 
   Annotations annotations = Annotations::of_objects(layer.frame);
   for_each_component(mask, [&](std::uint64_t value, RleMask rle) {
@@ -39,19 +42,19 @@ Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, c
     if (annotations.objects.size() == most_objects)
       throw InputError{
           fmt::format("{}: has more than {} separate areas, too many for objects", layer.name, most_objects)};
-    if (value == 255 && !is_named && (!mask.palette.empty() || info.mask_names.size() > 2)) {
+    if (value == 255 && !is_named && mask.channels < 3 && (!mask.palette.empty() || info.mask_names.size() >= 2)) {
       annotations.lose("ignored_area");
       return;
     }
-    // The foreground of a binary mask is 1 or 255.
-    const bool is_foreground = value == 255 && info.mask_names.size() == 2;
-    if (!is_named && !is_foreground && !info.mask_names.empty() && mask.channels < 3)
-      annotations.warn(fmt::format("a mask has a value past the last of its legend, which gives \"{}\" the value 0",
-                                   info.mask_names.front()));
-    annotations.add(
-        {.category = unlisted({.id = is_foreground ? 1 : value, .name = is_foreground ? info.mask_names[1] : name}),
-         .region = std::move(rle),
-         .record = annotations.objects.size()});
+    if (!is_named && !info.mask_names.empty())
+      annotations.warn(
+          mask.channels >= 3
+              ? std::string{"a mask has a colour that its legend does not give to one class"}
+              : fmt::format("a mask has a value past the last of its legend, which gives \"{}\" the value 0",
+                            info.mask_names.front()));
+    annotations.add({.category = unlisted({.id = value, .name = name}),
+                     .region = std::move(rle),
+                     .record = annotations.objects.size()});
   });
   return annotations;
 }

@@ -101,7 +101,8 @@ class MasksWriter final : public Writer {
 std::unique_ptr<Writer> make_masks_writer(const WriteRequest& request) {
   if (!request.info.has_masks && request.info.kind != LabelKind::objects)
     throw UsageError{
-        fmt::format("--to masks needs objects or masks, and {} has labels of whole images", request.info.format)};
+        fmt::format("--to masks needs objects or masks of classes, and {} has {}", request.info.format,
+                    request.info.kind == LabelKind::masks ? "only masks of instances" : "labels of whole images")};
   return std::make_unique<MasksWriter>(request);
 }
 

@@ -57,10 +57,10 @@ class VocOpener {
     if (!is_folder(root_)) throw UsageError{fmt::format("{}: with VOC labels, INPUT is a folder", root_.native())};
     keep_photographs();
     for (const char* folder : voc_mask_folders) pair_masks(folder);
-    pair_xml();
+    const bool has_xml = pair_xml();
     read_splits();
     dataset_.info.format = "voc";
-    dataset_.info.kind = LabelKind::objects;
+    dataset_.info.kind = has_xml ? LabelKind::objects : LabelKind::masks;
     dataset_.info.native = std::make_shared<const VocSource>(std::move(source_));
     dataset_.reader = std::make_unique<VocReader>(request_.input);
     return std::move(dataset_);
@@ -118,8 +118,8 @@ class VocOpener {
     dataset_.info.has_masks |= found > 0 && std::string_view{folder}.starts_with("SegmentationClass");
   }
 
-  // In Annotations, or as the tools that only borrow VOC's XML lay it out.
-  void pair_xml() {
+  // In Annotations, or as the tools that only borrow VOC's XML lay it out. Returns whether there is any.
+  bool pair_xml() {
     const std::vector<PairedFile> paired = pair_files(samples_, [&](const Sample& sample) {
       const std::string& name = sample.name;
       return candidates({with_folder(name, "JPEGImages", "Annotations"), with_folder(name, "images", "annotations"),
@@ -135,6 +135,7 @@ class VocOpener {
                       root_.native(), paired.front().name)};
     if (found > 0 && found < samples_.size())
       warn(fmt::format("{} images have no XML file, and get none", samples_.size() - found));
+    return found > 0;
   }
 
   void read_splits() {

@@ -164,6 +164,7 @@ class YoloOpener {
     info.kind = LabelKind::masks;
     if (source_.config.names.empty()) return;
     info.mask_names.clear();
+    info.mask_colors.clear();
     info.legend_warning.clear();
     for (const auto& [id, name] : source_.config.names)
       if (id == std::ssize(info.mask_names)) info.mask_names.push_back(name);
