@@ -96,6 +96,15 @@ def test_pages_are_channels_only_when_asked(augmill, tmp_path):
     assert "differ in size" in refusal(augmill, tmp_path / "a.tif", FLIP, input={"pages": "channels"})
 
 
+@pytest.mark.parametrize("side", [48, 128])
+def test_rows_that_were_saved_as_pages_are_no_channels(augmill, tmp_path, side):
+    array = np.random.default_rng(side).integers(0, 65536, (side, side, 5), np.uint16)
+    tifffile.imwrite(tmp_path / "a.tif", array)
+    assert 'planarconfig="contig"' in refusal(augmill, tmp_path / "a.tif", FLIP, input={"pages": "channels"})
+    tifffile.imwrite(tmp_path / "a.tif", array, planarconfig="contig")
+    assert_same(made_of(augmill, tmp_path / "a.tif", FLIP), array[:, ::-1])
+
+
 def test_an_overview_is_no_page(augmill, tmp_path):
     array = samples("uint16")
     with tifffile.TiffWriter(tmp_path / "a.tif") as file:

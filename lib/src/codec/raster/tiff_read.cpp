@@ -124,6 +124,11 @@ EncodedImage inspect_tiff(ByteView bytes, Pages use) {
   samples.has_nodata = has_unknown_tag(file, 42113);  // GDAL's.
   if (!page.palette.empty() && !is_gray(page.palette)) samples.channels = 3;
   if (pages.size() > 1) {
+    // By default, tifffile saves an array of (height, width, 5) so.
+    if (std::ssize(pages) > page.size.width)
+      throw InputError{
+          "unsupported: the TIFF has more pages than columns, so its pages are rows and not channels; in tifffile, "
+          "save it with planarconfig=\"contig\""};
     if (!page.palette.empty() || page.alpha)
       throw InputError{"unsupported: the pages of a TIFF cannot be channels if they have a palette or alpha"};
     for (const std::uint64_t other : pages)
