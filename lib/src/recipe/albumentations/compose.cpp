@@ -47,7 +47,9 @@ void read_compose_settings(Transform& t) {
   if (t.has("seed")) t.context().settings["seed"] = t.value("seed");
   if (t.has("bbox_params")) read_box_rules(t.section("bbox_params"));
   if (t.has("keypoint_params")) read_keypoint_rules(t.section("keypoint_params"));
-  for (const char* key : {"additional_targets", "semantic_mask_label_mappings", "frame_binding"})
+  if (holds_a_value(t.value("additional_targets")))
+    t.omit("additional_targets has no twin in a recipe; a run takes such images by --pair");
+  for (const char* key : {"semantic_mask_label_mappings", "frame_binding"})
     if (holds_a_value(t.value(key))) t.omit(fmt::format("{} has no twin in a recipe", key));
 }
 
