@@ -124,18 +124,23 @@ def test_the_names_of_a_semantic_set_survive_a_conversion(augmill, tmp_path, fir
 COLORS = {"road": (128, 0, 0), "background": (0, 0, 0), "car": (0, 0, 255)}
 
 
+def palette_of(colors):
+    image = Image.new("P", (1, 1))
+    image.putpalette([level for color in colors for level in color])
+    return image
+
+
 def lay_out_cvat(folder, kind, colors=COLORS):
     """A band of background, of road and of car, in an export that has no XML file."""
     bands = np.tile(np.repeat(np.array([0, 1, 2], np.uint8), [4, 8, 12]), (8, 1))
     mask = Image.fromarray(np.array([COLORS[name] for name in ("background", "road", "car")], np.uint8)[bands])
     if kind == "gray":
         mask = Image.fromarray(bands)
-    elif kind == "palette":  # In another order than that of the values.
-        mask = Image.fromarray(np.array([1, 0, 2], np.uint8)[bands])
-        mask.putpalette([level for color in COLORS.values() for level in color])
+    elif kind in ("palette", "reordered"):
+        order = ["background", "road", "car"] if kind == "palette" else ["background", "car", "road"]
+        mask = mask.quantize(palette=palette_of([COLORS[name] for name in order]), dither=Image.Dither.NONE)
     put(folder / "JPEGImages/a.png", (24, 8))
     put(folder / "SegmentationClass/a.png", mask.convert("RGBA") if kind == "rgba" else mask)
-    put(folder / "SegmentationObject/a.png", bands + 7)
     lines = [f"{name}:{','.join(map(str, color))}::\n" for name, color in colors.items()]
     put(folder / "labelmap.txt", "# label:color_rgb:parts:actions\n" + "".join(lines))
     return folder
@@ -149,9 +154,26 @@ def test_cvats_masks_become_objects_of_their_classes(augmill, tmp_path, kind):
     table = augmill("inspect", source).stdout
     assert "road" in table and "car" in table and "#" not in table
 
-    augmill("convert", source, tmp_path / "voc", "--to", "voc", "--strict")
-    augmill("convert", tmp_path / "voc", tmp_path / "again", "--to", "coco")
-    assert widths(tmp_path / "again") == {"road": 8, "car": 12}
+    for between in "voc", "masks":
+        augmill("convert", source, tmp_path / between, "--to", between, "--strict")
+        augmill("convert", tmp_path / between, tmp_path / f"from-{between}", "--to", "coco")
+        assert widths(tmp_path / f"from-{between}") == {"road": 8, "car": 12}
+
+
+def test_a_palette_that_contradicts_the_legend_fails_where_classes_matter(augmill, tmp_path):
+    source = lay_out_cvat(tmp_path / "in", "reordered")
+    flip = {"version": 2, "pipeline": [{"op": "flip"}]}
+    cause = 'its value 1 has the colour of "car"'
+    for to in "coco", "masks":
+        assert cause in augmill("convert", source, tmp_path / to, "--to", to, code=1).stderr
+    swap = flip | {"labels": {"mirror_pairs": [["road", "car"]]}}
+    assert cause in augmill("run", swap, source, tmp_path / "swapped", code=1).stderr
+    assert (
+        cause
+        in augmill("run", {"version": 2, "pipeline": [{"op": "cutmix"}]}, source, tmp_path / "mixed", code=1).stderr
+    )
+    assert cause in augmill("inspect", source, code=1).stdout
+    augmill("run", flip, source, tmp_path / "flipped", "--strict")
 
 
 def test_a_rerun_follows_the_colours_of_the_legend(augmill, tmp_path):
@@ -176,6 +198,7 @@ def test_masks_of_instances_alone_make_no_labels(augmill, tmp_path):
     put(source / "SegmentationObject/b.png", np.ones((8, 24), np.uint8))
     done = augmill("convert", source, tmp_path / "out", "--to", "coco", code=1)
     assert "b.png" in done.stderr and "no mask of classes" in done.stderr
+    assert "touch become one" in done.stderr
 
 
 @pytest.mark.parametrize(("values", "width"), [([0, 255], 8), ([0, 255, 1], 12)])
@@ -194,3 +217,11 @@ def test_a_step_finds_a_class_by_the_legend(augmill, tmp_path, kind):
     folder = "images/train" if kind == "binary" else "JPEGImages"
     (made,) = (tmp_path / "out" / folder).iterdir()
     assert np.array_equal(pixels(made), pixels(source / folder / "a.png")[:, ::-1])
+
+
+def test_a_crop_does_not_turn_what_is_ignored_into_the_class(augmill, tmp_path):
+    source = lay_out(tmp_path / "in", [255, 1], "background\ncar\n")
+    steps = [{"op": "crop", "width": 4, "height": 8, "x": 0, "y": 0}, {"op": "invert", "if_class": ["car"]}]
+    augmill("run", {"version": 2, "output": {"format": "png"}, "pipeline": steps}, source, tmp_path / "out")
+    (made,) = (tmp_path / "out/images/train").iterdir()
+    assert np.array_equal(pixels(made), pixels(source / "images/train/a.png")[:, :4])

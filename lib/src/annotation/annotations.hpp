@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "annotation/class_values.hpp"
 #include "annotation/mask.hpp"
 #include "annotation/object.hpp"
 #include "annotation/object_index.hpp"
@@ -25,7 +24,11 @@ struct MaskLayer {
   Frame frame;
   std::shared_ptr<const Mask> mask;
   std::shared_ptr<const Bytes> png;  // The file that it was read from, for as long as that still holds it.
+  bool is_binary = false;            // As it was read, 255 stood for its one class.
 };
+
+// The value of the class that each colour, as 0xRRGGBB, stands for.
+using MaskColors = std::map<std::uint64_t, std::size_t>;
 
 using ClassWeights = std::map<std::string, double>;
 

@@ -1,17 +1,19 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
+#include "annotation/annotations.hpp"
 
-#include "annotation/mask.hpp"
+// How the samples of a mask stand for the classes of its legend, which the annotations hold.
 
 namespace augmill {
 
-// The value of the class that each colour, as 0xRRGGBB, stands for.
-using MaskColors = std::map<std::uint64_t, std::size_t>;
+// Whether 255 is the one class of the legend. Beside 1, it marks what is to be ignored.
+bool is_binary(const Mask& mask, const Annotations& annotations);
 
-// The mask with its classes numbered as in a legend of `named` lines: a listed colour gets the value of its class, and
-// 255 becomes 1 where it is the foreground of a binary mask. The result is for reading values, not for showing.
-Mask with_class_values(Mask mask, std::size_t named, const MaskColors& colors);
+// Throws InputError if the palette shows a value in the colour of another class: then either may be meant.
+void check_palette(const Mask& mask, const Annotations& annotations);
+
+// The first mask with the values of the legend, in place of listed colours and of a binary mask's 255.
+// It is for reading values, not for showing.
+Mask class_values(const Annotations& annotations);
 
 }  // namespace augmill

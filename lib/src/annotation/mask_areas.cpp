@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "annotation/class_values.hpp"
 #include "annotation/raster.hpp"
 
 namespace augmill {
@@ -11,9 +12,7 @@ namespace augmill {
 std::vector<Object> objects_or_areas(const Annotations& annotations) {
   if (!annotations.counts.empty() || annotations.masks.empty()) return annotations.objects;
   const std::size_t named = annotations.mask_names ? annotations.mask_names->size() : 0;
-  const MaskColors no_colors;
-  const Mask mask = with_class_values(*annotations.masks.front().mask, named,
-                                      annotations.mask_colors ? *annotations.mask_colors : no_colors);
+  const Mask mask = class_values(annotations);
   std::vector<Object> areas;
   for_each_component(mask, [&](std::uint64_t value, RleMask rle) {
     const std::string name = value < named ? (*annotations.mask_names)[value] : std::to_string(value);
@@ -22,7 +21,7 @@ std::vector<Object> objects_or_areas(const Annotations& annotations) {
   if (mask.channels >= 3) return areas;
   // Among other values, 255 marks what is to be ignored. Alone it is the foreground.
   const auto is_ignored = [](const Object& one) { return one.category->name == "255"; };
-  if (!mask.palette.empty() || named > 2 || !std::ranges::all_of(areas, is_ignored)) std::erase_if(areas, is_ignored);
+  if (!mask.palette.empty() || named >= 2 || !std::ranges::all_of(areas, is_ignored)) std::erase_if(areas, is_ignored);
   return areas;
 }
 

@@ -31,6 +31,7 @@ struct Sidecar {
   std::string output_extension;  // Empty if OUTPUT has none.
 
   [[nodiscard]] bool is_mask() const { return !layer.empty(); }
+  [[nodiscard]] bool is_class_mask() const { return is_mask() && !layer.starts_with("SegmentationObject"); }
 
   // Where it goes for an output image.
   [[nodiscard]] std::string output_for(std::string_view image) const;

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "annotation/class_values.hpp"
 #include "annotation/raster.hpp"
 #include "augmill/error.hpp"
 #include "dataset/masks/mask_file.hpp"
@@ -131,13 +132,12 @@ class Examiner {
   }
 
   void read_mask(const Sidecar& sidecar, const EncodedImage& image) {
-    Annotations decoded;
+    Annotations decoded = with_legend(dataset_.info);
     MaskFile{sidecar, image, input_.labels_in_stored_frame}.decode_into(decoded);
     std::ranges::copy(decoded.warnings, std::back_inserter(found_.warnings));
     // A mask with a warning is lossy or blended, so its values are no classes.
-    const DatasetInfo& info = dataset_.info;
-    if (info.kind == LabelKind::masks && decoded.warnings.empty() && !sidecar.layer.starts_with("SegmentationObject"))
-      count_values(with_class_values(*decoded.masks.front().mask, info.mask_names.size(), info.mask_colors));
+    if (dataset_.info.kind == LabelKind::masks && decoded.warnings.empty() && sidecar.is_class_mask())
+      count_values(class_values(decoded));
   }
 
   void count_values(const Mask& mask) {

@@ -56,7 +56,6 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
   check_needs();
   if (!dataset_.info.mask_names.empty())
     mask_names_ = std::make_shared<const std::vector<std::string>>(dataset_.info.mask_names);
-  if (!dataset_.info.mask_colors.empty()) mask_colors_ = std::make_shared<const MaskColors>(dataset_.info.mask_colors);
   if (recipe.split) prepare_split();
 
   // An index of records needs to know how many each image has; a table of classes, which of them are in use.
@@ -80,8 +79,7 @@ DatasetPlan::DatasetPlan(const Recipe& recipe, const Input& input, Dataset datas
     found = survey(*this, options.jobs, options.max_pixels, options.stop);
 
   if (numbers_classes || recipe.classes) map_classes(found, options);
-  if (makes_objects_of_masks_ || needs_.reads_labels())
-    for (const auto& [color, value] : info.mask_colors) hash_ = hash_of(fmt::format("{} {}", color, value), hash_);
+  if (!options.to.empty() || options.in_memory || needs_.reads_labels() || names_classes) use_mask_colors();
   if (class_map_) found.categories.clear();  // They are those of INPUT.
   check_class_names(needs_, info, found.categories);
   mirror_pairs_ = find_mirror_pairs(recipe.labels, dataset_, found.categories);
@@ -120,6 +118,14 @@ void DatasetPlan::check_needs() {
   if (!needs_.keeping_step.empty() && info.kind != LabelKind::objects && info.kind != LabelKind::masks)
     dataset_.warnings.push_back(
         fmt::format("{}: keep_objects does nothing, as no objects or masks were read", needs_.keeping_step));
+}
+
+// A run that only moves masks does not ask what their colours mean.
+void DatasetPlan::use_mask_colors() {
+  const MaskColors& colors = dataset_.info.mask_colors;
+  if (colors.empty()) return;
+  mask_colors_ = std::make_shared<const MaskColors>(colors);
+  for (const auto& [color, value] : colors) hash_ = hash_of(fmt::format("{} {}", color, value), hash_);
 }
 
 void DatasetPlan::choose_carried_files() {

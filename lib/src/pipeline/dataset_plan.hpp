@@ -97,6 +97,7 @@ class DatasetPlan {
   void make_writer(const PlanOptions& options);
   void make_room_for_pairs();
   void check_needs();
+  void use_mask_colors();
   void choose_carried_files();
   void find_mirrored_outputs(int jobs);
   void count_inputs(std::span<const SurveyedSample> surveyed, Shard shard);

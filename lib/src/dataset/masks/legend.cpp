@@ -52,7 +52,7 @@ class LegendReader final : public Reader {
 
 // A mask of colours has no use for the names, so it contradicts none.
 bool may_hold(const Sidecar& sidecar, std::uint64_t value) try {
-  if (!sidecar.is_mask() || sidecar.layer.starts_with("SegmentationObject")) return false;
+  if (!sidecar.is_class_mask()) return false;
   const Mask mask = read_mask(sidecar);
   for (std::int64_t pixel = 0; pixel < mask.size.area(); ++pixel)
     if (mask.channels >= 3 || value_at(mask, pixel) == value) return true;
@@ -186,6 +186,17 @@ std::string legend_text(const DatasetInfo& info) {
       (!is_background(names.front()) || is_numbered(names.front()) || std::ranges::any_of(names, is_blank)))
     for (int value = 0; std::string & name : names) name = fmt::format("{}: {}", value++, name);
   return name_lines(names);
+}
+
+std::string labelmap_text(const DatasetInfo& info) {
+  std::vector<std::string> colors(info.mask_names.size());
+  colors.front() = "0,0,0";
+  for (const auto& [color, value] : info.mask_colors)
+    colors[value] = fmt::format("{},{},{}", color >> 16, color >> 8 & 0xff, color & 0xff);
+  std::string text;
+  for (std::size_t value = 0; value < colors.size(); ++value)
+    text += fmt::format("{}:{}::\n", info.mask_names[value], colors[value]);
+  return text;
 }
 
 void confirm_legend(Dataset& dataset) {

@@ -24,6 +24,9 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
 // What parse_legend reads back as the same names, in the same doubt.
 std::string legend_text(const DatasetInfo& info);
 
+// The same as a labelmap.txt, for a legend that has colours.
+std::string labelmap_text(const DatasetInfo& info);
+
 // For work that relies on the names. Warns of a doubtful legend, and throws UsageError if no mask bears it out.
 void confirm_legend(Dataset& dataset);
 

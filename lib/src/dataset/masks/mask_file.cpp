@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "annotation/class_values.hpp"
 #include "augmill/error.hpp"
 #include "codec/raster/raster.hpp"
 #include "dataset/masks/mask_raster.hpp"
@@ -35,7 +36,9 @@ Mask decode_any_mask(const EncodedImage& header) {
 }  // namespace
 
 MaskFile::MaskFile(const Sidecar& sidecar, const EncodedImage& image, bool stored_frame)
-    : name_(sidecar.name), bytes_(std::make_shared<const Bytes>(read_named(sidecar.file, name_))) {
+    : name_(sidecar.name),
+      has_classes_(sidecar.is_class_mask()),
+      bytes_(std::make_shared<const Bytes>(read_named(sidecar.file, name_))) {
   header_ = naming(name_, [&] { return read_mask_header(*bytes_); });
   // A TIFF says how it is turned, and every reader obeys. Other masks are taken as they are stored.
   const bool is_turned = header_.format == Format::tiff && header_.orientation != 1 && image.options.exif_orientation;
@@ -57,8 +60,15 @@ void MaskFile::decode_into(Annotations& annotations) const {
     annotations.warn("a mask is not a PNG but a JPEG or WebP, whose noise is carried along as labels");
   else if (looks_anti_aliased(mask))
     annotations.warn("a mask looks anti-aliased; the blended values at its edges are carried along as labels");
+  if (has_classes_) naming(name_, [&] { check_palette(mask, annotations); });
+  const bool binary = has_classes_ && is_binary(mask, annotations);
   annotations.masks.push_back(
-      {name_, frame_, std::make_shared<const Mask>(std::move(mask)), is_png ? bytes_ : nullptr});
+      {name_, frame_, std::make_shared<const Mask>(std::move(mask)), is_png ? bytes_ : nullptr, binary});
+}
+
+Annotations with_legend(const DatasetInfo& info) {
+  return {.mask_names = std::make_shared<const std::vector<std::string>>(info.mask_names),
+          .mask_colors = std::make_shared<const MaskColors>(info.mask_colors)};
 }
 
 Mask read_mask(const Sidecar& sidecar) {

@@ -20,10 +20,14 @@ class MaskFile {
 
  private:
   std::string name_;
+  bool has_classes_;
   std::shared_ptr<const Bytes> bytes_;
   EncodedImage header_;  // Views bytes_.
   Frame frame_;
 };
+
+// Empty annotations with the legend of the dataset, to decode a mask into.
+Annotations with_legend(const DatasetInfo& info);
 
 // Its values alone, without regard to its image. Throws InputError.
 Mask read_mask(const Sidecar& sidecar);

@@ -3,6 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "annotation/class_values.hpp"
 #include "annotation/raster.hpp"
 #include "augmill/error.hpp"
 #include "dataset/masks/mask_file.hpp"
@@ -20,18 +23,25 @@ void expect_mask_objects(Dataset& dataset) {
     dataset.warnings.push_back(
         fmt::format("\"{}\" has the value 0 in the masks, so it is taken for the background, and makes no objects",
                     info.mask_names.front()));
+  const auto has_instances = [](const Sample& sample) {
+    return std::ranges::any_of(sample.sidecars,
+                               [](const Sidecar& one) { return one.is_mask() && !one.is_class_mask(); });
+  };
+  if (std::ranges::any_of(dataset.samples, has_instances))
+    dataset.warnings.emplace_back(
+        "objects are made from SegmentationClass and not from SegmentationObject, so those of one class that touch "
+        "become one");
 }
 
 Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, const DatasetInfo& info,
                               const Input& input) {
   constexpr std::size_t most_objects = 100'000;
-  if (sample.sidecars.empty() || !sample.sidecars.front().is_mask() ||
-      sample.sidecars.front().layer.starts_with("SegmentationObject"))
+  if (sample.sidecars.empty() || !sample.sidecars.front().is_class_mask())
     throw InputError{"has no mask of classes, from which to make objects"};
-  Annotations decoded;
+  Annotations decoded = with_legend(info);
   MaskFile{sample.sidecars.front(), image, input.labels_in_stored_frame}.decode_into(decoded);
   const MaskLayer& layer = decoded.masks.front();
-  const Mask mask = with_class_values(*layer.mask, info.mask_names.size(), info.mask_colors);
+  const Mask mask = class_values(decoded);
 
   Annotations annotations = Annotations::of_objects(layer.frame);
   for_each_component(mask, [&](std::uint64_t value, RleMask rle) {

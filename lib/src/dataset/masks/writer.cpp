@@ -82,16 +82,21 @@ class MasksWriter final : public Writer {
   }
 
   [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const override {
-    return legend_.empty() ? std::vector<std::string>{} : std::vector<std::string>{"classes.txt"};
+    return legend_.empty() ? std::vector<std::string>{}
+                           : std::vector<std::string>{has_colors() ? "labelmap.txt" : "classes.txt"};
   }
 
   void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                      const WriteFile& write) const override {
-    if (!legend_.empty())
+    if (has_colors())
+      write_text(write, "labelmap.txt", labelmap_text(info_));
+    else if (!legend_.empty())
       write_text(write, "classes.txt", legend_text(info_.has_masks ? info_ : DatasetInfo{.mask_names = legend_}));
   }
 
  private:
+  [[nodiscard]] bool has_colors() const { return info_.has_masks && !info_.mask_colors.empty(); }
+
   const DatasetInfo& info_;
   std::vector<std::string> legend_;
 };
