@@ -43,6 +43,7 @@ run_in() {
     mount --bind "$1" "$1"
     mount -t proc proc "$1/proc"
     mount -t devpts -o newinstance,ptmxmode=666 devpts "$1/dev/pts"
+    mount -t tmpfs tmpfs "$1/dev/shm"
     exec chroot "$1" su --login "$2" --command "bash -ex /srv/script.sh"' - "$1" "$user" </dev/null
 }
 
