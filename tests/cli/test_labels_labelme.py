@@ -130,6 +130,7 @@ def test_labelmes_special_labels_earn_a_warning_in_another_format(run):
         ([shape("a", "polygon", [[1, 2], [3], [4, 5]])], {}, "point 2 is not two numbers"),
         ([shape("a", "rectangle", TRIANGLE)], {}, "has 3 points, but a rectangle has 2"),
         ([shape("a", "mask", [[1, 1], [5, 5]], mask="AAAA")], {}, "its mask is not a PNG"),
+        ([shape("a", "mask", [[1, 1], [5, 5]], mask="iVBORw0KGgoAA…")], {}, "its mask is not a PNG"),
         ([], {"imageWidth": 50}, f"is for an image of 50x{HEIGHT}"),
     ],
 )

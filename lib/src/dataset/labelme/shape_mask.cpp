@@ -11,7 +11,9 @@
 namespace augmill {
 
 RleMask decode_shape_mask(const std::string& base64, Point first, Point last, Size image) {
-  const Bytes png = YAML::DecodeBase64(base64);
+  // yaml-cpp 0.7 indexes its table with a signed char, and crashes on any other byte.
+  const bool is_ascii = std::ranges::all_of(base64, [](unsigned char byte) { return byte < 0x80; });
+  const Bytes png = is_ascii ? YAML::DecodeBase64(base64) : Bytes{};
   constexpr std::string_view signature = "\x89PNG";
   if (!std::string_view{reinterpret_cast<const char*>(png.data()), png.size()}.starts_with(signature))
     throw InputError{"its mask is not a PNG in base64"};
