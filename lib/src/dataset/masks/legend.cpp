@@ -20,6 +20,9 @@
 namespace augmill {
 namespace {
 
+// As the first line, it names no value of a mask: LabelMe gives it -1.
+constexpr std::string_view ignored_class = "__ignore__";
+
 class LegendWriter final : public Writer {
  public:
   explicit LegendWriter(std::map<std::string, std::string> texts) : texts_(std::move(texts)) {}
@@ -149,7 +152,7 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
     return;
   }
   std::vector<std::string> names{lines.begin(), lines.end()};
-  if (!names.empty() && names.front() == "__ignore__") names.erase(names.begin());  // LabelMe gives it the value -1.
+  if (!names.empty() && names.front() == ignored_class) names.erase(names.begin());
   for (const std::string& one : names) check_class_name(one, file_name);
   if (names.empty()) return;
 
@@ -180,7 +183,11 @@ void parse_legend(std::string_view text, std::string_view file_name, DatasetInfo
 
 std::string legend_text(const DatasetInfo& info) {
   std::vector<std::string> names = info.mask_names;
-  if (!names.empty() && !info.legend_warning.empty()) return name_lines(std::span{names}.subspan(1));
+  if (!names.empty() && !info.legend_warning.empty()) {
+    names.erase(names.begin());
+    if (!names.empty() && names.front() == ignored_class) names.emplace(names.begin(), ignored_class);
+    return name_lines(names);
+  }
   const auto is_blank = [](const std::string& name) { return trimmed(name).empty(); };
   if (!names.empty() &&
       (!is_background(names.front()) || is_numbered(names.front()) || std::ranges::any_of(names, is_blank)))
