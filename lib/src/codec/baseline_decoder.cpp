@@ -100,7 +100,8 @@ class Reconstruction {
   }
 
   [[nodiscard]] std::optional<Pixels> result() const {
-    if (!in_range_) return {};
+    // libjpeg reduces in another way, so one damaged block would change every pixel of a reduced window.
+    if (!in_range_ && planes_[0].block_size == 8) return {};
     return pixels_.crop({region_.x % 2, 0, region_.width, region_.height});
   }
 

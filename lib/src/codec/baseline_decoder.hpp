@@ -13,8 +13,8 @@ namespace augmill {
 // above the rows of MCUs that the window needs; with `to_end`, anywhere.
 class BaselineDecoder {
  public:
-  // For a JPEG whose header is `ordinary`. Gives nothing if its coefficients are too far out of range to be sure of
-  // libjpeg's pixels.
+  // For a JPEG whose header is `ordinary`. At full size, gives nothing if its coefficients are too far out of range to
+  // be sure of libjpeg's pixels.
   std::optional<Pixels> decode(const JpegScan& scan, const DecodeRegion& window, int channels, bool to_end,
                                PixelBuffer& buffer);
 
