@@ -8,6 +8,19 @@
 
 using namespace augmill;
 
+namespace {
+
+// libjpeg passes over a repeated 0xFF in a scan. Its quick path first stores what it misread there, though, so its
+// pixels depend on how much of the file it has in memory.
+Bytes without_fill(Bytes file, const JpegHeader& header) {
+  const std::size_t length = 256 * file[header.scan_offset + 2] + file[header.scan_offset + 3];
+  const auto scan = file.begin() + static_cast<std::ptrdiff_t>(header.scan_offset + 2 + length);
+  file.erase(std::unique(scan, file.end(), [](int a, int b) { return a == 0xFF && b == 0xFF; }), file.end());
+  return file;
+}
+
+}  // namespace
+
 // Decodes an ordinary JPEG and encodes its pixels again, and compares both with libjpeg. The file's length picks the
 // quality and the subsampling.
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -28,7 +41,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   // Left to itself, libjpeg refuses a late height, and takes a misnumbered restart marker for lost data.
   const cv::Mat image = to_mat(pixels, source.channels);
   if (const JpegHeader header = read_jpeg_header(file); !header.height_from_dnl && header.restart_interval == 0)
-    require(plain::same(image, plain::decode(file, source.channels)), "the pixels are libjpeg's");
+    require(plain::same(image, plain::decode(without_fill(file, header), source.channels)), "the pixels are libjpeg's");
 
   constexpr std::array subsamplings{Subsampling::s444, Subsampling::s422, Subsampling::s420};
   const std::size_t which = source.channels == 1 ? 0 : size % 3;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "codec/baseline_decoder.hpp"
 #include "codec/convert.hpp"
@@ -78,6 +79,7 @@ class JpegReader {
     } else if (one_huffman_scan) {
       baseline_.check(scan(), window, stream.maybe_cut);
     }
+    if (one_huffman_scan) drop_fill_bytes();
 
     Pixels pixels;
     Rect area;
@@ -133,6 +135,16 @@ class JpegReader {
     info_.scale_num = scale_num;
     info_.scale_denom = 8;
     jpeg_start_decompress(&info_);
+  }
+
+  // libjpeg passes over a repeated 0xFF in a scan, but its quick path leaves what it misread there in the block.
+  void drop_fill_bytes() {
+    const ByteView data{info_.src->next_input_byte, info_.src->bytes_in_buffer};
+    if (memmem(data.data(), data.size(), "\xFF\xFF\0", 3) == nullptr) return;
+    for (const std::uint8_t byte : data)
+      if (byte != 0xFF || unfilled_.empty() || unfilled_.back() != 0xFF) unfilled_.push_back(byte);
+    info_.src->next_input_byte = unfilled_.data();
+    info_.src->bytes_in_buffer = unfilled_.size();
   }
 
   // Leaves out the columns beside the region, and returns the area to decode.
@@ -198,6 +210,7 @@ class JpegReader {
   jpeg_decompress_struct info_{};
   jpeg_error_mgr errors_{};
   ErrorTrap trap_;
+  Bytes unfilled_;
   bool misnumbered_ = false;
 };
 
