@@ -13,8 +13,7 @@ namespace {
 // libjpeg passes over a repeated 0xFF in a scan. Its quick path first stores what it misread there, though, so its
 // pixels depend on how much of the file it has in memory.
 Bytes without_fill(Bytes file, const JpegHeader& header) {
-  const std::size_t length = 256 * file[header.scan_offset + 2] + file[header.scan_offset + 3];
-  const auto scan = file.begin() + static_cast<std::ptrdiff_t>(header.scan_offset + 2 + length);
+  const auto scan = file.begin() + static_cast<std::ptrdiff_t>(next_jpeg_segment(file, header.scan_offset)->end);
   file.erase(std::unique(scan, file.end(), [](int a, int b) { return a == 0xFF && b == 0xFF; }), file.end());
   return file;
 }
