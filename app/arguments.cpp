@@ -10,10 +10,12 @@
 #include <iterator>
 #include <set>
 #include <system_error>
+#include <utility>
 
 #include "augmill/error.hpp"
 #include "files.hpp"
 #include "util/join.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill::app {
 namespace {
@@ -129,34 +131,88 @@ void add_input_arguments(CLI::App& command, Input& input) {
   add_path(command, "INPUT", input.path, "A folder, one image, or a YOLO data.yaml")->required();
   std::vector<std::string_view> formats = label_formats();
   formats.insert(formats.begin(), "auto");
-  // A hint can then be appended to the command that earned it.
+  // A flag from a hint can then be appended to the command that was refused.
   constexpr auto last = CLI::MultiOptionPolicy::TakeLast;
   add_choice(command, "--labels", input.format, formats)->multi_option_policy(last)->type_name("FORMAT")->group(group);
-  add_path(command, "--annotations", input.annotations, "The JSON file of a COCO dataset, or a CSV file")
+  const auto add_text = [&](const char* name, std::string& text, const char* type, const char* help) {
+    command.add_option(name, text, help)->multi_option_policy(last)->type_name(type)->group(group);
+  };
+  const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* type, const char* help) {
+    command.add_option(name, list, help)->allow_extra_args(false)->type_name(type)->group(group);
+  };
+  add_text("--images", input.images, "PATTERN", "Where the images are, as in 'img/{split}/{id}.jpg'");
+  add_path(command, "--annotations", input.annotations, "A COCO or CSV file, or where the label files are")
       ->multi_option_policy(last)
-      ->type_name("FILE")
+      ->type_name("FILE|PATTERN")
       ->group(group);
-  add_path(command, "--masks", input.masks, "Masks, named as the images are")->type_name("DIR")->group(group);
+  add_path(command, "--masks", input.masks, "Where the masks are, as in 'gt/{id}_gt.png'")
+      ->multi_option_policy(last)
+      ->type_name("DIR|PATTERN")
+      ->group(group);
   command
       .add_option_function<std::vector<std::string>>(
           "--pair",
           [&input](const std::vector<std::string>& all) {
             std::ranges::transform(all, std::back_inserter(input.pairs), parse_pair);
           },
-          "Targets or depth maps that get the same geometry")
-      ->type_name("NAME=DIR[:nearest]")
+          "A folder or a pattern of targets that get the same geometry")
+      ->type_name("NAME=PLACE[:nearest]")
       ->allow_extra_args(false)
       ->group(group);
-  const auto add_text = [&](const char* name, std::string& text, const char* type, const char* help) {
-    command.add_option(name, text, help)->type_name(type)->group(group);
-  };
+  add_list("--ignore", input.ignore, "GLOB", "Leave out these files of INPUT, as in 'old/**'");
   add_text("--mask-suffix", input.mask_suffix, "TEXT", "What follows the shared stem in a mask's name");
-  add_text("--image-suffix", input.image_suffix, "TEXT", "What follows it in the image's name");
+  add_text("--image-suffix", input.image_suffix, "TEXT", "What follows the shared stem in an image's name");
   add_text("--file-column", input.file_column, "NAME", "The column of a CSV file that names the image");
-  add_text("--label-column", input.label_column, "NAME", "The one that names its class");
+  add_text("--label-column", input.label_column, "NAME", "The column of a CSV file that names the class");
+  add_text("--group-column", input.group_column, "NAME", "The column of a CSV file whose rows stay in one split");
+  add_list("--ignore-column", input.ignore_columns, "NAME", "Leave out this column, or this field of a label file");
+  add_choice(command, "--box-format", input.box_format, {"xyxy", "xywh", "cxcywh"})
+      ->description("How a CSV file writes a box: xyxy, xywh or cxcywh")
+      ->type_name("FORM")
+      ->group(group);
   command.add_flag("--labels-in-stored-frame", input.labels_in_stored_frame, "The labels ignore EXIF orientation")
       ->group(group);
   command.add_flag("--voc-zero-based", input.voc_zero_based, "VOC boxes count from 0, not 1")->group(group);
+}
+
+std::string command_with_input(std::span<const char* const> arguments, const CLI::App& command, const Input& input) {
+  const std::array<std::pair<std::string_view, std::string_view>, 10> values{
+      {{"--labels", input.format},
+       {"--images", input.images},
+       {"--annotations", input.annotations.native()},
+       {"--masks", input.masks.native()},
+       {"--mask-suffix", input.mask_suffix},
+       {"--image-suffix", input.image_suffix},
+       {"--file-column", input.file_column},
+       {"--label-column", input.label_column},
+       {"--group-column", input.group_column},
+       {"--box-format", input.box_format}}};
+  std::vector<std::pair<std::string_view, std::string>> flags{values.begin(), values.end()};
+  for (const ImagePair& pair : input.pairs)
+    flags.emplace_back("--pair",
+                       fmt::format("{}={}{}", pair.name, pair.folder.native(), pair.nearest ? ":nearest" : ""));
+  for (const std::string& glob : input.ignore) flags.emplace_back("--ignore", glob);
+  for (const std::string& column : input.ignore_columns) flags.emplace_back("--ignore-column", column);
+
+  // INPUT follows RECIPE, which may be spelled the same.
+  const CLI::Option* recipe = command.get_option_no_throw("RECIPE");
+  const std::string typed = command.get_option("INPUT")->results().front();
+  int until_input = recipe != nullptr && recipe->results().front() == typed ? 2 : 1;
+  std::string line = "augmill";
+  bool is_positional_only = false;
+  std::string rest;
+  for (std::size_t at = 1; at < arguments.size(); ++at) {
+    const std::string_view word = arguments[at], flag = word.substr(0, word.find('='));
+    is_positional_only |= word == "--";
+    if (!is_positional_only && std::ranges::count(flags, flag, &decltype(flags)::value_type::first) > 0)
+      at += flag == word ? 1 : 0;
+    else
+      (is_positional_only ? rest : line) +=
+          ' ' + shell_word(at > 1 && word == typed && --until_input == 0 ? input.path.native() : word);
+  }
+  for (const auto& [flag, value] : flags)
+    if (!value.empty()) line += fmt::format(" {}{}{}", flag, value.starts_with('-') ? '=' : ' ', shell_word(value));
+  return line + rest;
 }
 
 CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ CLI::Option* add_target_format(CLI::App& command, std::string& format);
 
 // INPUT, and the flags that say what its labels are.
 void add_input_arguments(CLI::App& command, Input& input);
+
+// The command line as it was typed, with INPUT and its flags replaced by those of `input`. It can be pasted.
+std::string command_with_input(std::span<const char* const> arguments, const CLI::App& command, const Input& input);
 
 // Refuses an empty path, which is what an unset shell variable gives.
 CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path, const std::string& help);

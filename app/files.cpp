@@ -17,7 +17,7 @@ std::string read_stdin() try {
   constexpr std::size_t most = std::size_t{2} << 20;  // More than the library takes, so that it names the limit.
   return read_stream(STDIN_FILENO, most);
 } catch (const InputError& error) {
-  throw UsageError{fmt::format("stdin: {}", error.what())};
+  throw UsageError{error.about("stdin")};
 }
 
 void write_whole(const std::filesystem::path& file, ByteView bytes) {

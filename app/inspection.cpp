@@ -57,26 +57,29 @@ std::string problem_text(const Problem& problem) {
   return text + printable(message) + '\n';
 }
 
-std::string problems_text(std::span<const Problem> problems) {
-  constexpr std::size_t most_of_a_kind = 10;
+std::string problems_text(std::span<const Problem> problems, std::size_t most_of_a_kind, const char* prefix) {
   std::map<std::string, std::vector<const Problem*>> by_kind;
   for (const Problem& problem : problems) by_kind[problem.kind].push_back(&problem);
   std::string text;
   for (const auto& [kind, all] : by_kind) {
-    text += fmt::format("{}: {}\n", kind, all.size());
+    text += fmt::format("{}{}: {}\n", prefix, kind, all.size());
     for (const Problem* problem : std::span{all}.first(std::min(all.size(), most_of_a_kind)))
       text += problem_text(*problem);
     if (all.size() > most_of_a_kind)
       text += fmt::format("  and {} more; --json lists them\n", all.size() - most_of_a_kind);
   }
-  return text + (problems.empty() ? "no problems" : counted(std::ssize(problems), "problem")) + '\n';
+  return text;
 }
 
 }  // namespace
 
 std::string inspection_text(const Inspection& inspection) {
   const std::string contents = contents_text(inspection);
-  return contents + (contents.empty() ? "" : "\n") + problems_text(inspection.problems);
+  const auto &problems = inspection.problems, &notes = inspection.notes;
+  return fmt::format("{}{}{}{}{}{}\n", contents, contents.empty() ? "" : "\n", problems_text(notes, 3, "note: "),
+                     problems_text(problems, 10, ""),
+                     problems.empty() ? "no problems" : counted(std::ssize(problems), "problem"),
+                     notes.empty() ? "" : ", " + counted(std::ssize(notes), "note"));
 }
 
 }  // namespace augmill::app

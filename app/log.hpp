@@ -15,10 +15,11 @@ enum class Verbosity : std::uint8_t { quiet, normal, verbose };
 
 void set_verbosity(Verbosity verbosity);
 
-void log_error(std::string_view message);    // Always shown.
-void log_warning(std::string_view message);  // Not when quiet.
-void log_info(std::string_view message);     // Not when quiet.
-void log_detail(std::string_view message);   // Only when verbose.
+void log_error(std::string_view message);                     // Always shown.
+void log_command(std::string_view command, bool loses_data);  // After an error: the command that would be accepted.
+void log_warning(std::string_view message);                   // Not when quiet.
+void log_info(std::string_view message);                      // Not when quiet.
+void log_detail(std::string_view message);                    // Only when verbose.
 
 void log_failure(const Failure& failure);  // As an error.
 

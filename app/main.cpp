@@ -8,6 +8,7 @@
 #include <new>
 #include <opencv2/core/utility.hpp>
 
+#include "arguments.hpp"
 #include "augmill/error.hpp"
 #include "augmill/version.hpp"
 #include "commands.hpp"
@@ -64,7 +65,21 @@ Exit parse_and_run(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError{explain_wrong_call(program, error)};
   }
-  return chosen();
+  try {
+    return chosen();
+  } catch (const UsageError& error) {
+    const std::shared_ptr<const Input>& retry = error.diagnostic().retry;
+    if (!retry) throw;
+    log_error(error.what());
+    const CLI::App& command = *program.get_subcommands().front();
+    const auto adds = [&](const char* flag, const std::vector<std::string>& values) {
+      const CLI::Option* option = command.get_option_no_throw(flag);
+      return values.size() > (option != nullptr ? option->count() : 0);
+    };
+    log_command(command_with_input({argv, argv + argc}, command, *retry),
+                adds("--ignore", retry->ignore) || adds("--ignore-column", retry->ignore_columns));
+    return Exit::usage;
+  }
 }
 
 Exit reported(const std::exception& error, Exit code) {

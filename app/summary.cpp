@@ -42,7 +42,7 @@ void log_objects(const Counts& objects) {
   std::vector<std::string> fates{"read", "written", "dropped", "repaired"};
   if (objects.contains("lost")) fates.emplace_back("lost");
   if (objects.contains("keypoints_lost")) fates.emplace_back("keypoints_lost");
-  for (const char* fate : {"mixed_in", "crops_missed"})
+  for (const char* fate : {"mixed_in", "crops_missed", "constant_borders"})
     if (objects.contains(fate)) fates.emplace_back(fate);
   if (!objects.contains("read")) fates.erase(fates.begin(), fates.begin() + 4);  // There are only masks.
   log_info("objects: " + join(fates, ", ", [&](const std::string& fate) { return fate_words(objects, fate); }));

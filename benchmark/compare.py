@@ -64,7 +64,9 @@ class Contestant:
 
 
 def earlier_program(commit: str) -> Path:
-    """Builds a commit of this repository in build-earlier/, once."""
+    """Builds a commit of this repository in build-earlier/, once. A path to a program is taken as it is."""
+    if Path(commit).is_file():
+        return Path(commit).resolve()
     git = ["git", "-C", str(HERE.parent)]
     name = subprocess.check_output([*git, "rev-parse", "--verify", f"{commit}^{{commit}}"], text=True).strip()
     folder = HERE.parent / "build-earlier" / name
@@ -88,18 +90,28 @@ def contestants(name: str, source: Path, scratch: Path, options: argparse.Namesp
 
     def augmill(*program: str | Path, jobs: str = jobs) -> Contestant:
         labels = [f"--masks={masks_beside(inputs)}"] if work.masks else ["--labels=yolo"] if work.boxes else []
-        command = [*program, "run", recipe, inputs, output, "--quiet", f"--jobs={jobs}", *labels]
+        labels += [f"--annotations={inputs / 'coco.json'}"] if work.coco else []
+        command = [
+            *program,
+            "run",
+            recipe,
+            inputs / "images" if work.coco else inputs,
+            output,
+            "--quiet",
+            f"--jobs={jobs}",
+            *labels,
+        ]
         return Contestant(command, work.outputs, times_itself=False)
 
     ours, tools = options.build / "augmill", options.build / "benchmark"
     field = {"augmill": augmill(ours)}
-    if "avx512_vbmi2" in Path("/proc/cpuinfo").read_text():
-        field[NARROW] = augmill("env", f"LD_PRELOAD={tools / 'libwithout_avx512.so'}", ours)
-    if options.jobs > 1:
-        field[ONE_JOB] = augmill(ours, jobs="1")
     if options.against and not work.boxes:
         field[f"augmill {options.against}"] = augmill(earlier_program(options.against))
-    if not (work.png or work.masks or work.boxes):
+    if not options.brief and "avx512_vbmi2" in Path("/proc/cpuinfo").read_text():
+        field[NARROW] = augmill("env", f"LD_PRELOAD={tools / 'libwithout_avx512.so'}", ours)
+    if not options.brief and options.jobs > 1:
+        field[ONE_JOB] = augmill(ours, jobs="1")
+    if work.reads == ".jpg" and not (options.brief or work.masks or work.boxes or work.coco):
         floor = [tools / "codec_floor", inputs, output, str(work.side), str(work.copies), jobs]
         field[FLOOR] = Contestant(floor, work.outputs)
 
@@ -154,7 +166,10 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peers", type=peer_names, help="only these, separated by commas")
-    parser.add_argument("--against", metavar="COMMIT", help="also time augmill as it was at this commit")
+    parser.add_argument(
+        "--against", metavar="COMMIT", help="also time augmill as it was at this commit, or this program"
+    )
+    parser.add_argument("--brief", action="store_true", help="skip one job, AVX2, the codec floor and the kernels")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw the speed over the faster Albumentations")
     parser.add_argument("--peers-x", type=Path, default=HERE.parent / "build-peers-x", help=argparse.SUPPRESS)
     parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="for inputs and outputs (%(default)s)")
@@ -182,6 +197,8 @@ def main() -> None:
         options.chart.write_text(bar_chart(bars))
     print_setting(options)
     print(flush=True)
+    if options.brief:
+        return
     image = HERE.parent / "samples" / "photos" / "food" / "coffee.jpg"
     subprocess.run([options.build / "benchmark" / "kernel_times", image], check=True)
 

@@ -17,16 +17,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 os.environ.update(TQDM_DISABLE="1", YOLO_OFFLINE="true")
 
-import numpy as np
 import supervision as sv
-from PIL import Image
+from inputs import write_coco
 from sahi.slicing import slice_coco
 
-CLASSES = 20
 TILE, OVERLAP = 640, 128
 
 
@@ -38,40 +35,12 @@ class Job:
     run_peer: Callable[[Path], object]
 
 
-def random_polygon(random: np.random.Generator, width: int, height: int) -> dict[str, Any]:
-    radius = random.uniform(10, min(width, height, 400) / 3)
-    centre = random.uniform(radius, [width - radius, height - radius])
-    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    points = (centre + radius * random.uniform(0.7, 1, (24, 1)) * np.c_[np.cos(angles), np.sin(angles)]).round(2)
-    size = np.ptp(points, axis=0).round(2)
-    return {
-        "category_id": int(random.integers(1, CLASSES + 1)),
-        "segmentation": [points.ravel().tolist()],
-        "bbox": [*points.min(axis=0).tolist(), *size.tolist()],
-        "area": float(size.prod()),
-        "iscrowd": 0,
-    }
-
-
 def stage_coco(photos: Path, count: int, objects: int, folder: Path) -> Path:
-    """The photographs in turn, with random polygons of 24 points."""
+    """The photographs in turn, with random polygons."""
     (folder / "images").mkdir(parents=True)
-    random = np.random.default_rng(1)
-    images: list[dict[str, Any]] = []
-    annotations: list[dict[str, Any]] = []
     for number, photo in zip(range(1, count + 1), itertools.cycle(sorted(photos.rglob("*.[jJ][pP]*[gG]")))):
         shutil.copy(photo, folder / f"images/{number:06}.jpg")
-        with Image.open(photo) as image:
-            width, height = image.size
-        images.append({"id": number, "file_name": f"{number:06}.jpg", "width": width, "height": height})
-        for _ in range(objects):
-            annotations.append(
-                {"id": len(annotations) + 1, "image_id": number, **random_polygon(random, width, height)}
-            )
-    categories = [{"id": number, "name": f"class{number}"} for number in range(1, CLASSES + 1)]
-    (folder / "coco.json").write_text(
-        json.dumps({"images": images, "annotations": annotations, "categories": categories})
-    )
+    write_coco(folder, objects)
     return folder
 
 

@@ -24,13 +24,15 @@ class Workload:
     copies: int
     outputs: int  # About how many a run makes.
     peers: tuple[str, ...]
-    png: bool = False  # Of the inputs and the outputs, in place of JPEG.
+    reads: str = ".jpg"  # The extension of the inputs.
+    suffix: str = ".jpg"  # That of the outputs.
     masks: bool = False
     boxes: bool = False  # Then the inputs are in images/, beside labels/.
+    coco: bool = False  # Then the inputs are of `side` pixels and in images/, beside coco.json.
 
     @property
-    def suffix(self) -> str:
-        return ".png" if self.png else ".jpg"
+    def png(self) -> bool:
+        return self.suffix == ".png"
 
     def steps(self) -> list[Step]:
         square = {"width": self.side, "height": self.side}
@@ -38,6 +40,8 @@ class Workload:
             return [{"op": "resize", **square, "interpolation": "lanczos3"}]  # The filter of libvips' thumbnail.
         if self.kind == "classify":
             return [{"op": "random_resized_crop", **square}, FLIP, HSV]
+        if self.kind == "turn":
+            return [FLIP, {"op": "affine", "rotate": [-15, 15]}]
         if self.kind == "mosaic":
             shift = {"translate_x": [-0.05, 0.05], "translate_y": [-0.05, 0.05]}
             return [
@@ -62,9 +66,9 @@ class Workload:
 
     def recipe(self) -> dict[str, Any]:
         output = {"format": "png"} if self.png else {"format": "jpeg", "quality": QUALITY}
-        recipe = {"seed": 1, "copies": self.copies, "input": {"mode": "rgb"}, "output": output}
+        recipe = {"version": 2, "seed": 1, "copies": self.copies, "input": {"mode": "rgb"}, "output": output}
         if self.kind == "mosaic":
-            recipe |= {"version": 2, "preprocess": [{"op": "resize", "longer": self.side}]}
+            recipe |= {"preprocess": [{"op": "resize", "longer": self.side}]}
         return recipe | {"pipeline": self.steps()}
 
 
@@ -75,9 +79,12 @@ WORKLOADS = {
     "classify": Workload("ImageNet-style crops", "classify", 224, 1, 1000, USUAL_PEERS),
     "detect": Workload("YOLO-style detection", "detect", 640, 4, 1000, USUAL_PEERS),
     "camera": Workload("Camera photographs", "five", 512, 1, 40, (*USUAL_PEERS, "albumentations-quarter", "keras")),
-    "detect-png": Workload("Detection, PNG to PNG", "detect", 640, 4, 200, ALBUMENTATIONS, png=True),
+    "detect-png": Workload("Detection, PNG to PNG", "detect", 640, 4, 200, ALBUMENTATIONS, ".png", ".png"),
     "detect-masks": Workload("Detection, with masks", "detect", 640, 4, 400, ALBUMENTATIONS, masks=True),
     "mosaic": Workload("Mosaics, with boxes", "mosaic", 640, 4, 1000, ("ultralytics",), boxes=True),
+    "classify-bmp": Workload("Crops, from BMP", "classify", 224, 1, 1000, ALBUMENTATIONS, ".bmp"),
+    "classify-npy": Workload("Crops, from .npy", "classify", 224, 1, 1000, (), ".npy"),
+    "coco": Workload("A COCO file of 20 MB", "turn", 80, 1, 5200, (), coco=True),
     "resize": Workload("Resize", "resize", 224, 1, 1000, ("libvips",)),
     "camera-resize": Workload("Resize of camera photographs", "resize", 512, 1, 40, ("libvips",)),
 }

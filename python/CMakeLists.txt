@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(augmill_python NB_SUPPRESS_WARNINGS)
 augmill_configure(augmill_python)
-augmill_add_folders(augmill_python src)
+augmill_add_unit(augmill_python src)
 set_target_properties(augmill_python PROPERTIES OUTPUT_NAME _native UNITY_BUILD ON INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(augmill_python PRIVATE augmill)
 # Nothing but its entry point is exported, so it cannot meet another OpenCV in the process.

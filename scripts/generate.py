@@ -24,7 +24,7 @@ def output_of(*command: str | Path, text: str = "") -> str:
 def draw(augmill: Path, steps: list[dict[str, Any]], image: Path) -> None:
     recipe = {"exact": True, "output": {"quality": 80}, "pipeline": [THUMBNAIL, *steps]}
     if image.stem in DATASETS:
-        recipe |= {"version": 2, "preprocess": [THUMBNAIL], "pipeline": steps}
+        recipe |= {"preprocess": [THUMBNAIL], "pipeline": steps}
     source, shown = DATASETS.get(image.stem, (PHOTO, PHOTO.name))
     with tempfile.TemporaryDirectory() as folder:
         output_of(augmill, "run", "-", source, folder, "--quiet", text=json.dumps(recipe))

@@ -13,7 +13,7 @@ from pathlib import Path
 # The folders of lib/src, from the bottom. Each may include itself, the public headers and those in lower rows.
 ROWS = [
     ["util"],
-    ["plan"],
+    ["plan", "storage"],
     ["image"],
     ["codec", "annotation"],
     ["cpu", "ops"],

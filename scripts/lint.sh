@@ -29,8 +29,7 @@ check() {
   xargs --delimiter='\n' "$@" <<<"$files" || failed+=("$1")
 }
 
-# The translation units that hold any of the given sources, the longest first. Each source of the library is one, which
-# shows the missing includes that a unity build hides. The program and each unit test are always one unity file.
+# The translation units that hold any of the given sources, the longest first. Most are unity files.
 units_holding() {
   local unit
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json | grep -v site-packages | sort -u | while read -r unit; do

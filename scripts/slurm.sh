@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Spreads one run over a Slurm cluster: a job array of shards, and a merge that waits for them.
+# Spreads one run over a Slurm cluster: a scan of INPUT, a job array of shards, and a merge, each after the last.
 #
 #   scripts/slurm.sh SHARDS RECIPE INPUT OUTPUT [FLAG OF augmill run...]
 #
-# It prints the ids of the two jobs. Every node must see the program, the three paths and the current folder.
+# It prints the ids of the array and of the merge. Every node must see the program, the three paths and the current folder.
 #   AUGMILL       the program (default: augmill)
 #   AUGMILL_CPUS  the CPUs of each shard (default: 4)
 #   SBATCH_...    sbatch's own variables, such as SBATCH_PARTITION and SBATCH_TIMELIMIT
@@ -31,12 +31,16 @@ submit() {
   if (($# < 4)) || [[ ! $1 =~ ^[1-9][0-9]*$ || $2 == -* || $3 == -* || $4 == -* ]]; then
     refuse "usage: $0 SHARDS RECIPE INPUT OUTPUT [FLAG OF augmill run...]"
   fi
-  local shards=$1 output=$4 array merge flag
+  local shards=$1 output=$4 scan array merge flag
   for flag in "${@:5}"; do
     [[ ! $flag =~ ^(--dry-run|--help|-h)$ ]] || refuse "nothing was queued, as $flag makes nothing"
   done
   check_call "$@"
+  scan=$(sbatch --parsable --job-name=augmill-scan --cpus-per-task="${AUGMILL_CPUS:-4}" \
+    --output=augmill-%j_scan.log "$0" --as-scan "${@:2}")
+  # After any ending: without the scan, the shards only take longer.
   array=$(sbatch --parsable --job-name=augmill --array="0-$((shards - 1))" --cpus-per-task="${AUGMILL_CPUS:-4}" \
+    --dependency="afterany:${scan%%;*}" \
     --requeue --signal=B:USR1@60 --open-mode=append --output=augmill-%A_%a.log "$0" --as-shard "$@")
   array=${array%%;*}
   # After any ending, not only success, so that it can say which shard did not finish.
@@ -46,12 +50,12 @@ submit() {
 }
 
 shard() {
-  local shards=$1 task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID code=0 attempts=3
+  local shards=$1 task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID code=0 timed_out=false
   shift
   "$AUGMILL" run "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards" --jobs "$SLURM_CPUS_PER_TASK" &
   local run=$!
   # SIGUSR1 comes a minute before the time limit. The SIGTERM of scancel is not caught, so a cancelled task stays so.
-  trap 'attempts=100; kill -TERM "$run" || true' USR1
+  trap 'timed_out=true; kill -TERM "$run" || true' USR1
   wait "$run" || code=$?
   # The trap cuts the first wait short.
   if ((code == 128 + $(kill -l USR1))); then
@@ -62,8 +66,13 @@ shard() {
   # Exits 1 and 2 would come again. After any other, a new attempt goes on from where this one was.
   if ((code < 2)); then
     touch "augmill-$task.done"
-  elif ((code > 2 && ${SLURM_RESTART_COUNT:-0} < attempts)); then
-    scontrol requeue "$task"
+  elif ((code > 2)); then
+    # SLURM_RESTART_COUNT counts every requeue, so crashes are counted in a file, one byte each.
+    touch "augmill-$task.crashes"
+    $timed_out || echo >>"augmill-$task.crashes"
+    if (($(wc -c <"augmill-$task.crashes") <= 3 && ${SLURM_RESTART_COUNT:-0} < 100)); then
+      scontrol requeue "$task"
+    fi
   fi
   return "$code"
 }
@@ -74,12 +83,13 @@ merge() {
   for ((task = 0; task < shards; task++)); do
     [[ -e augmill-${array}_$task.done ]] || unfinished+=("$task")
   done
-  rm -f "augmill-${array}"_*.done
+  rm -f "augmill-${array}"_*.done "augmill-${array}"_*.crashes
   ((${#unfinished[@]} == 0)) || refuse "these shards did not finish: ${unfinished[*]}; see augmill-${array}_*.log"
   "$AUGMILL" merge "$output"
 }
 
 case ${1:-} in
+--as-scan) "$AUGMILL" run "${@:2}" --scan-only --jobs "$SLURM_CPUS_PER_TASK" ;;
 --as-shard) shard "${@:2}" ;;
 --as-merge) merge "${@:2}" ;;
 *) submit "$@" ;;

@@ -80,7 +80,7 @@ is_refused() { ! submit "$@" 2>/dev/null && queue_is_empty; }
 
 start_cluster
 cat >recipe.json <<END
-{"version": 2, "copies": 200, "split": {"val": 0.25, "resplit": true}, "tile": {"width": 96, "height": 96},
+{"copies": 200, "split": {"val": 0.25, "resplit": true}, "tile": {"width": 96, "height": 96},
  "pipeline": [{"op": "mosaic", "width": 128, "height": 128}, {"op": "affine", "rotate": [-20, 20]}]}
 END
 call=(recipe.json "$root/samples/shapes/data.yaml" out --to coco)

@@ -8,6 +8,20 @@ else()
   target_link_libraries(catch_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
+# The programs of the tests share one precompiled header, where the library has one too.
+function(share_test_headers target)
+  if(NOT augmill_precompiles)
+    return()
+  endif()
+  get_property(owner GLOBAL PROPERTY augmill_test_headers)
+  if(owner)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  else()
+    target_precompile_headers(${target} PRIVATE <util/precompiled.hpp> <catch.hpp>)
+    set_property(GLOBAL PROPERTY augmill_test_headers ${target})
+  endif()
+endfunction()
+
 # One program for each folder under unit/. A folder's Extra.cmake adds what only that program needs.
 file(GLOB entries CONFIGURE_DEPENDS LIST_DIRECTORIES true "unit/*")
 foreach(folder ${entries})
@@ -15,9 +29,11 @@ foreach(folder ${entries})
     cmake_path(GET folder FILENAME area)
     add_executable(${area}_tests)
     augmill_configure(${area}_tests)
-    augmill_add_folders(${area}_tests "${folder}")
+    share_test_headers(${area}_tests)
+    augmill_add_unit(${area}_tests "${folder}")
     target_include_directories(${area}_tests PRIVATE unit)
-    target_compile_definitions(${area}_tests PRIVATE AUGMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_compile_definitions(${area}_tests PRIVATE AUGMILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+      AUGMILL_ALL_TARGETS=$<STREQUAL:${AUGMILL_SIMD},all>)
     target_link_libraries(${area}_tests PRIVATE augmill_internals opencv_imgproc catch_main)
     target_compile_options(${area}_tests PRIVATE -O0)  # Optimising Catch2's macros takes longer than the tests do.
     set_target_properties(${area}_tests PROPERTIES UNITY_BUILD ON)  # Catch2's header is slow to parse.

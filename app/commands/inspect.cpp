@@ -17,7 +17,7 @@ namespace {
 
 constexpr const char* inspect_examples = R"(Examples:
   augmill inspect data.yaml
-  augmill inspect voc -o report.png        with charts of the classes, the image sizes and the boxes
+  augmill inspect voc -o report.html       a page with charts, and the images of each problem and class
   augmill inspect images --annotations train.json --json
 
 It decodes every image and reads every label.
@@ -36,7 +36,7 @@ struct InspectArguments {
 
 Inspection inspect_aloud(const InspectArguments& arguments, const std::stop_token& stop) {
   InspectOptions options = arguments.options;
-  options.read = parse_recipe(R"({"version": 2})", "inspect", arguments.overrides).input;
+  options.read = parse_recipe("{}", "inspect", arguments.overrides).input;
   options.stop = stop;
   ProgressDisplay display;
   options.on_progress = [&](const Progress& progress) { display.show(progress); };
@@ -72,7 +72,9 @@ void add_inspect(CLI::App& program, Action& chosen) {
   InspectOptions& options = arguments->options;
   CLI::App& command = *program.add_subcommand("inspect", "Say what is in a dataset, and what is wrong with it");
   add_input_arguments(command, arguments->input);
-  add_path(command, "-o,--output", options.chart, "The charts to write: .png, .jpg or .webp")->type_name("FILE");
+  add_path(command, "-o,--output", options.chart,
+           "The report to write: .html, or .png, .jpg or .webp for the charts alone")
+      ->type_name("FILE");
   command.add_flag("--json", arguments->json, "Print everything as JSON");
   command.add_flag("--strict", arguments->strict, "Exit with 1 if there is a warning, too");
   command.add_option("--set", arguments->overrides, "How images are read, as in /input/pages=channels")

@@ -53,7 +53,7 @@ void add_preview(CLI::App& program, Action& chosen) {
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);
   add_target_format(command, options.to);
-  add_path(command, "-o,--output", options.file, "The sheet to write: .jpg, .png or .webp")
+  add_path(command, "-o,--output", options.file, "The sheet to write: .html, .jpg, .png or .webp")
       ->type_name("FILE")
       ->required();
 

@@ -40,6 +40,7 @@ Exit replay_command(const ReplayArguments& arguments) {
   const Replayed replayed =
       replay(arguments.output, arguments.name, arguments.input,
              {.file = arguments.file, .steps = arguments.steps, .device = Device{arguments.device}});
+  if (!replayed.note.empty()) log_warning(printable(replayed.note));
   if (arguments.steps) {
     print_steps(replayed);
   } else if (const auto named = format_by_name(arguments.file.native());

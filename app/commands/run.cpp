@@ -25,14 +25,14 @@ constexpr const char* run_examples = R"(Examples:
   augmill run recipe.json photos out --copies 4 --seed 7
   augmill run detection data.yaml out                      a preset, on a YOLO dataset
   augmill run recipe.json images out --labels coco --annotations train.json
-  augmill run recipe.json voc out --labels auto --to yolo  in another format
-  augmill run recipe.json photos out --set /output/quality=95 --overwrite
+  augmill run recipe.json voc out --to yolo                in another format
+  augmill run recipe.json photos out --set /output/quality=90 --overwrite
 
 Running again brings OUTPUT up to date, and finishes a run that was stopped.
 
 Exit codes:
   0  every input was done
-  1  some inputs failed, and are named; the others were done
+  1  some inputs failed, or a stale output was edited; each is named
   2  the call or the recipe is wrong; nothing was written
   3  the machine stopped the run, as with a full disk; what was written is whole
   130, 143  interrupted; what was written is whole)";
@@ -41,7 +41,7 @@ constexpr const char* convert_examples = R"(Examples:
   augmill convert labelme out --to coco
   augmill convert data.yaml out --to voc
 
-It is a run of a version 2 recipe without steps, so the images keep their bytes, and it has the exit codes of run.
+It is a run of a recipe without steps, so the images keep their bytes, and it has the exit codes of run.
 What the format cannot hold is counted.)";
 
 struct RunArguments {
@@ -72,7 +72,7 @@ std::int64_t parse_memory(const std::string& text) {
   constexpr double most_bytes = 0x1p62;
   double bytes = 0;
   const char* const end = text.data() + text.size();
-  const std::string unit = lowered({std::from_chars(text.data(), end, bytes, std::chars_format::fixed).ptr, end});
+  const std::string unit = to_lower({std::from_chars(text.data(), end, bytes, std::chars_format::fixed).ptr, end});
   for (const std::string prefix : {"k", "m", "g", "t"}) {
     bytes *= 1024;
     const bool is_its_unit = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
@@ -111,10 +111,13 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
 
 // `run recipe.json cat.jpg new.jpg` would make a folder called new.jpg.
 void refuse_image_as_output(const std::filesystem::path& output) {
-  if (output == "-") throw UsageError{"OUTPUT is a folder, and cannot be stdout\n  for a folder called -, give ./-"};
+  if (output == "-")
+    throw UsageError{
+        Diagnostic{.message = "OUTPUT is a folder, and cannot be stdout", .hint = "for a folder called -, give ./-"}};
   if (std::error_code ignored; has_web_format(output.native()) && !std::filesystem::is_directory(output, ignored))
-    throw UsageError{printable(output.native()) +
-                     ": is named as an image, but OUTPUT is a folder\n  if you do mean a folder, end its name with /"};
+    throw UsageError{Diagnostic{.file = printable(output.native()),
+                                .message = "is named as an image, but OUTPUT is a folder",
+                                .hint = "if you do mean a folder, end its name with /"}};
 }
 
 Exit run_command(const RunArguments& arguments) {
@@ -122,19 +125,20 @@ Exit run_command(const RunArguments& arguments) {
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
   if (arguments.verbose) set_verbosity(Verbosity::verbose);
   refuse_image_as_output(arguments.output);
-  const Recipe recipe = arguments.converts_only
-                            ? parse_recipe(R"({"version": 2})", "convert", arguments.recipe.all_overrides())
-                            : arguments.recipe.load();
+  const Recipe recipe = arguments.converts_only ? parse_recipe("{}", "convert", arguments.recipe.all_overrides())
+                                                : arguments.recipe.load();
   const StopSignals signals;
   const Report report = run_aloud(recipe, arguments, signals.token());
-  log_summary(report);
+  if (arguments.options.scan_only)
+    log_info("scanned " + counted(report.summary.inputs, "input"));
+  else
+    log_summary(report);
   if (arguments.json) fmt::print("{}\n", summary_json(report));
   const bool is_too_loud = arguments.strict && !report.warnings.empty();
   if (is_too_loud)
     log_error(fmt::format("--strict: {}{}", counted(std::ssize(report.warnings), "warning"),
                           arguments.quiet ? ", the first of them: " + report.warnings.front() : ""));
-  return signals.received().value_or(report.summary.failed_inputs > 0 || is_too_loud ? Exit::inputs_failed
-                                                                                     : Exit::done);
+  return signals.received().value_or(!report.failures.empty() || is_too_loud ? Exit::inputs_failed : Exit::done);
 }
 
 void add_run_resources(CLI::App& command, RunArguments& arguments) {
@@ -148,6 +152,7 @@ void add_run_resources(CLI::App& command, RunArguments& arguments) {
           "--shard", [&options](const std::string& text) { options.shard = parse_shard(text); },
           "Do part K of N, from 0; `augmill merge` joins the parts")
       ->type_name("K/N");
+  command.add_flag("--scan-only", options.scan_only, "Store what shards need to know of INPUT, and stop");
   add_max_pixels(command, options.max_pixels);
   command
       .add_option_function<std::string>(
@@ -159,8 +164,13 @@ void add_run_resources(CLI::App& command, RunArguments& arguments) {
 void add_run_flags(CLI::App& command, RunArguments& arguments) {
   RunOptions& options = arguments.options;
   for (CLI::Option* flag :
-       {command.add_flag("--overwrite", options.overwrite, "Allow a new recipe, and replace others' files"),
-        command.add_flag("--prune", options.prune, "Delete earlier outputs that are no longer made"),
+       {command.add_flag("--overwrite", options.overwrite, "Allow a new recipe or dataset; replace other files"),
+        command.add_flag_callback(
+            "--prune", [&options] { options.prune = true; }, "Delete stale outputs even if many inputs are gone"),
+        command
+            .add_flag_callback(
+                "--no-prune", [&options] { options.prune = false; }, "Keep earlier outputs that are no longer made")
+            ->excludes("--prune"),
         command.add_flag("--dry-run", options.dry_run, "Say what would be done, and write nothing"),
         command.add_flag("--fail-fast", options.fail_fast, "Stop at the first input that fails"),
         command.add_flag("--strict", arguments.strict, "Exit with 1 if there is a warning")})

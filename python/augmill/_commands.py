@@ -18,7 +18,7 @@ def run(
     shard: tuple[int, int] | None = None,
     device: str = "cpu",
     overwrite: bool = False,
-    prune: bool = False,
+    prune: bool | None = None,
     dry_run: bool = False,
     fail_fast: bool = False,
     max_pixels: int | None = None,
@@ -29,7 +29,7 @@ def run(
 
     The arguments are named as its flags are, with `max_memory` in bytes; `reading` is as for a Loader. To override
     the seed or the copies, pass a `Recipe`. An image that fails does not stop the others: it is listed under
-    "failures", and earns a DataWarning.
+    "failures", and gives a DataWarning. So does an edited file that is no longer made. `prune=False` is `--no-prune`.
     """
     options = filled(
         _native.RunOptions(),
@@ -49,7 +49,7 @@ def run(
     )
     warn(summary["warnings"])
     if failures := summary["failures"]:
-        warn([f"{len(failures)} of the inputs failed, such as {failures[0]['input']}: {failures[0]['error']}"])
+        warn([f"{len(failures)} of the files failed, such as {failures[0]['input']}: {failures[0]['error']}"])
     return summary
 
 

@@ -12,20 +12,58 @@ Array = NDArray[Any]
 IMAGE_TYPES = tuple(map(np.dtype, ("uint8", "int8", "uint16", "int16", "float32")))
 
 
-def as_image(image: ArrayLike) -> Array:
+def as_image(image: ArrayLike, layout: str) -> Array:
+    """With its channels last. `layout` is the recipe's `input.layout`."""
     array = np.asarray(image)
     native = array.dtype.newbyteorder("=")
     if native not in IMAGE_TYPES:
         raise TypeError(f"an image must be an array of 8-bit or 16-bit integers or of float32, not of {array.dtype}")
+    if array.ndim == 3:
+        first, middle, last = array.shape
+        if layout == "channels_first":
+            array = np.moveaxis(array, 0, 2)
+        elif layout == "auto" and last >= 8 and (first <= 4 or first < middle == last or first <= 64 < last):
+            raise _native.UsageError(
+                f"an image of the shape {array.shape} seems to have its channels first\n"
+                '  set input.layout in the recipe to "channels_first", or to "channels_last" if they are last'
+            )
     return np.require(array, native, ["C_CONTIGUOUS", "ALIGNED"])
 
 
-def as_mask(mask: Array) -> Array:
-    if mask.dtype.kind not in "biu":
-        raise TypeError(f"a mask must be an array of integers or booleans, not of {mask.dtype}")
-    if mask.dtype not in (np.uint8, np.uint16) and mask.size and not 0 <= mask.min() <= mask.max() <= 65535:
-        raise _native.UsageError("the values of a mask must be from 0 to 65535")
-    return np.require(mask, np.uint8 if mask.itemsize == 1 else np.uint16, ["C_CONTIGUOUS", "ALIGNED"])
+class MaskCodes:
+    """The library moves masks of 0 to 65,535. Another value, such as -100, is coded as one that is not in use."""
+
+    def __init__(self, mask: Array, fill: int | None) -> None:
+        if mask.dtype.kind not in "biu":
+            raise TypeError(f"a mask must be an array of integers or booleans, not of {mask.dtype}")
+        self._given = mask
+        self._values = self._codes = np.empty(0, mask.dtype)
+        coded, is_narrow = mask, mask.itemsize == 1
+        if mask.dtype not in (np.uint8, np.uint16) and mask.size and not 0 <= mask.min() <= mask.max() <= 65535:
+            outside = (mask < 0) | (mask > 65535)
+            self._values, indexes = np.unique(mask[outside], return_inverse=True)
+            unused = np.setdiff1d(np.arange(256, 65535), np.append(mask[~outside].astype(np.int64), fill or 0))
+            if len(self._values) > len(unused):
+                raise _native.UsageError("a mask may have at most 65,000 different values")
+            self._codes = unused[-len(self._values) :]
+            coded, is_narrow = mask.astype(np.uint16), False
+            coded[outside] = self._codes[indexes]
+        self.coded: Array = np.require(coded, np.uint8 if is_narrow else np.uint16, ["C_CONTIGUOUS", "ALIGNED"])
+
+    def decode(self, moved: Array) -> Array:
+        """With the values, the type and the axes of the given mask."""
+        dtype = self._given.dtype
+        moved = moved.reshape(moved.shape[:2] + self._given.shape[2:])
+        is_code = np.isin(moved, self._codes) if len(self._codes) else None
+        largest = int(moved.max() if is_code is None else moved.max(initial=0, where=~is_code))
+        if largest > (1 if dtype.kind == "b" else np.iinfo(dtype).max):
+            raise _native.UsageError(
+                f"a mask of {dtype} cannot hold the value {largest}\n  give a wider type, or lower labels.mask_fill"
+            )
+        result = moved.astype(dtype, copy=is_code is not None)
+        if is_code is not None:
+            result[is_code] = self._values[np.searchsorted(self._codes, moved[is_code])]
+        return result
 
 
 def as_indexes(name: str, values: ArrayLike) -> list[int]:

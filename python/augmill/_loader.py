@@ -2,6 +2,8 @@
 
 import itertools
 import operator
+import os
+import re
 from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any
@@ -50,8 +52,12 @@ class Loader:
     parts of equal length. An image that fails raises InputError; with `skip_damaged` it earns a DataWarning, and its
     batch is shorter.
 
-    `reading` takes the flags that say how a dataset is read: `labels`, `annotations`, `masks`, `file_column`,
-    `label_column`, `image_suffix`, `mask_suffix`, `labels_in_stored_frame`, `voc_zero_based`, and `pairs`, as in
+    `cache` keeps files, labels and decoded pixels for later epochs, and changes no batch. It is "auto" for a quarter of
+    the free memory, shared among this machine's ranks; False; or a size, such as "8GB" or a number of bytes.
+
+    `reading` takes the flags that say how a dataset is read: `labels`, `images`, `annotations`, `masks`,
+    `file_column`, `label_column`, `group_column`, `box_format`, `image_suffix`, `mask_suffix`,
+    `labels_in_stored_frame` and `voc_zero_based`; the lists `ignore` and `ignore_columns`; and `pairs`, as in
     `{"depth": "maps:nearest"}`.
     """
 
@@ -69,6 +75,7 @@ class Loader:
         skip_damaged: bool = False,
         jobs: int | None = None,
         prefetch: int = 2,
+        cache: str | int | bool = "auto",
         max_pixels: int | None = None,
         **reading: Any,
     ) -> None:
@@ -83,6 +90,8 @@ class Loader:
             skip_damaged=skip_damaged,
             jobs=jobs,
             prefetch=prefetch,
+            cache=cache_bytes(cache),
+            local_world_size=int(os.environ.get("LOCAL_WORLD_SIZE") or 0),
             max_pixels=max_pixels,
         )
         native = Recipe(recipe)._native
@@ -108,38 +117,41 @@ class Loader:
         epoch = self._native.epoch(operator.index(number))
         try:
             while made := epoch.next():
-                images, items, skipped, warnings = made
+                images, columns, skipped, warnings = made
                 warn([*warnings, *(f"skipped {name}: {cause}" for name, cause in skipped)])
-                if items:
-                    yield self._batch(images, items)
+                if columns["names"]:
+                    yield self._batch(images, columns)
         finally:
             del epoch  # A traceback would keep it, and so its threads.
 
-    def _batch(self, images: Array, items: list[dict[str, Any]]) -> Batch:
-        def each(field: str) -> list[Any]:
-            return [item[field] for item in items]
+    def _batch(self, images: Array, columns: dict[str, Any]) -> Batch:
+        names, masks, pairs = columns["names"], columns["masks"], columns["pairs"]
+        spans = list(itertools.pairwise(itertools.accumulate(columns["object_counts"], initial=0)))
 
-        labels: Array | list[Array] = each("labels")
+        def by_image(field: str) -> list[Any]:
+            of_objects = columns[field]
+            return [of_objects[start:end] for start, end in spans]
+
+        labels: Array | list[Array]
         if self._native.task == "one_class":
-            labels = np.array(each("classes"), np.int64)[:, 0]
+            labels = np.array(columns["classes"], np.int64)[:, 0]
         elif self._native.task == "several_classes":
-            labels = [np.array(classes, np.int64) for classes in each("classes")]
+            labels = [np.array(classes, np.int64) for classes in columns["classes"]]
+        else:
+            labels = by_image("labels")
         return Batch(
             images=images,
-            names=each("name"),
+            names=names,
             labels=labels,
-            boxes=each("boxes"),
-            polygons=each("polygons"),
-            keypoints=each("keypoints"),
-            crowd=each("crowd"),
-            weights=self._weights(each("weights")),
-            masks=None if all(mask is None for mask in each("mask")) else stacked("mask", each("mask"), each("name")),
-            pairs={
-                name: stacked(name, [self._laid_out(pairs[name]) for pairs in each("pairs")], each("name"))
-                for name in items[0]["pairs"]
-            },
-            copies=each("copy"),
-            tiles=each("tile"),
+            boxes=by_image("boxes"),
+            polygons=by_image("polygons"),
+            keypoints=by_image("keypoints"),
+            crowd=by_image("crowd"),
+            weights=self._weights(columns["weights"]),
+            masks=None if all(mask is None for mask in masks) else stacked("mask", masks, names),
+            pairs={name: stacked(name, [self._laid_out(one[name]) for one in pairs], names) for name in pairs[0]},
+            copies=columns["copies"],
+            tiles=columns["tiles"],
         )
 
     def _weights(self, of_images: list[dict[int, float]]) -> Array | None:
@@ -152,6 +164,18 @@ class Loader:
 
     def _laid_out(self, image: Array) -> Array:
         return np.moveaxis(np.atleast_3d(image), 2, 0 if self._channels_first else 2)
+
+
+def cache_bytes(cache: str | int | bool) -> int | None:
+    """None stands for "auto". The units are those of --max-memory: KB and KiB are both 1024 bytes."""
+    if cache is True or cache == "auto":
+        return None
+    if isinstance(cache, int | np.integer):
+        return int(cache)
+    size = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?([kmgt])(i?b)?", str(cache).lower())
+    if not size:
+        raise _native.UsageError(f'cache must be "auto", False, or a size such as "8GB", but is {cache!r}')
+    return int(float(size[1]) * 1024 ** (1 + "kmgt".index(size[2])))
 
 
 def stacked(what: str, arrays: list[Any], names: list[str]) -> Array:

@@ -41,6 +41,9 @@ def checked_path(path: StrPath) -> str:
 
 
 def described_input(path: StrPath, pairs: Mapping[str, StrPath] | None = None, **reading: Any) -> _native.Input:
+    for name in ("ignore", "ignore_columns"):
+        if isinstance(reading.get(name), str):
+            reading[name] = [reading[name]]
     source = filled(_native.Input(), path=checked_path(path), **reading)
     for name, place in dict(pairs or {}).items():
         folder = checked_path(place)

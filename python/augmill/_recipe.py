@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._labels import Array, as_image, as_indexes, as_mask, as_objects, with_visibility
+from ._labels import Array, MaskCodes, as_image, as_indexes, as_objects, with_visibility
 from ._options import StrPath, checked_path, warn
 
 PRESETS = Path(__file__).parent / "share" / "augmill" / "configs"
@@ -69,6 +69,9 @@ class Recipe:
             self._native = _native.Recipe.parse(json.dumps(dict(source), default=as_json), overrides)
         else:
             self._native = _native.Recipe.load(recipe_file(source), overrides)
+        settings = self.to_dict()
+        self._input_layout: str = settings["input"].get("layout", "auto")
+        self._mask_fill: int | None = settings["labels"].get("mask_fill")
 
     def to_dict(self) -> dict[str, Any]:
         """An equivalent recipe with its defaults filled in."""
@@ -97,6 +100,8 @@ class Recipe:
     ) -> Augmented:
         """Augments one image, (height, width) or (height, width, channels) in RGB order, with its labels.
 
+        If the recipe's `input.layout` is `channels_first`, the image and its result are (channels, height, width).
+
         `key` and `copy` choose the random values: those that a run draws for that copy of the file with that relative
         path. Without either, each call takes new ones from Python's `random`.
 
@@ -105,14 +110,14 @@ class Recipe:
         or (k, 2 or 3) for the image's own; one that leaves the image gets the visibility 0, or without that column
         NaN. `flip_idx` says which of them swap under a mirror. `classes` are the names that the recipe uses.
         """
-        pixels = as_image(image)
+        pixels = as_image(image, self._input_layout)
         if key is None:
             key = f"{random.getrandbits(64):x}" if copy is None else ""
         if copy is not None and not 0 <= operator.index(copy) < 2**31:
             raise _native.UsageError(f"copy must be a whole number from 0, not {copy}")
         if boxes is not None and np.size(boxes) and 0 < np.max(boxes) <= 1 < min(pixels.shape[:2], default=0):
-            warn(["the boxes seem to be fractions of the image, but are read as pixels"])
-        values = None if mask is None else np.asarray(mask)
+            raise _native.UsageError("the boxes are fractions of the image\n  multiply them by its width and height")
+        codes = None if mask is None else MaskCodes(np.asarray(mask), self._mask_fill)
         points = None if keypoints is None else np.asarray(keypoints, np.float64)
         if points is not None and points.shape == (0,):
             points = points.reshape(0, 2)
@@ -125,7 +130,7 @@ class Recipe:
             pixels,
             [*objects, _native.Object(0, None, [], slots)] if are_loose else objects,
             [] if has_objects or labels is None else as_indexes("labels", labels),
-            None if values is None else as_mask(values),
+            None if codes is None else codes.coded,
             os.fsencode(key),
             operator.index(copy or 0),
             list(classes),
@@ -136,21 +141,20 @@ class Recipe:
         own = slice(-1 if are_loose else None)
         if labels is not None and not has_objects:
             labels = np.reshape(made["classes"], np.shape(labels)).astype(np.int64)
+        result = made["image"][..., None] if made["image"].ndim < pixels.ndim else made["image"]
+        if self._input_layout == "channels_first" and result.ndim == 3 and not self._native.channels_first:
+            result = np.ascontiguousarray(np.moveaxis(result, 2, 0))
         return Augmented(
-            image=made["image"][..., None] if made["image"].ndim < pixels.ndim else made["image"],
+            image=result,
             kept=made["indexes"][own],
             boxes=None if boxes is None and polygons is None else made["boxes"][own],
             labels=None if labels is None else made["labels"][own] if has_objects else np.asarray(labels),
             polygons=None if polygons is None else made["polygons"][own],
             keypoints=None if points is None else keypoints_like(made["keypoints"], points),
-            mask=None if values is None else mask_like(made["mask"], values),
+            mask=None if codes is None else codes.decode(made["mask"]),
         )
 
 
 def keypoints_like(moved: Array, given: Array) -> Array:
     moved = moved[-1] if given.ndim == 2 else moved.reshape(len(moved), given.shape[1], 3)
     return moved if given.shape[-1] == 3 else np.where(moved[..., 2:] > 0, moved[..., :2], np.float32("nan"))
-
-
-def mask_like(moved: Array, given: Array) -> Array:
-    return moved.reshape(moved.shape[:2] + given.shape[2:]).astype(given.dtype, copy=False)

@@ -1,7 +1,12 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <iterator>
 
 #include "arrays.hpp"
 #include "augmill/loader.hpp"
@@ -11,30 +16,51 @@
 namespace augmill::python {
 namespace {
 
-nb::dict item_dict(const BatchItem& item) {
-  nb::dict fields = to_dict(item.labels), pairs;
-  for (const auto& [name, image] : item.pairs) pairs[to_text(name)] = to_numpy(image);
-  fields["pairs"] = pairs;
-  fields["name"] = to_text(item.name);
-  fields["copy"] = item.copy;
-  fields["tile"] = nb::none();
-  if (const auto& tile = item.tile) fields["tile"] = nb::make_tuple(tile->x, tile->y, tile->br().x, tile->br().y);
-  return fields;
+// Each NumPy array takes microseconds to make, so the objects of all images share one set of arrays.
+nb::dict to_columns(std::vector<BatchItem> items) {
+  Labels all;
+  nb::list names, copies, tiles, object_counts, classes, weights, masks, pairs;
+  for (BatchItem& item : items) {
+    names.append(to_text(item.name));
+    copies.append(item.copy);
+    if (const auto& tile = item.tile)
+      tiles.append(nb::make_tuple(tile->x, tile->y, tile->br().x, tile->br().y));
+    else
+      tiles.append(nb::none());
+    object_counts.append(item.labels.objects.size());
+    std::ranges::move(item.labels.objects, std::back_inserter(all.objects));
+    classes.append(item.labels.classes);
+    weights.append(item.labels.weights);
+    masks.append(to_numpy(item.labels.mask));
+    nb::dict images;
+    for (const auto& [name, image] : item.pairs) images[to_text(name)] = to_numpy(image);
+    pairs.append(images);
+  }
+  nb::dict columns = to_dict(all);
+  columns["names"] = names;
+  columns["copies"] = copies;
+  columns["tiles"] = tiles;
+  columns["object_counts"] = object_counts;
+  columns["classes"] = classes;
+  columns["weights"] = weights;
+  columns["masks"] = masks;
+  columns["pairs"] = pairs;
+  return columns;
 }
 
 nb::object next_batch(Epoch& epoch) {
   wait_until([&](auto time) { return epoch.wait_for(time); });
-  const std::optional<Batch> batch = [&] {
+  std::optional<Batch> batch = [&] {
     const GilRelease released;
     return epoch.next();
   }();
   if (!batch) return nb::none();
 
-  nb::list items, skipped;
-  for (const BatchItem& item : batch->items) items.append(item_dict(item));
+  nb::list skipped;
   for (const Failure& failure : batch->skipped)
     skipped.append(nb::make_tuple(to_text(failure.input), to_text(failure.error)));
-  return nb::make_tuple(to_numpy(batch->images), items, skipped, to_texts(batch->warnings));
+  return nb::make_tuple(to_numpy(batch->images), to_columns(std::move(batch->items)), skipped,
+                        to_texts(batch->warnings));
 }
 
 Loader make_loader(const Recipe& recipe, const Input& input, LoaderOptions options) {
@@ -69,6 +95,11 @@ void bind_options(nb::module_& module) {
       .def(nb::init())
       .def_rw("path", &Input::path)
       .def_rw("labels", &Input::format)
+      .def_rw("images", &Input::images)
+      .def_rw("ignore", &Input::ignore)
+      .def_rw("ignore_columns", &Input::ignore_columns)
+      .def_rw("box_format", &Input::box_format)
+      .def_rw("group_column", &Input::group_column)
       .def_rw("annotations", &Input::annotations)
       .def_rw("masks", &Input::masks)
       .def_rw("file_column", &Input::file_column)
@@ -92,6 +123,8 @@ void bind_options(nb::module_& module) {
       .def_rw("skip_damaged", &LoaderOptions::skip_damaged)
       .def_rw("jobs", &LoaderOptions::jobs)
       .def_rw("prefetch", &LoaderOptions::prefetch)
+      .def_rw("cache", &LoaderOptions::cache)
+      .def_rw("local_world_size", &LoaderOptions::local_world_size)
       .def_rw("max_pixels", &LoaderOptions::max_pixels);
 
   nb::class_<RunOptions>(module, "RunOptions")

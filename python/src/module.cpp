@@ -1,11 +1,43 @@
 #include <opencv2/core.hpp>
 
 #include "augmill/error.hpp"
+#include "augmill/input.hpp"
 #include "augmill/version.hpp"
 #include "bindings.hpp"
 
 namespace augmill::python {
 namespace {
+
+// The program prints a command that would be accepted. This is the same in the arguments of Loader, run and inspect.
+std::string retry_arguments(const Diagnostic& diagnostic) {
+  if (!diagnostic.retry) return {};
+  const Input& input = *diagnostic.retry;
+  nb::dict arguments, pairs;
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) arguments[name] = to_text(value);
+  };
+  add("labels", input.format == "auto" ? "" : input.format);
+  add("images", input.images);
+  add("annotations", input.annotations);
+  add("masks", input.masks);
+  add("file_column", input.file_column);
+  add("label_column", input.label_column);
+  add("group_column", input.group_column);
+  add("box_format", input.box_format);
+  for (const ImagePair& pair : input.pairs)
+    pairs[to_text(pair.name)] = to_text(pair.folder.native() + (pair.nearest ? ":nearest" : ""));
+  if (!input.pairs.empty()) arguments["pairs"] = pairs;
+  for (const auto& [name, texts] :
+       {std::pair{"ignore", &input.ignore}, std::pair{"ignore_columns", &input.ignore_columns}}) {
+    nb::list list;
+    for (const std::string& text : *texts) list.append(to_text(text));
+    if (!texts->empty()) arguments[name] = list;
+  }
+  std::string text = std::string{"\n  These arguments should do it: "} + nb::repr(to_text(input.path.native())).c_str();
+  for (const auto& [name, value] : arguments)
+    text.append(", ").append(nb::str(name).c_str()).append("=").append(nb::repr(value).c_str());
+  return text;
+}
 
 // A message may quote bytes that are not UTF-8, which nanobind's own translation would lose.
 template <class Thrown>
@@ -18,7 +50,7 @@ nb::handle bind_error(nb::module_& module, const char* name, nb::handle bases, c
     try {
       std::rethrow_exception(thrown);
     } catch (const Thrown& error) {
-      const std::string_view what = error.what();
+      const std::string what = error.what() + retry_arguments(error.diagnostic());
       const nb::object message =
           nb::steal(PyUnicode_DecodeUTF8(what.data(), static_cast<Py_ssize_t>(what.size()), "backslashreplace"));
       PyErr_SetObject(static_cast<PyObject*>(as), message.ptr());

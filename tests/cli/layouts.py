@@ -6,7 +6,6 @@ import numpy as np
 from label_tools import coco_document, put
 
 FLIP_ONLY = {"pipeline": [{"op": "flip"}]}
-FLIP_2 = {"version": 2, **FLIP_ONLY}
 
 IMAGE = object()
 ROW, FLIPPED_ROW = "0 0.2 0.5 0.2 0.5\n", [[0, 0.8, 0.5, 0.2, 0.5]]

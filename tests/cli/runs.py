@@ -1,10 +1,13 @@
 """What the tests of `augmill run` share: small inputs, and ways to look at an output folder."""
 
 import json
+import os
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 ROTATE = {"pipeline": [{"op": "affine", "rotate": [-30, 30]}]}
@@ -56,3 +59,16 @@ def wait_until(condition, process):
     while not condition():
         assert process.poll() is None, "the run ended first"
         time.sleep(0.001)
+
+
+def share_read(folder, work):
+    """What the programs that `work` calls read, as a fraction of the bytes in a folder."""
+
+    def bytes_read():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    before = bytes_read()
+    work()
+    if "AUGMILL_SANITIZER" in os.environ:
+        pytest.skip("a sanitizer reads files of its own")
+    return (bytes_read() - before) / sum(file.stat().st_size for file in folder.rglob("*.*"))

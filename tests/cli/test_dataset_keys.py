@@ -1,4 +1,4 @@
-"""Recipe version 2: its defaults, and `preprocess`, `classes`, `split` and `balance`."""
+"""The defaults of a recipe, and `preprocess`, `classes`, `split` and `balance`."""
 
 import json
 import math
@@ -41,51 +41,75 @@ def pets(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("settings", "flags", "held_out", "warns"),
-    [
-        ({}, [], 2, True),
-        ({"augment": "all"}, [], 2, False),
-        ({}, ["--augment", "train"], 1, False),
-        ({"version": 2}, [], 1, False),
-        ({"version": 2}, ["--augment", "all"], 2, False),
-    ],
+    ("settings", "flags", "held_out"),
+    [({}, [], 1), ({"version": 1}, [], 1), ({"augment": "all"}, [], 2), ({"version": 2}, ["--augment", "all"], 2)],
 )
-def test_held_out_folders_are_augmented_by_version(augmill, pets, tmp_path, settings, flags, held_out, warns):
-    done = augmill("run", {"copies": 2, "pipeline": [FLIP], **settings}, pets, tmp_path / "out", *flags)
+def test_held_out_folders_are_augmented_only_if_asked(augmill, pets, tmp_path, settings, flags, held_out):
+    augmill("run", {"copies": 2, "pipeline": [FLIP], **settings}, pets, tmp_path / "out", *flags)
     assert sizes_of_folders(tmp_path / "out") == {"train/cat": 4, "train/dog": 2, "Valid/cat": held_out}
-    assert ("--augment train" in done.stderr) == warns
-
-
-def test_version_1_warns_of_the_labels_that_version_2_reads(augmill, tmp_path):
-    write_dataset("dota", tmp_path / "in", random_boxes(1, ["train"]))
-    assert "--labels dota" in augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "one").stderr
-    augmill("run", v2(FLIP), tmp_path / "in", tmp_path / "two", "--strict")
-    assert [len(list((tmp_path / name).rglob("*.txt"))) for name in ("one", "two")] == [0, 1]
 
 
 @pytest.mark.parametrize(("split", "row"), [("val", "0 0.5 0.5 wide 0.1"), ("train", "7 0.5 0.5 0.1 0.1")])
-def test_a_doubtful_label_warns_in_version_1_and_fails_in_version_2(augmill, tmp_path, split, row):
+def test_a_doubtful_label_fails_its_image_in_any_split(augmill, tmp_path, split, row):
     write_dataset("yolo", tmp_path / "in", {("train", "a"): [], ("val", "a"): [], (split, "b"): []})
     put(tmp_path / "in/images/val/a.png", (9, 9))
     put(tmp_path / f"in/labels/{split}/b.txt", row)
-    done = augmill("run", {"pipeline": [FLIP]}, tmp_path / "in/data.yaml", tmp_path / "one", "--json")
-    assert any("b.txt" in warning or "b.png" in warning for warning in summary(done)["warnings"])
-    done = augmill("run", v2(FLIP), tmp_path / "in/data.yaml", tmp_path / "two", "--json", code=1)
+    done = augmill("run", {"pipeline": [FLIP]}, tmp_path / "in/data.yaml", tmp_path / "out", "--json", code=1)
     assert [failure["input"] for failure in summary(done)["failures"]] == [f"images/{split}/b.png"]
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_an_unchanged_image_keeps_its_bytes_in_version_2(augmill, tmp_path, version):
+@pytest.mark.parametrize("output", [{}, {"keep_unchanged": False}])
+def test_an_unchanged_image_keeps_its_bytes(augmill, tmp_path, output):
     original = save_noise(tmp_path / "in/a.jpg", quality=95).read_bytes()
-    augmill("run", {"version": version, "keep_original": True, "pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out")
-    assert ((tmp_path / "out/a.jpg").read_bytes() == original) == (version == 2)
+    augmill("run", {"output": output, "keep_original": True, "pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out")
+    assert ((tmp_path / "out/a.jpg").read_bytes() == original) == (not output)
 
 
-def test_both_versions_draw_the_same(augmill, pets, tmp_path):
-    for version in (1, 2):
-        recipe = {"version": version, "pipeline": [{"op": "affine", "rotate": [-30, 30]}, {"op": "gaussian_noise"}]}
-        augmill("run", recipe, pets, tmp_path / f"v{version}")
-    assert tree(tmp_path / "v1/train") == tree(tmp_path / "v2/train") != tree(pets / "train")
+@pytest.mark.parametrize("extension", ["jpg", "png", "webp", "tif", "bmp"])
+def test_a_truncated_image_fails_though_it_is_only_copied(augmill, tmp_path, extension):
+    for seed, name in enumerate(["train/a", "val/whole", "val/cut"]):
+        file = save_noise(tmp_path / f"in/{name}.{extension}", seed, size=(64, 64))
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 3 // 4] + b"\xff\xd9" * (extension == "jpg"))
+    done = augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", "--json", code=1)
+    assert [failure["input"] for failure in summary(done)["failures"]] == [f"val/cut.{extension}"]
+    assert list(tree(tmp_path / "out/val")) == [f"whole.{extension}"]
+
+
+def test_every_version_means_the_same(augmill, tmp_path):
+    write_dataset("dota", tmp_path / "in", random_boxes(1, ["train", "val"]))
+    steps = [{"op": "affine", "rotate": [-30, 30]}, {"op": "gaussian_noise"}]
+    old = {"version": 1, "labels": {"read_held_out": False}}
+    for name, keys in {"none": {}, "one": old, "two": {"version": 2}}.items():
+        augmill("run", {**keys, "pipeline": steps}, tmp_path / "in", tmp_path / name)
+    assert tree(tmp_path / "none") == tree(tmp_path / "one") == tree(tmp_path / "two")
+    assert len(list((tmp_path / "none").rglob("*.txt"))) == 2
+
+
+def test_a_train_image_that_is_also_held_out_is_skipped(augmill, tmp_path):
+    """These files have one size and the same first 4 KiB, so only their whole content tells them apart."""
+    for name, corner in {"train/a": 1, "train/twin": 2, "val/b": 2, "val/c": 3, "test/d": 3}.items():
+        image = np.zeros((64, 64, 3), np.uint8)
+        image[0, 0] = corner
+        put(tmp_path / f"in/{name}.bmp", image)
+    result = summary(augmill("run", {"copies": 2, "pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out", "--json"))
+    assert set(split_by_input(tmp_path / "out")) == {"train/a.bmp", "val/b.bmp", "val/c.bmp", "test/d.bmp"}
+    assert result["left_out"] == {"duplicate": 1}
+    assert ["val/c.bmp" in warning and "test/d.bmp" in warning for warning in result["warnings"]] == [True]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_split_has_the_folder_of_every_class(augmill, tmp_path, seed):
+    class_folders(tmp_path / "in", {"ant": 1, "bee": 3, "cat": 36})
+    recipe = {"split": {"val": 0.1, "test": 0.1}, "seed": seed}
+    done = augmill("run", recipe, tmp_path / "in", out := tmp_path / "out")
+    assert "allow_empty" in done.stderr
+    assert Counter(split_by_input(out).values()) == {"train": 32, "val": 4, "test": 4}
+    for split in "train", "val", "test":
+        assert sorted(folder.name for folder in (out / split).iterdir()) == ["ant", "bee", "cat"]
+        assert len(list((out / split / "bee").glob("*.png"))) == 1
+    shutil.rmtree(tmp_path / "in/ant")
+    augmill("run", recipe, tmp_path / "in", out, "--strict")
+    assert not list(out.glob("*/ant"))
 
 
 @pytest.mark.parametrize("kind", OBJECT_FORMATS)
@@ -243,12 +267,16 @@ def test_repeat_threshold_follows_the_formula_of_lvis(augmill, tmp_path):
 @pytest.mark.parametrize(
     ("recipe", "flags", "cause"),
     [
-        ({"pipeline": [], "tile": {"width": 4, "height": 4}}, [], "is a key of version 2"),
+        (v2(tile={"width": 4, "height": 4, "keep_empty": 0.5}), ["--labels", "none"], "which tiles are empty"),
         (v2(preprocess=[{"op": "flip", "p": 0.5}]), [], "nothing in preprocess may be"),
         (v2(preprocess=[{"op": "gaussian_noise", "sigma": 3}]), [], "nothing in preprocess may be"),
         (v2(split={"train": 0.8, "val": 0.4}), [], "sum to 1.2"),
         (v2(split={"val": 0.2}), [], '"resplit": true'),
         (v2(split={"val": 0.2, "resplit": True, "group": "("}), [], "not a regular expression"),
+        (v2(split={"val": 0.2, "resplit": True, "group": "(.?)" * 101}), [], "more than 100 parts"),
+        (v2(split={"val": 0.2, "resplit": True, "group": ".*(?=_)"}), [], "no look-ahead"),
+        (v2(split={"val": 0.2, "resplit": True, "group": r"(.)\1"}), [], "no back-references"),
+        (v2(split={"val": 0.2, "resplit": True, "group": r"(\w*)*(\w*)*!"}), [], "matches no path"),
         (v2(split={"val": 0.2, "resplit": True, "group": "video"}), [], "matches no path"),
         (v2(tile={"width": 4, "height": 8, "overlap": 4}), [], "overlap must be less"),
         (v2(classes={"keep": ["cars"]}), [], 'did you mean "car"'),

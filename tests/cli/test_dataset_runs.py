@@ -68,12 +68,14 @@ def test_after_any_change_a_pruned_run_equals_a_fresh_one(augmill, source, tmp_p
         assert tree(tmp_path / "out") == tree(tmp_path / f"fresh{number}")
 
 
-def test_an_image_that_is_left_in_two_splits_earns_a_warning(augmill, tmp_path):
+def test_another_split_leaves_no_image_in_two_splits(augmill, tmp_path):
     class_folders(tmp_path / "in", {"cat": 6, "dog": 6})
     augmill("run", v2(split={"val": 0.5}), tmp_path / "in", tmp_path / "out")
-    done = augmill("run", v2(split={"val": 0.5}, seed=9), tmp_path / "in", tmp_path / "out", "--overwrite", "--json")
-    assert summary(done)["stale"] > 0
-    assert any("--prune" in warning for warning in summary(done)["warnings"])
+    call = "run", v2(split={"val": 0.5}, seed=9), tmp_path / "in"
+    assert "leak" in augmill(*call, tmp_path / "out", "--overwrite", "--no-prune").stderr
+    assert summary(augmill(*call, tmp_path / "out", "--json"))["pruned"] > 0
+    augmill(*call, tmp_path / "fresh")
+    assert tree(tmp_path / "out") == tree(tmp_path / "fresh")
 
 
 def test_another_format_replaces_the_first(augmill, source, tmp_path):

@@ -91,7 +91,9 @@ def test_pages_are_channels_only_when_asked(augmill, tmp_path):
     array = samples("uint16", 5)
     tifffile.imwrite(tmp_path / "a.tif", array.transpose(2, 0, 1), photometric="minisblack")
     assert "input.pages" in refusal(augmill, tmp_path / "a.tif", FLIP)
-    assert_same(made_of(augmill, tmp_path / "a.tif", FLIP, input={"pages": "channels"}), array[:, ::-1])
+    assert_same(
+        made_of(augmill, tmp_path / "a.tif", FLIP, input={"pages": "channels"}), array[:, ::-1].transpose(2, 0, 1)
+    )
     tifffile.imwrite(tmp_path / "a.tif", array[1:, :, 0], append=True)
     assert "differ in size" in refusal(augmill, tmp_path / "a.tif", FLIP, input={"pages": "channels"})
 
@@ -116,14 +118,14 @@ def test_an_overview_is_no_page(augmill, tmp_path):
 @pytest.mark.parametrize(
     ("name", "array", "cause"),
     [
-        ("a.tif", np.zeros((4, 5), "float64"), "64-bit float"),
+        ("a.tif", np.zeros((4, 5), "float64"), "64-bit samples"),
         ("a.tif", np.zeros((4, 5), "float16"), "16-bit float"),
         ("a.tif", np.zeros((4, 5), "complex64"), "complex"),
         ("a.tif", np.zeros((4, 5), "uint32"), "32-bit integer"),
         ("a.tif", np.zeros((4, 5, 65), "uint8"), "64 channels"),
-        ("a.npy", np.zeros((4, 5), "float64"), "'<f8'"),
+        ("a.npy", np.zeros((4, 5), "float64"), "64-bit samples"),
         ("a.npy", np.zeros(4, "uint8"), "shape (4)"),
-        ("a.npy", np.zeros((3, 70, 70), "uint8"), "input.layout"),
+        ("a.npy", np.zeros((70, 70, 70), "uint8"), "input.layout"),
     ],
 )
 def test_what_is_not_read_is_refused_by_name(augmill, tmp_path, name, array, cause):
@@ -246,30 +248,6 @@ def test_modes_keep_the_depth(augmill, tmp_path):
     assert "input.mode" in refusal(augmill, save(tmp_path / "a.tif", samples("uint8", 5)), input={"mode": "rgb"})
 
 
-def test_version_1_reduces_a_16_bit_png_and_says_so(augmill, tmp_path):
-    ramp = np.tile(np.arange(7400, 7800, 10, dtype="uint16"), (20, 1))
-    file = save(tmp_path / "a.png", ramp)
-    assert "input.depth" in augmill("run", {"pipeline": [FLIP]}, file, tmp_path / "cut").stderr
-    assert_same(load(next((tmp_path / "cut").glob("*.png"))), np.round(ramp[:, ::-1] / 257).astype("uint8"))
-    assert "warning" not in augmill("run", {"pipeline": [FLIP], "input": {"depth": 8}}, file, tmp_path / "meant").stderr
-    assert_same(made_of(augmill, file, FLIP, version=1, input={"depth": "keep"}), ramp[:, ::-1])
-    assert_same(through(augmill, ramp, FLIP, version=1), ramp[:, ::-1])
-
-
-def test_lost_transparency_is_counted(augmill, tmp_path):
-    cutout = np.full((20, 40, 4), 255, "uint8")
-    save(tmp_path / "in" / "0-opaque.png", cutout)
-    cutout[..., 3] = 0
-    cutout[5:15, 4:12, 3] = 255
-    save(tmp_path / "in" / "a.png", cutout)
-    save(tmp_path / "in" / "b.tif", cutout.astype("uint16") * 257, photometric="rgb", extrasamples=["unassalpha"])
-    Image.fromarray(cutout).save(tmp_path / "in" / "c.webp")
-    warning = augmill("run", {"pipeline": [FLIP], "copies": 2}, tmp_path / "in", tmp_path / "out").stderr
-    assert "input.alpha" in warning and "3 images, such as a.png" in warning
-    assert (load(tmp_path / "out" / "b_aug0.tif") == 65535).all()
-    assert_same(made_of(augmill, tmp_path / "in" / "a.png", FLIP, input=KEEP_ALPHA), cutout[:, ::-1])
-
-
 def test_dropped_geotiff_tags_earn_a_warning(augmill, tmp_path):
     plain = save(tmp_path / "plain.tif", samples("uint16"))
     placed = save(tmp_path / "placed.tif", samples("uint16"), extratags=[(33550, "d", 3, (10, 10, 0), False)])
@@ -278,8 +256,8 @@ def test_dropped_geotiff_tags_earn_a_warning(augmill, tmp_path):
 
 
 def test_bmp_and_tiff_in_a_yolo_dataset(augmill, tmp_path):
-    for name in ["train/a.jpg", "train/b.bmp", "train/c.tif", "val/v.jpg", "val/w.bmp"]:
-        save_noise(tmp_path / "in/images" / name)
+    for seed, name in enumerate(["train/a.jpg", "train/b.bmp", "train/c.tif", "val/v.jpg", "val/w.bmp"]):
+        save_noise(tmp_path / "in/images" / name, seed)
         label = (tmp_path / "in/labels" / name).with_suffix(".txt")
         label.parent.mkdir(parents=True, exist_ok=True)
         label.write_text("0 0.2 0.5 0.2 0.5\n")
@@ -292,13 +270,10 @@ def test_bmp_and_tiff_in_a_yolo_dataset(augmill, tmp_path):
     assert (tmp_path / "out/images/val/w.bmp").read_bytes() == (tmp_path / "in/images/val/w.bmp").read_bytes()
 
 
-def test_a_tiff_beside_its_jpeg_stops_no_run(augmill, tmp_path):
+def test_a_tiff_beside_its_jpeg_is_an_image_of_its_own(augmill, tmp_path):
     for name in ["a.jpg", "a.tif", "b.bmp", "b.tif"]:
         save_noise(tmp_path / "in" / name)
-    done = augmill(
-        "run", {"pipeline": [FLIP], "output": {"format": "png"}}, tmp_path / "in", tmp_path / "out", "--json"
-    )
-    assert json.loads(done.stdout)["inputs"] == 2 and "a.tif" in done.stderr
+    assert json.loads(augmill("run", recipe(FLIP), tmp_path / "in", tmp_path / "out", "--json").stdout)["written"] == 4
 
 
 def test_masks_in_other_formats_keep_their_values(augmill, tmp_path):
@@ -313,9 +288,11 @@ def test_masks_in_other_formats_keep_their_values(augmill, tmp_path):
     Image.fromarray(ids).save(masks / "gray.bmp")
     expected = dict.fromkeys(["gif", "indexed", "palette", "gray", "turned"], ids)
     save(masks / "turned.tif", ids[::-1, ::-1], extratags=[(274, "H", 1, 3, False)])
-    for dtype in ["uint16", "int32", "uint32", "float32"]:
+    for dtype in ["uint16", "int32", "uint32", "float32", "int64", "uint64", "float64"]:
         expected[dtype] = ids.astype(int) * 16000
         save(masks / f"{dtype}.tif", expected[dtype].astype(dtype))
+    expected["array"] = ids
+    save(masks / "array.npy", ids.astype(">i8"))
     expected["bool"] = ids > 2
     tifffile.imwrite(masks / "bool.tif", ids > 2)
     for name in expected:
@@ -341,18 +318,6 @@ def test_a_stack_under_one_directory_is_not_taken_for_its_first_plane(augmill, t
     assert_same(made_of(augmill, tmp_path / "b.tif"), stack[0])
 
 
-def test_a_no_data_value_earns_a_warning(augmill, tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", np.ones((8, 8), np.int16), extratags=[(42113, "s", 0, "-9999")])
-    assert "no-data value" in augmill("run", recipe(FLIP), tmp_path / "a.tif", tmp_path / "out").stderr
-
-
-def test_version_1_leaves_out_an_array_that_is_no_image(augmill, tmp_path):
-    save(tmp_path / "in/a.png", np.zeros((8, 8), np.uint8))
-    np.save(tmp_path / "in/targets.npy", np.arange(7))
-    assert "targets.npy" in augmill("run", {"pipeline": [FLIP]}, tmp_path / "in", tmp_path / "out").stderr
-    assert [record["input"] for record in manifest(tmp_path / "out")[1]] == ["a.png"]
-
-
 def test_an_array_that_is_a_mask_is_not_called_left_out(augmill, tmp_path):
     save(tmp_path / "in/a.png", np.zeros((8, 8), np.uint8))
     (tmp_path / "in/masks").mkdir()
@@ -362,7 +327,7 @@ def test_an_array_that_is_a_mask_is_not_called_left_out(augmill, tmp_path):
     assert (load(tmp_path / "out/masks/a.png") == 1).all()
 
 
-def test_version_1_fails_a_cut_array_among_images(augmill, tmp_path):
+def test_a_cut_array_among_images_fails(augmill, tmp_path):
     save(tmp_path / "in/a.png", np.zeros((8, 8), np.uint8))
     for name, length in ("data", 5000), ("header", 40):
         file = save(tmp_path / f"in/{name}.npy", np.zeros((100, 100), np.uint8))
@@ -371,10 +336,73 @@ def test_version_1_fails_a_cut_array_among_images(augmill, tmp_path):
     assert "data.npy: truncated" in done.stderr and "header.npy: truncated" in done.stderr
 
 
-@pytest.mark.parametrize("layout", ["channels_first", "channels_last"])
-@pytest.mark.parametrize("shape", [(3, 32, 32), (32, 32, 3), (1, 28, 28), (13, 32, 13)])
-def test_a_small_array_in_the_other_layout_earns_a_warning(augmill, tmp_path, shape, layout):
-    file = save(tmp_path / "a.npy", np.zeros(shape, np.uint8))
-    done = augmill("run", recipe(FLIP, input={"layout": layout}), file, tmp_path / "out")
-    wrong = [(32, 32, 3)] if layout == "channels_first" else [(3, 32, 32), (1, 28, 28)]
-    assert ("input.layout" in done.stderr) == (shape in wrong)
+@pytest.mark.parametrize(
+    ("shape", "axis"),
+    [((3, 32, 20), 2), ((1, 28, 28), 2), ((13, 16, 16), 2), ((9, 7, 70), 2), ((32, 20, 3), 1), ((9, 9, 30), 1)],
+)
+def test_the_layout_of_an_array_is_detected_and_kept(augmill, tmp_path, shape, axis):
+    array = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    file = save(tmp_path / "a.npy", array)
+    assert_same(made_of(augmill, file, FLIP), np.flip(array, axis))
+    assert_same(made_of(augmill, file, FLIP, input={"layout": "channels_first"}), np.flip(array, 2))
+
+
+def nodata_tag(value):
+    return [(42113, "s", 0, str(value))]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "nodata", "channels"), [("int16", -9999, 1), ("float32", -3.4028235e38, 1), ("uint8", 0, 3)]
+)
+def test_no_data_is_never_blended_or_recoloured(augmill, tmp_path, dtype, nodata, channels):
+    image = np.full((20, 40, channels), 100, dtype).squeeze()
+    image[:, :13] = nodata
+    steps = [{"op": "resize", "scale": 0.5}, {"op": "pad", "right": 3}, {"op": "brightness_contrast", "brightness": 0}]
+    steps += [{"op": "cutout", "area": 0.3, "fill_value": 100}] if dtype == "uint8" else []
+    augmill(
+        "run",
+        recipe(*steps),
+        save(tmp_path / "a.tif", image, extratags=nodata_tag(nodata)),
+        tmp_path / "out",
+        "--strict",
+    )
+    with tifffile.TiffFile(tmp_path / "out/a.tif") as file:
+        result, tag = file.asarray(), file.pages[0].tags[42113].value
+    assert np.dtype(dtype).type(float(tag)) == image.flat[0]
+    assert (result[:, :7] == nodata).all() and (result[:, 20:] == nodata).all()
+    assert np.allclose(result[:, 8:20], 100)
+
+
+def test_a_measurement_never_becomes_no_data(augmill, tmp_path):
+    file = save(tmp_path / "a.tif", np.array([[0, 5, 200]], "uint8"), extratags=nodata_tag(0))
+    assert made_of(augmill, file, {"op": "brightness_contrast", "brightness": -20}).tolist() == [[0, 1, 180]]
+
+
+@pytest.mark.parametrize("nodata", [None, -5])
+def test_the_missing_blocks_of_a_sparse_tiff_are_no_data_or_zero(augmill, tmp_path, nodata):
+    tile = samples("int16", size=(16, 16))
+    options = {"shape": (16, 32), "dtype": "int16", "tile": (16, 16), "extratags": nodata_tag(nodata) if nodata else []}
+    tifffile.imwrite(tmp_path / "a.tif", iter([tile, None]), **options)
+    assert_same(made_of(augmill, tmp_path / "a.tif", FLIP), np.hstack([np.full_like(tile, nodata or 0), tile[:, ::-1]]))
+
+
+@pytest.mark.parametrize("kind", TIFF_KINDS)
+def test_a_crop_of_a_tiff_decodes_the_right_blocks(augmill, tmp_path, kind):
+    array = samples("uint8", 3, size=(70, 50))
+    file = save(tmp_path / "a.tif", array, **TIFF_KINDS[kind])
+    assert_same(
+        made_of(augmill, file, {"op": "crop", "x": 19, "y": 16, "width": 45, "height": 33}), array[16:49, 19:64]
+    )
+
+
+def test_tiles_of_a_large_tiff_are_decoded_alone(augmill, tmp_path):
+    def block(index):
+        return np.add.outer(np.arange(1024), np.arange(1024) + index).astype(np.uint8)
+
+    options = {"shape": (1024, 33 * 1024), "dtype": "uint8", "tile": (1024, 1024), "compression": "zlib"}
+    tifffile.imwrite(tmp_path / "a.tif", map(block, range(33)), **options)
+    corner = {"op": "crop", "x": 900, "y": 7, "width": 100, "height": 9}
+    augmill("run", recipe(corner, tile={"width": 1000, "height": 1024}), tmp_path / "a.tif", tmp_path / "out")
+    row = np.hstack([block(index)[7:16] for index in range(33)])
+    for x in range(0, 33000, 1000):
+        assert_same(load(tmp_path / f"out/a_x{x}_y0.tif"), row[:, x + 900 : x + 1000])

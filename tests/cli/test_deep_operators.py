@@ -237,7 +237,7 @@ def test_deep_outputs_are_the_same_for_any_jobs_and_replay(augmill, tmp_path):
     assert (tmp_path / "again.tif").read_bytes() == (tmp_path / "1" / name).read_bytes()
 
 
-def test_noise_that_swamps_a_faint_scan_earns_a_warning(augmill, tmp_path):
+def test_a_step_that_would_erase_a_faint_scan_fails_it(augmill, tmp_path):
     file = save(tmp_path / "a.tif", samples("uint8", size=(300, 300)).astype("uint16"))
     cases = [
         (recipe({"op": "gaussian_noise", "sigma": 2}), True),
@@ -246,5 +246,21 @@ def test_noise_that_swamps_a_faint_scan_earns_a_warning(augmill, tmp_path):
         (recipe({"op": "invert"}), False),
         ("deep", False),
     ]
-    for number, (steps, warns) in enumerate(cases):
-        assert ("swamps" in augmill("run", steps, file, tmp_path / str(number)).stderr) == warns, steps
+    for number, (steps, fails) in enumerate(cases):
+        assert (
+            "input.intensities" in augmill("run", steps, file, tmp_path / str(number), code=int(fails)).stderr
+        ) == fails
+
+
+@pytest.mark.parametrize(("dtype", "low", "span"), [("uint16", 0, 1020), ("int16", -2000, 510), ("float32", 0, 2550)])
+def test_intensities_may_span_the_images_own_range(augmill, dtype, low, span):
+    image = np.tile(low + np.linspace(0, span, 256), (40, 1)).astype(dtype)
+    image[0, 0] = 30000  # A hot pixel is no part of the range.
+    result = through(augmill, image, {"op": "brightness_contrast", "brightness": 51}, input={"intensities": "image"})
+    assert np.allclose(result - image, span / 5, atol=0.5)
+
+
+@pytest.mark.parametrize("op", ["rand_augment", "trivial_augment"])
+def test_a_policy_runs_on_many_channels_in_every_draw(augmill, tmp_path, op):
+    augmill("run", recipe({"op": op}, copies=60), save(tmp_path / "a.tif", samples("uint8", 5)), tmp_path / "out")
+    assert len(list((tmp_path / "out").glob("*.tif"))) == 60

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
-from jobs_of_version_2 import deep_job, labelled_job
+from dataset_jobs import deep_job, labelled_job
 from runs import ROTATE, counts, images, make_images, manifest, save_noise, start, tree, wait_until
 
 
@@ -48,7 +48,7 @@ def paused(program, fault):
     started = []
 
     def begin(*arguments):
-        started.append(start(program, *arguments, env=fault("pause", 8)))
+        started.append(start(program, *arguments, env=fault("pause", 9)))
         assert os.WIFSTOPPED(os.waitpid(started[-1].pid, os.WUNTRACED)[1])
         return started[-1]
 
@@ -98,9 +98,9 @@ def test_a_first_run_recovers_from_a_fault_at_any_call(augmill, fault, call, out
 
 def test_an_update_with_labels_recovers_from_a_kill_at_any_call(augmill, fault, call, photos, out):
     save_noise(photos / "b/deep/3.jpg")
-    for name in "a/0", "b/1", "c/2":
+    for name in "a/0", "b/1", "b/deep/3", "c/2":
         (photos / f"{name}.txt").write_text("0 0.5 0.5 0.4 0.4\n")
-    call += ["--labels", "yolo", "--prune"]
+    call += ["--labels", "yolo"]
     augmill(*call)
     (photos / "a/0.txt").write_text("1 0.5 0.5 0.4 0.4\n")
     shutil.rmtree(photos / "b")
@@ -110,12 +110,49 @@ def test_an_update_with_labels_recovers_from_a_kill_at_any_call(augmill, fault, 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("AUGMILL_SEEDS", "1"))))
 @pytest.mark.parametrize("kind", ["kill", "full"])
 @pytest.mark.parametrize("make_job", [labelled_job, deep_job])
-def test_a_job_of_version_2_recovers_from_a_fault_at_any_call(augmill, fault, out, tmp_path, make_job, kind, seed):
+def test_a_dataset_job_recovers_from_a_fault_at_any_call(augmill, fault, out, tmp_path, make_job, kind, seed):
     recipe, source, *flags = make_job(seed, tmp_path / "in", images=2)
     recipe |= {"copies": 1, "split": {"val": 0.5, "resplit": True}, "tile": {"width": 48, "height": 64}}
     assert (
         recover_from_each_fault(augmill, fault, kind, ["run", recipe, source, out, *flags, "--json", "-j", 1], out) > 15
     )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("AUGMILL_SEEDS", "1"))))
+def test_kills_during_runs_that_delete_stale_files_lose_nothing(augmill, fault, tmp_path, seed):
+    """Each killed run has another split, and starts from what the last one left."""
+    photos, out, chance = make_images(tmp_path / "photos", 9, (8, 8)), tmp_path / "out", random.Random(seed)
+
+    def run(folder, split_seed, **options):
+        recipe = ROTATE | {
+            "seed": split_seed,
+            "copies": 1 + split_seed % 2,
+            "split": {"val": 0.3, "test": split_seed % 3 / 8},
+        }
+        return augmill("run", recipe, photos, folder, "--to=csv", "--overwrite", "-j", 1, **options)
+
+    run(out, 0)
+    (photos / "a/0.jpg").unlink()
+    [edited] = out.rglob("0.jpg")
+    mine = {file: save_noise(file, 99).read_bytes() for file in (edited, edited.with_name("mine.jpg"))}
+    kills = 0
+    while kills < 10:
+        code = run(out, chance.randrange(100), env=fault("kill", chance.randrange(110)), code=None).returncode
+        assert code in (1, -signal.SIGKILL)
+        kills += code != 1
+        assert {file: file.read_bytes() for file in mine} == mine
+    assert run(out, 7, code=1).stderr.count("was edited") == 1
+    for file in mine:
+        file.unlink()
+    run(out, 7)
+    run(tmp_path / "fresh", 7)
+    assert tree(out) == tree(tmp_path / "fresh")
+
+
+def test_a_file_system_that_writes_a_file_only_once_is_named_before_any_work(augmill, fault, call, out):
+    second_write = 3
+    assert "--vfs-cache-mode writes" in augmill(*call, env=fault("closed", second_write), code=3).stderr
+    assert not tree(out)
 
 
 def test_a_killed_merge_can_be_repeated(augmill, fault, call, out, tmp_path):
@@ -250,15 +287,17 @@ def test_a_read_only_output_is_exit_3(augmill, call, out):
     assert "cannot be written: Permission denied" in augmill(*call, code=3, preexec_fn=obey_permissions).stderr
 
 
-def test_an_unreadable_file_or_folder_fails_by_name(augmill, call, photos, out):
-    for name in "a/0.jpg", "b":
-        (photos / name).chmod(0)
-    done = augmill(*call, code=1, preexec_fn=obey_permissions)
+def test_an_unreadable_file_or_folder_is_named_and_loses_no_output(augmill, call, photos, out):
+    augmill(*call)
+    before = images(out)
+    (photos / "a/0.jpg").chmod(0)
+    done = augmill(*call, "--prune", code=1, preexec_fn=obey_permissions)
+    assert counts(done, "failures")[0] == [{"input": "a/0.jpg", "error": "cannot be read: Permission denied"}]
+    (photos / "b").chmod(0)
+    done = augmill(*call, "--prune", code=2, preexec_fn=obey_permissions)
     (photos / "b").chmod(0o755)
-    assert counts(done, "failures")[0] == [
-        {"input": name, "error": "cannot be read: Permission denied"} for name in ("a/0.jpg", "b")
-    ]
-    assert set(images(out)) == {"c/2.jpg"}
+    assert "augmill: b: " in done.stderr
+    assert images(out) == before
 
 
 def test_a_reader_of_the_log_who_leaves_does_not_end_the_run(program, call, out):

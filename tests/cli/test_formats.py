@@ -146,7 +146,8 @@ def test_kinds_of_png(expect_pixels):
             "damaged_metadata": (png(rgb, size, before=damaged), rgb),
             "no_iend": (png(rgb, size)[:-12], rgb),
             "trailer": (png(rgb, size) + b"trailer", rgb),
-        }
+        },
+        depth=8,
     )
 
 
@@ -174,7 +175,7 @@ def test_a_failure_gives_its_cause(read):
         "nothing": (b"", "empty"),
         "page": (b"<html>404</html>", "not an image"),
         "pointer": (b"version https://git-lfs.github.com/spec/v1\n", "not an image: a Git LFS pointer"),
-        "heic": (b"\0\0\0\x18ftypheic\0\0\0\0", "unsupported: HEIC"),
+        "heic": (b"\0\0\0\x18ftypheic\0\0\0\0", "corrupt or truncated HEIC"),
         "twelve_bit": (jpeg[: frame + 4] + b"\x0c" + jpeg[frame + 5 :], "unsupported: 12-bit"),
         "lossless": (jpeg[: frame + 1] + b"\xc3" + jpeg[frame + 2 :], "unsupported: lossless"),
         "huge_jpeg": (jpeg[: frame + 5] + struct.pack(">HH", 65000, 65000) + jpeg[frame + 9 :], "too large"),
@@ -182,7 +183,8 @@ def test_a_failure_gives_its_cause(read):
         "too_few_rows": (png(noise(3), (34, 22)), "truncated"),
         "flipped_bit": (whole_png[:999] + bytes([whole_png[999] ^ 1]) + whole_png[1000:], "corrupt PNG"),
     }
-    cases["GIF"] = (saved(noise(3), "GIF"), "unsupported: GIF")
+    cases["GIF"] = (saved(noise(3), "GIF")[:-99], "corrupt or truncated GIF")
+    cases["AVIF"] = (saved(noise(3), "AVIF")[:-99], "corrupt or truncated HEIC or AVIF")
     cases |= {f"png_{n}": (whole_png[:n], "truncated") for n in (*range(1, 60, 3), 999, -17)}
     cases |= {f"webp_{n}": (webp[:n], "truncated") for n in (*range(12, 60, 3), 300, -2)}
     for name, cause in read({name: data for name, (data, _) in cases.items()}).items():
@@ -234,8 +236,12 @@ def test_a_collection_of_odd_files(read):
     folder = Path(os.environ["AUGMILL_ODD_FILES"])
     rows = csv.DictReader((folder / "cases.tsv").read_text("utf-8").splitlines(), delimiter="\t")
     cases = {row["file"]: row for row in rows if row["verdict"] != "ignore"}
-    for name, got in read({name: (folder / "images" / name).read_bytes() for name in cases}, mode="rgb").items():
+    files = {name: (folder / "images" / name).read_bytes() for name in cases}
+    for name, got in read(files, mode="rgb", depth=8).items():
         case = cases[name]
+        if case["kind"].startswith("unsupported: GIF"):  # The collection has no thumbnail of it.
+            assert np.array_equal(got, Image.open(folder / "images" / name).convert("RGB")), name
+            continue
         if case["verdict"] == "refuse":
             assert isinstance(got, str) and got.startswith(case["kind"].split(":")[0]), name
             continue
@@ -243,3 +249,19 @@ def test_a_collection_of_odd_files(read):
         expected = Image.open(folder / "expected" / Path(name).with_suffix(".png")).convert("RGB")
         thumbnail = Image.fromarray(got).resize(expected.size, Image.Resampling.BOX)
         assert np.abs(np.asarray(thumbnail, int) - np.asarray(expected)).mean() <= 3, name
+
+
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 5}], ids=["plain", "restarts"])
+def test_a_crop_hides_no_damage_that_reaches_its_pixels(augmill, tmp_path, options):
+    random = np.random.default_rng(0)
+    data = saved(random.integers(0, 256, (160, 160, 3), np.uint8), "JPEG", **options)
+    (tmp_path / "in").mkdir()
+    for at in random.integers(700, len(data) // 5, 30):
+        (tmp_path / f"in/{at}.jpg").write_bytes(data[:at] + data[at + 300 :])
+    crop = {"pipeline": [{"op": "crop", "x": 0, "y": 0, "width": 160, "height": 40}]}
+
+    def failures(name, *flags):
+        done = augmill("run", crop, tmp_path / "in", tmp_path / name, "--json", *flags, code=1)
+        return sorted(failure["input"] for failure in json.loads(done.stdout)["failures"])
+
+    assert failures("fast") == failures("exact", "--exact")

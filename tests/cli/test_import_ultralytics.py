@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import yaml
 from operator_tools import outputs
 
 STILL = {"mosaic": 0, "scale": 0, "translate": 0, "fliplr": 0, "hsv_h": 0, "hsv_s": 0, "hsv_v": 0}
@@ -17,7 +18,7 @@ def recipe_of(augmill, **keys):
 def test_the_settings_become_steps_in_the_order_of_training(augmill):
     keys = {"degrees": 10, "shear": 2, "scale": 0.25, "flipud": 0.2, "bgr": 0.1}
     recipe = recipe_of(augmill, task="segment", imgsz=320, lr0=0.01, seed=7, model=None, mosaic=0, **keys)
-    assert (recipe["version"], recipe["seed"], recipe["preprocess"][0]["longer"]) == (2, 7, 320)
+    assert (recipe["seed"], recipe["preprocess"][0]["longer"]) == (7, 320)
     assert recipe["labels"] == {"min_visibility": 0.01, "min_size": 2, "mask_fill": 255}
     assert recipe["pipeline"] == [
         {"op": "pad", "width": 640, "height": 640, "fill_value": 114},
@@ -83,6 +84,20 @@ def test_a_wrong_value_is_named(augmill, text):
     assert f"/{text.split(':')[0]}: expected" in augmill("import", "-", "--skip-unknown", input=text, code=2).stderr
 
 
-def test_a_merge_key_is_refused_and_not_dropped(augmill):
-    text = "base: &b {degrees: 10}\n<<: *b\nmosaic: 0\nfliplr: 0.5\n"
-    assert "merge keys" in augmill("import", "-", input=text, code=2).stderr
+def test_merges_and_repeated_keys_are_read_as_pyyaml_reads_them(augmill):
+    text = "base: &b {degrees: 10, shear: 3}\nmosaic: 0\nfliplr: 0.5\n"
+    text += "x: &x {shear: 2, scale: 0.1}\ny: &y {<<: *x, scale: 0.2}\n<<: [*y, *b]\nfliplr: 0.25\n"
+    written_out = yaml.safe_dump(json.loads(json.dumps(yaml.safe_load(text))))
+    call = ("import", "-", "--skip-unknown")
+    assert augmill(*call, input=text).stdout == augmill(*call, input=written_out).stdout
+
+
+def test_depth_training_mixes_nothing_and_semantic_training_scales_the_shorter_side(augmill, tmp_path):
+    def imported(task):
+        (tmp_path / "args.yaml").write_text(f"task: {task}\nimgsz: 64\nmosaic: 1.0\nmixup: 0.5\ncutmix: 0.5\n")
+        return json.loads(augmill("import", tmp_path / "args.yaml").stdout)
+
+    depth, semantic, mixing = imported("depth"), imported("semantic"), {"mosaic", "mixup", "cutmix"}
+    assert not mixing & {step["op"] for step in depth["pipeline"]}
+    assert mixing <= {step["op"] for step in semantic["pipeline"]}
+    assert (depth["preprocess"][0]["longer"], semantic["preprocess"][0]["shorter"]) == (64, 64)

@@ -17,21 +17,19 @@ def address_cap(megabytes):
     return lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
 
 
-def test_clutter_is_ignored_and_unread_formats_are_counted(augmill, tmp_path):
-    for name in "a.jpg", ".dotted.jpg", "._a.jpg", ".cache/b.jpg", "Thumbs.db", "notes.txt", "c.GIF", "d/e.CR2":
+def test_clutter_is_ignored(augmill, tmp_path):
+    for name in "a.jpg", ".dotted.jpg", "._a.jpg", ".cache/b.jpg", "Thumbs.db", "notes.txt":
         save_noise(tmp_path / "in" / name, format="JPEG")
-    done = augmill("run", ROTATE, tmp_path / "in", tmp_path / "out")
-    assert set(images(tmp_path / "out")) == {"a.jpg", ".dotted.jpg"}
-    assert "left out 2 files in formats" in done.stderr
-    assert "c.GIF" in done.stderr
+    augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", "--strict")
+    assert set(images(tmp_path / "out")) == {"a.jpg"}
 
 
 def test_finding_nothing_is_explained(augmill, tmp_path):
     assert "No such file" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
-    save_noise(tmp_path / "in/a.gif")
-    message = augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
-    assert "no images found" in message
-    assert "a.gif" in message
+    (tmp_path / "in").mkdir()
+    assert "no images found" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
+    save_noise(tmp_path / "in/a.CR2", format="JPEG")
+    assert "a.CR2" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
     assert not (tmp_path / "out").exists()
 
 
@@ -40,9 +38,9 @@ def test_links_are_followed_but_not_round_a_loop(augmill, tmp_path):
     other = save_noise(tmp_path / "other/b.jpg")
     for link, target in {"sub/up": photos, "self": ".", "more": other.parent, "c.jpg": other, "lost": "x"}.items():
         (photos / link).symlink_to(target)
-    done = augmill("run", ROTATE, photos, tmp_path / "out")
+    assert "lost: is a link that leads nowhere" in augmill("run", ROTATE, photos, tmp_path / "out", code=2).stderr
+    augmill("run", ROTATE, photos, tmp_path / "out", "--ignore", "lost")
     assert set(images(tmp_path / "out")) == {"sub/a.jpg", "more/b.jpg", "c.jpg"}
-    assert "nowhere: lost" in done.stderr
 
 
 def test_what_is_no_file_is_reported_and_never_hangs(augmill, tmp_path):
@@ -91,7 +89,7 @@ def test_control_characters_never_reach_the_terminal(augmill, tmp_path):
         (tmp_path / "in" / os.fsdecode(name + b".jpg")).touch()
     done = augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", "--json", code=1)
     lines = done.stderr.removesuffix("\n").split("\n")
-    assert len(lines) == len(ODD_NAMES) + 1
+    assert sum(line.startswith("augmill: ") for line in lines) == len(ODD_NAMES) == len(lines) - 2
     assert all(line.isprintable() and "\ufffd" not in line for line in lines)
     failed = {os.fsencode(failure["input"]) for failure in counts(done, "failures")[0]}
     assert failed == {name + b".jpg" for name in ODD_NAMES}

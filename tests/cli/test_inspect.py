@@ -29,11 +29,15 @@ def test_the_counts_are_those_of_the_files_for_any_jobs(inspect, tmp_path):
         ids = [rng.integers(0, 3, rng.integers(0, 5)) for _ in range(count)]
         for number, own in enumerate(ids):
             files[f"images/{split}/{number}.png"] = IMAGE
-            files[f"labels/{split}/{number}.txt"] = "".join(f"{one} 0.5 0.5 0.1 0.2\n" for one in own)
+            files[f"labels/{split}/{number}.txt"] = "".join(
+                f"{one} 0.{at + 1} 0.5 0.1 0.2\n" for at, one in enumerate(own)
+            )
         classes = collections.Counter(names[one] for one in np.concatenate(ids))
         expected[split] = {"images": count, "objects": classes.total(), "classes": classes}
     report = inspect(files, "-j", 1)
-    assert report == {"format": "yolo", "images": 37, "splits": expected, "problems": [], "warnings": []}
+    assert report == {"format": "yolo", "images": 37, "splits": expected, "problems": [], "warnings": []} | {
+        "notes": report["notes"]
+    }
     before = tree(tmp_path)
     assert inspect({}, "-j", 5) == report
     assert tree(tmp_path) == before
@@ -112,7 +116,7 @@ def test_a_malformed_index_is_a_problem(inspect, files):
 
 
 def test_a_background_image_is_no_problem_and_a_warning_is_one_only_if_strict(inspect):
-    files = YOLO | {"images/train/empty.jpg": IMAGE, "labels/train/a.txt": "0 0.2 0.5 0.2 0.5 0.9"}
+    files = YOLO | {"images/train/empty.jpg": IMAGE, "labels/train/a.txt": "0 0.05 0.5 0.2 0.5"}
     assert len(inspect(files)["warnings"]) == 1
     assert inspect(files, "--strict", code=1)["problems"] == []
 
@@ -129,7 +133,7 @@ def test_the_table_stays_short(augmill, tmp_path):
 
 def test_the_chart_has_a_bar_for_each_class_as_long_as_its_count(inspect, tmp_path):
     files = {"data.yaml": YAML.replace("part", "a, b"), "labels/train/a.txt": ROW * 8 + "1 0.5 0.5 0.1 0.1\n" * 2}
-    inspect(YOLO | files | {"labels/val/v.txt": ROW * 4}, "-o", tmp_path / "chart.png")
+    inspect(YOLO | files | {"labels/val/v.txt": ROW * 4}, "-o", tmp_path / "chart.png", code=1)
     chart = pixels(tmp_path / "chart.png")
 
     def bars(color):

@@ -81,7 +81,7 @@ def test_missing_fields_are_filled_in_and_a_perfect_detection_scores(coco, tmp_p
 
 
 def test_bad_rings_and_empty_boxes_are_dropped_and_counted(coco):
-    annotations = [{**BOX, "segmentation": [[1, 2, 3, 4], SQUARE, [1, 2, 3, 4, 5, 6, 7]]}, {"bbox": [5, 5, 0, 9]}]
+    annotations = [{**BOX, "segmentation": [[1, 2, 3, 4], SQUARE, [1, 2, 3]]}, {"bbox": [5, 5, 0, 9]}]
     result, done = coco(annotations, recipe())
     assert [one["segmentation"] for one in result["annotations"]] == [[SQUARE]]
     assert summary(done)["objects"] == {
@@ -133,7 +133,9 @@ def test_an_object_is_kept_or_dropped_whole(coco):
         return {"segmentation": [ring], "bbox": [x, 10, 10, 20], "keypoints": points}
 
     given = [{**instance(x), "category_id": x} for x in (5, 45, 75)]
-    result, _ = coco(coco_document(given, keypoints=LEFT_RIGHT), recipe(crop(30, 0, 70, 100)))
+    result, _ = coco(
+        coco_document(given, keypoints=LEFT_RIGHT), recipe(crop(30, 0, 70, 100), labels={"require_names": False})
+    )
     for one, x in zip(result["annotations"], (45, 75), strict=True):
         assert one == {**one, **instance(x - 30), "category_id": x, "area": 100, "num_keypoints": 2}
 
@@ -176,6 +178,12 @@ def test_a_mirror_swaps_left_and_right_by_name(coco, names):
     assert coco(document, recipe(FLIP))[0]["annotations"][0]["keypoints"] == [79, 5, 2, 59, 7, 1, 69, 6, 2]
 
 
+def test_a_ring_may_be_a_list_of_points_but_needs_a_y_for_each_x(coco):
+    points = np.reshape(SQUARE, (4, 2)).tolist()
+    assert coco([{**BOX, "segmentation": points}], recipe())[0]["annotations"][0]["segmentation"] == [SQUARE]
+    assert "an x without its y" in coco([{**BOX, "segmentation": [SQUARE[:7]]}], recipe(), code=1)[1].stderr
+
+
 def test_keypoints_that_cannot_be_paired_are_not_mirrored_silently(coco):
     annotation = {**BOX, "keypoints": [20, 5, 2, 30, 6, 1]}
     assert (
@@ -185,7 +193,7 @@ def test_keypoints_that_cannot_be_paired_are_not_mirrored_silently(coco):
     document = coco_document([annotation], keypoints=["L_Eye", "R_Eye"])
     assert coco(document, recipe(FLIP))[0]["annotations"][0]["keypoints"] == [69, 6, 1, 79, 5, 2]
     document = coco_document([annotation], keypoints=["port", "starboard"])
-    assert "flip_idx" in coco(document, recipe(FLIP))[1].stderr
+    assert "flip_idx" in coco(document, recipe(FLIP), code=2)[1].stderr
     document["categories"][0]["flip_idx"] = [1, 0]
     assert coco(document, recipe(FLIP))[0]["annotations"][0]["keypoints"] == [69, 6, 1, 79, 5, 2]
 
@@ -241,7 +249,7 @@ def test_lines_are_counted_far_into_a_file(coco):
 
 
 def test_a_syntax_error_gives_its_line(coco):
-    assert "line 2" in coco('{"images": [{"file_name": "a.png"},\n]}', recipe(), code=2)[1].stderr
+    assert "set.json:2: is not JSON" in coco('{"images": [{"file_name": "a.png"},\n]}', recipe(), code=2)[1].stderr
 
 
 def test_a_swapped_size_means_the_stored_frame(coco, tmp_path):
@@ -277,7 +285,7 @@ def test_an_area_stays_with_its_object_unless_it_is_that_of_the_box(coco):
         assert [one["area"] for one in coco([crowd, triangle], steps)[0]["annotations"]] == areas
 
 
-@pytest.mark.parametrize("angle", [0.0, 30.0])
-def test_a_rotated_box_earns_a_warning(coco, angle):
-    _, done = coco([{**BOX, "attributes": {"rotation": angle}}], recipe(FLIP))
-    assert len(summary(done)["warnings"]) == bool(angle)
+def test_boxes_are_upright_where_no_rotation_is_set(coco):
+    result, _ = coco([{**BOX, "attributes": {"rotation": 0.0}}], recipe({"op": "affine", "rotate": 10}))
+    [written] = result["annotations"]
+    assert written["attributes"] == {"rotation": 0} and written["bbox"][2] > 36

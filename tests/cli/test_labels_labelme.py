@@ -117,16 +117,11 @@ def test_a_later_shape_lies_on_top_in_a_mask(run, tmp_path):
     assert summary(done)["objects"]["dropped_covered"] == 1
 
 
-def test_labelmes_special_labels_earn_a_warning_in_another_format(run):
-    done, _ = run([shape("__ignore__", "polygon", TRIANGLE), shape("a", "polygon", TRIANGLE)], v2(), "--to", "yolo")
-    assert '"drop": ["__ignore__"]' in summary(done)["warnings"][0]
-
-
 @pytest.mark.parametrize(
     ("shapes", "fields", "cause"),
     [
-        ([shape("a", "cuboid", TRIANGLE)], {}, 'a.json: shape 1: has the shape_type "cuboid"'),
-        ([shape("a", "point", [[1, 1]]), shape(None, "point", [[1, 1]])], {}, "a.json: shape 2: has no label"),
+        ([shape("a", "cuboid", TRIANGLE)], {}, 'shape 1: has the shape_type "cuboid"'),
+        ([shape("a", "point", [[1, 1]]), shape(None, "point", [[1, 1]])], {}, "shape 2: has no label"),
         ([shape("a", "polygon", [[1, 2], [3], [4, 5]])], {}, "point 2 is not two numbers"),
         ([shape("a", "rectangle", TRIANGLE)], {}, "has 3 points, but a rectangle has 2"),
         ([shape("a", "mask", [[1, 1], [5, 5]], mask="AAAA")], {}, "its mask is not a PNG"),
@@ -136,7 +131,7 @@ def test_labelmes_special_labels_earn_a_warning_in_another_format(run):
 )
 def test_a_malformed_file_fails_its_image(run, shapes, fields, cause):
     done, written = run(shapes, v2(), code=1, **fields)
-    assert cause in done.stderr
+    assert cause in done.stderr and "a.json:" in done.stderr
     assert written is None
 
 

@@ -9,16 +9,26 @@ from label_tools import pixels, put
 from PIL import Image
 
 NAMES = ["sky", "road", "car"]
+FLIP = {"pipeline": [{"op": "flip"}]}
+PAD = {"pipeline": [{"op": "pad", "left": 2}]}
 
 
-def lay_out(folder, values, legend=None):
-    """One image whose mask has a band for each value, each wider than the one before."""
-    row = np.repeat(np.array(values, np.uint8), [4 * (band + 1) for band in range(len(values))])
-    put(folder / "images/train/a.png", (len(row), 8))
-    put(folder / "masks/train/a.png", np.tile(row, (8, 1)))
+def bands(values):
+    """A band for each value or colour, each 4 px wider than the one before."""
+    row = np.repeat(np.array(values, np.uint8), [4 * (band + 1) for band in range(len(values))], axis=0)
+    return np.repeat(row[None], 8, axis=0)
+
+
+def lay_out(folder, values, legend=None, name="a", file="classes.txt"):
+    mask = put(folder / f"masks/train/{name}.png", bands(values))
+    put(folder / f"images/train/{name}.png", Image.open(mask).size)
     if legend is not None:
-        put(folder / "classes.txt", legend)
+        put(folder / file, legend)
     return folder
+
+
+def semantic(folder, values, keys):
+    return lay_out(folder, values, f"train: images/train\nmasks_dir: masks\n{keys}\n", file="data.yaml")
 
 
 def widths(folder):
@@ -28,62 +38,139 @@ def widths(folder):
 
 
 @pytest.mark.parametrize(
-    "legend",
+    ("file", "legend"),
     [
-        *[f"{first}\nroad\ncar\n" for first in ("background", "_background_", "BG", "void", "unlabeled")],
-        "1: road\ncar\n",
-        "00: background\n01: road\n02: car\n",
-        "1: road\r\n2: car\r\n",
-        "0: background\n1: road\n2: car\n",
+        *[("classes.txt", f"{first}\nroad\ncar\n") for first in ("_background_", "BG", "void")],
+        ("classes.txt", "road\ncar\n"),
+        ("classes.txt", "1: road\ncar\n"),
+        ("classes.txt", "background, road, car"),
+        ("classes.txt", "\ufeff# my classes\r\n02: car \r\n\r\n01: road\r\n"),
+        ("class_names.txt", "__ignore__\n_background_\nroad\ncar\n"),
+        ("meta/Labels.TXT", "ID Name\n0 - background\n1 - road\n2 - car\n"),
+        ("masks/label_map.txt", "road = 1\ncar = 2\n"),
+        ("classes.csv", "Street scenes;\nClass Name;Class ID\ncar;2\nroad;1\n"),
+        ("objectInfo150.txt", "Idx\tRatio\tTrain\tVal\tName\n1\t0.15\t11\t3\troad\n2\t0.1\t6\t2\tcar\n"),
+        ("dataset.json", '{"labels": {"0": "background", "1": "road", "2": "car"}, "numTraining": 1}'),
+        ("config.json", '{"depth": 3, "id2label": {"0": "unlabeled", "1": "road", "2": "car"}}'),
+        ("classes.json", '[{"id": 2, "name": "car"}, {"id": 1, "name": "road"}]'),
     ],
 )
-def test_a_legend_that_says_where_it_starts_needs_no_warning(augmill, tmp_path, legend):
-    augmill("convert", lay_out(tmp_path / "in", [0, 1, 2], legend), tmp_path / "out", "--to", "coco", "--strict")
+def test_a_legend_is_read_as_people_save_it(augmill, tmp_path, file, legend):
+    source = lay_out(tmp_path / "in", [0, 1, 2], legend, file=file)
+    augmill("convert", source, tmp_path / "out", "--to", "coco", "--strict")
     assert widths(tmp_path / "out") == {"road": 8, "car": 12}
 
 
-def test_a_bare_list_counts_from_1_where_a_mask_has_its_last_value(augmill, tmp_path):
-    source = lay_out(tmp_path / "in", [0, 1, 2], "road\ncar\n")
-    assert '"1: road"' in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
-    assert widths(tmp_path / "out") == {"road": 8, "car": 12}
-    assert '"1: road"' in augmill("inspect", source).stderr
-
-
-def test_a_bare_list_that_no_mask_bears_out_is_refused_where_names_matter(augmill, tmp_path):
-    source = lay_out(tmp_path / "in", [0, 1, 2], "\n".join(NAMES))
-    flip = {"version": 2, "pipeline": [{"op": "flip"}]}
-    swap = flip | {"labels": {"mirror_pairs": [["road", "car"]]}}
-    assert '"0: sky"' in augmill("convert", source, tmp_path / "out", "--to", "coco", code=2).stderr
-    assert '"0: sky"' in augmill("run", swap, source, tmp_path / "out", code=2).stderr
-    augmill("run", flip, source, tmp_path / "flipped", "--strict")
-    assert '"0: sky"' in augmill("convert", source, tmp_path / "masks", "--to", "masks").stderr
-    assert (tmp_path / "masks/classes.txt").read_text().split() == NAMES
-    put(source / "classes.txt", "0: " + "\n".join(NAMES))
-    augmill("convert", source, tmp_path / "out", "--to", "coco")
-    assert widths(tmp_path / "out") == {"road": 8, "car": 12}
-
-
-def test_a_number_out_of_its_place_leaves_the_values_unnamed(augmill, tmp_path):
-    source = lay_out(tmp_path / "in", [0, 1, 3], "0: sky\n1: road\n3: car\n")
-    assert '"3: car"' in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
-    assert widths(tmp_path / "out") == {"1": 8, "3": 12}
-
-
-@pytest.mark.parametrize("names", [["none", "mild"], ["1:1 mix", "2:1 mix"]])
-def test_names_that_only_seem_to_say_where_they_start(augmill, tmp_path, names):
+@pytest.mark.parametrize("names", [["none", "mild"], ["1:1 mix", "2:1 mix"], ["grade 2", "grade 1"]])
+def test_names_that_only_seem_to_state_their_values(augmill, tmp_path, names):
     augmill("convert", lay_out(tmp_path / "in", [0, 1, 2], "\n".join(names)), tmp_path / "out", "--to", "coco")
     assert widths(tmp_path / "out") == dict(zip(names, [8, 12], strict=True))
 
 
-def test_a_value_past_the_legend_earns_a_warning(augmill, tmp_path):
-    source = lay_out(tmp_path / "in", [0, 1, 2], "void\ncrack\n")
-    assert 'gives "void" the value 0' in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
+@pytest.mark.parametrize("legend", ["0: land\n1: water\n", "no_water\nwater\n"])
+def test_white_is_the_second_of_two_names(augmill, tmp_path, legend):
+    augmill("convert", lay_out(tmp_path / "in", [0, 255], legend), tmp_path / "out", "--to", "coco", "--strict")
+    assert widths(tmp_path / "out") == {"water": 8}
 
 
-def test_an_ignored_class_keeps_its_value_unless_it_comes_first(augmill, tmp_path):
-    source = lay_out(tmp_path / "in", [0, 1, 2], "__ignore__\n_background_\n__ignore__\ncar\n")
-    augmill("convert", source, tmp_path / "out", "--to", "coco")
-    assert widths(tmp_path / "out") == {"__ignore__": 8, "car": 12}
+@pytest.mark.parametrize(
+    ("values", "legend"), [([0, 255], "cat\ndog\n"), ([0, 255], "0: a\n1: b\n2: c\n"), ([0, 128, 255], "bg\ndisc\ncup")]
+)
+def test_levels_that_a_legend_does_not_name_are_not_void(augmill, tmp_path, values, legend):
+    source = lay_out(tmp_path / "in", values, legend)
+    assert '"255: ' in augmill("convert", source, tmp_path / "out", "--to", "coco", code=2).stderr
+    augmill("run", PAD, source, tmp_path / "padded")
+    assert not pixels(tmp_path / "padded/masks/train/a.png")[:, :2].any()
+
+
+def test_a_class_at_0_makes_objects_and_borders_are_void(augmill, tmp_path):
+    source = lay_out(tmp_path / "in", [0, 1, 2], "\n".join(NAMES))
+    augmill("convert", source, tmp_path / "out", "--to", "coco", "--strict")
+    assert widths(tmp_path / "out") == {"sky": 4, "road": 8, "car": 12}
+    augmill("run", PAD, source, tmp_path / "padded", "--strict")
+    assert pixels(tmp_path / "padded/masks/train/a.png")[0, :3].tolist() == [255, 255, 0]
+
+
+@pytest.mark.parametrize(
+    ("values", "legend", "hint"),
+    [
+        ([0, 1], "\n".join(NAMES), '"0: sky"'),
+        ([0, 1, 2], "0: sky\n1: road\n", "number the classes from 1"),
+        ([0, 255], "background\nroad\ncar\n", '"255: car"'),
+        ([0, 1], "1: road\n1: car\n", "classes.txt:2"),
+        ([0, 1], "background\ncaf\xe9\n".encode("latin-1"), "UTF-8"),
+    ],
+)
+def test_a_legend_in_doubt_is_refused_where_names_matter(augmill, tmp_path, values, legend, hint):
+    source = lay_out(tmp_path / "in", values, legend)
+    assert hint in augmill("convert", source, tmp_path / "out", "--to", "coco", code=2).stderr
+    assert not (tmp_path / "out").exists()
+    assert hint in augmill("inspect", source, code=None).stderr
+    augmill("run", FLIP, source, tmp_path / "flipped")
+    assert np.array_equal(pixels(tmp_path / "flipped/masks/train/a.png"), bands(values)[:, ::-1])
+
+
+def test_a_mask_with_a_value_that_has_no_name_fails(augmill, tmp_path):
+    lay_out(tmp_path / "in", [0, 1, 3], name="b")
+    source = lay_out(tmp_path / "in", [0, 1, 255], "background\nroad\ncar\n")
+    done = augmill("convert", source, tmp_path / "out", "--to", "coco", code=1)
+    assert "masks/train/b.png: has the value 3" in done.stderr
+    assert widths(tmp_path / "out") == {"road": 8}
+
+
+def test_a_mask_that_contradicts_the_survey_fails_and_is_never_misread(augmill, tmp_path):
+    for number in range(40):
+        lay_out(tmp_path / "in", [0, 255], name=f"{number:02}")
+    lay_out(tmp_path / "in", [0, 1, 2, 255], name="17")
+    done = augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "coco", code=1)
+    assert "17.png: has the value 1, but the other masks are black and white" in done.stderr
+
+
+def test_shapes_in_the_alpha_channel_are_not_taken_for_a_blank_mask(augmill, tmp_path):
+    source = lay_out(tmp_path / "in", [(0, 0, 0, 0), (0, 0, 0, 255)])
+    assert "alpha channel" in augmill("convert", source, tmp_path / "out", "--to", "coco", code=1).stderr
+
+
+def test_masks_that_number_many_objects_get_new_numbers_in_a_border(augmill, tmp_path):
+    numbers = np.kron(np.arange(1, 31).reshape(5, 6), np.pad(np.ones((4, 4)), 2)).astype(np.uint8)
+    put(tmp_path / "in/images/a.png", (48, 40))
+    put(tmp_path / "in/masks/a.png", numbers)
+    augmill("run", {"pipeline": [{"op": "pad", "left": 16, "fill_mode": "reflect"}]}, tmp_path / "in", tmp_path / "out")
+    assert np.bincount(pixels(tmp_path / "out/masks/a.png").ravel())[1:].tolist() == [16] * 40
+
+
+def test_one_white_area_among_blank_masks_is_found(augmill, tmp_path):
+    for number in range(70):
+        lay_out(tmp_path / "in", [0, 255 if number == 17 else 0], name=f"{number:02}")
+    augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "coco")
+    assert widths(tmp_path / "out") == {"255": 8}
+
+
+def test_255_beside_masks_of_1_is_not_guessed(augmill, tmp_path):
+    source = lay_out(lay_out(tmp_path / "in", [0, 1]), [0, 255], name="b")
+    assert "b.png: has the value 255" in augmill("convert", source, tmp_path / "out", "--to", "coco", code=1).stderr
+    put(source / "classes.txt", "1: cell\n255: cell\n")
+    augmill("convert", source, tmp_path / "out", "--to", "yolo")
+    assert [(tmp_path / f"out/labels/train/{name}.txt").read_text()[0] for name in "ab"] == ["0", "0"]
+
+
+@pytest.mark.parametrize(
+    ("values", "objects", "fill"),
+    [
+        ([0, 255], {"255": 8}, 0),
+        ([0, 1, 2], {"1": 8, "2": 12}, 0),
+        ([0, 1, 255], {"1": 8}, 255),
+        ([0, 1, 253, 255], {"1": 8, "253": 12}, 255),
+        ([0, 128, 255], {"128": 8, "255": 12}, 0),
+        ([(0, 0, 0), (255, 0, 0), (255, 255, 255)], {"#ff0000": 8, "#ffffff": 12}, 0),
+    ],
+)
+def test_masks_without_a_legend(augmill, tmp_path, values, objects, fill):
+    augmill("run", PAD, lay_out(tmp_path / "in", values), tmp_path / "out", "--to", "coco", "--strict")
+    assert widths(tmp_path / "out") == objects
+    assert (pixels(tmp_path / "out/masks/train/a.png")[:, :2] == fill).all()
+    augmill("run", PAD | {"labels": {"mask_fill": 7}}, tmp_path / "in", tmp_path / "given")
+    assert (pixels(tmp_path / "given/masks/train/a.png")[:, :2] == 7).all()
 
 
 def test_roboflows_table_names_the_values(augmill, tmp_path):
@@ -101,24 +188,71 @@ def test_roboflows_table_names_the_values(augmill, tmp_path):
     assert widths(tmp_path / "again") == {"road": 8, "car": 12}
 
     put(tmp_path / "in/valid/_classes.csv", table.replace("car", "bus"))
-    assert "valid/_classes.csv" in augmill("convert", tmp_path / "in", tmp_path / "no", "--to", "coco").stderr
-    assert widths(tmp_path / "no") == {"1": 8, "2": 12}
+    assert "valid/_classes.csv" in augmill("convert", tmp_path / "in", tmp_path / "no", "--to", "coco", code=2).stderr
 
 
 @pytest.mark.parametrize("first", ["sky", "bg"])
 def test_the_names_of_a_semantic_set_survive_a_conversion(augmill, tmp_path, first):
-    source = lay_out(tmp_path / "in", [0, 1, 2])
-    put(source / "data.yaml", f"train: images/train\nmasks_dir: masks\nnames: [{first}, road, car]\n")
+    source = semantic(tmp_path / "in", [0, 1, 2], f"names: [{first}, road, car]")
+    objects = {"sky": 4} if first == "sky" else {}
     augmill("convert", source, tmp_path / "masks", "--to", "masks")
-    augmill("convert", tmp_path / "masks", tmp_path / "coco", "--to", "coco")
-    assert widths(tmp_path / "coco") == {"road": 8, "car": 12}
+    augmill("convert", tmp_path / "masks", tmp_path / "coco", "--to", "coco", "--strict")
+    assert widths(tmp_path / "coco") == objects | {"road": 8, "car": 12}
 
     augmill("convert", source, tmp_path / "yolo", "--to", "yolo-seg")
     config = yaml.safe_load((tmp_path / "yolo/data.yaml").read_text())
-    assert config["names"] == {0: "road", 1: "car"} and "masks_dir" not in config
+    assert list(config["names"].values()) == [*objects, "road", "car"] and ("masks_dir" in config) == bool(objects)
 
-    augmill("run", {"version": 2, "split": {"val": 0.1}}, source, tmp_path / "split")
-    assert yaml.safe_load((tmp_path / "split/data.yaml").read_text())["masks_dir"] == "masks"
+    augmill("run", PAD, source, tmp_path / "padded")
+    assert pixels(tmp_path / "padded/masks/train/a.png")[0, 0] == 255
+
+
+def test_label_mapping_is_kept_only_while_it_is_true(augmill, tmp_path):
+    mapping = {-1: "ignore_label", 0: "ignore_label", 7: 0, 8: 0, 26: 1, 28: 2}
+    source = semantic(tmp_path / "in", [0, 7, 26, 28], f"names: [road, car, bus]\nlabel_mapping: {mapping}")
+    lay_out(source, [0], name="b")
+    everything = {"road": 8, "car": 12, "bus": 16}
+    for name, steps, flags, objects in [
+        ("flip", FLIP, (), everything),
+        ("split", {"split": {"train": 1}}, (), everything),
+        ("masks", FLIP, ("--to", "masks"), everything),
+        ("yolo", FLIP, ("--to", "yolo-seg"), everything),
+        ("drop", {"classes": {"drop": ["car"]}}, (), {"road": 8, "bus": 16}),
+    ]:
+        augmill("run", steps, source, tmp_path / name, *flags)
+        if name != "masks":
+            config = yaml.safe_load((tmp_path / name / "data.yaml").read_text())
+            assert config.get("label_mapping") == (mapping if name in ("flip", "split") else None)
+        augmill("convert", tmp_path / name, tmp_path / f"{name}-coco", "--to", "coco")
+        assert {key: round(width) for key, width in widths(tmp_path / f"{name}-coco").items()} == objects
+    assert np.array_equal(pixels(tmp_path / "drop/masks/train/a.png"), bands([255, 0, 255, 1]))
+
+
+def test_classes_maps_the_values_of_masks(augmill, tmp_path):
+    source = lay_out(tmp_path / "in", [0, 1, 2, 3, 255], "background\nroad\ncar\nbus\n")
+    rules = {"classes": {"rename": {"car": "vehicle", "bus": "vehicle"}, "drop": ["road"]}}
+    augmill("run", rules, source, tmp_path / "alone", "--strict")
+    put(source / "labels/train/a.txt", "1 0.5 0.5 0.2 0.2")
+    put(source / "data.yaml", "train: images/train\nnames: [road, car, bus]\n")
+    assert "masks/classes.txt" in augmill("run", rules, source, tmp_path / "no", code=2).stderr
+    (source / "classes.txt").rename(source / "masks/classes.txt")
+    augmill("run", rules, source, tmp_path / "beside", "--strict")
+    for out, legend in ("alone", "classes.txt"), ("beside", "masks/classes.txt"):
+        assert np.array_equal(pixels(tmp_path / out / "masks/train/a.png"), bands([0, 0, 1, 1, 255]))
+        assert (tmp_path / out / legend).read_text() == "background\nvehicle\n"
+
+
+def test_labelmes_shapes_without_a_class_are_painted_as_void_and_background(augmill, tmp_path):
+    boxes = {"cat": (0, 12), "_background_": (4, 8), "__ignore__": (16, 20)}
+    shapes = [
+        {"label": label, "shape_type": "rectangle", "points": [[left, 0], [right, 8]]}
+        for label, (left, right) in boxes.items()
+    ]
+    put(tmp_path / "in/a.png", (24, 8))
+    put(tmp_path / "in/a.json", json.dumps({"shapes": shapes, "imagePath": "a.png"}))
+    augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "masks")
+    assert pixels(tmp_path / "out/masks/train/a.png")[4, 2::4].tolist() == [1, 0, 1, 0, 255, 0]
+    assert (tmp_path / "out/classes.txt").read_text() == "background\ncat\n"
 
 
 COLORS = {"road": (128, 0, 0), "background": (0, 0, 0), "car": (0, 0, 255)}
@@ -162,18 +296,17 @@ def test_cvats_masks_become_objects_of_their_classes(augmill, tmp_path, kind):
 
 def test_a_palette_that_contradicts_the_legend_fails_where_classes_matter(augmill, tmp_path):
     source = lay_out_cvat(tmp_path / "in", "reordered")
-    flip = {"version": 2, "pipeline": [{"op": "flip"}]}
     cause = 'its value 1 has the colour of "car"'
     for to in "coco", "masks":
         assert cause in augmill("convert", source, tmp_path / to, "--to", to, code=1).stderr
-    swap = flip | {"labels": {"mirror_pairs": [["road", "car"]]}}
+    swap = FLIP | {"labels": {"mirror_pairs": [["road", "car"]]}}
     assert cause in augmill("run", swap, source, tmp_path / "swapped", code=1).stderr
     assert (
         cause
         in augmill("run", {"version": 2, "pipeline": [{"op": "cutmix"}]}, source, tmp_path / "mixed", code=1).stderr
     )
     assert cause in augmill("inspect", source, code=1).stdout
-    augmill("run", flip, source, tmp_path / "flipped", "--strict")
+    augmill("run", FLIP, source, tmp_path / "flipped", "--strict")
 
 
 def test_a_rerun_follows_the_colours_of_the_legend(augmill, tmp_path):
@@ -185,11 +318,10 @@ def test_a_rerun_follows_the_colours_of_the_legend(augmill, tmp_path):
 
 
 @pytest.mark.parametrize("change", [{"car": (9, 9, 9)}, {"bus": COLORS["car"]}])
-def test_a_colour_of_no_class_or_of_two_is_reported(augmill, tmp_path, change):
+def test_a_colour_of_no_class_or_of_two_fails_its_mask(augmill, tmp_path, change):
     source = lay_out_cvat(tmp_path / "in", "rgb", COLORS | change)
-    assert "a colour that its legend" in augmill("convert", source, tmp_path / "out", "--to", "coco").stderr
-    assert widths(tmp_path / "out") == {"road": 8, "#0000ff": 12}
-    assert "#0000ff in its mask has no name" in augmill("inspect", source, code=1).stdout
+    assert "#0000ff, which labelmap.txt" in augmill("convert", source, tmp_path / "out", "--to", "coco", code=1).stderr
+    assert "#0000ff, which labelmap.txt" in augmill("inspect", source, code=1).stdout
 
 
 def test_masks_of_instances_alone_make_no_labels(augmill, tmp_path):
@@ -198,7 +330,16 @@ def test_masks_of_instances_alone_make_no_labels(augmill, tmp_path):
     put(source / "SegmentationObject/b.png", np.ones((8, 24), np.uint8))
     done = augmill("convert", source, tmp_path / "out", "--to", "coco", code=1)
     assert "b.png" in done.stderr and "no mask of classes" in done.stderr
-    assert "touch become one" in done.stderr
+
+
+def test_objects_that_touch_are_parted_by_their_numbers(augmill, tmp_path):
+    source = lay_out_cvat(tmp_path / "in", "rgb")
+    numbers = np.zeros((8, 24), np.uint8)
+    numbers[:, 12:], numbers[:, 15:20] = 1, 2  # The second car hides the middle of the first.
+    put(source / "SegmentationObject/a.png", numbers)
+    augmill("convert", source, tmp_path / "out", "--to", "coco", "--strict")
+    records = json.loads((tmp_path / "out/annotations/instances_train.json").read_text())["annotations"]
+    assert sorted((one["bbox"][2], one["area"]) for one in records) == [(5, 40), (8, 64), (12, 56)]
 
 
 @pytest.mark.parametrize(("values", "width"), [([0, 255], 8), ([0, 255, 1], 12)])

@@ -1,5 +1,6 @@
 """PNG masks: the stored sample is the label."""
 
+import io
 import json
 import struct
 import zlib
@@ -126,19 +127,53 @@ def test_a_mask_is_rounded_once(masks):
 
 
 def test_a_mask_that_is_missing_damaged_or_of_another_size_fails_its_image(masks):
-    assert "sub/a.png" in masks(BLOCKS, recipe(), name="other.png", code=1)[1].stderr
+    assert "sub/other.png" in masks(BLOCKS, recipe(), name="other.png", code=2)[1].stderr
     assert "the mask is 64x40, but its image is 64x48" in masks(BLOCKS[:40], recipe(), code=1)[1].stderr
     assert "sub/a.png" in masks(png(BLOCKS, 8, 0)[:-40], recipe(), code=1)[1].stderr
 
 
-def test_lossy_and_anti_aliased_masks_are_carried_with_a_warning(masks, tmp_path):
+def test_jpeg_noise_and_soft_edges_are_cut_half_way(masks, tmp_path):
     file, done = masks(BLOCKS * 255, recipe(FLIP), name="a.jpg")
-    assert np.array_equal(pixels(file), pixels(tmp_path / "masks/sub/a.jpg")[:, ::-1])
-    assert "JPEG" in done.stderr
-    soft = Image.fromarray(BLOCKS * 255).rotate(10, Image.Resampling.BILINEAR).filter(ImageFilter.BoxBlur(0.3))
-    file, done = masks(soft, recipe(FLIP))
-    assert np.array_equal(pixels(file), np.asarray(soft)[:, ::-1])
-    assert "anti-aliased" in done.stderr
+    assert np.array_equal(pixels(file), BLOCKS[:, ::-1] * 255) and summary(done)["warnings"] == []
+    (tmp_path / "masks/sub/a.jpg").unlink()
+    soft = Image.fromarray(BLOCKS.repeat(2, 0).repeat(2, 1)[:48, :64] * 255).rotate(10, Image.Resampling.BILINEAR)
+    soft = soft.filter(ImageFilter.BoxBlur(0.3))
+    file, _ = masks(soft, recipe(FLIP))
+    assert np.array_equal(pixels(file), (np.asarray(soft)[:, ::-1] > 127) * 255)
+
+
+def test_faint_noise_in_a_png_that_was_a_jpeg_is_removed(masks, tmp_path):
+    disc = (np.hypot(*(np.mgrid[:48, :64] - 24)) < 15).astype(np.uint8) * 255
+    Image.fromarray(disc).save(tmp_path / "disc.jpg", quality=100)
+    assert len(np.unique(pixels(tmp_path / "disc.jpg"))) > 2
+    assert np.array_equal(pixels(masks(pixels(tmp_path / "disc.jpg"), recipe(FLIP))[0]), disc[:, ::-1])
+
+
+def test_the_colours_of_a_jpeg_become_those_of_the_legend(augmill, tmp_path):
+    y, x = np.mgrid[:96, :128]
+    ids = np.maximum(2 * (np.hypot(x - 40, y - 48) < 25), np.hypot(x - 85, y - 48) < 22)
+    mask = np.array([(0, 0, 0), (128, 64, 128), (64, 0, 128)], np.uint8)[ids]
+    put(tmp_path / "in/images/a.png", (128, 96))
+    put(tmp_path / "in/masks/a.jpg", mask)
+    # A blend of Road and Void is nearest to Arch.
+    put(tmp_path / "in/class_dict.csv", "name,r,g,b\nCar,64,0,128\nRoad,128,64,128\nArch,64,0,64\nVoid,0,0,0")
+    augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "masks")
+    result = pixels(tmp_path / "out/masks/train/a.png")
+    assert np.array_equal(np.unique(result.reshape(-1, 3), axis=0), np.unique(mask.reshape(-1, 3), axis=0))
+    assert (result == mask).all(axis=2).mean() > 0.99
+
+
+@pytest.mark.parametrize("levels", [(0, 1, 2), (0, 128, 255)])
+def test_a_jpeg_mask_of_more_levels_fails_without_a_legend(masks, levels):
+    mask = np.tile(np.repeat(np.array(levels, np.uint8), [21, 21, 22]), (48, 1))
+    assert "a.jpg: has JPEG noise" in masks(mask, recipe(FLIP), name="a.jpg", code=1)[1].stderr
+
+
+def test_a_mask_is_turned_by_its_own_exif_orientation(masks):
+    exif, file = Image.Exif(), io.BytesIO()
+    exif[274] = 3
+    Image.fromarray(BLOCKS).save(file, "PNG", exif=exif)
+    assert np.array_equal(pixels(masks(file.getvalue(), recipe(FLIP))[0]), BLOCKS[::-1])
 
 
 @pytest.mark.parametrize("folder", ["in", "in/masks"])

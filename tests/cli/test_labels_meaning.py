@@ -26,22 +26,20 @@ def text_of(*numbers):
 
 
 @pytest.mark.parametrize(
-    ("row", "code", "words"),
+    ("row", "words"),
     [
-        ("0 0.2 0.5 0.2 0.5 0.15 0.3 0.25 0.3 0.2 0.5 0.15 0.7 0.25 0.7", 0, "kpt_shape"),
-        ("0 0.5 0.5 0.5 0.6 0.4 0.3 0.6 0.3 0.5 0.5 0.4 0.7 0.6 0.7", 0, "kpt_shape"),
-        ("0 0.5 0.5 0.5 0.6 0.4 0.3 0.6 0.3 -1 -1", 0, "kpt_shape"),
-        ("0 0.3 0.6 0.2 0.2" + " 0.25 0.55 0.35 0.65" * 4 + " 0.9 0.9", 0, "kpt_shape"),
-        ("0 0.5 0.5 0.5 0.6 0.4 0.3 1 0.6 0.3 1", 0, "kpt_shape"),
-        ("0 0.5 0.5 0.5 0.6 0.4 0.3 2 0.6 0.3 2", 1, "kpt_shape"),
-        ("0 0.5 0.5 0.5 0.6 0.4 0.3 2", 1, "kpt_shape"),
-        ("0 0.1 0.1 0.4 0.2 0.35 0.5 0.05 0.4", 0, "yolo-obb"),
-        ("0 0.2 0.5 0.2 0.5 0.9", 0, "extra field"),
-        ("0 0.2 0.5 0.2 0.5 0.9 1", 0, "other fields"),
+        ("0 0.2 0.5 0.2 0.5 0.15 0.3 0.25 0.3 0.2 0.5 0.15 0.7 0.25 0.7", "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 0.6 0.3 0.5 0.5 0.4 0.7 0.6 0.7", "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 0.6 0.3 -1 -1", "kpt_shape"),
+        ("0 0.3 0.6 0.2 0.2" + " 0.25 0.55 0.35 0.65" * 4 + " 0.9 0.9", "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 1 0.6 0.3 1", "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 2 0.6 0.3 2", "kpt_shape"),
+        ("0 0.5 0.5 0.5 0.6 0.4 0.3 2", "kpt_shape"),
+        ("0 0.2 0.5 0.2 0.5 0.9 1", "other fields"),
     ],
 )
-def test_an_ambiguous_row_is_never_taken_silently(flip, row, code, words):
-    assert words in flip({"a.jpg": IMAGE, "a.txt": row}, "--labels", "yolo", code=code).stderr
+def test_rows_that_could_be_poses_are_refused(flip, row, words):
+    assert words in flip({"a.jpg": IMAGE, "a.txt": row}, "--labels", "yolo", code=2).stderr
 
 
 def test_with_kpt_shape_it_is_a_pose(flip, tmp_path):
@@ -51,7 +49,7 @@ def test_with_kpt_shape_it_is_a_pose(flip, tmp_path):
     assert rows(tmp_path / "out/labels/train/a.txt") == [[0, 0.8, 0.5, 0.2, 0.5, 0.78, 0.4, 0.85, 0.3]]
 
 
-def test_random_poses_are_noticed_and_random_polygons_are_not(flip, augmill, tmp_path):
+def test_random_poses_are_noticed_and_random_polygons_are_not(flip):
     rng, files, count = np.random.default_rng(0), {}, 100
     for number in range(count):
         size = rng.uniform(0.1, 0.9, 2)
@@ -62,7 +60,7 @@ def test_random_poses_are_noticed_and_random_polygons_are_not(flip, augmill, tmp
         files |= {f"pose/{number}.png": IMAGE, f"pose/{number}.txt": text_of(*centre, *size, *points.flat)}
         files |= {f"ring/{number}.png": IMAGE, f"ring/{number}.txt": text_of(*ring.flat)}
     flip(files, "--labels", "yolo", "--strict", source="in/ring")
-    assert f"and {count - 1} more: rows are taken for polygons" in augmill("inspect", tmp_path / "in/pose").stderr
+    assert "0.txt:1: most rows" in flip({}, source="in/pose", code=2).stderr
 
 
 def flipped_annotation(flip, tmp_path, **fields):
@@ -81,22 +79,7 @@ def test_a_mirror_swaps_keypoints_however_their_sides_are_spelled(flip, tmp_path
     assert (written["keypoints"], warnings) == ([32, 12, 2, 29, 6, 2, 34, 6, 2], [])
 
 
-def test_a_mirror_of_keypoints_without_a_pair_says_so(flip, tmp_path):
-    written, warnings = flipped_annotation(flip, tmp_path, keypoint_names=["0", "1", "2"], keypoints=KEYPOINTS)
-    assert written["keypoints"] == [32, 12, 2, 34, 6, 2, 29, 6, 2]
-    assert len(warnings) == 1 and "flip_idx" in warnings[0]
-
-
-@pytest.mark.parametrize(
-    ("key", "value"), [("face_box", [5, 6, 3, 3]), ("lefthand_kpts", [5, 6, 1]), ("headCenter", {"x": 5, "y": 6})]
-)
-def test_coordinates_in_another_field_are_left_out_with_a_warning(flip, tmp_path, key, value):
-    written, warnings = flipped_annotation(flip, tmp_path, **{key: value, "face_valid": True})
-    assert key not in written and written["face_valid"] is True
-    assert len(warnings) == 1 and key in warnings[0]
-
-
-def test_other_lists_of_numbers_are_kept_with_a_warning(flip, tmp_path):
+def test_other_lists_of_numbers_are_kept_with_a_note(flip, tmp_path):
     written, warnings = flipped_annotation(flip, tmp_path, gaze=[5, 6])
     assert written["gaze"] == [5, 6] and "gaze" in warnings[0]
 
@@ -108,16 +91,7 @@ def test_a_part_of_a_part_moves(flip, tmp_path):
     assert [edge.text for edge in box] == ["34", "7", "35", "8"]
 
 
-def test_a_reflected_border_of_an_instance_mask_earns_a_warning(flip):
-    ids = np.zeros((64, 64), np.uint16)
-    for number in range(16):
-        ids[number // 4 * 16 + 3 :][:9, number % 4 * 16 + 3 :][:, :9] = number + 1
-    steps = {"pipeline": [{"op": "affine", "rotate": 45, "fill_mode": "reflect"}]}
-    done = flip({"images/a.png": (64, 64), "masks/a.png": ids}, "--labels", "masks", steps=steps)
-    assert "two with one number" in summary(done)["warnings"][0]
-
-
-@pytest.mark.parametrize("name", [r'"traffic\_light"', r'"a\x7Fb"', r'"a\Nb\Lc"', "裂纹", "'no'", '"1"', r'"a\tb: #"'])
+@pytest.mark.parametrize("name", [r'"a\Nb\Lc"', "裂纹", "'no'", '"1"', '"a b: #"'])
 @pytest.mark.parametrize("flags", [[], ["--to", "yolo"]], ids=["mirrored", "converted"])
 def test_a_class_name_reads_back_unchanged(flip, tmp_path, name, flags):
     flip(YOLO | {"data.yaml": YOLO["data.yaml"].replace("part", name)}, *flags, source="in/data.yaml")
@@ -131,11 +105,11 @@ def test_other_encodings_are_refused_by_file_and_line(flip, name, encoding):
 
     xml = f'<?xml version="1.0" encoding="{encoding}"?>\n{voc_xml(name=name)}'.encode(encoding)
     done = flip({"voc/a.jpg": IMAGE, "voc/a.xml": xml}, "--labels", "voc", source="in/voc", code=1)
-    assert "a.xml:2" in done.stderr and encoding in done.stderr and "convert it to UTF-8" in done.stderr
+    assert "a.xml:2: is not UTF-8" in done.stderr
 
     text = coco_json("a.jpg").replace("thing", name).encode(encoding)
     done = flip({"coco/a.jpg": IMAGE, "coco/set.json": text}, "--labels", "coco", source="in/coco", code=2)
-    assert "set.json: parse error at line 1" in done.stderr and "UTF-8" in done.stderr
+    assert "set.json:1: is not JSON" in done.stderr and "UTF-8" in done.stderr
 
 
 def test_a_message_is_not_cut_at_a_nul(flip):
@@ -149,74 +123,9 @@ def test_deep_xml_is_refused_with_the_limit(flip):
     assert "the limit is 32 levels" in flip(files, "--labels", "voc", code=1).stderr
 
 
-def box_in(tag):
-    return f"<{tag}>{bndbox(5, 6, 9, 9)}</{tag}>"
-
-
-@pytest.mark.parametrize(
-    ("files", "words"),
-    [
-        ({"a.xml": voc_xml(inner=box_in("visible"))}, "<visible> holds coordinates"),
-        ({"a.xml": voc_xml(inner="<landmarks>5 6 7 8</landmarks>")}, "<landmarks> holds coordinates"),
-        ({"a.xml": voc_xml().replace("<object>", box_in("roi") + "<object>")}, "<roi> holds coordinates"),
-        ({"set.json": coco_json("a.jpg", head={"x": 5, "y": 6})}, '"head" is kept as it is'),
-        ({"set.json": coco_json("a.jpg", center_x=8)}, '"center_x" is kept as it is'),
-        ({"set.json": coco_json("a.jpg").replace('"width"', '"crop_box": [1, 2, 3, 4], "width"')}, '"crop_box"'),
-        ({"a.txt": "0 0.2 0.5 0.2 0.5", "gt/gt_a.txt": "4,5,12,5,12,15,4,15,word"}, "gt/gt_a.txt"),
-        ({"a.txt": "0 0.2 0.5 0.2 0.5", "a.pts": "version: 1\nn_points: 1\n{\n5 6\n}\n"}, "landmarks: a.pts"),
-    ],
-)
-def test_coordinates_that_stay_behind_are_named(flip, files, words):
-    assert words in flip({"a.jpg": IMAGE, **files}, "--labels", "auto").stderr
-
-
-def test_a_data_yaml_names_other_labels_beside_an_unlabelled_image(flip):
-    files = YOLO | {"images/train/b.jpg": IMAGE, "images/train/b.xml": voc_xml("b")}
-    assert "Pascal VOC labels: images/train/b.xml" in flip(files, source="in/data.yaml").stderr
-
-
-@pytest.mark.parametrize("folders", ["seg_train seg_test", "training_set test_set", "train/train test/test"])
-def test_a_split_is_never_taken_for_a_class(flip, tmp_path, folders):
-    files = {f"{folder}/{name}/a.jpg": IMAGE for folder in folders.split() for name in ("cat", "dog")}
-    assert "looks like a split" in flip(files, "--labels", "auto", code=2).stderr
-    assert not (tmp_path / "out").exists()
-
-
-@pytest.mark.parametrize(
-    ("folders", "words"),
-    [
-        ("pets/cat pets/dog", "give pets as INPUT"),
-        ("day/cat day/dog night/cat night/dog", "give day as INPUT"),
-        ("lr hr", "--pair"),
-        ("train/input train/target val/input val/target", "--pair"),
-        ("cat dog", None),
-        ("A B C", None),
-        ("clean dirty", None),
-        ("cat cat/extra dog dog/extra", None),
-        ("cat/tabby cat/manx dog/pug dog/husky", None),
-        ("cat/images dog/images", None),
-    ],
-)
-def test_layouts_that_only_pass_for_class_folders_earn_a_warning(flip, folders, words):
-    files = {f"{folder}/{name}.jpg": IMAGE for folder in folders.split() for name in "12"}
-    stderr = flip(files, "--labels", "folders").stderr
-    assert words in stderr if words else "as INPUT" not in stderr
-
-
 def test_a_train_may_be_a_class(flip, tmp_path):
     flip({"train/train/a.jpg": IMAGE, "train/bus/b.jpg": IMAGE}, "--labels", "auto", "--strict")
     assert (tmp_path / "out/train/train/a.jpg").exists()
-
-
-@pytest.mark.parametrize(
-    ("table", "words"),
-    [
-        ("file,breed,outdoor,blurry\na.jpg,pug,1,0\nb.jpg,husky,0,0\n", 'if the class is in "breed"'),
-        ("file,label,is_valid\na.jpg,pug,True\nb.jpg,husky,False\n", '"is_valid" seems to hold images out'),
-    ],
-)
-def test_a_column_that_may_mean_more_is_named(flip, table, words):
-    assert words in flip({"a.jpg": IMAGE, "b.jpg": IMAGE, "set.csv": table}, "--labels", "csv").stderr
 
 
 def test_a_class_that_a_split_lacks_is_named(flip):
@@ -232,5 +141,5 @@ def test_coordinates_of_an_image_do_not_hide_those_of_an_annotation(flip):
     document = json.loads(coco_json("a.jpg"))
     document["images"][0]["crop_box"] = [1, 2, 3, 4]
     document["annotations"].append({"id": 5, "image_id": 10, "category_id": 7, "points": [5, 6]})
-    message = flip({"a.jpg": IMAGE, "set.json": json.dumps(document)}, "--labels", "coco").stderr
-    assert '"crop_box"' in message and '"points"' in message
+    message = flip({"a.jpg": IMAGE, "set.json": json.dumps(document)}, "--labels", "coco", code=2).stderr
+    assert "--ignore-column crop_box --ignore-column points" in message

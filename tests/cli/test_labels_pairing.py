@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import yaml
-from label_tools import pixels, rows, summary, tree
-from layouts import FLIP_2, FLIP_ONLY, FLIPPED_ROW, IMAGE, ROW, YAML, YOLO, coco_json, lay_out, mask, voc_xml
+from label_tools import pixels, rows, summary
+from layouts import FLIP_ONLY, FLIPPED_ROW, IMAGE, ROW, YAML, YOLO, coco_json, lay_out, mask, voc_xml
 from PIL import Image
 
 NFC, NFD = (unicodedata.normalize(form, "café") for form in ("NFC", "NFD"))
@@ -69,7 +69,7 @@ def test_so_is_a_coco_image(flip, out, file, listed):
 
 
 def test_a_pairing_that_is_not_unique_names_the_candidates(flip):
-    done = flip({"images/ab.jpg": IMAGE, "labels/Ab.txt": ROW, "labels/aB.txt": ROW}, "--labels", "yolo", code=2)
+    done = flip({"images/ab.jpg": IMAGE, "labels/Ab.txt": ROW, "labels/aB.txt": ROW * 2}, "--labels", "yolo", code=2)
     assert "Ab.txt" in done.stderr and "aB.txt" in done.stderr
 
 
@@ -94,11 +94,10 @@ def test_image_and_mask_may_both_have_a_suffix(flip, out):
 
 
 @pytest.mark.parametrize(("folder", "key"), [("masks", ""), ("masks", "masks_dir: masks\n"), ("gt", "masks_dir: gt\n")])
-@pytest.mark.parametrize("steps", [FLIP_ONLY, FLIP_2], ids=["1", "2"])
-def test_the_masks_of_a_semantic_set_follow(flip, out, folder, key, steps):
+def test_the_masks_of_a_semantic_set_follow(flip, out, folder, key):
     files = {name: content for name, content in YOLO.items() if name.startswith("images")}
     files |= {"data.yaml": YAML + key, f"{folder}/train/a.png": mask(), f"{folder}/val/v.png": mask()}
-    flip(files, "--strict", source="in/data.yaml", steps=steps)
+    flip(files, "--strict", source="in/data.yaml")
     written = out / yaml.safe_load((out / "data.yaml").read_text()).get("masks_dir", "masks")
     assert (pixels(written / "train/a.png") == mask()[:, ::-1]).all()
     assert (pixels(written / "val/v.png") == mask()).all()
@@ -113,26 +112,19 @@ def test_depth_maps_follow_as_pairs(flip, out):
     assert (pixels(out / "depth/val/v.png") == depth).all()
 
 
-@pytest.mark.parametrize("extension", ["bmp", "tif", "heic", "avif"])
-@pytest.mark.parametrize("steps", [FLIP_ONLY, FLIP_2], ids=["1", "2"])
-def test_held_out_files_are_copied_whatever_their_format(flip, out, tmp_path, extension, steps):
+@pytest.mark.parametrize("extension", ["bmp", "tif"])
+def test_held_out_files_are_copied_whatever_their_format(flip, out, tmp_path, extension):
     image = f"images/val/w.{extension}"
-    files = {image: IMAGE if extension in {"bmp", "tif"} else b"not read", "labels/val/w.txt": ROW}
+    files = {image: IMAGE, "labels/val/w.txt": ROW}
     files |= {"images/train/b.bmp": IMAGE, "labels/train/b.txt": ROW}
-    flip(YOLO | files, "--strict", source="in/data.yaml", steps=steps)
+    flip(YOLO | files, "--strict", source="in/data.yaml")
     for name in (image, "labels/val/w.txt"):
         assert (out / name).read_bytes() == (tmp_path / "in" / name).read_bytes()
     assert rows(out / "labels/train/b.txt") == FLIPPED_ROW
 
 
-def test_a_malformed_held_out_label_warns_in_version_1(flip, out):
-    done = flip(YOLO | {"labels/val/v.txt": "garbage"}, source="in/data.yaml")
-    assert "labels/val/v.txt:1" in warnings(done)
-    assert (out / "labels/val/v.txt").read_text() == "garbage"
-
-
-def test_a_malformed_held_out_label_fails_its_image_in_version_2(flip, out):
-    done = flip(YOLO | {"labels/val/v.txt": "garbage"}, source="in/data.yaml", steps=FLIP_2, code=1)
+def test_a_malformed_held_out_label_fails_its_image(flip, out):
+    done = flip(YOLO | {"labels/val/v.txt": "garbage"}, source="in/data.yaml", code=1)
     assert [failure["input"] for failure in summary(done)["failures"]] == ["images/val/v.jpg"]
     assert not (out / "images/val/v.jpg").exists()
 
@@ -162,7 +154,7 @@ DARKNET = {
 
 @pytest.mark.parametrize("source", ["in", "in/obj.data"])
 def test_darknet_keeps_its_names_and_lists(flip, out, source):
-    flip(DARKNET, "--labels", "yolo", "--copies", 2, "--strict", source=source, steps=FLIP_2)
+    flip(DARKNET, "--labels", "yolo", "--copies", 2, "--strict", source=source)
     for name in ("obj.names", "obj.data", "valid.txt", "obj_valid_data/v.txt"):
         assert (out / name).read_text() == DARKNET[name]
     assert (out / "train.txt").read_text() == "data/obj_train_data/a_aug0.jpg\ndata/obj_train_data/a_aug1.jpg\n"
@@ -177,35 +169,10 @@ def test_a_list_of_classes_is_carried(flip, out, name):
     assert (out / name).read_bytes() == "pièce\r\n".encode()
 
 
-def test_held_out_folders_that_version_1_augments_are_named(flip, out, tmp_path):
-    files = {f"{split}/cat/a.jpg": IMAGE for split in ("train", "valid", "test")}
-    assert "valid/ and test/" in warnings(flip(files, "--copies", 2))
-    flip(files, "--copies", 2, "--augment", "train", "--overwrite", "--prune", "--strict")
-    written = tree(out)
-    assert set(written) == {"manifest.jsonl", "train/cat/a_aug0.jpg", "train/cat/a_aug1.jpg", *list(files)[1:]}
-    assert written["valid/cat/a.jpg"] == (tmp_path / "in/valid/cat/a.jpg").read_bytes()
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "words"),
-    [
-        ("labels/train/gone.txt", ROW, "have no image"),
-        ("kitti/a.txt", "Car 0.0 0 1.8 4 5 12 15\n", "does not read"),
-        ("cvat.xml", '<annotations><image name="a.jpg"/></annotations>', "CVAT XML"),
-        ("via.json", '{"_via_settings": {}}', "VIA"),
-        ("metadata.jsonl", '{"file_name": "a.jpg", "label": 1}', "JSON Lines"),
-        ("xml/a.xml", voc_xml(), "Pascal VOC"),
-    ],
-)
-def test_a_label_file_that_is_not_used_is_named(flip, name, content, words):
+@pytest.mark.parametrize(("name", "content"), [("labels/train/gone.txt", ROW), ("xml/a.xml", voc_xml())])
+def test_a_label_file_without_an_image_and_a_second_copy_are_noted(flip, name, content):
     files = {"images/train/a.jpg": IMAGE, "labels/train/a.txt": ROW, name: content}
-    assert name in (text := warnings(flip(files, "--labels", "yolo"))) and words in text
-
-
-def test_labels_that_were_asked_for_and_none_paired_are_refused(flip, out):
-    done = flip({"pictures/a.jpg": IMAGE, "yolo/a.txt": ROW}, "--labels", "yolo", code=2)
-    assert "yolo/a.txt" in done.stderr and "pictures/a.txt" in done.stderr
-    assert not out.exists()
+    assert name in warnings(flip(files, "--labels", "yolo"))
 
 
 @pytest.mark.parametrize(
@@ -223,10 +190,8 @@ def test_a_strangers_file_is_ignored(flip, out, name, content):
     assert rows(out / "labels/a.txt") == FLIPPED_ROW
 
 
-@pytest.mark.parametrize(("extension", "flags"), [("jfif", []), ("jpg", ["--set", "/output/format=npy"])])
-def test_output_that_ultralytics_does_not_read_earns_a_warning(flip, tmp_path, extension, flags):
-    jpeg = (lay_out(tmp_path, {"b.jpg": IMAGE}) / "b.jpg").read_bytes()
-    done = flip(YOLO | {f"images/train/b.{extension}": jpeg}, *flags, source="in/data.yaml")
+def test_output_that_ultralytics_does_not_read_earns_a_warning(flip):
+    done = flip(YOLO, "--set", "/output/format=npy", source="in/data.yaml")
     assert "Ultralytics does not read" in warnings(done)
 
 
@@ -237,9 +202,8 @@ def test_strict_makes_a_warning_the_exit_code_and_still_writes(flip, out, quiet)
     assert rows(out / "labels/train/a.txt") == FLIPPED_ROW
 
 
-@pytest.mark.parametrize("label", ["labels/train/a.txt", "labels/val/v.txt"])
-def test_strict_fails_again_when_the_output_is_up_to_date(flip, label):
-    files = YOLO | {label: "0 0.2 0.5 0.2 0.5 0.9\n" if "train" in label else "garbage"}
+def test_strict_fails_again_when_the_output_is_up_to_date(flip):
+    files = YOLO | {"labels/train/gone.txt": ROW}
     first, second = (flip(files, "--strict", source="in/data.yaml", code=1) for _ in range(2))
     assert summary(second)["skipped"] == 2 and warnings(first) == warnings(second)
 

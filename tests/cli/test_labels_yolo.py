@@ -89,6 +89,7 @@ def test_sloppy_spelling_is_read(yolo, tmp_path, text):
         ("0 0.5 0.5 0.2", "4 fields"),
         ("0 0.5 0.5 -0.2 0.2", "negative"),
         ("0 0.5 0.5 0.2 0.2 0.5 0.5 2", "kpt_shape"),
+        ("0 0.5 0.5 0.2 0.2 45", "angle"),
     ],
 )
 def test_a_malformed_row_fails_its_image_by_file_and_line(yolo, tmp_path, row, cause):
@@ -100,11 +101,10 @@ def test_a_malformed_row_fails_its_image_by_file_and_line(yolo, tmp_path, row, c
     assert str(tmp_path) not in (tmp_path / "out/manifest.jsonl").read_text()
 
 
-def test_mixed_rows_and_confidences_are_carried_with_a_warning(yolo):
-    written, done = yolo("0 0.25 0.5 0.2 0.4 0.87\n1 0.1 0.1 0.4 0.1 0.1 0.3\n", recipe(FLIP))
-    assert written == [[0, 0.75, 0.5, 0.2, 0.4, 0.87], [1, 0.9, 0.1, 0.6, 0.1, 0.9, 0.3]]
-    assert "mixes boxes and polygons" in done.stderr
-    assert "confidence" in done.stderr
+def test_a_file_gets_rows_of_one_kind_and_no_confidence(yolo):
+    written, done = yolo("0 0.25 0.5 0.2 0.4 0.87\n1 0.1 0.1 0.4 0.1 0.1 0.3\n", recipe(FLIP), "--strict")
+    assert written == [[0, 0.65, 0.3, 0.85, 0.3, 0.85, 0.7, 0.65, 0.7], [1, 0.9, 0.1, 0.6, 0.1, 0.9, 0.3]]
+    assert {"lost_score": 1, "repaired_box_made_polygon": 1}.items() <= summary(done)["objects"].items()
 
 
 def test_duplicates_and_empty_boxes_are_dropped_and_counted(yolo, tmp_path):
@@ -147,14 +147,11 @@ def test_an_polygon_cut_in_two_stays_one_row(yolo):
     assert shoelace(row[1:]) * 100 * 50 == pytest.approx(1600)
 
 
-def test_nine_fields_are_never_guessed_to_be_an_oriented_box(yolo):
+def test_rectangles_are_oriented_boxes_unless_the_user_says_polygons(yolo):
     text, steps = oriented(50, 60, 16, 25), recipe(crop(0, 0, 70, 100))
-    [row], done = yolo(text, steps)
-    assert max(row[1::2]) == 1
-    assert "--labels yolo-obb" in done.stderr
-    [row], done = yolo(text, steps, "--labels", "yolo-obb")
-    assert max(row[1::2]) > 1
-    assert summary(done)["warnings"] == []
+    assert max(yolo(text, steps, "--strict")[0][0][1::2]) > 1
+    assert max(yolo(text, steps, "--labels", "yolo-seg")[0][0][1::2]) == 1
+    assert max(yolo(text, steps, config="task: segment\n")[0][0][1::2]) == 1
 
 
 def test_a_cut_oriented_box_keeps_its_angle(yolo):
@@ -209,11 +206,11 @@ def test_a_mirror_needs_a_sound_flip_idx(yolo, tmp_path, table):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_reflected_border_earns_a_warning_that_names_the_step(yolo):
-    _, done = yolo(BOX, recipe(FLIP, {"op": "affine", "id": "shrink", "scale": 0.5, "fill_mode": "reflect"}))
-    assert '"shrink"' in done.stderr
+def test_only_a_border_that_repeats_much_of_the_image_becomes_constant(yolo):
+    _, done = yolo(BOX, recipe(FLIP, {"op": "affine", "scale": 0.5, "fill_mode": "reflect"}))
+    assert summary(done)["objects"]["constant_borders"] == 1
     _, done = yolo(BOX, recipe({"op": "affine", "scale": 2, "fill_mode": "reflect"}, {"op": "elastic"}))
-    assert summary(done)["warnings"] == []
+    assert "constant_borders" not in summary(done)["objects"]
 
 
 @pytest.mark.parametrize("stored_frame", [False, True])
@@ -271,9 +268,9 @@ def splits(tmp_path):
     ],
 )
 def test_only_train_is_augmented_and_the_new_data_yaml_works(augmill, tmp_path, splits, head):
-    rest = f"names: {{0: 'no', 1: '7', 5: caf\u00e9}}\nroboflow: {{version: 2}}\ndownload: touch {tmp_path}/fetched\n"
+    rest = f"names: {{0: 'no', 1: '7', 2: caf\u00e9}}\nroboflow: {{version: 2}}\ndownload: touch {tmp_path}/fetched\n"
     data = put(splits / "set.yml", f"{head}\n{rest}")
-    augmill("run", recipe(FLIP, copies=2), data, out := tmp_path / "out")
+    augmill("run", recipe(FLIP, copies=2, output={}), data, out := tmp_path / "out")
     assert yaml.safe_load((out / "data.yaml").read_text()) == {
         "train": "train/images",
         "val": "valid/images",
@@ -289,7 +286,6 @@ def test_only_train_is_augmented_and_the_new_data_yaml_works(augmill, tmp_path, 
     ("text", "cause"),
     [
         ("val: valid/images\n", "no train"),
-        ("train: elsewhere\n", "elsewhere"),
         ("train: train/images\nnc: 3\nnames: [a]\n", "data.yaml:2: nc is 3"),
         ("train: train/images\nnames: [a\n", "data.yaml:3"),
         ("train: train/images\nloop: &a [*a]\n", "nested"),
@@ -299,18 +295,20 @@ def test_a_wrong_data_yaml_stops_the_run(augmill, tmp_path, splits, text, cause)
     assert cause in augmill("run", recipe(), put(splits / "data.yaml", text), tmp_path / "out", code=2).stderr
 
 
+def test_a_gap_in_the_names_gets_a_placeholder_and_the_ids_stay(augmill, tmp_path, splits):
+    put(splits / "valid/labels/c.txt", "2 0.25 0.5 0.2 0.4\n")
+    data = put(splits / "data.yaml", "train: train/images\nval: valid/images\nnc: 2\nnames: {0: cat, 2: dog}\n")
+    augmill("run", recipe(), data, tmp_path / "out", "--strict")
+    written = yaml.safe_load((tmp_path / "out/data.yaml").read_text())
+    assert (written["nc"], written["names"]) == (3, {0: "cat", 1: "unused_1", 2: "dog"})
+    assert rows(tmp_path / "out/valid/labels/c.txt") == [[2, 0.25, 0.5, 0.2, 0.4]]
+
+
 def test_the_dataset_itself_is_no_place_for_its_output(augmill, splits):
     data = put(splits / "data.yaml", "train: train/images\n")
     before = tree(splits)
     augmill("run", recipe(FLIP), data, splits, "--overwrite", code=2)
     assert tree(splits) == before
-
-
-def test_a_image_in_two_splits_is_reported(augmill, tmp_path, splits):
-    put(splits / "valid/images/twin.jpg", (splits / "train/images/a.v2.jpg").read_bytes())
-    data = put(splits / "data.yaml", "train: train/images\nval: valid/images\n")
-    [warning] = summary(augmill("run", recipe(FLIP), data, tmp_path / "out", "--json"))["warnings"]
-    assert "train/images/a.v2.jpg is a duplicate of valid/images/twin.jpg" in warning
 
 
 def test_twins_in_held_out_splits_are_reported_only_across_them(augmill, tmp_path, splits):
@@ -322,12 +320,14 @@ def test_twins_in_held_out_splits_are_reported_only_across_them(augmill, tmp_pat
         put(splits / name, (splits / "valid/images/c.jpg").read_bytes())
     assert warnings("") == []
     assert "is a duplicate of test/images/twin.jpg" in warnings("test: test/images")[0]
-    assert warnings("test: valid/images") == ["2 images of test are in two splits, such as valid/images/c.jpg"]
+    assert warnings("test: valid/images") == [
+        "data.yaml: 2 images are in two splits that are held out, or are named twice"
+    ]
 
 
 def test_a_val_that_is_train_stays_unaugmented(augmill, tmp_path, splits):
     data = put(splits / "data.yaml", "train: valid/images\nval: valid/images\n")
-    assert "two splits" in augmill("run", recipe(FLIP), data, out := tmp_path / "out").stderr
+    assert "all its train images" in augmill("run", recipe(FLIP, output={}), data, out := tmp_path / "out").stderr
     assert tree((out / yaml.safe_load((out / "data.yaml").read_text())["val"]).parent) == tree(splits / "valid")
     assert rows(out / "valid/labels/c.txt")[0][1] == 0.75
 
@@ -338,7 +338,7 @@ def test_lists_are_written_again_and_shards_merge_to_one_run(augmill, tmp_path, 
     data, steps = put(splits / "data.yaml", "train: lists/train.txt\nval: val.txt\n"), recipe(FLIP, copies=2)
     augmill("run", steps, data, out := tmp_path / "out")
     lists = yaml.safe_load((out / "data.yaml").read_text())
-    assert (out / lists["val"]).read_text() == "./valid/images/c.jpg\n"
+    assert (out / lists["val"]).read_text() == "./valid/images/c.png\n"
     assert [pixels(out / line).shape for line in (out / lists["train"]).read_text().split()] == [(30, 40, 3)] * 4
     for shard in range(3):
         augmill("run", steps, data, tmp_path / "parts", "--shard", f"{shard}/3")
@@ -352,13 +352,14 @@ def test_stray_files_are_reported_or_ignored_and_a_linked_images_folder_keeps_it
         put(tmp_path / "in/labels" / name, BOX)
     (tmp_path / "in/images").symlink_to(tmp_path / "store")
     done = augmill("run", recipe(), tmp_path / "in", tmp_path / "out", "--labels", "yolo", "--json")
-    assert summary(done)["warnings"] == ["left out 1 label files that have no image, such as labels/orphan.txt"]
+    assert summary(done)["warnings"] == ["left out 1 label file without an image: labels/orphan.txt"]
     assert tree(tmp_path / "out/labels") == {"a.txt": BOX.encode(), "classes.txt": BOX.encode()}
 
 
 def test_two_images_that_share_a_label_file_stop_the_run(augmill, tmp_path):
     for name in ("a.jpg", "a.png"):
         put(tmp_path / "in" / name, (10, 10))
+    put(tmp_path / "in/a.txt", BOX)
     assert (
         "a.txt"
         in augmill("run", {"pipeline": []}, tmp_path / "in", tmp_path / "out", "--labels", "yolo", code=2).stderr
@@ -372,29 +373,10 @@ def test_labels_take_part_in_reruns_and_pruning(augmill, tmp_path, splits):
     put(splits / "valid/labels/c.txt", "1 0.1 0.5 0.2 0.4\n")
     (out / "train/labels/a.v2.txt").unlink()
     assert summary(augmill(*call))["written"] == 2
-    assert rows(out / "valid/labels/c.txt") == [[1, 0.9, 0.5, 0.2, 0.4]]
+    assert rows(out / "valid/labels/c.txt") == [[1, 0.1, 0.5, 0.2, 0.4]]
     (splits / "valid/images/c.jpg").unlink()
     assert summary(augmill(*call, "--prune"))["pruned"] == 2
     assert not (out / "valid/labels/c.txt").exists()
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "advice"),
-    [
-        ("labels/a.txt", BOX, "--labels yolo"),
-        ("images/a.xml", "<annotation/>", "--labels voc"),
-        ("annotations/all.json", '{"images": [{"file_name": "a.png"}]}', "--annotations"),
-        ("data.yaml", "train: images", "data.yaml as INPUT"),
-        ("images/a_mask.png", (10, 10), "--masks"),
-        ("images/a.txt", "a caption about a cat on a mat", None),
-    ],
-)
-def test_labels_that_were_not_asked_for_earn_a_warning(augmill, tmp_path, name, text, advice):
-    put(tmp_path / "in/images/a.png", (10, 10))
-    put(tmp_path / "in" / name, text)
-    call = ("run", recipe(), tmp_path / "in", tmp_path / "out", "--json")
-    assert [advice in warning for warning in summary(augmill(*call))["warnings"]] == [True] * bool(advice)
-    assert summary(augmill(*call, "--labels", "none"))["warnings"] == []
 
 
 @pytest.mark.parametrize(

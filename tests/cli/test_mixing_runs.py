@@ -1,12 +1,14 @@
 """Outputs that are made of several inputs are as repeatable as the rest."""
 
+import json
 import os
 import shutil
 
+import numpy as np
 import pytest
 from label_tools import pixels, put
 from mixing_tools import classes_of_pixels, paint, plain
-from runs import counts, images, make_images, manifest, save_noise, tree
+from runs import counts, images, make_images, manifest, save_noise, share_read, tree
 
 pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")
 
@@ -118,3 +120,18 @@ def test_mixing_runs_with_the_double_of_cann(augmill, program, tmp_path):
     assert "mixing" in done.stdout + done.stderr
     for name in images(tmp_path / "cpu"):
         assert abs(pixels(tmp_path / "cpu" / name) - pixels(tmp_path / "device" / name).astype(int)).max() <= 2
+
+
+def test_mixed_16_bit_images_get_their_index(augmill, tmp_path):
+    for number in range(3):
+        put(tmp_path / f"deep/{number}.png", np.full((30, 40), 9000 * (number + 1), np.uint16))
+        put(tmp_path / f"deep/{number}.txt", f"0 0.{2 * number + 2} 0.5 0.1 0.4\n")
+    augmill("run", {"pipeline": [{"op": "mixup"}]}, tmp_path / "deep", tmp_path / "out", "--labels=yolo", "--to=coco")
+    assert len(json.loads((tmp_path / "out/annotations/instances_train.json").read_text())["annotations"]) == 6
+
+
+def test_mosaics_of_tiles_read_an_image_a_few_times_though_the_cache_is_too_small(augmill, tmp_path):
+    files = [put(tmp_path / f"scenes/{number}.bmp", (640, 640)) for number in range(2)]
+    recipe = {"tile": {"width": 128, "height": 128}, "pipeline": [{"op": "mosaic", "width": 16, "height": 16}]}
+    call = "run", recipe, tmp_path / "scenes", tmp_path / "out", "--max-memory=1MB"
+    assert share_read(files[0].parent, lambda: augmill(*call)) < 3

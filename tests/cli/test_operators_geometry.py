@@ -65,7 +65,7 @@ def pillow_resize(image, width, height, kernel=Image.Resampling.BILINEAR):
         ),
         ({"op": "crop_and_pad", "right": -0.25, "top": -0.1, "unit": "fraction"}, lambda a: a[3:, :28]),
     ],
-    ids=str,
+    ids=lambda value: "oracle" if callable(value) else str(value),
 )
 def test_whole_pixels_move_unchanged(augmill, step, oracle):
     assert error(apply(augmill, noise(), **step), oracle(noise())) == 0

@@ -89,3 +89,14 @@ def test_the_man_page_has_every_word_of_the_help(augmill, program):
         words = re.sub(r"^\.(RS 2|\w+)", "", section, flags=re.MULTILINE).split()
         expected = augmill(command, "--help").stdout.replace("\n", ".\n", 1).replace("Usage:", "")
         assert words == expected.split()
+
+
+@pytest.mark.parametrize(("wanted", "found"), [("1.0", True), ("1.1", True), ("2.0", True), ("2.1", False)])
+def test_find_package_takes_a_later_major_version(augmill, program, tmp_path, wanted, found):
+    built = (program.parent / "packaging/augmill-config-version.cmake").read_text()
+    version = augmill("--version").stdout.split()[1]
+    (tmp_path / "augmill-config-version.cmake").write_text(built.replace(version, "2.0.0"))
+    (tmp_path / "augmill-config.cmake").touch()
+    (tmp_path / "find.cmake").write_text(f'find_package(augmill {wanted} REQUIRED PATHS "{tmp_path}" NO_DEFAULT_PATH)')
+    done = subprocess.run(["cmake", "-P", tmp_path / "find.cmake"], capture_output=True, text=True, check=False)
+    assert (done.returncode == 0) == found, done.stderr

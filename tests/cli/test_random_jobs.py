@@ -4,8 +4,8 @@ import os
 
 import numpy as np
 import pytest
+from dataset_jobs import deep_job, labelled_job
 from dataset_tools import read_dataset
-from jobs_of_version_2 import deep_job, labelled_job
 from label_tools import pixels
 from runs import counts, manifest, tree
 

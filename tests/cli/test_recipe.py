@@ -31,13 +31,11 @@ def check(augmill, tmp_path):
         GOOD.replace("\n", "\r").encode(),
         codecs.BOM_UTF16_LE + GOOD.encode("utf-16-le"),
         codecs.BOM_UTF16_BE + GOOD.encode("utf-16-be"),
-        GOOD.encode("utf-16-le"),
-        GOOD.encode("utf-16-be"),
         GOOD.encode().replace("Größe".encode(), "Größe".encode("latin-1")),
         GOOD.replace("224", "224.0").replace("7", "7e0").encode(),
         GOOD.replace('"seed"', '"$schema": "a.json", "version": 1, "seed"').encode(),
     ],
-    ids=["bom", "crlf", "cr", "le", "be", "bare le", "bare be", "latin-1 comment", "fractions", "schema"],
+    ids=["bom", "crlf", "cr", "le", "be", "latin-1 comment", "fractions", "schema"],
 )
 def test_a_recipe_reads_the_same_however_it_is_saved(check, saved):
     recipe = json.loads(check(saved).stdout)
@@ -45,23 +43,29 @@ def test_a_recipe_reads_the_same_however_it_is_saved(check, saved):
     assert (recipe["seed"], recipe["pipeline"][0]["width"], recipe["pipeline"][0]["id"]) == (7, 224, "é🌼")
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_byte_order_mark_is_refused_by_name(check, encoding):
+    assert "Save it as UTF-8" in check(GOOD.encode(encoding), code=2).stderr
+
+
 def test_check_fills_in_the_defaults(augmill):
     done = augmill("check", "-", input='{"pipeline": [{"op": "gaussian_blur", "sigma_x": [1, 2.5]}]}')
     assert json.loads(done.stdout) == {
-        "version": 1,
         "seed": 0,
         "copies": 1,
         "exact": False,
         "keep_original": False,
-        "input": {"mode": "unchanged", "exif_orientation": True},
+        "augment": "train",
+        "input": {"mode": "unchanged", "exif_orientation": True, "depth": "keep"},
         "output": {
             "format": "same",
-            "quality": 75,
+            "quality": 95,
             "subsampling": "4:2:0",
             "layout": "channels_last",
             "dtype": "uint8",
+            "keep_unchanged": True,
         },
-        "labels": {"min_visibility": 0.1, "min_size": 1, "box_rule": "corners", "mask_fill": 0},
+        "labels": {"min_visibility": 0.1, "min_size": 1, "box_rule": "corners", "require_names": True},
         "pipeline": [{"op": "gaussian_blur", "sigma_x": [1, 2.5], "sigma_y": 1, "fill_mode": "mirror", "p": 1}],
     }
     assert done.stderr == ""
@@ -90,7 +94,6 @@ def test_numbers_survive_check_exactly(augmill):
         ('{"pipeline": []} {}', ["line 1, column 18"]),
         (" \n", ["is empty"]),
         ("[]", ["expected a recipe"]),
-        ("{}", ["needs pipeline"]),
         ('{"pipeline": [{"op": "flip"}, {"op": "flip", "p": 1, "p": 0}]}', ["/pipeline/1/p", "repeated"]),
         ('{"pipline": []}', ["/pipline", 'did you mean "pipeline"?']),
         ('{"pipeline": [], "output": {"qualty": 9}}', ["/output/qualty", 'did you mean "quality"?']),
@@ -124,7 +127,7 @@ def test_a_wrong_file_is_named_with_the_place_and_the_cause(check, text, words):
         ({"op": "gaussian_blur", "sigma": "2"}, "/sigma", "Remove the quotes"),
         ({"op": "gaussian_blur", "sigma": 1, "sigma_y": 2}, "/sigma_y", '"sigma" and "sigma_y" exclude each other'),
         ({"op": "gaussian_blur", "kernel_size": 4}, "/kernel_size", "an odd number from 1 to 1001"),
-        ({"op": "resize"}, "", "needs width, height, shorter, longer or scale"),
+        ({"op": "resize"}, "", "needs width, height, shorter, longer, scale or buckets"),
         ({"op": "resize", "width": 22.5}, "/width", "a whole number"),
         ({"op": "resize", "width": 9, "fit": "pad"}, "/fit", "needs width and height"),
         ({"op": "flip", "p": 1.5}, "/p", "a number from 0 to 1, but found 1.5"),

@@ -19,6 +19,7 @@ from release_inputs import LABELLED, images
 from release_steps import STEPS
 
 STORED = Path(__file__).parent / "stored/release-1.0.0.json"
+REPEATING_FILLS = ("wrap", "mirror", "reflect")
 
 
 def digest(parts):
@@ -36,13 +37,14 @@ def content(file):
 
 
 def write_datasets(folder):
-    return {name: make(folder / name) for name, make in {"images": images, **LABELLED}.items()}
+    return {name: make(folder / name / name) for name, make in {"images": images, **LABELLED}.items()}
 
 
 def run(program, step, dataset, copies, out):
     """Gives the manifest's records."""
     recipe = out.with_suffix(".json")
-    recipe.write_text(json.dumps({"seed": 7, "copies": copies, "output": {"format": "png"}, "pipeline": [step]}))
+    settings = {"seed": 7, "copies": copies, "output": {"format": "png"}, "labels": {"mask_fill": 0}}  # As in 1.0.0.
+    recipe.write_text(json.dumps(settings | {"pipeline": [step]}))
     command = [program, "run", recipe, dataset[0], out, *dataset[1:], "--exact", "--quiet"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
     assert done.returncode == 0, (step, done.stderr)
@@ -61,8 +63,12 @@ def digests_of(program, op, datasets, folder):
     # Where a field folds everywhere, 1.0.0's boxes did not hold their pixels; test_limits.py has the right ones.
     steps = [step for step in steps if (step.get("alpha"), step.get("sigma")) != (12, 2)]
     # Starting the program is most of the cost, so each format takes all of the operator's steps in one run.
-    any_step = {"op": "one_of", "steps": [{**step, "id": f"case{number}"} for number, step in enumerate(steps)]}
+    all_steps = steps
     for name in LABELLED:
+        # In a wide border, 1.0.0 repeated a mask's objects without their boxes; test_sides_and_borders.py has the rule.
+        has_repeats = name == "voc" and op in ("affine", "crop_and_pad")
+        steps = [step for step in all_steps if not (has_repeats and step.get("fill_mode") in REPEATING_FILLS)]
+        any_step = {"op": "one_of", "steps": [{**step, "id": f"case{number}"} for number, step in enumerate(steps)]}
         out = folder / f"{op}-{name}"
         records = run(program, any_step, datasets[name], 6 * len(steps), out)
         ran = {step["id"].split("/")[0] for record in records for step in record["steps"]}

@@ -93,17 +93,96 @@ def test_a_file_of_someone_else_needs_overwrite(run, fresh, out, name):
     assert tree(out) == fresh()
 
 
-def test_stale_outputs_are_reported_until_they_are_pruned(run, fresh, photos, out):
+def test_stale_outputs_are_deleted_unless_that_is_turned_off(run, fresh, photos, out):
     run()
     shutil.rmtree(photos / "b")
     mine = save_noise(out / "a/mine.jpg")
     for _ in range(2):
-        done = run()
+        done = run("--no-prune")
         assert counts(done, "stale", "pruned") == (2, 0)
         assert "b/1.jpg" in done.stderr
-    assert counts(run("--prune"), "stale", "pruned") == (0, 2)
+    assert counts(run(), "stale", "pruned") == (0, 2)
     mine.unlink()
     assert tree(out) == fresh()
+
+
+@pytest.mark.parametrize("flags", [[], ["--prune"], ["--overwrite"]])
+def test_an_edited_stale_file_stays_and_is_named_until_it_is_gone(run, fresh, photos, out, flags):
+    run()
+    shutil.rmtree(photos / "b")
+    run("--no-prune")
+    edited = save_noise(out / "b/1.jpg", 99).read_bytes()
+    for pruned in 1, 0:
+        done = run(*flags, code=1)
+        assert counts(done, "edited", "pruned", "failed_inputs") == (1, pruned, 0)
+        assert "b/1.jpg: is no longer made, but was edited" in done.stderr
+    assert (out / "b/1.jpg").read_bytes() == edited
+    (out / "b/1.jpg").unlink()
+    run(*flags)
+    assert tree(out) == fresh()
+
+
+def test_a_stale_index_is_deleted_unless_it_was_edited(run, out):
+    to_csv = "--to=csv", "--overwrite"
+    run(*to_csv, "--set", '/split={"val": 0.3, "test": 0.3}')
+    (out / "test.csv").write_text("mine")
+    assert "test.csv" in run(*to_csv, code=1).stderr
+    assert sorted(file.name for file in out.glob("*.csv")) == ["test.csv", "train.csv"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--prune"]])
+def test_a_run_with_a_failure_deletes_nothing_that_cannot_be_made_again(run, photos, out, flags):
+    run("--copies", 2)
+    (photos / "a/0.jpg").write_bytes(b"")
+    (photos / "b/1.jpg").unlink()
+    assert counts(run("--overwrite", *flags, code=1), "stale", "pruned") == (4, 8)
+    assert {name[:3] for name in images(out) if "_aug" in name} == {"a/0", "b/1"}
+
+
+@pytest.mark.parametrize(
+    ("count", "gone", "refused"), [(12, 10, False), (12, 11, True), (120, 12, False), (120, 13, True)]
+)
+def test_when_many_inputs_are_gone_a_flag_must_say_what_is_meant(run, photos, out, count, gone, refused):
+    files = sorted(make_images(photos, count, (8, 8)).rglob("*.jpg"))
+    run("--labels=none")
+    before = tree(out)
+    for file in files[:gone]:
+        file.unlink()
+    if refused:
+        assert "--no-prune" in run("--labels=none", "--overwrite", code=2).stderr
+        assert tree(out) == before
+        assert counts(run("--labels=none", "--no-prune"), "stale") == (gone,)
+        run("--labels=none", code=2)
+    assert counts(run("--labels=none", *["--prune"] * refused), "pruned") == (gone,)
+
+
+@pytest.mark.parametrize("ignores_case", [False, True])
+def test_an_output_is_not_deleted_under_its_old_name_where_case_is_ignored(run, photos, out, ignores_case):
+    run()
+    if ignores_case:
+        (out / "MANIFEST.jsonl").symlink_to("manifest.jsonl")  # As such a file system seems to have.
+    (photos / "a/0.jpg").rename(photos / "a/0.JPG")
+    run()
+    assert (out / "a/0.jpg").exists() == ignores_case
+
+
+def test_inputs_that_moved_to_another_folder_are_not_gone(run, fresh, photos, out):
+    make_images(photos, 36, (8, 8))
+    run()
+    (photos / "a").rename(photos / "d")
+    assert counts(run(), "pruned") == (12,)
+    assert tree(out) == fresh()
+
+
+@pytest.mark.parametrize("flags", [[], ["--prune"], ["--no-prune"], ["--shard=1/3"]])
+def test_the_output_of_another_dataset_needs_overwrite(augmill, run, out, tmp_path, flags):
+    run()
+    before = tree(out)
+    other = save_noise(tmp_path / "other/x.jpg").parent
+    assert "another dataset" in augmill("run", ROTATE, other, out, *flags, code=2).stderr
+    assert tree(out) == before
+    augmill("run", ROTATE, other, out, "--overwrite")
+    assert list(images(out)) == ["x.jpg"]
 
 
 def test_the_output_of_an_input_that_now_fails_is_stale_and_still_ours(run, photos, out):
@@ -148,9 +227,9 @@ def test_a_manifest_cannot_lead_prune_outside(run, out, tmp_path):
         records.append(records[0] | {"input": "gone.jpg", "output": path})
         records.append(records[0] | {"label_files": [{"path": path, "hash": 16 * "0"}], "objects": {}})
     save_manifest(out, header, records)
-    done = run("--prune")
+    done = run("--prune", code=1)
     assert "no place for an output" in done.stderr
-    assert counts(done, "skipped", "pruned") == (6, 1)  # The link to the file.
+    assert counts(done, "skipped", "pruned", "edited") == (6, 0, 1)  # The link to the file.
     assert victim.exists()
 
 
@@ -191,7 +270,7 @@ def test_an_input_is_never_written_to(augmill, photos, tmp_path):
 
 def test_prune_spares_earlier_outputs_that_are_now_inputs(augmill, run, out):
     run()
-    augmill("run", ROTATE, out / "a", out, "--prune")
+    augmill("run", ROTATE, out / "a", out, "--overwrite")
     assert set(images(out)) == {"a/0.jpg", "a/3.jpg", "0.jpg", "3.jpg"}
 
 
@@ -216,7 +295,8 @@ def test_label_files_are_checked_refused_and_pruned_as_images_are(run, fresh, ph
 def test_a_label_file_that_is_an_input_is_never_written_to(run, photos, out):
     (out / "a").mkdir(parents=True)
     (out / "a/0.txt").write_text("0 0.5 0.5 0.4 0.4\n")
-    (photos / "a/0.txt").symlink_to(out / "a/0.txt")
+    for image in photos.rglob("*.jpg"):
+        image.with_suffix(".txt").symlink_to(out / "a/0.txt")
     assert "never written to" in run("--labels=yolo", "--overwrite", code=2).stderr
 
 
@@ -247,5 +327,20 @@ def test_the_stored_manifest_of_version_1_still_opens(augmill, tmp_path):
     save_noise(tmp_path / "in" / records[0]["output"])
 
     recipe = {"seed": 7, "keep_original": True, "pipeline": [{"op": "affine", "rotate": [-30, 30]}]}
-    done = augmill("run", recipe, tmp_path / "in", out, "--prune", "--json")
-    assert counts(done, "written", "pruned", "warnings") == (2, len(listed) - 2, [])
+    done = augmill("run", recipe, tmp_path / "in", out, "--json", "--prune", code=1)  # The files have other hashes.
+    assert counts(done, "written", "edited", "pruned", "warnings") == (2, len(listed) - 2, 0, [])
+    assert "data.yaml: is no longer made, but an earlier release recorded no hash" in done.stderr
+    assert "different recipe" in augmill("run", recipe | {"seed": 8}, tmp_path / "in", out, code=2).stderr
+
+
+@pytest.mark.parametrize("labels", ["labels.csv", "a.txt"])
+def test_labels_that_are_gone_from_input_stay_in_output(augmill, tmp_path, labels):
+    source, out = tmp_path / "source", tmp_path / "made"
+    save_noise(source / "a.jpg")
+    (source / labels).write_text("file,label\na.jpg,cat\n" if labels == "labels.csv" else "a cat on a mat")
+    augmill("run", ROTATE, source, out)
+    before = tree(out)
+    (source / labels).unlink()
+    assert labels in augmill("run", ROTATE, source, out, code=2).stderr and tree(out) == before
+    augmill("run", ROTATE, source, out, "--labels", "none")
+    assert not (out / labels).exists()

@@ -127,14 +127,14 @@ def test_flags_win_over_set_which_applies_in_order(augmill, photos, tmp_path):
 
 def test_a_preset_is_found_by_name(augmill, photos, tmp_path):
     augmill("run", "resize", photos, tmp_path / "out", cwd=tmp_path)
-    assert manifest(tmp_path / "out")[0]["recipe"]["pipeline"][0]["op"] == "resize"
+    assert manifest(tmp_path / "out")[0]["recipe"]["preprocess"][0]["op"] == "resize"
     assert "classification" in augmill("run", "resise", photos, tmp_path / "other", code=2).stderr
 
 
 @pytest.mark.parametrize(
     "flags",
     ["-j 0", "--copies 0", "--seed x", "--shard 2/2", "--shard=-1/2", "--shard 1", "--shard 0/0", "--device gpu"]
-    + ["--labels xml", "--max-pixels 2000000001", "-q -v", "--unheard-of", "extra"]
+    + ["--labels xml", "--max-pixels 2000000001", "-q -v", "--prune --no-prune", "--unheard-of", "extra"]
     + [f"--max-memory={size}" for size in ("much", "4", "1e9", "0GB", "-1GB", "GB", "4GBs", "nanGB", "9999999TB")],
 )
 def test_a_wrong_call_writes_nothing(augmill, photos, tmp_path, flags):
@@ -150,7 +150,7 @@ def test_help_has_examples_and_a_wrong_command_is_named(augmill):
     for command in [], ["run"], ["replay"], ["merge"]:
         assert "Example" in augmill(*command, "--help").stdout
         assert augmill("help", *command).stdout == augmill(*command, "--help").stdout
-    assert augmill("--version").stdout.startswith("augmill 1.")
+    assert augmill("--version").stdout.startswith("augmill 2.")
     for words in ["rnu"], ["help", "rnu"]:
         assert '"rnu" is not a command' in augmill(*words, code=2).stderr
 
@@ -165,10 +165,10 @@ def test_a_wrong_value_is_blamed_on_its_flag(augmill, flag):
     assert augmill("check", ROTATE, flag, code=2).stderr.startswith(f"augmill: {flag.partition('=')[0]}: ")
 
 
-def test_a_log_is_one_plain_line_or_none_or_has_every_plan(augmill, photos, tmp_path):
+def test_a_log_is_plain_or_empty_or_has_every_plan(augmill, photos, tmp_path):
     plain = augmill("run", ROTATE, photos, tmp_path / "plain")
     assert plain.stdout == ""
-    assert plain.stderr.startswith("6 written, 0 failed in ")
+    assert plain.stderr.splitlines()[-1].startswith("6 written, 0 failed in ")
     assert "\x1b" not in plain.stderr
     assert augmill("run", ROTATE, photos, tmp_path / "quiet", "-q").stderr == ""
     verbose = augmill("run", ROTATE, photos, tmp_path / "verbose", "-v").stderr

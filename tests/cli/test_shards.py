@@ -2,12 +2,13 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 
 import pytest
 from PIL import Image
-from runs import ROTATE, counts, images, make_images, manifest, save_noise, start, tree
+from runs import ROTATE, counts, images, make_images, manifest, save_manifest, save_noise, share_read, start, tree
 
 
 @pytest.fixture
@@ -79,17 +80,92 @@ def test_work_carries_over_however_the_run_is_split(augmill, run, photos, out, t
     first = counts(run("--shard", "0/3"), "written")[0]
     assert counts(run(), "written", "skipped") == (12 - first, first)
     shutil.rmtree(photos / "c")
-    done = [counts(run("--shard", shard), "written", "stale") for shard in ("0/2", "1/2")]
+    done = [counts(run("--shard", shard, "--no-prune"), "written", "stale") for shard in ("0/2", "1/2")]
     assert list(map(sum, zip(*done, strict=True))) == [0, 4]
     augmill("merge", out)
     merged = tree(out)
-    run()
+    run("--no-prune")
     assert tree(out) == merged
 
     for shard in "0/2", "1/2":
-        run("--shard", shard, "--prune")
+        run("--shard", shard)
     augmill("merge", out)
     run(to=tmp_path / "single")
+    assert tree(out) == tree(tmp_path / "single")
+
+
+def test_merge_takes_more_shards_than_it_may_open_files(augmill, photos, out, tmp_path):
+    for image in photos.rglob("*.jpg"):
+        image.with_suffix(".txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    for shard in range(20):
+        augmill("convert", photos, out, "--to=coco", f"--shard={shard}/20")
+    augmill("merge", out, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (18, 18)))
+    augmill("convert", photos, tmp_path / "single", "--to=coco")
+    assert tree(out) == tree(tmp_path / "single")
+
+
+def test_shards_delete_the_indexes_of_an_earlier_run_and_merge_names_an_edited_one(augmill, run, out, tmp_path):
+    run("--to=csv", "--set", '/split={"val": 0.3, "test": 0.3}')
+    (out / "test.csv").write_text("mine")
+    assert sorted(run("--to=csv", "--overwrite", f"--shard={k}/2", code=None).returncode for k in range(2)) == [0, 1]
+    assert "test.csv" in augmill("merge", out, code=1).stderr
+    assert sorted(file.name for file in out.glob("*.csv")) == ["test.csv", "train.csv"]
+
+
+@pytest.mark.parametrize("extension", ["jpg", "png", "bmp"])
+def test_a_shard_reads_only_the_headers_of_other_images(augmill, out, tmp_path, extension):
+    for number in range(12):
+        save_noise(tmp_path / f"in/{['train', 'val'][number % 2]}/{number}.{extension}", number, (700, 500))
+    call = "run", {"tile": {"width": 400, "height": 400}}, tmp_path / "in", out, "--shard=0/1000"
+    assert share_read(tmp_path / "in", lambda: augmill(*call)) < 0.25
+
+
+def test_an_orientation_after_the_pixels_of_a_png_decides_its_tiles(augmill, out, tmp_path):
+    exif = Image.Exif()
+    exif[274] = 6
+    data = save_noise(tmp_path / "in/a.png", size=(200, 100), exif=exif).read_bytes()
+    at = data.index(b"eXIf") - 4
+    end = at + 12 + int.from_bytes(data[at : at + 4], "big")
+    (tmp_path / "in/a.png").write_bytes(data[:at] + data[end:-12] + data[at:end] + data[-12:])
+    augmill("run", {"tile": {"width": 100, "height": 100}}, tmp_path / "in", out)
+    assert sorted(images(out)) == ["a_x0_y0.png", "a_x0_y100.png"]
+
+
+SPLIT = "--set", '/split={"val": 0.5}'
+
+
+def test_shards_share_the_scan_that_a_split_needs(augmill, run, photos, out, tmp_path):
+    make_images(photos, 12, (700, 500))
+    run(*SPLIT, "--scan-only")
+    assert not images(out)
+    assert share_read(photos, lambda: [run(*SPLIT, f"--shard={shard}/6") for shard in range(6)]) < 3
+    augmill("merge", out)
+    run(*SPLIT, to=tmp_path / "single")
+    assert tree(out) == tree(tmp_path / "single")
+
+
+@pytest.mark.parametrize("change", ["input", "scan"])
+def test_a_stored_scan_that_is_out_of_date_or_damaged_is_made_again(augmill, run, photos, out, tmp_path, change):
+    run(*SPLIT, "--scan-only")
+    if change == "scan":
+        os.truncate(out / ".augmill-work/scan", 100)
+    else:
+        for number, file in enumerate(sorted(photos.rglob("*.jpg"))):
+            save_noise(file, 100 + number)
+    for shard in "0/2", "1/2":
+        run(*SPLIT, "--shard", shard)
+    augmill("merge", out)
+    run(*SPLIT, to=tmp_path / "single")
+    assert tree(out) == tree(tmp_path / "single")
+
+
+def test_shards_that_are_run_again_before_a_merge_see_a_change(augmill, run, photos, out, tmp_path):
+    for seed in 50, 51:
+        save_noise(photos / "c/2.jpg", seed)  # It falls to the second shard.
+        for shard in "0/2", "1/2":
+            run(*SPLIT, "--shard", shard)
+    augmill("merge", out)
+    run(*SPLIT, to=tmp_path / "single")
     assert tree(out) == tree(tmp_path / "single")
 
 
@@ -123,8 +199,8 @@ def test_replay_shows_the_values_drawn(augmill, run, photos, out, tmp_path):
 def test_replay_finds_the_images_of_a_data_yaml(augmill, out, tmp_path):
     for split in "train", "val":
         save_noise(tmp_path / f"data/images/{split}/a.jpg", len(split))
-    (tmp_path / "data/labels/train").mkdir(parents=True)
-    (tmp_path / "data/labels/train/a.txt").write_text("0 0.5 0.5 0.4 0.4\n")
+        (tmp_path / f"data/labels/{split}").mkdir(parents=True)
+        (tmp_path / f"data/labels/{split}/a.txt").write_text("0 0.5 0.5 0.4 0.4\n")
     data = tmp_path / "data/data.yaml"
     data.write_text("train: images/train\nval: images/val\nnames: [thing]\n")
     augmill("run", ROTATE, data, out)
@@ -147,6 +223,17 @@ def test_replay_refuses_what_it_cannot_make_again(augmill, run, photos, out, tmp
     (out / "manifest.jsonl").write_text(text.replace('"seed":0', '"seed":1'))
     assert "does not come out" in refusal("b/1.jpg", 3)
     assert not (tmp_path / "again.jpg").exists()
+
+
+def test_replay_of_an_earlier_release_gives_its_draws_and_says_that_the_bytes_differ(augmill, run, photos, out):
+    run()
+    header, records = manifest(out)
+    header["recipe"] |= {"version": 1, "output": {"quality": 75}}
+    save_manifest(out, header | {"augmill": "1.0.0"}, records)
+    done = augmill("replay", out, "a/0.jpg", "--input", photos, "-o", out / "again.jpg")
+    assert "made by augmill 1.0.0" in done.stderr
+    run("--set=/output/quality=75", to=out / "75")
+    assert (out / "again.jpg").read_bytes() == (out / "75/a/0.jpg").read_bytes()
 
 
 def test_replay_replaces_no_input_and_no_manifest(augmill, run, photos, out):

@@ -84,3 +84,12 @@ def test_keep_empty_thins_out_only_the_empty_tiles(augmill, tmp_path, kind, chan
     assert_same_boxes({"a": found.pop(("train", "a_x16_y8"))}, {"a": [("car", 1, 1, 6, 7)]}, 0.01)
     assert low <= len(found) <= high
     assert summary(done)["left_out"].get("empty_tile", 0) == 95 - len(found)
+
+
+def test_an_object_that_only_an_enlarged_tile_keeps_has_an_id_of_its_own(augmill, tmp_path):
+    put(tmp_path / "in/a.png", (64, 32))
+    put(tmp_path / "in/a.txt", f"0 {33.1 / 64} 0.5 {3.8 / 64} 0.5\n")  # 0.8 pixels of it are in the first tile.
+    recipe = {"tile": {"width": 32, "height": 32}, "preprocess": [{"op": "resize", "scale": 4}]}
+    augmill("run", recipe, tmp_path / "in", tmp_path / "out", "--labels=yolo", "--to=coco")
+    annotations = json.loads((tmp_path / "out/annotations/instances_train.json").read_text())["annotations"]
+    assert len({one["id"] for one in annotations}) == len(annotations) == 2

@@ -1,5 +1,6 @@
 // Preloaded into the program by tests/cli/test_faults.py. It counts the calls that change files, and brings about
-// AUGMILL_FAULT at number AUGMILL_FAULT_AT, from 0: "kill", "pause", or "full", which lasts from then on.
+// AUGMILL_FAULT at number AUGMILL_FAULT_AT, from 0: "kill", "pause", "closed" as on a mounted bucket, or "full",
+// which lasts from then on.
 
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -35,12 +36,13 @@ std::string_view next_fault() {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
-// Whether the disk is full.
+// Whether the call fails.
 bool strike(std::string_view fault) {
   if (fault == "kill") std::raise(SIGKILL);
   if (fault == "pause") std::raise(SIGSTOP);
   if (fault == "full") errno = ENOSPC;
-  return fault == "full";
+  if (fault == "closed") errno = EBADF;
+  return fault == "full" || fault == "closed";
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "codec/exif.hpp"
+#include "codec/fields.hpp"
 
 #include "fuzz.hpp"
 

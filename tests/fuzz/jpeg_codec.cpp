@@ -2,7 +2,7 @@
 
 #include "augmill/error.hpp"
 #include "codec/codec.hpp"
-#include "codec/jpeg_markers.hpp"
+#include "codec/jpeg/markers.hpp"
 #include "fuzz.hpp"
 #include "plain_libjpeg.hpp"
 
@@ -45,9 +45,9 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   constexpr std::array subsamplings{Subsampling::s444, Subsampling::s422, Subsampling::s420};
   const std::size_t which = source.channels == 1 ? 0 : size % 3;
   const int quality = static_cast<int>(1 + size % 100), luma = std::array{0x11, 0x21, 0x22}[which];
-  require(
-      std::ranges::equal(encoder.encode(pixels, source.channels, {OutputFormat::jpeg, quality, subsamplings[which]}),
-                         plain::encode(image, {.sampling = {luma, 0x11, 0x11}, .quality = quality})),
-      "the bytes are libjpeg's");
+  require(std::ranges::equal(
+              encoder.encode(ImageView{pixels, source.channels}, {OutputFormat::jpeg, quality, subsamplings[which]}),
+              plain::encode(image, {.sampling = {luma, 0x11, 0x11}, .quality = quality})),
+          "the bytes are libjpeg's");
   return 0;
 }

@@ -1,4 +1,4 @@
-#include "codec/jpeg_markers.hpp"
+#include "codec/jpeg/markers.hpp"
 
 #include "augmill/error.hpp"
 #include "fuzz.hpp"

@@ -1,69 +1,56 @@
-// A folder of label files, which is opened as a run would: Darknet's lists and obj.data, lists of classes, image sets,
-// and the account of what is left over. In the input, each file is a line ">NAME" and then its text.
-
-#include <unistd.h>
+// A folder of label files, which is opened as a run would: a data.yaml, Darknet's lists and obj.data, lists of classes,
+// image sets, and the account of what is left over. In the input, each file is a line ">NAME" and then its text.
 
 #include <algorithm>
-#include <array>
-#include <filesystem>
-#include <fstream>
+#include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "../unit/memory_source.hpp"
 #include "augmill/error.hpp"
+#include "dataset/csv/rows.hpp"
 #include "dataset/open.hpp"
 #include "fuzz.hpp"
+#include "util/paths.hpp"
 
 using namespace augmill;
-namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::array image_names{"images/a.jpg", "obj_train_data/b.jpg", "obj_valid_data/c.jpg"};
-
-// No data.yaml, whose paths may lead anywhere on the machine.
-constexpr auto label_names = std::to_array<std::string_view>(
-    {"obj.data", "obj.names", "train.txt", "valid.txt", "classes.txt", "labelmap.txt", "notes.json", "labels.csv",
-     "labels/a.txt", "labels/A.TXT", "labels/z.txt", "labels/classes.txt", "obj_train_data/b.txt",
-     "obj_valid_data/c.txt", "labelTxt/a.txt", "images/a.json", "images/a.xml", "ImageSets/Main/val.txt", "set.json"});
-
-class Folder {
- public:
-  explicit Folder(std::string_view text) {
-    for (const char* name : image_names) write(name, "");  // Opening reads no image.
-    while (text.starts_with('>')) {
-      const std::size_t start = std::min(text.find('\n'), text.size());
-      const std::size_t end = std::min(text.find("\n>", start), text.size());
-      if (const auto name = text.substr(1, start - 1); std::ranges::count(label_names, name) > 0)
-        write(name, start < end ? text.substr(start + 1, end - start - 1) : "");
-      text.remove_prefix(std::min(end + 1, text.size()));
-    }
+MemorySource::Files files_in(std::string_view text) {
+  MemorySource::Files files{{"images/a.jpg", ""}, {"obj_train_data/b.jpg", ""}, {"obj_valid_data/c.jpg", ""}};
+  while (text.starts_with('>')) {
+    const std::size_t start = std::min(text.find('\n'), text.size());
+    const std::size_t end = std::min(text.find("\n>", start), text.size());
+    if (const auto name = text.substr(1, start - 1); stays_inside(name) && name.size() < 256)
+      files[std::string{name}] = start < end ? text.substr(start + 1, end - start - 1) : "";
+    text.remove_prefix(std::min(end + 1, text.size()));
   }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() {
-    std::error_code ignored;
-    fs::remove_all(root_.parent_path(), ignored);
+  return files;
+}
+
+void write_csv_rows(const Dataset& dataset, const Sample& sample, Annotations annotations) {
+  const CsvRowMaker maker{{.info = dataset.info, .format = "csv"}};
+  annotations.classes = sample.classes;
+  for (Object& object : annotations.objects) object.changed = true;
+  for (auto& cells : maker.rows_of({sample, "a.jpg", {{64, 48}}}, annotations)) {
+    cells[maker.source().columns.file] = "a.jpg";
+    const std::vector<CsvRow> again = parse_own_csv(format_csv_row(cells), "a.csv");
+    require(again.size() == 1 && again.front().cells == cells, "a row reads back as itself");
   }
+}
 
-  [[nodiscard]] const fs::path& root() const { return root_; }
-
- private:
-  void write(std::string_view name, std::string_view text) const {
-    fs::create_directories((root_ / name).parent_path());
-    std::ofstream{root_ / name, std::ios::binary} << text;
-  }
-
-  // Detection looks beside INPUT too.
-  fs::path root_ = fs::temp_directory_path() / ("augmill-fuzz-" + std::to_string(getpid())) / "in";
-};
-
-void read_all(const Input& input) try {
-  static const Recipe recipe = parse_recipe(R"({"version": 2})");
-  const Dataset dataset = open_dataset(input, recipe, {.requires_labels = false});
+void read_all(const MemorySource::Files& files, const char* format) try {
+  const Dataset dataset = open_dataset({.path = "/in/memory", .format = format}, std::make_unique<MemorySource>(files),
+                                       {.lists_problems = true});
   require(std::ranges::is_sorted(dataset.samples, {}, &Sample::name), "samples are sorted");
-  for (const UnusedFiles& unused : dataset.unused)
-    require(std::ranges::count(dataset.warnings, unused.message) > 0, "unused files earn a warning");
-  for (const Sample& sample : dataset.samples) std::ignore = dataset.reader->read(sample, {.stored = {64, 48}});
+  for (const Sample& sample : dataset.samples) {
+    require(sample.layout_length <= sample.name.size(), "the layout is a part of the name");
+    require(sample.pairs.size() == dataset.info.pairs.size(), "each sample has each pair");
+    Annotations annotations = dataset.reader->read(sample, {.stored = {64, 48}});
+    if (dataset.info.format == "csv") write_csv_rows(dataset, sample, std::move(annotations));
+  }
 } catch (const UsageError&) {
   return;
 } catch (const InputError&) {
@@ -73,7 +60,7 @@ void read_all(const Input& input) try {
 }  // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const Folder folder{as_text(data, size)};
-  for (const char* format : {"yolo", "auto"}) read_all({.path = folder.root(), .format = format});
+  const MemorySource::Files files = files_in(as_text(data, size));
+  for (const char* format : {"yolo", "auto"}) read_all(files, format);
   return 0;
 }

@@ -5,12 +5,8 @@
 #include "annotation/transform.hpp"
 #include "augmill/error.hpp"
 #include "dataset/coco/records.hpp"
-#include "dataset/csv/format.hpp"
-#include "dataset/csv/image_index.hpp"
-#include "dataset/csv/rows.hpp"
 #include "dataset/dota/rows.hpp"
 #include "dataset/labelme/shapes.hpp"
-#include "dataset/listing.hpp"
 #include "dataset/voc/xml.hpp"
 #include "dataset/yolo/rows.hpp"
 #include "fuzz.hpp"
@@ -36,7 +32,7 @@ void follow_yolo(std::string_view text) {
   const std::size_t rule = std::min(text.find("\n---\n"), text.size());
   const std::string yaml(text.substr(0, rule));
   const YoloConfig config = parse_yolo_config(yaml, "data.yaml");
-  rewrite_yolo_config(yaml, config.splits);
+  rewrite_yolo_config(yaml, config.splits, config, true);
 
   Annotations moved = transform(
       parse_yolo_rows(text.substr(std::min(rule + 5, text.size())), "a.txt", {image_size}, config, {}), moves(), {});
@@ -76,28 +72,6 @@ void follow_dota(std::string_view text) {
   require(std::ranges::count(format_dota(moved), '\n') >= std::ssize(moved.objects), "each object gives a row");
 }
 
-void follow_csv(std::string_view text) {
-  static const Listing listing{.images = {"a.jpg", "b.jpg", "val/c.jpg"}};
-  static const Input input{.path = "."};
-  static const Recipe recipe;
-  const ImageIndex images{listing.images};
-  skim_csv(text);
-  CsvSource source;
-  add_csv_file(source, "a.csv", parse_csv(text, "a.csv"), images, "");
-  find_csv_columns(source, "");
-  const Dataset dataset = csv_dataset(std::move(source), images, {input, recipe, listing, {}});
-  const CsvRowMaker maker{{.info = dataset.info, .format = "csv"}};
-  for (const Sample& sample : dataset.samples) {
-    Annotations annotations = dataset.reader->read(sample, {.stored = image_size});
-    annotations.classes = sample.classes;
-    for (auto& cells : maker.rows_of({sample, "a.jpg", {image_size}}, transform(annotations, moves(), {}))) {
-      cells[maker.source().columns.file] = "a.jpg";
-      const std::vector<CsvRow> again = parse_own_csv(format_csv_row(cells), "a.csv");
-      require(again.size() == 1 && again.front().cells == cells, "a row reads back as itself");
-    }
-  }
-}
-
 void copy_mask(ByteView png) {
   read_header(png, {}, 256L * 256);
   const Mask mask = decode_mask(png);
@@ -110,8 +84,6 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const std::string_view text = as_text(data, size);
   if (text.starts_with('{') && text.find("\"shapes\"") != std::string_view::npos) {
     follow_labelme(std::string(text));
-  } else if (text.starts_with("csv\n")) {
-    follow_csv(text.substr(4));
   } else if (looks_like_dota(text)) {
     follow_dota(text);
   } else if (text.starts_with('{')) {

@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (const auto record = accepted(parse_record, as_text(data, size))) {
     const std::string line = format_record(*record);
     require(format_record(parse_record(line)) == line, "a record reads back as itself");
-    for (const std::string& path : claimed_paths(*record)) require(is_output_path(path), "a file is inside OUTPUT");
+    for (const StoredFile& file : claimed_files(*record)) require(is_output_path(file.path), "a file is inside OUTPUT");
   }
   return 0;
 }

@@ -1,4 +1,4 @@
-#include "codec/raster/raster.hpp"
+#include "codec/raster.hpp"
 
 #include <cstring>
 
@@ -47,8 +47,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   header.orientation = 1;
   require(image.shape() == header.oriented(), "an image has the shape that its header gave");
 
-  Bytes memory;
-  const ByteView file = encode_planes(image, {.format = OutputFormat::tiff}, memory);
+  Encoder encoder;
+  const ByteView file = encoder.encode(image, {.format = OutputFormat::tiff});
   const cv::Mat before = to_mat(image), after = decode_raster(read_header(file, {})).samples;
   require(after.type() == before.type() && after.size() == before.size() &&
               std::memcmp(after.data, before.data, before.total() * before.elemSize()) == 0,

@@ -1,13 +1,13 @@
-// What is made of a file that no format has claimed: its kind, a list of classes, or rows without a data.yaml.
-
-#include "dataset/sniff.hpp"
+// Short texts: a list of classes, rows without a data.yaml, or a pattern.
 
 #include <string>
 
 #include "augmill/error.hpp"
-#include "dataset/masks/legend.hpp"
-#include "dataset/yolo/darknet.hpp"
+#include "dataset/layout/pattern.hpp"
+#include "dataset/masks/legend_file.hpp"
+#include "dataset/masks/legend_rule.hpp"
 #include "dataset/yolo/rows.hpp"
+#include "dataset/yolo/source.hpp"
 #include "fuzz.hpp"
 #include "util/unicode.hpp"
 
@@ -15,26 +15,32 @@ using namespace augmill;
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const std::string text = to_utf8(std::string{as_text(data, size)});
-  for (const char* name : {"a.txt", "b.txt", "a.xml", "a.csv", "a.tsv", "a.json", "a.jsonl"})
-    if (const auto kind = sniff_labels(name, text, [](std::string_view stem) { return stem == "a"; }))
-      require(!kind->title.empty(), "a kind has a title");
   is_yolo_config(text);
 
-  for (const char* name : {"classes.txt", "labelmap.txt"}) {
-    DatasetInfo info, again;
-    parse_legend(text, name, info);
-    for (const std::string& one : info.mask_names) require(!first_invalid_utf8(one), "the name of a class is UTF-8");
-    parse_legend(legend_text(info), "classes.txt", again);
-    require(again.mask_names.size() == info.mask_names.size(),
-            "a legend that is written reads back with the same values");
-  }
+  for (const char* name : {"classes.txt", "labelmap.txt", "classes.json"}) try {
+      const LegendFile file = parse_legend(text, name);
+      if (file.entries.empty()) continue;
+      for (const LegendEntry& entry : file.entries)
+        require(!first_invalid_utf8(entry.name), "the name of a class is UTF-8");
+      const MaskLegend legend = decide_legend({}, file);
+      require(legend.classes.contains(legend.fill), "the fill is a value of the legend");
+      const LegendText written = format_legend(legend);
+      require(!parse_legend(written.text, written.is_labelmap ? "labelmap.txt" : "classes.txt").entries.empty(),
+              "a legend that is written reads back");
+    } catch (const InputError&) {
+      continue;
+    }
   const std::string recounted = with_class_count(text, 3);
   require(with_class_count(recounted, 3) == recounted, "obj.data is rewritten once");
 
-  const Annotations annotations = parse_yolo_rows(text, "a.txt", {{64, 48}}, {}, {});
-  for (const Object& object : annotations.objects)
-    require(!object.score || !annotations.warnings.empty(), "an extra field earns a warning");
+  std::ignore = could_be_pose(text);
+  for (const Object& object : parse_yolo_rows(text, "a.txt", {{64, 48}}, {}, {}).objects)
+    require(object.score.value_or(0) >= 0 && object.score.value_or(0) <= 1, "a confidence is from 0 to 1");
+
+  const std::string name = text.substr(0, 40);
+  require(Pattern{escape_pattern(name)}.match(name).has_value(), "an escaped name matches itself");
+  std::ignore = Pattern{name}.match("train/a_1/b.c.jpg");
   return 0;
-} catch (const InputError&) {
+} catch (const Error&) {
   return 0;
 }

@@ -101,6 +101,16 @@ def test_masks_and_pairs_follow(tmp_path):
     assert np.array_equal(batch.masks[0], mask[:, ::-1]) and np.array_equal(batch.pairs["d"][0, ..., 0], depth[:, ::-1])
 
 
+def test_masks_with_a_legend_hold_indexes_into_the_classes(tmp_path):
+    ids = np.repeat(np.repeat(np.array([[0, 2, 1]], np.uint8), 20, 1), 40, 0)
+    save(tmp_path / "images/a.png", noise())
+    save(tmp_path / "masks/a.png", np.array([(64, 0, 128), (128, 64, 128), (0, 0, 0)], np.uint8)[ids])
+    (tmp_path / "class_dict.csv").write_text("name,r,g,b\nCar,64,0,128\nRoad,128,64,128\nVoid,0,0,0\n")
+    loader = augmill.Loader(v2(FLIP), tmp_path)
+    (batch,) = loader
+    assert list(loader.classes) == ["Car", "Road", "Void"] and np.array_equal(batch.masks[0], ids[:, ::-1])
+
+
 @pytest.mark.parametrize("to", ["coco", "voc", "labelme", "csv", "dota"])
 def test_every_format_gives_the_same_boxes_and_classes(tmp_path, to):
     source = yolo(tmp_path / "in")
@@ -185,6 +195,47 @@ def test_a_child_may_drop_an_epoch_of_its_parent_and_begin_its_own(tmp_path):
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 11
 
 
+@pytest.mark.parametrize("keys", [{"pipeline": [{"op": "mixup"}]}, {"tile": {"width": 200, "height": 200}}])
+def test_a_child_does_not_wait_for_a_sample_that_its_parent_was_loading(tmp_path, keys):
+    for number in range(8):
+        save(tmp_path / f"{number}.png", np.random.default_rng(number).integers(0, 256, (400, 400, 3), np.uint8))
+    for _ in range(3):
+        loader = augmill.Loader(keys, tmp_path, batch_size=1, jobs=2, prefetch=8)
+        running = loader.epoch(0)
+        next(running)
+        if (child := os.fork()) == 0:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(20)
+            os._exit(len(list(loader.epoch(1))))
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == len(loader)
+
+
+def test_a_mixed_image_that_is_replaced_keeps_its_box_on_its_pixels(tmp_path):
+    def write(name, left):
+        image = np.zeros((32, 32, 3), np.uint8)
+        image[8:16, left : left + 8] = 255
+        save(tmp_path / f"{name}.png", image)
+        (tmp_path / f"{name}.txt").write_text(f"0 {(left + 4) / 32} 0.375 0.25 0.25\n")
+
+    for name in "ab":
+        write(name, 2)
+    loader = augmill.Loader({"pipeline": [{"op": "mixup", "weight": 0.5}]}, tmp_path, batch_size=2)
+    list(loader.epoch(0))
+    write("a", 20)
+    [batch] = loader.epoch(1)
+    for image, boxes in zip(batch.images, batch.boxes, strict=True):
+        assert min(image[y0:y1, x0:x1].min() for x0, y0, x1, y1 in np.round(boxes).astype(int)) > 120
+
+
+def test_run_deletes_stale_outputs_unless_prune_is_false(tmp_path):
+    source = class_folders(tmp_path / "in")
+    augmill.run({}, source, tmp_path / "out")
+    next(source.glob("cat/*")).unlink()
+    with pytest.warns(augmill.DataWarning, match="stale"):
+        assert augmill.run({}, source, tmp_path / "out", prune=False)["stale"] == 1
+    assert augmill.run({}, source, tmp_path / "out")["pruned"] == 1
+
+
 def test_memory_is_flat_over_fifty_epochs(tmp_path):
     loader, pages = augmill.Loader("yolo-mosaic", yolo(tmp_path), batch_size=2), []
     for epoch in range(50):
@@ -198,7 +249,7 @@ def test_run_and_inspect_return_what_the_program_prints(tmp_path):
     source = class_folders(tmp_path / "in")
     (source / os.fsdecode(b"cat/\xff.jpg")).write_text("no image")
     assert augmill.inspect(source) == json.loads(command("inspect", source, "--json", code=1))
-    with pytest.warns(augmill.DataWarning, match="1 of the inputs failed"):
+    with pytest.warns(augmill.DataWarning, match="1 of the files failed"):
         summary = augmill.run("resize", source, tmp_path / "out")
     printed = json.loads(command("run", "resize", source, tmp_path / "again", "--json", code=1))
     for one in summary, printed:

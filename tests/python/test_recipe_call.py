@@ -59,8 +59,8 @@ def test_no_objects_give_empty_arrays():
     assert (out.boxes.shape, out.labels.shape, out.keypoints.shape) == ((0, 4), (0,), (0, 17, 3))
 
 
-def test_what_may_be_wrong_earns_a_warning():
-    with pytest.warns(augmill.DataWarning, match="flip_idx"):
+def test_doubtful_labels_are_reported():
+    with pytest.raises(augmill.InputError, match="flip_idx"):
         augmill.Recipe(v2(FLIP))(noise(), keypoints=[[3, 4], [45, 4]])
     with pytest.warns(augmill.DataWarning, match="no area"):
         augmill.Recipe(v2(FLIP))(noise(), boxes=[[100, 100, 120, 120]])
@@ -156,8 +156,8 @@ def test_what_can_mean_nothing_is_refused(arguments):
         augmill.Recipe(v2(FLIP))(noise(), **arguments)
 
 
-def test_boxes_in_fractions_earn_a_warning():
-    with pytest.warns(augmill.DataWarning, match="fractions"):
+def test_boxes_in_fractions_are_refused():
+    with pytest.raises(augmill.UsageError, match="fractions"):
         augmill.Recipe(v2(FLIP))(noise(), boxes=[[0.1, 0.1, 0.6, 0.9]])
 
 
@@ -173,3 +173,27 @@ time.sleep(0.1)
 """
     folder = augmill.__path__[0] + "/.."
     assert subprocess.run([sys.executable, "-c", script], cwd=folder, timeout=60, check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("dtype", "odd"), [("int64", [-100, 2**40]), ("int8", [-1, -128]), ("uint64", [70000, 2**63])])
+def test_a_mask_of_any_integers_keeps_its_values(dtype, odd):
+    mask = np.random.default_rng(0).choice(np.array([0, 3, 100, *odd], dtype), (40, 60))
+    steps = v2(FLIP, {"op": "pad", "left": 2}, labels={"mask_fill": 7})
+    moved = augmill.Recipe(steps)(noise(), mask=mask).mask
+    assert moved.dtype == dtype and np.array_equal(moved, np.pad(mask[:, ::-1], [(0, 0), (2, 0)], constant_values=7))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "bool"])
+def test_a_fill_that_the_mask_cannot_hold_is_refused(dtype):
+    with pytest.raises(augmill.UsageError, match="mask_fill"):
+        augmill.Recipe(v2({"op": "pad", "left": 2}, labels={"mask_fill": 255}))(noise(), mask=np.ones((40, 60), dtype))
+
+
+@pytest.mark.parametrize("shape", [(3, 32, 32), (1, 20, 100), (13, 40, 40)])
+def test_channels_come_first_only_where_the_recipe_says_so(shape):
+    image = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    with pytest.raises(augmill.UsageError, match="channels_first"):
+        augmill.Recipe(v2(FLIP))(image)
+    for output in {}, {"layout": "channels_first"}:
+        recipe = augmill.Recipe(v2(FLIP, input={"layout": "channels_first"}, output=output))
+        assert np.array_equal(recipe(image).image, image[..., ::-1])

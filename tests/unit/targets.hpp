@@ -7,6 +7,10 @@
 // Calls `check` once on each vector target that the kernels are built for and this machine has.
 template <class Check>
 void for_each_target(const Check& check) {
+  if (!AUGMILL_ALL_TARGETS) {
+    check();
+    return;
+  }
   const struct Restore {
     ~Restore() { hwy::SetSupportedTargetsForTest(0); }
   } restore;

@@ -13,7 +13,7 @@ namespace augmill {
 
 /// Applies a recipe to an 8-bit gray or RGB image, on the CPU. `name` and `copy` choose the random values: they are
 /// those that a run draws for the input of that relative path. Safe to call from many threads.
-/// If the recipe has `input.depth`, `alpha` or `window`, the image may be 16-bit or float32, of up to 64 channels.
+/// The image may also be 16-bit or float32, of up to 64 channels.
 /// Throws UsageError for another kind of image, and InputError if a step does not fit this one.
 cv::Mat augment(const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy = 0);
 

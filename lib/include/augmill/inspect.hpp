@@ -15,8 +15,8 @@
 namespace augmill {
 
 struct InspectOptions {
-  std::filesystem::path chart;  ///< Where the caller means to write the charts, if at all. It picks their format.
-  ReadOptions read{.depth = BitDepth::keep};
+  std::filesystem::path chart;  ///< Where the caller will write a report (.html) or the charts (an image), if at all.
+  ReadOptions read;
   int jobs = 0;  ///< 0 is one for each CPU that this process may use.
   std::int64_t max_pixels = default_max_pixels;
   std::stop_token stop;                              ///< Ends the work early.
@@ -29,12 +29,12 @@ struct SplitContents {
   std::map<std::string, std::int64_t> classes;
 };
 
-/// Something that is wrong with a dataset.
+/// Something that is wrong with a dataset, or, as a note, may be.
 struct Problem {
   std::string input;  ///< The image, or a label file that has none. Relative to the input folder.
-  /// "unreadable_image", "malformed_label", "unpaired_label", "unnamed_class", "duplicate" or "same_source".
-  std::string kind;
+  std::string kind;   ///< The name of a DiagnosticKind.
   std::string message;
+  std::string other;  ///< The second image, if it is about two.
 };
 
 struct Inspection {
@@ -43,12 +43,13 @@ struct Inspection {
   std::int64_t images = 0;
   std::map<std::string, SplitContents> splits;  ///< "train", "val" and "test", as far as there are any.
   std::vector<Problem> problems;                ///< Sorted by input.
-  std::vector<std::string> warnings;            ///< What may well be meant.
+  std::vector<Problem> notes;                   ///< Images and classes that are worth a look. Sorted by input.
+  std::vector<std::string> warnings;            ///< About how the labels are read.
   std::vector<std::string> notices;             ///< What was found without being told.
-  std::vector<std::uint8_t> chart;              ///< The file, if it was asked for and an image was read.
+  std::vector<std::uint8_t> chart;  ///< The file, if it was asked for. The charts need an image that was read.
 };
 
-/// Decodes every image and reads every label, as a version 2 recipe would. It writes nothing. Throws UsageError.
+/// Decodes every image and reads every label, as a run would. It writes nothing. Throws UsageError.
 Inspection inspect(const Input& input, const InspectOptions& options = {});
 
 /// The count of each class over all splits, the most frequent first.

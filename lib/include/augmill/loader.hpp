@@ -25,6 +25,10 @@ struct LoaderOptions {
   bool skip_damaged = false;     ///< An image that fails makes its batch shorter, and does not throw.
   int jobs = 0;                  ///< 0 is one for each CPU that this process may use.
   int prefetch = 2;              ///< Batches that are made ahead.
+  /// Bytes for files, labels and decoded pixels, which later epochs reuse. It changes no batch. 0 is no cache, and the
+  /// default is a quarter of the free memory, divided by `local_world_size`.
+  std::optional<std::int64_t> cache;
+  int local_world_size = 0;  ///< The ranks on this machine. 0 is `world_size`.
   std::int64_t max_pixels = default_max_pixels;
   std::stop_token stop;  ///< Ends the constructor early, with an EnvironmentError.
 };
@@ -39,7 +43,8 @@ struct BatchItem {
 };
 
 struct Batch {
-  /// Of four dimensions, the first for the items, and otherwise as the recipe's `output` says of a .npy.
+  /// Of four dimensions, the first for the items, and otherwise as the recipe's `output` says of a .npy. A later
+  /// batch reuses the memory once no cv::Mat shares it.
   cv::Mat images;
   std::vector<BatchItem> items;
   std::vector<Failure> skipped;

@@ -24,16 +24,18 @@ struct LabelRules {
   double min_visibility = 0.1;  ///< The least fraction of an object's area that must remain.
   double min_size = 1;          ///< The least width and height, in pixels.
   BoxRule box_rule = BoxRule::corners;
-  int mask_fill = 0;                                       ///< What a mask holds where the image has a constant fill.
-  double min_area = 0;                                     ///< The least area of a box, in pixels.
-  std::vector<std::array<std::string, 2>> mirror_pairs{};  ///< Classes that swap under a mirror.
-  bool instance_masks = false;  ///< Masks number objects, not classes, so those that are mixed in get new numbers.
+  /// What a mask holds where the image has a constant fill. By default, the void or the background of the dataset's
+  /// masks.
+  std::optional<int> mask_fill{};
+  double min_area = 0;  ///< The least area of a box, in pixels.
+  /// Classes that swap under a mirror. By default, those whose names differ only in the words left and right.
+  std::optional<std::vector<std::array<std::string, 2>>> mirror_pairs{};
+  bool instance_masks = false;  ///< Masks number objects, not classes, so repeats and partners get new numbers.
   bool operator==(const LabelRules&) const = default;
 };
 
-/// The splits that `pipeline`, `copies` and `balance` reach. With `by_format`, the default of version 1, a data.yaml
-/// and VOC hold `val` and `test` out, and other folders do not.
-enum class Augment : std::uint8_t { train, all, by_format };
+/// The splits that `pipeline`, `copies` and `balance` apply to.
+enum class Augment : std::uint8_t { train, all };
 
 /// Classes are renamed first. Then those in `keep` stay, or those in `drop` go.
 struct ClassRules {
@@ -44,8 +46,9 @@ struct ClassRules {
 struct SplitRules {
   double train = 0, val = 0, test = 0;  ///< Fractions of the images, which sum to 1.
   bool stratify = true;
-  bool resplit = false;  ///< Allow input that has splits of its own.
-  std::string group;     ///< A regular expression. Images whose paths give it the same capture stay together.
+  bool resplit = false;         ///< Allow input that has splits of its own.
+  bool near_duplicates = true;  ///< Images that look the same stay together.
+  std::string group;            ///< A regular expression. Images whose paths give it the same capture stay together.
 };
 
 struct TileRules {
@@ -72,14 +75,12 @@ struct Recipe {
   LabelRules labels;
   std::shared_ptr<const Pipeline> pipeline;  ///< Null is an empty pipeline. It holds `preprocess` too.
 
-  /// The parser sets the next four by the version, unless the recipe gives them.
-  int version = 1;
-  Augment augment = Augment::by_format;
-  bool read_held_out = false;        ///< Otherwise the labels of a split that is not augmented are only copied.
-  bool require_class_names = false;  ///< A class id without a name fails its image, and does not only warn.
-  bool keep_unchanged = false;       ///< An output that no step changes has the bytes of its input.
+  Augment augment = Augment::train;
+  bool require_class_names = true;  ///< An image fails if one of its class ids has no name.
+  bool keep_unchanged = true;       ///< An output that no step changes has the bytes of its input.
 
   /// What becomes of the dataset as a whole, in this order. `augment()` ignores these.
+  std::vector<std::string> exclude;  ///< Kinds of what `inspect` finds. The images of these kinds are left out.
   std::optional<ClassRules> classes;
   std::optional<SplitRules> split;
   std::optional<TileRules> tile;

@@ -28,11 +28,12 @@ struct Replayed {
   std::string input, output;  ///< As the manifest names them.
   int input_width = 0, input_height = 0;
   std::vector<ReplayedStep> steps;
+  std::string note;  ///< Not empty if another release made the output, and `bytes` differ from its file.
 };
 
 /// Makes the image called `name` in the folder `output` again, from its manifest and from what the run was given as
 /// `input`. It writes nothing. Throws UsageError if there is no such output, InputError if its input is gone or has
-/// changed, and EnvironmentError if the bytes are not those that the manifest records.
+/// changed, and EnvironmentError if this release made the output but the bytes differ from the recorded ones.
 Replayed replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input,
                 const ReplayOptions& options = {});
 

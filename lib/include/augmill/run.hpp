@@ -4,43 +4,17 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "augmill/device.hpp"
+#include "augmill/input.hpp"
 #include "augmill/recipe.hpp"
 
 namespace augmill {
-
-/// With `automatic`, a version 2 recipe reads the labels that are there. With version 1, a data.yaml brings its
-/// labels, and others that are evidently there earn a warning.
-enum class LabelFormat : std::uint8_t { automatic, none, yolo, yolo_obb, coco, voc };
-
-/// The names that `Input::format` and `RunOptions::to` take.
-std::vector<std::string_view> label_formats();
-
-/// A second image for each input, such as a target or a depth map. It gets the same geometry, and nothing else.
-struct ImagePair {
-  std::string name;              ///< Of its folder in the output.
-  std::filesystem::path folder;  ///< Its images are named as masks are.
-  bool nearest = false;          ///< Never interpolate it.
-};
-
-/// What to read.
-struct Input {
-  std::filesystem::path path;  ///< A folder, one image, or a YOLO data.yaml.
-  LabelFormat labels = LabelFormat::automatic;
-  std::filesystem::path annotations;      ///< The JSON file of a COCO dataset, or a CSV file.
-  std::filesystem::path masks;            ///< A folder of masks, named as the images are.
-  bool labels_in_stored_frame = false;    ///< The labels were made without regard to EXIF orientation.
-  bool voc_zero_based = false;            ///< VOC boxes count from 0, not 1.
-  std::string format;                     ///< One of `label_formats()`, or "auto". If it is given, `labels` is ignored.
-  std::string file_column, label_column;  ///< Of a CSV file, where its header does not tell.
-  std::string image_suffix, mask_suffix;  ///< What follows the stem that an image and its mask share.
-  std::vector<ImagePair> pairs;
-};
 
 /// Part `index` of `count`, from 0.
 struct Shard {
@@ -69,8 +43,10 @@ struct RunOptions {
   int jobs = 0;  ///< 0 is one for each CPU that this process may use.
   Device device;
   Shard shard;
-  bool overwrite = false;  ///< Allow another recipe than last time, and replace files that augmill did not write.
-  bool prune = false;      ///< Delete earlier outputs that this run no longer makes.
+  bool overwrite = false;  ///< Allow another recipe or dataset, and replace files that augmill did not write.
+  /// Whether to delete earlier outputs that this run no longer makes. Edited files always stay. Unset, it deletes them,
+  /// but refuses the run if more than ten inputs, and more than a tenth of them, are gone.
+  std::optional<bool> prune;
   bool dry_run = false;    ///< Read headers and labels, and count, but write nothing.
   bool fail_fast = false;  ///< Stop at the first input that fails.
   std::int64_t max_pixels = default_max_pixels;
@@ -84,7 +60,8 @@ struct RunOptions {
   std::function<void(const std::string&)> on_detail;  ///< What becomes of each output, with its Plan.
   std::function<void(const std::string&)> on_notice;  ///< What was found without being told, such as the format.
 
-  std::string to;  ///< One of `label_formats()` to convert to. Without it, the labels keep their format.
+  std::string to;          ///< One of `label_formats()` to convert to. Without it, the labels keep their format.
+  bool scan_only = false;  ///< Store in the output what shards need to know of all inputs, and make no image.
 };
 
 /// Of objects, or of images where the labels are of whole images.
@@ -110,7 +87,8 @@ struct Summary {
   std::map<std::string, std::int64_t> on_cpu;     ///< Stages that it left to the CPU, by reason.
   std::map<std::string, std::int64_t> objects;    ///< "read", "written", "dropped", "repaired", and the reasons.
   std::map<std::string, SplitSummary> splits;     ///< "train", "val" and "test", as far as there are any.
-  std::map<std::string, std::int64_t> left_out;   ///< Images by "class" or "undersampled", and tiles as "empty_tile".
+  std::map<std::string, std::int64_t> left_out;   ///< By reason: "class", "duplicate", "undersampled", "empty_tile".
+  std::int64_t edited = 0;  ///< Stale files that stay because they were edited. Each goes to `on_failure`.
 };
 
 /// Brings the folder `output` up to date with what `recipe` makes of `input`. An input that fails is reported, and

@@ -7,6 +7,7 @@
 #include "annotation/forward_map.hpp"
 #include "augmill/error.hpp"
 #include "util/overloaded.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
@@ -66,6 +67,14 @@ std::size_t count_points(const Region& region) {
 }
 
 }  // namespace
+
+Diagnostic UnmovableField::refusal() const {
+  return {.kind = DiagnosticKind::unexplained,
+          .file = file,
+          .line = line,
+          .message = fmt::format("\"{}\" holds coordinates that augmill cannot move with the image", name),
+          .hint = fmt::format("Give --ignore-column {} to leave it out of OUTPUT.", shell_word(name))};
+}
 
 Annotations Annotations::of_objects(const Frame& frame) {
   return {.frame = frame, .counts = {{"read", 0}, {"written", 0}, {"dropped", 0}, {"repaired", 0}}};

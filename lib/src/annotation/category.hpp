@@ -19,14 +19,13 @@ struct Category {
   std::vector<std::string> keypoints;  // Their names, which may be empty.
   std::vector<int> flip_index;         // After a mirror, slot i takes slot flip_index[i]. Empty if that is not known.
   bool is_heading = false;             // It only groups others, as the first category of a Roboflow export does.
-  bool flip_is_inferred = false;       // From the names of the keypoints, which may show no sides at all.
   std::any native;                     // The format's own record of it.
 };
 
 // Objects share their category, so they can outlive the dataset that they were read from.
 using CategoryRef = std::shared_ptr<const Category>;
 
-// The one table of a dataset's categories, in the order in which they were added.
+// The one table of a dataset's categories, in the order in which they were added. Names are cleaned as they come.
 class Categories {
  public:
   CategoryRef add(Category category);
@@ -47,8 +46,14 @@ class Categories {
   std::map<std::string, CategoryRef, std::less<>> by_name_;
 };
 
-// Throws InputError if it is too long. A reader of a list of classes calls this first, to name its file.
-void check_class_name(std::string_view name, std::string_view file);
+// Trims a name, turns no-break spaces into spaces and composes accents, so that names that look the same are equal.
+std::string clean_class_name(std::string_view name);
+
+// Throws InputError if a name is too long or has a control character.
+void check_class_name(std::string_view name, std::string_view file, int line = 0);
+
+// Returns the clean name of a class in a file. Throws InputError as check_class_name does, and for an empty name.
+std::string read_class_name(std::string_view text, std::string_view file = {}, int line = 0);
 
 // For formats that list no classes, and for ids that a list lacks.
 CategoryRef unlisted(Category category);

@@ -1,7 +1,6 @@
 #include "annotation/convert.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "annotation/oriented_box.hpp"
@@ -10,40 +9,10 @@
 namespace augmill {
 namespace {
 
-// Andrew's monotone chain. OpenCV 5 keeps its own in a module that nothing else here needs.
-Ring convex_hull(Ring points) {
-  std::ranges::sort(points, {}, [](Point point) { return std::pair{point.x, point.y}; });
-  Ring hull;
-  for (int half = 0; half < 2 && !points.empty(); ++half) {
-    const std::size_t start = hull.size();
-    for (const Point point : points) {
-      while (hull.size() >= start + 2 && cross(hull.back() - hull.end()[-2], point - hull.back()) <= 0) hull.pop_back();
-      hull.push_back(point);
-    }
-    hull.pop_back();  // The other half starts with it.
-    std::ranges::reverse(points);
-  }
-  return hull;
-}
-
-// The least rectangle lies along an edge of the convex hull. cv::minAreaRect finds it in single precision.
-OrientedBox least_rectangle(const MultiPolygon& rings) {
-  Ring points;
-  for (const Ring& ring : rings) points.insert(points.end(), ring.begin(), ring.end());
-  if (rings.size() == 1 && points.size() == 4) return {points[0], points[1], points[2], points[3]};
-  const MultiPolygon hull{convex_hull(std::move(points))};
-
-  OrientedBox best;
-  double least = std::numeric_limits<double>::infinity();
-  for (std::size_t index = 0; index < hull[0].size(); ++index) {
-    const Point edge = hull[0][(index + 1) % hull[0].size()] - hull[0][index];
-    const OrientedBox box = refitted(hull, {edge, {}});
-    if (const double size = area(Ring(box.begin(), box.end())); size < least * (1 - 1e-9)) {
-      least = size;
-      best = box;
-    }
-  }
-  return best;
+// Four points stay as they are, as DOTA and YOLO take any quadrangle.
+OrientedBox oriented_box_of(const MultiPolygon& rings) {
+  if (rings.size() != 1 || rings.front().size() != 4) return least_rectangle(rings);
+  return {rings[0][0], rings[0][1], rings[0][2], rings[0][3]};
 }
 
 class Converter {
@@ -80,8 +49,8 @@ class Converter {
 
   std::optional<Region> nearest(const Box& box) {
     if (capacity_.boxes) return std::nullopt;
-    if (!capacity_.polygons) return least_rectangle({corners_of(box)});
-    annotations_.warn("an object that has only a box becomes a rectangle, which is not its shape");
+    if (!capacity_.polygons) return oriented_box_of({corners_of(box)});
+    annotations_.warn("objects that have only a box are written as rectangular polygons");
     return MultiPolygon{corners_of(box)};
   }
 
@@ -111,7 +80,7 @@ class Converter {
   }
 
   [[nodiscard]] Region simplest(const MultiPolygon& rings) const {
-    if (capacity_.oriented_boxes) return no_larger_than(annotations_.frame.size, least_rectangle(rings));
+    if (capacity_.oriented_boxes) return no_larger_than(annotations_.frame.size, oriented_box_of(rings));
     return bounds(rings);
   }
 

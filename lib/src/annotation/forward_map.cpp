@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "annotation/raster.hpp"
-#include "annotation/warp_polygon.hpp"
 #include "plan/elastic.hpp"
 
 namespace augmill {

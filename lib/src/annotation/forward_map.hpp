@@ -58,4 +58,8 @@ void clip_to(Size size, ClippedPolygon& polygon);
 // The factor by which all lengths grow; 0 if it depends on the place or the direction.
 double scale_of(const TransformChain& chain);
 
+// Takes a ring through a map that bends lines, with as many new points as keep it within a tenth of a pixel.
+// The result may leave the image, and crosses itself where the map folds.
+Ring warp_polygon(const Ring& ring, const GeometricStep& step);
+
 }  // namespace augmill

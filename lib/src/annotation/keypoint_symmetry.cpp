@@ -51,7 +51,7 @@ std::string spaced_words(std::string_view name) {
     }
     before = letter;
   }
-  return lowered(words) + ' ';
+  return to_lower(words) + ' ';
 }
 
 std::vector<int> infer_flip_index(std::span<const std::string> names) {
@@ -74,7 +74,32 @@ std::vector<int> infer_flip_index(std::span<const std::string> names) {
     if (with_swapped(name, " left ", " right ") != name || partners.size() > 1) return {};
     table.push_back(partners.empty() ? static_cast<int>(table.size()) : *partners.begin());
   }
-  return is_flip_index(table, names.size()) ? table : std::vector<int>{};
+  const bool shows_sides = !std::ranges::is_sorted(table) || table.size() == 1;
+  return shows_sides && is_flip_index(table, names.size()) ? table : std::vector<int>{};
+}
+
+bool names_a_side(std::string_view name) {
+  const std::string words = spaced_words(name);
+  return words.find(" left ") != std::string::npos || words.find(" right ") != std::string::npos;
+}
+
+std::vector<std::array<std::string, 2>> infer_mirror_pairs(std::span<const std::string> names) {
+  std::map<std::string, std::string> by_words;
+  for (const std::string& name : names) by_words.emplace(spaced_words(name), name);
+  std::vector<std::array<std::string, 2>> pairs;
+  for (const auto& [words, name] : by_words) {
+    // In "L hand", the letter is a side unless other classes have other letters in its place, as an alphabet has.
+    const std::size_t initial = words.find(" l ");
+    const auto has_letter = [&, &own = words](char letter) {
+      return by_words.contains(std::string{own}.replace(initial + 1, 1, 1, letter));
+    };
+    const bool is_side = initial != std::string::npos && words != " l " &&
+                         std::ranges::none_of(std::string_view{"abcdefghijkmnopqstuvwxyz"}, has_letter);
+    const std::string partner = is_side ? with_swapped(words, " l ", " r ") : with_swapped(words, "left", "right");
+    if (const auto found = by_words.find(partner); words < partner && found != by_words.end())
+      pairs.push_back({name, found->second});
+  }
+  return pairs;
 }
 
 }  // namespace augmill

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "annotation/raster.hpp"
+#include "annotation/keypoint_symmetry.hpp"
 #include "augmill/error.hpp"
-#include "util/unicode.hpp"
 
 namespace augmill {
 
@@ -19,51 +19,50 @@ bool swap_class(CategoryRef& category, const MirrorPairs* pairs) {
   return other != pairs->categories.end();
 }
 
-void swap_keypoints(Object& object, Annotations& annotations) {
+void swap_keypoints(Object& object) {
   const auto present = [](const Keypoint& keypoint) { return keypoint.visibility != 0; };
   if (object.keypoints.size() < 2 || std::ranges::none_of(object.keypoints, present)) return;
   const Category& category = *object.category;
   if (category.flip_index.size() != object.keypoints.size())
-    throw InputError{fmt::format("the keypoints of \"{}\" cannot be mirrored: nothing says which are left and right",
-                                 category.name)};
-  if (category.flip_is_inferred && std::ranges::is_sorted(category.flip_index))
-    annotations.warn(
-        fmt::format("the keypoints of \"{}\" are mirrored, but none swap, as their names show no left and right; give "
-                    "the category a flip_idx",
-                    category.name));
+    throw InputError{Diagnostic{
+        .message = fmt::format("the keypoints of \"{}\" cannot be mirrored: nothing says which are left and right",
+                               category.name),
+        .hint = "give a flip_idx; [0, 1, 2, ...] swaps none"}};
   std::vector<Keypoint> swapped;
   swapped.reserve(category.flip_index.size());
   for (const int slot : category.flip_index) swapped.push_back(object.keypoints[slot]);
   object.keypoints = std::move(swapped);
 }
 
-// A format without keypoints has a class for each.
-bool is_sided_point(const Object& object) {
-  if (!std::holds_alternative<Polylines>(object.region)) return false;
-  const std::string name = lowered(object.category->name);
-  return name.find("left") != std::string::npos || name.find("right") != std::string::npos;
-}
-
 }  // namespace
 
-void mirror_object(Object& object, Annotations& annotations) {
-  swap_keypoints(object, annotations);
-  if (!swap_class(object.category, annotations.mirror_pairs.get()) && is_sided_point(object))
-    annotations.warn(
-        "points or lines named left or right are mirrored, and keep their names; labels.mirror_pairs swaps them");
+void mirror_object(Object& object, const Annotations& annotations) {
+  swap_keypoints(object);
+  const MirrorPairs* pairs = annotations.mirror_pairs.get();
+  // A format without keypoints has a class for each point, whose mirror image is surely of another class.
+  const bool is_point = std::holds_alternative<Polylines>(object.region);
+  if (!swap_class(object.category, pairs) && is_point && pairs != nullptr && pairs->are_inferred &&
+      names_a_side(object.category->name))
+    throw InputError{Diagnostic{
+        .message = fmt::format("\"{}\" cannot be mirrored: no class names the other side", object.category->name),
+        .hint = R"(name the classes that swap in labels.mirror_pairs, or set that to [] if none do)"}};
 }
 
 void mirror_classes(Annotations& annotations) {
   for (CategoryRef& category : annotations.classes) swap_class(category, annotations.mirror_pairs.get());
 }
 
+void require_mask_values(const MirrorPairs& pairs) {
+  if (const auto& unknown = pairs.unknown_in_masks; !unknown.empty())
+    throw InputError{Diagnostic{
+        .message = fmt::format(R"(the masks cannot be mirrored: nothing says which values are "{}" and "{}")",
+                               unknown[0], unknown[1]),
+        .hint = "List the classes of the masks in masks/classes.txt, or set labels.mirror_pairs to []."}};
+}
+
 void mirror_values(Mask& mask, const MirrorPairs& pairs) {
-  if (pairs.mask_values.empty()) return;
-  if (mask.channels != 1) throw InputError{"has colours, so labels.mirror_pairs cannot swap its classes"};
-  for (std::int64_t pixel = 0; pixel < mask.size.area(); ++pixel)
-    if (const auto other = pairs.mask_values.find(static_cast<int>(value_at(mask, pixel)));
-        other != pairs.mask_values.end())
-      set_value(mask, pixel, other->second);
+  require_mask_values(pairs);
+  if (!pairs.mask_values.empty()) replace_values(mask, pairs.mask_values);
 }
 
 }  // namespace augmill

@@ -17,6 +17,18 @@ std::optional<Rect> crop_of(const GeometricStep& step) {
   return is_crop ? std::optional{rect} : std::nullopt;
 }
 
+// For a ring that does not cross itself, that means convex.
+bool turns_one_way(const Ring& ring) {
+  bool left = false, right = false;
+  for (std::size_t i = 0; i < ring.size(); ++i) {
+    const Point corner = ring[(i + 1) % ring.size()];
+    const double turn = cross(corner - ring[i], ring[(i + 2) % ring.size()] - corner);
+    left |= turn > 0;
+    right |= turn < 0;
+  }
+  return !left || !right;
+}
+
 // Appends a point, or moves the last one there if that leaves the line within `tolerance` of where it was.
 void extend(Ring& line, Point point, double tolerance) {
   if (line.size() >= 2) {
@@ -37,6 +49,7 @@ TransformResult ObjectTransformer::apply(Object& object) {
   const auto* oriented = std::get_if<OrientedBox>(&object.region);
   const Axes before = oriented != nullptr ? axes_of(*oriented) : Axes{{1, 0}, {0, 1}};
   Axes after = before;
+  is_box_ = object.is_box;
   TransformResult result{.visibility =
                              std::visit([&](auto& region) { return transform_region(region, after); }, object.region)};
   result.mirrored = cross(before.first, before.second) * cross(after.first, after.second) < 0;
@@ -63,7 +76,8 @@ double ObjectTransformer::transform_region(Box& box, Axes& axes) {
 }
 
 double ObjectTransformer::transform_region(MultiPolygon& rings, Axes& axes) {
-  ClippedPolygon polygon{std::move(rings)};
+  const bool is_convex = is_box_ && rings.size() == 1 && turns_one_way(rings.front());
+  ClippedPolygon polygon{std::move(rings), is_convex};
   map_polygon(polygon, axes);
   rings = std::move(polygon.rings);
 
@@ -117,7 +131,12 @@ double ObjectTransformer::transform_region(RleMask& rle, Axes& axes) {
   return area(rle) > 0 ? visibility : 0;
 }
 
-double ObjectTransformer::transform_region(Polylines& lines, Axes& /*axes*/) {
+double ObjectTransformer::transform_region(Polylines& lines, Axes& axes) {
+  Point at = lines.parts.front().front();
+  for (const ForwardMap& map : maps_) {
+    axes = {map.map_vector(axes.first, at), map.map_vector(axes.second, at)};
+    at = map.map_point(at).value_or(at);
+  }
   return map_lines(lines, [&](Point point) { return map_point(point); });
 }
 

@@ -41,6 +41,7 @@ class ObjectTransformer {
   BoxRule box_rule_;
   std::vector<ForwardMap> maps_;
   std::optional<RleMapper> pixels_;  // Made for the first rle.
+  bool is_box_ = false;  // Of the current object. What is left of a box can mostly be clipped without Clipper.
 };
 
 }  // namespace augmill

@@ -137,26 +137,18 @@ void add_objects(Annotations& annotations, std::vector<Object> objects, const Pa
 // Gives the partner's objects numbers that the image's own do not have.
 class Renumbering {
  public:
-  explicit Renumbering(const Mask& own, int fill) : numbers_{{0, 0}, {fill, fill}} {
-    if (!own.palette.empty()) numbers_[255] = 255;
-    for (const auto& [from, to] : numbers_) used_.insert(to);
-    for (std::int64_t pixel = 0; pixel < own.size.area(); ++pixel)
-      if (pixel == 0 || value_at(own, pixel) != value_at(own, pixel - 1))
-        used_.insert(static_cast<int>(value_at(own, pixel)));
-  }
+  Renumbering(const Mask& own, MaskValue fill) : unused_(own, fill) {}
 
   int operator()(int value) {
+    if (!unused_.is_object(value)) return value;
     const auto [entry, is_new] = numbers_.try_emplace(value);
-    if (!is_new) return entry->second;
-    while (used_.contains(++last_)) {
-    }
-    return entry->second = last_;
+    if (is_new) entry->second = unused_.next();
+    return entry->second;
   }
 
  private:
+  UnusedNumbers unused_;
   std::map<int, int> numbers_;
-  std::set<int> used_;
-  int last_ = 0;
 };
 
 void paste_mask(MaskLayer& layer, const MaskLayer& partner, const Paste& paste, const Cover& cover,
@@ -185,12 +177,7 @@ void paste_mask(MaskLayer& layer, const MaskLayer& partner, const Paste& paste, 
   layer.mask = std::make_shared<const Mask>(std::move(mask));
   layer.png.reset();
 } catch (const InputError& error) {
-  throw InputError{fmt::format("{}: {}", layer.name, error.what())};
-}
-
-bool numbers_objects(const MaskLayer& layer, const LabelRules& rules) {
-  const auto is_in = [&](const char* folder) { return layer.name.find(folder) != std::string::npos; };
-  return is_in("SegmentationObject") || (rules.instance_masks && !is_in("SegmentationClass"));
+  throw InputError{error.about(layer.name)};
 }
 
 }  // namespace
@@ -214,12 +201,12 @@ void paste_labels(Annotations& annotations, const Paste& paste, Annotations part
     for (std::size_t index = 0; index < annotations.masks.size(); ++index) {
       MaskLayer& layer = annotations.masks[index];
       const bool renumbers = numbers_objects(layer, rules);
-      if (!renumbers && !annotations.mask_names && looks_like_instances(*partner.masks.at(index).mask))
+      if (may_number_objects(partner.masks.at(index), annotations, rules))
         annotations.warn(
             "masks that seem to number objects are mixed, so two objects may share a number; if they do number "
             "objects, set labels.instance_masks");
       paste_mask(layer, partner.masks.at(index), paste, cover,
-                 renumbers ? std::optional{Renumbering{*layer.mask, rules.mask_fill}} : std::nullopt);
+                 renumbers ? std::optional{Renumbering{*layer.mask, fill_value(layer, rules)}} : std::nullopt);
     }
   }
   add_objects(annotations, std::move(partner.objects), paste);

@@ -46,7 +46,7 @@ struct HalfPlane {
   [[nodiscard]] double depth(Point point) const { return dot(normal, point) + offset; }
 };
 
-// Right for a convex ring only, and much quicker than `clipped`.
+// Much quicker than `clipped`. Of a ring that is not convex, the pieces stay joined by edges along the sides.
 Ring cut_convex(const Ring& ring, std::span<const HalfPlane> sides);
 
 // Whether the functions below would be slow: they cost a ring's points times the edges that cross each row.

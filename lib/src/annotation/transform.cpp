@@ -1,7 +1,5 @@
 #include "annotation/transform.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -44,7 +42,6 @@ void drop_objects(Annotations& annotations, const Judge& judge) {
 
 void transform_objects(Annotations& annotations, const TransformChain& chain, const LabelRules& rules, bool moved) {
   if (annotations.objects.empty()) return;
-  if (auto warning = warn_of_repeats(chain)) annotations.warn(std::move(*warning));
   ObjectTransformer transformer{chain, rules.box_rule};
   drop_objects(annotations, [&](Object& object) {
     const TransformResult result = transformer.apply(object);
@@ -56,31 +53,35 @@ void transform_objects(Annotations& annotations, const TransformChain& chain, co
   });
 }
 
-void transform_mask(MaskLayer& layer, const TransformChain& chain, Annotations& annotations,
-                    const LabelRules& rules) try {
+void transform_layer(MaskLayer& layer, const TransformChain& chain, const Annotations& annotations,
+                     const LabelRules& rules) try {
   if (chain.steps.empty()) return;
-  if (const GeometricStep* step = repeating_step(chain);
-      step != nullptr && (rules.instance_masks || (!annotations.mask_names && looks_like_instances(*layer.mask))))
-    annotations.warn(fmt::format(
-        "step \"{}\" fills its border with the image again, so a mask that numbers objects has two with one number; "
-        "set its fill_mode to \"constant\"",
-        step->id));
-  Mask mask = mapped(*layer.mask, chain, rules.mask_fill);
-  if (annotations.mirror_pairs && mirrors(chain)) mirror_values(mask, *annotations.mirror_pairs);
+  Mask mask = transform_mask(*layer.mask, chain, fill_value(layer, rules));
+  if (repeats_pixels(chain) && numbers_objects(layer, rules)) renumber_repeats(mask, chain, fill_value(layer, rules));
+  if (annotations.mirror_pairs && !numbers_objects(layer, rules) && mirrors(chain))
+    mirror_values(mask, *annotations.mirror_pairs);
   layer.mask = std::make_shared<const Mask>(std::move(mask));
   layer.frame = {chain.to};
   layer.png.reset();
 } catch (const InputError& error) {
-  throw InputError{fmt::format("{}: {}", layer.name, error.what())};
+  throw InputError{error.about(layer.name)};
+}
+
+void require_movable(const Annotations& annotations) {
+  if (!annotations.unmovable_fields.empty()) throw InputError{annotations.unmovable_fields.front().refusal()};
 }
 
 void follow_stages(Annotations& annotations, const SampledPlan& sampled, std::size_t first, std::size_t end,
                    const LabelRules& rules) {
   const TransformChain chain = chain_of(annotations.frame, sampled, first, end);
+  if (!chain.steps.empty()) require_movable(annotations);
   transform_objects(annotations, chain, rules, !chain.steps.empty() || !sampled.pastes.empty());
   for (MaskLayer& layer : annotations.masks)
-    transform_mask(layer, chain_of(layer.frame, sampled, first, end), annotations, rules);
-  if (annotations.mirror_pairs && mirrors(chain)) mirror_classes(annotations);
+    transform_layer(layer, chain_of(layer.frame, sampled, first, end), annotations, rules);
+  if (mirrors(chain)) {
+    annotations.is_mirrored = !annotations.is_mirrored;
+    mirror_classes(annotations);
+  }
   if (!chain.steps.empty())
     for (std::string& warning : std::exchange(annotations.warnings_if_moved, {})) annotations.warn(std::move(warning));
   annotations.frame = {chain.to};
@@ -118,6 +119,7 @@ class Mixer {
     for (const Paste& paste : sampled.pastes) {
       follow_stages(annotations, sampled, std::exchange(done, paste.stage), paste.stage, rules_);
       Annotations partner = paste.partner->annotations();
+      require_movable(partner);
       if (annotations.masks.empty()) partner.masks.clear();
       partner = follow(std::move(partner), *paste.sampled, rules_);
       for (std::string& warning : partner.warnings_if_moved) partner.warn(std::move(warning));
@@ -133,21 +135,25 @@ class Mixer {
   Prepare prepare_;
 };
 
-// Each class of the whole image, as an object that fills it.
+// Each class of the whole image, as an object that fills it and whose opacity is the class's weight.
 Annotations classes_as_objects(Annotations annotations) {
   Annotations filled{.frame = annotations.frame, .mirror_pairs = std::move(annotations.mirror_pairs)};
-  // An image without a class takes its share too.
-  if (annotations.classes.empty()) annotations.classes.push_back(unlisted({}));
-  for (const CategoryRef& category : annotations.classes)
-    filled.objects.push_back({.category = category,
+  const auto add = [&](CategoryRef category, double weight) {
+    filled.objects.push_back({.category = std::move(category),
                               .region = MultiPolygon{corners_of(to_box(whole(filled.frame.size)))},
-                              .record = filled.objects.size()});
+                              .record = filled.objects.size(),
+                              .opacity = weight});
+  };
+  add(unlisted({}), 1);  // Record 0 measures the image's share, even if the image has no class.
+  for (const auto& [name, weight] : annotations.weights) add(unlisted({.name = name}), weight);
+  if (annotations.weights.empty())
+    for (const CategoryRef& category : annotations.classes) add(category, 1);
   return filled;
 }
 
 }  // namespace
 
-Annotations touching(const Annotations& annotations, Rect part, bool keeps_counts) {
+Annotations objects_in_rect(const Annotations& annotations, Rect part, bool keeps_counts) {
   const auto& [size, orientation] = annotations.frame;
   Ring corners = corners_of(to_box(part));
   std::ranges::transform(corners, corners.begin(), output_to_input(orientation, size));
@@ -157,15 +163,16 @@ Annotations touching(const Annotations& annotations, Rect part, bool keeps_count
                    .scale = annotations.scale,
                    .masks = annotations.masks,
                    .classes = annotations.classes,
+                   .weights = annotations.weights,
                    .other_records = annotations.other_records,
                    .native = annotations.native,
                    .warnings = annotations.warnings,
                    .warnings_if_moved = annotations.warnings_if_moved,
+                   .unmovable_fields = annotations.unmovable_fields,
                    .mirror_pairs = annotations.mirror_pairs,
-                   .mask_names = annotations.mask_names,
-                   .mask_colors = annotations.mask_colors};
+                   .legend = annotations.legend};
   const auto index = annotations.index ? annotations.index : std::make_shared<const ObjectIndex>(annotations.objects);
-  for (const std::size_t object : index->touching(window)) kept.objects.push_back(annotations.objects[object]);
+  kept.objects = index->query(annotations.objects, window);
   if (annotations.counts.empty()) return kept;
   kept.counts = keeps_counts ? annotations.counts : Annotations::of_objects({}).counts;
   kept.counts["written"] = std::ssize(kept.objects);
@@ -179,6 +186,7 @@ Annotations transform(Annotations annotations, const SampledPlan& sampled, const
   else
     annotations = Mixer{rules, [](Annotations same) { return same; }}.mix(std::move(annotations), sampled);
   if (sampled.missed_crops > 0) annotations.counts["crops_missed"] = sampled.missed_crops;
+  if (sampled.constant_borders > 0) annotations.counts["constant_borders"] = sampled.constant_borders;
   return annotations;
 }
 

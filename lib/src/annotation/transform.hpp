@@ -14,6 +14,6 @@ ClassWeights class_weights(const Annotations& annotations, const SampledPlan& sa
 
 // The annotations without the objects that lie wholly outside a part of the EXIF-oriented image, which count as never
 // read. What was dropped or repaired on reading is counted only if `keeps_counts`, so that one tile of many reports it.
-Annotations touching(const Annotations& annotations, Rect part, bool keeps_counts);
+Annotations objects_in_rect(const Annotations& annotations, Rect part, bool keeps_counts);
 
 }  // namespace augmill

@@ -1,7 +1,5 @@
 #include "annotation/transform_chain.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "annotation/polygon.hpp"
@@ -37,6 +35,8 @@ void add_steps(const Stage& stage, std::string_view id, TransformChain& chain) {
              },
              stage);
 }
+
+bool repeats(FillMode fill) { return fill != FillMode::constant && fill != FillMode::nearest; }
 
 // How far, in pixels, the edge of the output lies outside the input.
 double overhang(const GeometricStep& step) {
@@ -79,21 +79,19 @@ bool mirrors(const TransformChain& chain) {
   return mirrored;
 }
 
-const GeometricStep* repeating_step(const TransformChain& chain) {
+Border* repeating_border(Stage& stage, Size size) {
   constexpr double harmless_pixels = 10;  // The default elastic stays within this.
-  for (const GeometricStep& step : chain.steps)
-    if (step.fill != FillMode::constant && step.fill != FillMode::nearest && overhang(step) >= harmless_pixels)
-      return &step;
-  return nullptr;
+  Border* border = nullptr;
+  if (auto* pad = std::get_if<Pad>(&stage)) border = &pad->border;
+  if (auto* warp = std::get_if<Warp>(&stage)) border = &warp->border;
+  if (border == nullptr || !repeats(border->mode)) return nullptr;
+  TransformChain chain{.from = size, .to = size};
+  add_steps(stage, {}, chain);
+  return !chain.steps.empty() && overhang(chain.steps.front()) >= harmless_pixels ? border : nullptr;
 }
 
-std::optional<std::string> warn_of_repeats(const TransformChain& chain) {
-  const GeometricStep* step = repeating_step(chain);
-  if (step == nullptr) return std::nullopt;
-  return fmt::format(
-      "step \"{}\" fills its border with the image again, and objects there have no labels; "
-      "set its fill_mode to \"constant\"",
-      step->id);
+bool repeats_pixels(const TransformChain& chain) {
+  return std::ranges::any_of(chain.steps, repeats, &GeometricStep::fill);
 }
 
 }  // namespace augmill

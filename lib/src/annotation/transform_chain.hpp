@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -41,8 +39,10 @@ TransformChain chain_of(const Frame& frame, const SampledPlan& sampled, std::siz
 // Whether the image, at the centre of each step, ends as its own mirror image.
 bool mirrors(const TransformChain& chain);
 
-// A step whose border shows enough of the image a second time for an object to be seen in it; null if there is none.
-const GeometricStep* repeating_step(const TransformChain& chain);
-std::optional<std::string> warn_of_repeats(const TransformChain& chain);
+// The border of a stage whose input has `size`, if it shows enough of the image again for an object to be seen in it.
+Border* repeating_border(Stage& stage, Size size);
+
+// Whether a border shows any of the image again.
+bool repeats_pixels(const TransformChain& chain);
 
 }  // namespace augmill

@@ -1,4 +1,4 @@
-#include "annotation/warp_polygon.hpp"
+#include "annotation/forward_map.hpp"
 
 #include <algorithm>
 

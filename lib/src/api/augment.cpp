@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "annotation/mask_areas.hpp"
 #include "api/given_labels.hpp"
 #include "augmill/error.hpp"
 #include "loader/in_memory.hpp"
@@ -13,13 +14,9 @@
 namespace augmill {
 namespace {
 
-void require_readable(const Recipe& recipe, const cv::Mat& image) {
-  const ReadOptions& options = recipe.input;
-  const bool allows_deep =
-      options.depth != BitDepth::by_format || options.alpha == Alpha::keep || options.window != IntensityWindow{};
-  if (image.empty() || image.dims != 2 || image.channels() > max_channels ||
-      (!allows_deep && image.type() != CV_8UC1 && image.type() != CV_8UC3))
-    throw UsageError{"augment takes an 8-bit image of 1 or 3 channels, or with input.depth one of up to 64"};
+void require_readable(const cv::Mat& image) {
+  if (image.empty() || image.dims != 2 || image.channels() > max_channels)
+    throw UsageError{"augment takes an image of two dimensions and 1 to 64 channels"};
 }
 
 // Those that leave the image stay, with their keypoints absent.
@@ -40,17 +37,13 @@ void add_lone_points(const Annotations& points, const PlannedOutput& output, Aug
 }
 
 cv::Mat augment_with(OutputMaker& maker, const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy) {
-  require_readable(recipe, image);
+  require_readable(image);
   if (const PipelineNeeds needs = needs_of(recipe.pipeline.get()); needs.mixes() || !needs.class_names.empty())
     throw UsageError{"augment has one image and no labels, but the recipe mixes images or names classes; use run"};
   const InputImage input{std::string{name}, image, recipe.input};
   const PlannedOutput output = plan_output(recipe, {.copy = copy}, name, input.header().oriented(), default_max_pixels);
   cv::Mat result;
-  maker.render(input, {&output, 1}, std::nullopt, [&](const RenderResult& rendered) {
-    if (!rendered.error.empty()) throw InputError{rendered.error};
-    result =
-        rendered.deep.channels.empty() ? to_mat(rendered.image.pixels, rendered.image.channels) : to_mat(rendered.deep);
-  });
+  render_pixels(maker, input, output, [&](const RenderResult& rendered) { result = rendered.image.to_mat(); });
   return result;
 }
 
@@ -71,15 +64,18 @@ std::vector<cv::Mat> augment(const Recipe& recipe, std::span<const cv::Mat> imag
 
 Augmented augment_labelled(const Recipe& recipe, const cv::Mat& image, const Labels& labels, std::string_view name,
                            int copy, const LabelSchema& schema) {
-  require_readable(recipe, image);
+  require_readable(image);
   if (needs_of(recipe.pipeline.get()).mixes())
     throw UsageError{"the recipe mixes images, but here is only one; use a Loader, or run"};
   if (copy < unaugmented) throw UsageError{"copy counts from 0, and is -1 for preprocess alone"};
   const InputImage input{std::string{name}, image, recipe.input};
   const Shape shape = input.header().oriented();
   const GivenLabels given = read_given(labels, schema, shape.size, recipe);
-  const PlannedOutput output =
-      plan_output(recipe, {.copy = copy}, name, shape, default_max_pixels, {[&] { return given.annotations; }});
+  const PlannedOutput output = plan_output(
+      recipe, {.copy = copy}, name, shape, default_max_pixels,
+      {.labels = [&] { return given.annotations; },
+       .forbids_repeats =
+           [&] { return !given.points.objects.empty() || forbids_repeats(given.annotations, recipe.labels); }});
 
   Augmented result;
   Annotations moved = annotate_output(recipe, output, given.annotations);
@@ -89,14 +85,13 @@ Augmented augment_labelled(const Recipe& recipe, const cv::Mat& image, const Lab
   result.warnings = std::move(moved.warnings);
   if (!given.points.objects.empty()) add_lone_points(given.points, output, result);
 
-  const Recipe arrays = for_arrays(recipe);
-  OutputMaker maker{arrays};
-  render_array(maker, arrays, input, output, [&](const cv::Mat& array, const RenderResult& /*rendered*/) {
-    const bool is_interleaved = recipe.output.layout == ArrayLayout::channels_last;
-    result.image =
-        is_interleaved
-            ? cv::Mat(array.size[0], array.size[1], CV_MAKETYPE(array.depth(), array.size[2]), array.data).clone()
-            : array.clone();
+  OutputMaker maker{recipe};
+  render_pixels(maker, input, output, [&](const RenderResult& rendered) {
+    const auto [sides, depth] = tensor_shape(rendered.image.shape(), recipe.output);
+    result.image = recipe.output.layout == ArrayLayout::channels_last
+                       ? cv::Mat(sides[0], sides[1], CV_MAKETYPE(depth, sides[2]))
+                       : cv::Mat(3, sides.data(), depth);
+    write_tensor(rendered.image, recipe.output, result.image.data);
   });
   return result;
 }

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numeric>
 
+#include <algorithm>
+#include "annotation/keypoint_symmetry.hpp"
 #include "api/arguments.hpp"
 #include "loader/in_memory.hpp"
 #include "ops/needs.hpp"
@@ -37,24 +38,21 @@ CategoryRef category_for(int label, std::size_t keypoints, const LabelSchema& sc
   if (label < 0 || (!schema.classes.empty() && label >= std::ssize(schema.classes)))
     throw UsageError{fmt::format("the label {} is the index of no class", label)};
   Category category{.id = label, .name = schema.classes.empty() ? std::to_string(label) : schema.classes[label]};
-  category.flip_is_inferred = schema.flip_index.size() != keypoints;
-  category.flip_index = schema.flip_index;
-  if (category.flip_is_inferred) {
-    category.flip_index.resize(keypoints);
-    std::iota(category.flip_index.begin(), category.flip_index.end(), 0);
-  }
+  if (schema.flip_index.size() == keypoints) category.flip_index = schema.flip_index;
   return unlisted(std::move(category));
 }
 
 std::shared_ptr<const MirrorPairs> check_named_classes(const Recipe& recipe, const LabelSchema& schema) {
   const PipelineNeeds needs = needs_of(recipe.pipeline.get());
-  if (needs.class_names.empty() && recipe.labels.mirror_pairs.empty()) return nullptr;
+  const bool names_pairs = recipe.labels.mirror_pairs && !recipe.labels.mirror_pairs->empty();
+  if (needs.class_names.empty() && !names_pairs && std::ranges::none_of(schema.classes, names_a_side)) return nullptr;
   require_argument(!schema.classes.empty(), "the recipe names classes, so it needs the names of all: give classes");
-  Dataset dataset{.info = {.kind = LabelKind::objects, .mask_names = schema.classes}};
+  Dataset dataset{.info = {.kind = LabelKind::objects,
+                           .legend = std::make_shared<const MaskLegend>(legend_of_names(schema.classes))}};
   for (const std::string& name : schema.classes)
     dataset.info.categories.add({.id = std::ssize(dataset.info.categories.all()), .name = name});
   check_class_names(needs, dataset.info, {});
-  return find_mirror_pairs(recipe.labels, dataset, {});
+  return find_mirror_pairs(recipe.labels, dataset.info, {});
 }
 
 }  // namespace
@@ -88,7 +86,7 @@ GivenLabels read_given(const Labels& labels, const LabelSchema& schema, Size siz
                      "the mask must be 8-bit or 16-bit, with 1 to 4 channels");
     annotations.masks.push_back(to_mask_layer(mask));
     if (!schema.classes.empty())
-      annotations.mask_names = std::make_shared<const std::vector<std::string>>(schema.classes);
+      annotations.legend = std::make_shared<const MaskLegend>(legend_of_names(schema.classes));
   }
   return given;
 }

@@ -1,7 +1,10 @@
 #include "augmill/replay.hpp"
 
+#include <fmt/core.h>
+
 #include "batch/recorded_output.hpp"
 #include "preview/steps_sheet.hpp"
+#include "util/hash.hpp"
 
 namespace augmill {
 
@@ -13,6 +16,10 @@ Replayed replay(const std::filesystem::path& output, const std::string& name, co
   // The output is made for a sheet too: it proves that these steps are the ones that ran.
   Replayed replayed{recorded.make(options.device), recorded.record().input, recorded.record().output,
                     sampled.plan.input.size.width, sampled.plan.input.size.height};
+  if (hash_of(replayed.bytes) != recorded.record().output_hash)
+    replayed.note =
+        fmt::format("{} was made by augmill {}. Release {} has rendered the same draws, and the bytes differ",
+                    replayed.output, recorded.header().program, version());
   if (options.steps)
     replayed.bytes = preview::make_steps_sheet(recorded.recipe(), recorded.image(), recorded.planned(),
                                                {.file = options.file, .device = options.device});

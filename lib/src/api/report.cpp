@@ -35,12 +35,13 @@ std::string summary_json(Report report) {
   };
   return fmt::format(
       R"({{"finished": {}, "dry_run": {}, "inputs": {}, "failed_inputs": {}, "outputs": {}, "written": {}, )"
-      R"("skipped": {}, "failed": {}, "stale": {}, "pruned": {}, "jobs": {}, "seconds": {}, "stage_seconds": {}, )"
+      R"("skipped": {}, "failed": {}, "stale": {}, "edited": {}, "pruned": {}, "jobs": {}, "seconds": {}, )"
+      R"("stage_seconds": {}, )"
       R"("on_device": {}, "on_cpu": {}, "objects": {}, "splits": {{{}}}, "left_out": {}, )"
       R"("failures": [{}], "warnings": [{}]}})",
       summary.finished, report.dry_run, summary.inputs, summary.failed_inputs, summary.outputs.total,
-      summary.outputs.written, summary.outputs.skipped, summary.outputs.failed, summary.stale, summary.pruned,
-      summary.jobs, summary.seconds, json_object(summary.stage_seconds), json_object(summary.on_device),
+      summary.outputs.written, summary.outputs.skipped, summary.outputs.failed, summary.stale, summary.edited,
+      summary.pruned, summary.jobs, summary.seconds, json_object(summary.stage_seconds), json_object(summary.on_device),
       json_object(summary.on_cpu), json_object(summary.objects), join(summary.splits, ", ", json_split),
       json_object(summary.left_out), join(report.failures, ", ", failure), join(report.warnings, ", ", json_string));
 }
@@ -52,12 +53,14 @@ std::string inspection_json(const Inspection& inspection) {
                        entry.second.images, entry.second.objects, join(entry.second.classes, ", ", count));
   };
   const auto problem = [](const Problem& one) {
-    return fmt::format(R"({{"input": {}, "kind": {}, "message": {}}})", json_string(one.input), json_string(one.kind),
-                       json_string(one.message));
+    return fmt::format(R"({{"input": {}, "kind": {}, "message": {}{}}})", json_string(one.input), json_string(one.kind),
+                       json_string(one.message), one.other.empty() ? "" : R"(, "other": )" + json_string(one.other));
   };
-  return fmt::format(R"({{"format": {}, "images": {}, "splits": {{{}}}, "problems": [{}], "warnings": [{}]}})",
-                     json_string(inspection.format), inspection.images, join(inspection.splits, ", ", split),
-                     join(inspection.problems, ", ", problem), join(inspection.warnings, ", ", json_string));
+  return fmt::format(
+      R"({{"format": {}, "images": {}, "splits": {{{}}}, "problems": [{}], "notes": [{}], "warnings": [{}]}})",
+      json_string(inspection.format), inspection.images, join(inspection.splits, ", ", split),
+      join(inspection.problems, ", ", problem), join(inspection.notes, ", ", problem),
+      join(inspection.warnings, ", ", json_string));
 }
 
 }  // namespace augmill

@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "ascend/dvpp.hpp"
-#include "codec/jpeg_markers.hpp"
+#include "codec/jpeg/markers.hpp"
 
 namespace augmill::ascend::dvpp {
 namespace {

@@ -98,7 +98,7 @@ Tensor elastic_grid(AclStream& stream, Size size, const ElasticField& field, con
 
 // The place in a row of `length` that holds the same value as `at`. With wrap it may lie up to `length`; with a
 // constant, a little outside.
-double folded(double at, int length, FillMode mode) {
+double case_fold(double at, int length, FillMode mode) {
   const auto phase = [](double value, double period) { return value - period * std::floor(value / period); };
   const auto bounced = [&](double value, double span) { return span - std::abs(phase(value, 2 * span) - span); };
   switch (mode) {
@@ -171,8 +171,8 @@ Tensor warp_by_host_grid(const Tensor& image, const Warp& warp) {
     auto* to = static_cast<float*>(memory);
     for_each_sample(warp, [&](std::span<const Point> row) {
       for (const auto [x, y] : row) {
-        *to++ = static_cast<float>(folded(x, size.width, mode) * normalise.m[0] + normalise.m[2]);
-        *to++ = static_cast<float>(folded(y, size.height, mode) * normalise.m[4] + normalise.m[5]);
+        *to++ = static_cast<float>(case_fold(x, size.width, mode) * normalise.m[0] + normalise.m[2]);
+        *to++ = static_cast<float>(case_fold(y, size.height, mode) * normalise.m[4] + normalise.m[5]);
       }
     });
   });

@@ -3,54 +3,147 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "batch/manifest_reader.hpp"
-#include "pipeline/shards.hpp"
+#include "dataset/indexes.hpp"
+#include "dataset/names.hpp"
+#include "recipe/migrate.hpp"
+#include "storage/shards.hpp"
+#include "util/hash.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 
-History::History(OutputFolder& output, const Header& header, bool overwrite, Journal& journal, Reporter& reporter) {
+void EarlierInputs::add(const Record& record) {
+  if (record.input.empty()) return;  // It is an index.
+  const bool is_present = plan_.has_input(record.input);
+  if (record.status != Status::stale) {
+    if (example_.empty()) example_ = record.input;
+    shares_input_ |= is_present;
+    if (labels_.empty() && !record.label_files.empty()) labels_ = record.label_files.front().path;
+  }
+  if (is_present) {
+    if (const std::uint64_t name = hash_of(record.input); present_.empty() || present_.back() != name)
+      present_.push_back(name);
+  } else if (record.status != Status::failed && !gone_.contains(record.input) &&
+             output_.inspect(record.output) == OutputFolder::Entry::file) {
+    gone_.emplace(record.input, record.input_hash);
+  }
+}
+
+void EarlierInputs::add_indexes(std::span<const std::string> paths) {
+  for (const std::string& path : paths)
+    if ((has_extension(path, ".json") || has_extension(path, ".csv")) && !plan_.dataset().carried.contains(path))
+      labels_ = path;
+}
+
+// Labels that are gone from INPUT could not be made again either.
+void EarlierInputs::require_labels() const {
+  const DatasetInfo& info = plan_.dataset().info;
+  if (labels_.empty() || info.kind != LabelKind::none || info.has_index || !info.pairs.empty() ||
+      plan_.input().format == "none")
+    return;
+  throw output_.refusal("", fmt::format("has labels, such as {}, but INPUT now has none", printable(labels_)),
+                        "Check INPUT. To replace OUTPUT by images without labels, give --labels none.");
+}
+
+void EarlierInputs::require_same_dataset() const {
+  if (shares_input_ || example_.empty()) return;
+  throw output_.refusal("",
+                        fmt::format("holds another dataset: INPUT has none of the images in its manifest, such as {}",
+                                    printable(example_)),
+                        "check INPUT, or use another folder. To replace that dataset, give --overwrite");
+}
+
+void EarlierInputs::require_few_gone() {
+  std::ranges::sort(present_);
+  present_.erase(std::ranges::unique(present_).begin(), present_.end());
+  const std::size_t all = present_.size() + gone_.size();
+  const auto are_few = [&] { return gone_.size() <= std::max<std::size_t>(10, all / 10); };
+  if (!are_few()) forget_moved();
+  if (are_few()) return;
+  throw output_.refusal("",
+                        fmt::format("{} of its {} inputs are gone from INPUT, such as {}, and their outputs could not "
+                                    "be made again",
+                                    gone_.size(), all, printable(gone_.begin()->first)),
+                        "check INPUT. Then give --prune to delete those outputs, or --no-prune to keep them");
+}
+
+// An image that now lies in another folder, as in another split, is not gone.
+void EarlierInputs::forget_moved() {
+  std::set<std::string> gone_names;
+  for (const auto& [input, hash] : gone_) gone_names.emplace(base_name(input));
+  std::set<std::uint64_t> arrived;
+  for (const Sample& sample : plan_.samples())
+    if (gone_names.contains(std::string{base_name(sample.name)}) &&
+        !std::ranges::binary_search(present_, hash_of(sample.name)))
+      if (const auto hash = image_file_hash(sample)) arrived.insert(*hash);
+  std::erase_if(gone_, [&](const auto& entry) { return arrived.contains(entry.second); });
+}
+
+History::History(OutputFolder& output, const ManifestHeader& header, const DatasetPlan& plan, const RunOptions& options,
+                 Journal& journal, Reporter& reporter) {
   const Shard own = header.shard;
   const bool is_whole = own.count == 1;
   const std::vector<Shard> found = manifests_in(output);
   const bool has_begun = std::ranges::find(found, own) != found.end();
-  const auto claim = [&](const Record& record, std::string_view line) {
-    const JournalOffset place = journal.add(line);
-    for (const std::string& path : claimed_paths(record)) claims_.push_back({hash_of(path), place});
-  };
-
+  EarlierInputs inputs{plan, output};
   for (const Shard shard : found) {
     if (is_whole && shard != own) superseded_.push_back(shard);
     std::optional<ManifestReader> reader;
     try {
       reader.emplace(output, shard);
     } catch (const UsageError& error) {
-      if (overwrite) continue;
-      throw UsageError{fmt::format("{}\n  give --overwrite to replace it, or use another folder", error.what())};
+      if (options.overwrite) continue;
+      Diagnostic refusal = error.diagnostic();
+      refusal.hint = "give --overwrite to replace it, or use another folder";
+      throw UsageError{refusal};
     }
-    const Header& earlier = reader->header();
+    const ManifestHeader& earlier = reader->header();
     indexes_.insert(indexes_.end(), earlier.indexes.begin(), earlier.indexes.end());
-    if (shard.count == own.count && shard != own) continue;  // It shares no input with this one.
+    inputs.add_indexes(earlier.indexes);
+    if (shard.count == own.count && shard != own) {
+      // It has no output of this shard, and only tells which dataset is there.
+      for (std::optional<Record> record; !inputs.shares_input() && (record = reader->next());) inputs.add(*record);
+      continue;
+    }
 
     // A shard that has begun has already been allowed to replace what other splits made.
     const bool answers_for_it = is_whole || shard == own;
-    if (!overwrite && (answers_for_it || !has_begun) && !same_recipe(earlier.recipe, header.recipe))
-      throw UsageError{
-          fmt::format("{}: was made with a different recipe, seed or number of copies\n  give --overwrite "
-                      "to replace its images, or use another folder",
-                      output.shown(""))};
+    if (!options.overwrite && (answers_for_it || !has_begun) && !same_recipe(earlier.recipe, header.recipe))
+      throw output.refusal("", "was made with a different recipe, seed or number of copies",
+                           "give --overwrite to replace its images, or use another folder");
 
-    for (const std::string& path : earlier.indexes) {
-      const Record index{.output = path, .status = Status::stale};
-      if (answers_for_it) claim(index, format_record(index));
-    }
-    while (const auto record = reader->next())
+    // An index has no input, so the indexes of a whole run fall to the shard of the empty name.
+    if (answers_for_it || (shard.count == 1 && is_in_shard("", own))) claim_indexes(output, earlier, journal);
+    while (const auto record = reader->next()) {
+      inputs.add(*record);
       if (record->status != Status::failed && (answers_for_it || is_in_shard(record->input, own)))
-        claim(*record, reader->line());
+        claim(*record, reader->line(), journal);
+    }
     if (!reader->damage().empty()) reporter.warn(reader->damage() + ", and is ignored");
   }
+  if (!options.overwrite) inputs.require_same_dataset();
+  if (!options.overwrite && !options.prune.has_value()) inputs.require_labels();
+  if (!options.prune.has_value()) inputs.require_few_gone();
   journal.flush();
   std::ranges::sort(claims_, {}, [](const RecordedFile& one) { return std::pair{one.path_hash, one.line.offset}; });
+}
+
+void History::claim(const Record& record, std::string_view line, Journal& journal) {
+  const JournalOffset place = journal.add(line);
+  for (const StoredFile& file : claimed_files(record)) claims_.push_back({hash_of(file.path), place});
+}
+
+void History::claim_indexes(OutputFolder& output, const ManifestHeader& earlier, Journal& journal) {
+  for (const std::string& path : earlier.indexes) {
+    Record index{.output = path, .status = Status::stale};
+    if (const auto hash = earlier.index_hashes.find(path); hash != earlier.index_hashes.end())
+      index.output_hash = hash->second;
+    else if (earlier.records && earlier.shard.count > 1 && without_extension(path).ends_with(shard_tag(earlier.shard)))
+      index.output_hash = output.hash(path).value_or(0);  // A shard's part is only there to be merged and deleted.
+    claim(index, format_record(index), journal);
+  }
 }
 
 std::span<const RecordedFile> History::claims(const std::string& path) const {

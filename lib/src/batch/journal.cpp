@@ -3,16 +3,36 @@
 #include <sys/mman.h>
 
 #include <cerrno>
+#include <tuple>
+
+#include "batch/manifest_reader.hpp"
 
 namespace augmill {
 
-Journal::Journal(const Workspace* workspace, OutputFolder& output, Header header)
+Journal::Journal(const Workspace* workspace, OutputFolder& output, ManifestHeader header)
     : workspace_(workspace), output_(output), header_(std::move(header)), name_(manifest_name(header_.shard)) {
   file_ = workspace_ != nullptr ? staged_.emplace(*workspace_, "journal", name_).duplicate()
                                 : Descriptor{::memfd_create("augmill", MFD_CLOEXEC)};
   if (!file_) throw output_.unwritable(name_, errno);
   header_.records.reset();
   add(format_header(header_));
+  flush();
+  if (staged_) require_random_access();
+}
+
+// A journal is read while it grows, and outlives a handle that is closed. A mounted bucket may allow neither.
+void Journal::require_random_access() const {
+  std::ignore = staged_->duplicate();
+  std::uint8_t first = 0;
+  int code = ::pread(file_.get(), &first, 1, 0) < 0 ? errno : 0;
+  if (code == 0) code = write_at(file_.get(), 0, {&first, 1});
+  if (code == 0) return;
+  if (code != EBADF && code != EPERM && code != ESPIPE && code != ENOTSUP) throw output_.unwritable(name_, code);
+  throw EnvironmentError{Diagnostic{
+      .file = output_.shown(""),
+      .message = "is on a file system that only writes a file once, from start to end, as a mounted bucket may",
+      .hint = "mount it with a write cache (for rclone, --vfs-cache-mode writes), or write to a local folder and "
+              "copy that"}};
 }
 
 JournalOffset Journal::add(std::string_view line) {
@@ -45,16 +65,32 @@ std::string Journal::line(JournalOffset place) const {
 
 void Journal::publish() {
   flush();
-  if (staged_) staged_->publish(output_);
+  if (!staged_) return;
+  // After a power loss, the earlier manifest must not be lost to an empty file.
+  if (!manifests_in(output_).empty()) staged_->sync();
+  staged_->publish(output_);
+}
+
+void Journal::write_index(const std::string& path, const StagedFile::Producer& produce) {
+  StagedFile file{*workspace_, "index", path};
+  file.append_pieces(produce);
+  const std::uint64_t hash = header_.index_hashes[path] = file.hash();
+  // If the run is killed, this record tells the next one that nobody has edited the file.
+  add(format_record({.output = path, .status = Status::stale, .output_hash = hash}));
+  flush();
+  file.publish(output_);
 }
 
 void Journal::finish(std::span<const JournalOffset> lines) {
   flush();
   header_.records = std::ssize(lines);
-  write_pieces(*workspace_, output_, name_, [&](const Append& append) {
+  StagedFile file{*workspace_, "index", name_};
+  file.append_pieces([&](const auto& append) {
     append(format_header(header_));
     for (const JournalOffset place : lines) append(line(place));
   });
+  file.sync_file_system();
+  file.publish(output_);
 }
 
 }  // namespace augmill

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "batch/manifest.hpp"
-#include "batch/workspace.hpp"
+#include "storage/workspace.hpp"
 
 namespace augmill {
 
@@ -18,11 +18,11 @@ struct JournalOffset {
 };
 
 // The manifest while a run is writing it: in no order, and perhaps with several records for one output.
-// Its members may be called from many threads at once, but for `publish` and `finish`.
+// Its members may be called from many threads at once, but for the last three.
 class Journal {
  public:
   // Without a workspace, as in a dry run, it is kept in memory and can be neither published nor finished.
-  Journal(const Workspace* workspace, OutputFolder& output, Header header);
+  Journal(const Workspace* workspace, OutputFolder& output, ManifestHeader header);
 
   // The line reaches the file by the next `flush`, and can be read only then.
   JournalOffset add(std::string_view line);
@@ -33,15 +33,19 @@ class Journal {
   // Replaces the manifest, and goes on growing there.
   void publish();
 
-  // Replaces the manifest with a finished one of just these lines.
+  // Writes a file that describes the whole output, and records its hash.
+  void write_index(const std::string& path, const StagedFile::Producer& produce);
+
+  // Replaces the manifest with a finished one of just these lines, once the disk has all that the run wrote.
   void finish(std::span<const JournalOffset> lines);
 
  private:
+  void require_random_access() const;
   void write_pending();
 
   const Workspace* workspace_;
   OutputFolder& output_;
-  Header header_;
+  ManifestHeader header_;
   std::string name_;
   std::optional<StagedFile> staged_;
   Descriptor file_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,14 +12,14 @@
 #include "augmill/run.hpp"
 #include "augmill/version.hpp"
 
-// The text of a manifest, as docs/manifest.md gives it: a Header, then a Record on each line. No files here.
+// The text of a manifest, as docs/manifest.md gives it: a ManifestHeader, then a Record on each line. No files here.
 // The parsers take any bytes, and throw only InputError. Every path that they return stays inside OUTPUT.
 
 namespace augmill {
 
 inline constexpr int manifest_version = 1;
 
-struct Header {
+struct ManifestHeader {
   std::string program{version()};
   std::string recipe;  // JSON on one line.
   std::string device = "cpu";
@@ -26,6 +27,7 @@ struct Header {
   Shard shard;
   std::uint64_t listing_hash = 0;  // Of the names of all inputs, in every shard.
   std::vector<std::string> indexes;
+  std::map<std::string, std::uint64_t> index_hashes;  // Once they are written. Releases before 2.0 stored none.
 
   // Only if labels can change the pixels: how they were read, and `--to`. Paths start from INPUT, and `path` is empty.
   std::optional<Input> labels;
@@ -45,14 +47,14 @@ struct Record {
   std::string input, output;
   int copy = -1;
   Status status = Status::ok;
-  std::string error;
+  std::string error;              // Why it failed, or why a stale file was not deleted.
+  std::uint64_t output_hash = 0;  // Also of a stale file, as augmill wrote it; 0 if that is not known.
 
   // The rest is for `ok` alone.
   Size size;
   Shape input_shape;
   std::uint64_t input_hash = 0;
   std::uint64_t settings_hash = 0;  // Of all else that decides the output: the recipe, the labels, the device.
-  std::uint64_t output_hash = 0;
   std::vector<StoredFile> label_files;
   ObjectCounts objects;
   std::string split;  // Empty in the manifests of 1.0.0.
@@ -63,27 +65,23 @@ struct Record {
 };
 
 // Lines end in "\n", coming and going.
-std::string format_header(const Header& header);
+std::string format_header(const ManifestHeader& header);
 std::string format_record(const Record& record, std::span<const SampledStep> steps = {});
-Header parse_header(std::string_view line);
+ManifestHeader parse_header(std::string_view line);
 Record parse_record(std::string_view line);
 
 // As JSON: a number, or a list of them.
 std::string format_value(const SampledValue& value);
 
 // The files that a record says augmill wrote.
-std::vector<std::string> claimed_paths(const Record& record);
+std::vector<StoredFile> claimed_files(const Record& record);
 
-// A recipe as a Header holds it, and whether two such mean the same, though different releases wrote them.
+// A recipe as a ManifestHeader holds it.
 std::string recipe_line(const Recipe& recipe);
-bool same_recipe(const std::string& one, const std::string& other);
 
 // "manifest.jsonl" or "manifest.2-of-8.jsonl", and back.
 std::string manifest_name(Shard shard);
 std::optional<Shard> manifest_shard(std::string_view name);
-
-// Holds a run's lock and its unfinished files, in OUTPUT.
-inline constexpr const char* work_folder = ".augmill-work";
 
 // Whether an output may have this path: it is inside OUTPUT, and not one of the run's own files.
 bool is_output_path(std::string_view path);

@@ -4,6 +4,7 @@
 
 #include "batch/manifest.hpp"
 #include "dataset/indexes.hpp"
+#include "storage/workspace.hpp"
 #include "util/join.hpp"
 #include "util/overloaded.hpp"
 #include "util/paths.hpp"
@@ -57,15 +58,18 @@ std::string json_warnings(const Record& record) {
   return list("warnings", record.warnings) + list("losses", record.losses);
 }
 
-std::string json_reading(const Header& header) {
+std::string json_reading(const ManifestHeader& header) {
   if (!header.labels) return {};
   const Input& input = *header.labels;
   return fmt::format(
       R"("labels":{{"format":{},"annotations":{},"masks":{},"file_column":{},"label_column":{},"image_suffix":{},)"
-      R"("mask_suffix":{},"in_stored_frame":{},"voc_zero_based":{},"to":{}}},)",
+      R"("mask_suffix":{},"in_stored_frame":{},"voc_zero_based":{},"images":{},"ignore":[{}],)"
+      R"("ignore_columns":[{}],"box_format":{},"group_column":{},"to":{}}},)",
       json_string(input.format), json_string(input.annotations.native()), json_string(input.masks.native()),
       json_string(input.file_column), json_string(input.label_column), json_string(input.image_suffix),
-      json_string(input.mask_suffix), input.labels_in_stored_frame, input.voc_zero_based, json_string(header.to));
+      json_string(input.mask_suffix), input.labels_in_stored_frame, input.voc_zero_based, json_string(input.images),
+      join(input.ignore, ",", json_string), join(input.ignore_columns, ",", json_string), json_string(input.box_format),
+      json_string(input.group_column), json_string(header.to));
 }
 
 }  // namespace
@@ -79,20 +83,29 @@ std::string format_value(const SampledValue& value) {
                     value);
 }
 
-std::string format_header(const Header& header) {
+std::string format_header(const ManifestHeader& header) {
+  const auto index_hash = [](const auto& entry) {
+    return fmt::format(R"({}:"{:016x}")", json_string(entry.first), entry.second);
+  };
   return fmt::format(R"({{"version":{},"augmill":{},"finished":{},"records":{},"shard":[{},{}],"device":{},)"
-                     R"("renderer":{},"listing_hash":"{:016x}","indexes":[{}],{}"recipe":{}}})"
+                     R"("renderer":{},"listing_hash":"{:016x}","indexes":[{}],"index_hashes":{{{}}},{}"recipe":{}}})"
                      "\n",
                      manifest_version, json_string(header.program), header.records.has_value(),
                      header.records ? fmt::to_string(*header.records) : "null", header.shard.index, header.shard.count,
                      json_string(header.device), header.renderer, header.listing_hash,
-                     join(header.indexes, ",", json_string), json_reading(header), header.recipe);
+                     join(header.indexes, ",", json_string), join(header.index_hashes, ",", index_hash),
+                     json_reading(header), header.recipe);
 }
 
 std::string format_record(const Record& record, std::span<const SampledStep> steps) {
   const std::string start = fmt::format(R"({{"input":{},"output":{},"copy":{})", json_string(record.input),
                                         json_string(record.output), record.copy);
-  if (record.status == Status::stale) return start + ",\"status\":\"stale\"}\n";
+  if (record.status == Status::stale)
+    return fmt::format(R"({},"status":"stale"{}{}}})"
+                       "\n",
+                       start,
+                       record.output_hash == 0 ? "" : fmt::format(R"(,"output_hash":"{:016x}")", record.output_hash),
+                       record.error.empty() ? "" : R"(,"error":)" + json_string(record.error));
   if (record.status == Status::failed)
     return start + R"(,"status":"failed","error":)" + json_string(record.error) + "}\n";
   const Size size = record.input_shape.size;
@@ -105,11 +118,11 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
                      json_place(record) + json_labels(record) + json_warnings(record), join(steps, ",", json_step));
 }
 
-std::vector<std::string> claimed_paths(const Record& record) {
+std::vector<StoredFile> claimed_files(const Record& record) {
   if (record.status == Status::failed) return {};
-  std::vector<std::string> paths{record.output};
-  for (const StoredFile& file : record.label_files) paths.push_back(file.path);
-  return paths;
+  std::vector<StoredFile> files{{record.output, record.output_hash}};
+  files.insert(files.end(), record.label_files.begin(), record.label_files.end());
+  return files;
 }
 
 std::string manifest_name(Shard shard) { return "manifest" + shard_tag(shard) + ".jsonl"; }

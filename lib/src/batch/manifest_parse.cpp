@@ -131,7 +131,7 @@ void read_made_output(const ManifestJson& json, Record& record) {
     record.objects[entry.key()] = whole_of(entry.value(), 0);
 }
 
-void read_reading(const ManifestJson& json, Header& header) {
+void read_reading(const ManifestJson& json, ManifestHeader& header) {
   const auto text = [&](const char* key) { return name_of(member(json, key)); };
   const auto flag = [&](const char* key) { return member(json, key, ManifestJson::value_t::boolean).get<bool>(); };
   header.labels = {.annotations = text("annotations"),
@@ -144,6 +144,17 @@ void read_reading(const ManifestJson& json, Header& header) {
                    .image_suffix = text("image_suffix"),
                    .mask_suffix = text("mask_suffix")};
   header.to = text("to");
+  if (!json.contains("images")) return;
+  const auto texts = [&](const char* key) {
+    std::vector<std::string> all;
+    for (const ManifestJson& one : member(json, key, ManifestJson::value_t::array)) all.push_back(name_of(one));
+    return all;
+  };
+  header.labels->images = text("images");
+  header.labels->ignore = texts("ignore");
+  header.labels->ignore_columns = texts("ignore_columns");
+  header.labels->box_format = text("box_format");
+  header.labels->group_column = text("group_column");
 }
 
 // Printing JSON recurses, so a damaged line must not lead it deep.
@@ -155,7 +166,7 @@ void require_shallow(const ManifestJson& value, int levels) {
 
 }  // namespace
 
-Header parse_header(std::string_view line) {
+ManifestHeader parse_header(std::string_view line) {
   const ManifestJson json = parse_line(line);
   if (const int version = whole_member(json, "version", 1); version > manifest_version)
     throw InputError{fmt::format("is of version {}, and needs a newer augmill", version)};
@@ -164,14 +175,17 @@ Header parse_header(std::string_view line) {
   require_shallow(recipe, 256);
   const ManifestJson& shard = member(json, "shard", ManifestJson::value_t::array);
   require_form(shard.size() == 2, "shard");
-  Header header{.program = name_of(member(json, "augmill")),
-                .recipe = recipe.dump(),
-                .device = name_of(member(json, "device")),
-                .renderer = json.contains("renderer") ? whole_member(json, "renderer", 1) : 1,
-                .shard = {whole_of(shard[0], 0), whole_of(shard[1], 1)},
-                .listing_hash = hash_member(json, "listing_hash")};
+  ManifestHeader header{.program = name_of(member(json, "augmill")),
+                        .recipe = recipe.dump(),
+                        .device = name_of(member(json, "device")),
+                        .renderer = json.contains("renderer") ? whole_member(json, "renderer", 1) : 1,
+                        .shard = {whole_of(shard[0], 0), whole_of(shard[1], 1)},
+                        .listing_hash = hash_member(json, "listing_hash")};
   for (const ManifestJson& path : member(json, "indexes", ManifestJson::value_t::array))
     header.indexes.push_back(output_path_of(path));
+  if (json.contains("index_hashes"))
+    for (const auto& entry : member(json, "index_hashes", ManifestJson::value_t::object).items())
+      header.index_hashes[output_path_of(entry.key())] = from_hex<std::uint64_t>(name_of(entry.value()));
   if (json.contains("labels")) read_reading(member(json, "labels", ManifestJson::value_t::object), header);
   if (member(json, "finished", ManifestJson::value_t::boolean).get<bool>())
     header.records = whole_member<std::int64_t>(json, "records");
@@ -192,18 +206,12 @@ Record parse_record(std::string_view line) {
   } else {
     require_form(status == "stale", "status");
     record.status = Status::stale;
+    if (json.contains("output_hash")) record.output_hash = hash_member(json, "output_hash");
+    if (json.contains("error")) record.error = name_of(member(json, "error"));
   }
   return record;
 }
 
 std::string recipe_line(const Recipe& recipe) { return ManifestJson::parse(to_json(recipe)).dump(); }
-
-bool same_recipe(const std::string& one, const std::string& other) {
-  try {
-    return one == other || to_json(parse_recipe(one)) == to_json(parse_recipe(other));
-  } catch (const UsageError&) {
-    return false;
-  }
-}
 
 }  // namespace augmill

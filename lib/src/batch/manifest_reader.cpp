@@ -16,13 +16,14 @@ std::vector<Shard> manifests_in(const OutputFolder& output) {
 
 ManifestReader::ManifestReader(OutputFolder& output, Shard shard)
     : shown_(output.shown(manifest_name(shard))), file_(output.open(manifest_name(shard))) {
-  if (!file_) throw UsageError{shown_ + ": is not a regular file that can be read"};
+  if (!file_) throw output.refusal(manifest_name(shard), "is not a regular file that can be read");
   try {
     read_line();
     header_ = parse_header(line_);
     if (header_.shard != shard) throw InputError{"is that of another shard"};
   } catch (const InputError& error) {
-    throw UsageError{fmt::format("{}: is not a manifest that augmill can use: its header {}", shown_, error.what())};
+    throw output.refusal(manifest_name(shard),
+                         fmt::format("is not a manifest that augmill can use: its header {}", error.what()));
   }
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "batch/manifest.hpp"
-#include "batch/output_folder.hpp"
+#include "storage/output_folder.hpp"
 
 namespace augmill {
 
@@ -20,7 +20,7 @@ class ManifestReader {
   // Throws UsageError if it is no manifest that this release can read.
   ManifestReader(OutputFolder& output, Shard shard);
 
-  [[nodiscard]] const Header& header() const { return header_; }
+  [[nodiscard]] const ManifestHeader& header() const { return header_; }
 
   // Nothing at the end. Damaged lines are passed over.
   std::optional<Record> next();
@@ -40,7 +40,7 @@ class ManifestReader {
   std::size_t unread_ = 0;
   std::string_view line_;
   std::int64_t line_number_ = 0;
-  Header header_;
+  ManifestHeader header_;
   std::string damage_;
 };
 

@@ -8,7 +8,9 @@
 
 #include "batch/journal.hpp"
 #include "batch/manifest_reader.hpp"
+#include "batch/shared_scan.hpp"
 #include "dataset/indexes.hpp"
+#include "recipe/migrate.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
@@ -17,27 +19,27 @@ namespace {
 // The shards to join, in order: all of one split, or else the whole run that is there already.
 std::vector<Shard> complete_split(const OutputFolder& output) {
   std::vector<Shard> shards = manifests_in(output);
-  if (shards.empty()) throw UsageError{output.shown("") + ": has no manifest, so there is nothing to merge"};
+  if (shards.empty()) throw output.refusal("", "has no manifest, so there is nothing to merge");
   if (shards.size() > 1) std::erase(shards, Shard{});
 
   std::ranges::sort(shards, {}, &Shard::index);
   const int count = shards.front().count;
   for (const Shard shard : shards)
     if (shard.count != count)
-      throw UsageError{
-          fmt::format("{}: has shards of {} and of {}\n  when one split is finished, delete the manifests of the other",
-                      output.shown(""), count, shard.count)};
+      throw output.refusal("", fmt::format("has shards of {} and of {}", count, shard.count),
+                           "when one split is finished, delete the manifests of the other");
   if (std::ssize(shards) == count) return shards;
 
   int missing = 0;
   while (missing < std::ssize(shards) && shards[static_cast<std::size_t>(missing)].index == missing) ++missing;
-  throw UsageError{fmt::format("{}: shard {}/{} is missing ({} of {} are there)\n  run it, or finish without --shard",
-                               output.shown(""), missing, count, shards.size(), count)};
+  throw output.refusal("",
+                       fmt::format("shard {}/{} is missing ({} of {} are there)", missing, count, shards.size(), count),
+                       "run it, or finish without --shard");
 }
 
-UsageError refusal_of(const OutputFolder& output, Shard shard, std::string_view why) {
+UsageError refusal_of(const OutputFolder& output, Shard shard, std::string_view why, std::string hint) {
   const std::string what = shard.count == 1 ? "the run" : fmt::format("shard {}/{}", shard.index, shard.count);
-  return UsageError{fmt::format("{}: {} {}", output.shown(""), what, why)};
+  return output.refusal("", fmt::format("{} {}", what, why), std::move(hint));
 }
 
 // The index files of all the shards.
@@ -46,7 +48,7 @@ struct Indexes {
   std::set<std::string> joined;  // Made of the parts.
   std::set<std::string> common;  // Written whole by the shards.
 
-  void add(const Header& header) {
+  void add(const ManifestHeader& header) {
     const std::string tag = shard_tag(header.shard);
     for (std::string path : header.indexes) {
       const std::size_t at = tag.empty() ? std::string::npos : path.rfind(tag + '.');
@@ -57,24 +59,26 @@ struct Indexes {
 };
 
 // The header of the whole run, if the shards agree on one.
-Header joint_header(OutputFolder& output, std::span<const Shard> shards, Indexes& indexes) {
-  Header whole = ManifestReader{output, shards.front()}.header();
+ManifestHeader joint_header(OutputFolder& output, std::span<const Shard> shards, Indexes& indexes) {
+  ManifestHeader whole = ManifestReader{output, shards.front()}.header();
   for (const Shard shard : shards) {
-    const Header header = ManifestReader{output, shard}.header();
-    const auto require = [&](bool holds, std::string_view why) {
-      if (!holds) throw refusal_of(output, shard, why);
+    const ManifestHeader header = ManifestReader{output, shard}.header();
+    const auto require = [&](bool holds, std::string_view why, const char* hint = "") {
+      if (!holds) throw refusal_of(output, shard, why, hint);
     };
-    require(header.records.has_value(), "is unfinished\n  run it again");
+    require(header.records.has_value(), "is unfinished", "run it again");
     require(same_recipe(header.recipe, whole.recipe), "has a different recipe, seed or number of copies than shard 0");
-    require(header.listing_hash == whole.listing_hash, "saw different inputs than shard 0\n  run all of them again");
+    require(header.listing_hash == whole.listing_hash, "saw different inputs than shard 0", "run all of them again");
     require(header.program == whole.program && header.renderer == whole.renderer,
             "was made by a different version of augmill than shard 0");
     require(header.device == whole.device, "was made on a different kind of device than shard 0");
     indexes.add(header);
+    whole.index_hashes.insert(header.index_hashes.begin(), header.index_hashes.end());
   }
   std::set<std::string> all = indexes.common;
   all.insert(indexes.joined.begin(), indexes.joined.end());
   whole.indexes = {all.begin(), all.end()};
+  std::erase_if(whole.index_hashes, [&](const auto& entry) { return !indexes.common.contains(entry.first); });
   whole.shard = {};
   return whole;
 }
@@ -84,8 +88,7 @@ void refuse_foreign_indexes(OutputFolder& output, const Indexes& indexes) {
   const auto owned = was_whole ? ManifestReader{output, {}}.header().indexes : std::vector<std::string>{};
   for (const std::string& path : indexes.joined)
     if (output.inspect(path) != OutputFolder::Entry::none && std::ranges::find(owned, path) == owned.end())
-      throw UsageError{output.shown(path) +
-                       ": is there already, and augmill did not write it\n  give --overwrite to replace it"};
+      throw output.refusal(path, "is there already, and augmill did not write it", "give --overwrite to replace it");
 }
 
 struct InputLine {
@@ -101,13 +104,16 @@ void take_records(OutputFolder& output, Shard shard, Journal& journal, std::vect
     const bool is_new_failure =
         record->status == Status::failed && (merged.failures.empty() || merged.failures.back().input != record->input);
     if (is_new_failure) merged.failures.push_back({record->input, record->error});
+    if (record->status == Status::stale && !record->error.empty() &&
+        output.inspect(record->output) != OutputFolder::Entry::none)
+      merged.failures.push_back({(output.root() / record->output).native(), record->error});
     if (record->status != Status::ok) continue;
     ++merged.outputs;
-    for (const std::string& path : claimed_paths(*record))
-      if (output.inspect(path) != OutputFolder::Entry::file)
-        throw refusal_of(output, shard, fmt::format("has lost {}\n  run it again", printable(path)));
+    for (const StoredFile& file : claimed_files(*record))
+      if (output.inspect(file.path) != OutputFolder::Entry::file)
+        throw refusal_of(output, shard, fmt::format("has lost {}", printable(file.path)), "run it again");
   }
-  if (records != reader.header().records) throw refusal_of(output, shard, "has a damaged manifest\n  run it again");
+  if (records != reader.header().records) throw refusal_of(output, shard, "has a damaged manifest", "run it again");
 }
 
 // For when the whole run's manifest is finished.
@@ -120,13 +126,14 @@ void delete_shards(const Workspace& workspace, OutputFolder& output) {
     for (const std::string& part : indexes.parts) output.remove(part);
     output.remove(manifest_name(shard));
   }
+  SharedScan::remove(output);
 }
 
 }  // namespace
 
 Merged merge_shards(const std::filesystem::path& folder, const MergeOptions& options) {
   OutputFolder output{folder};
-  if (output.descriptor() < 0) throw UsageError{output.shown("") + ": there is no such folder"};
+  if (output.descriptor() < 0) throw output.refusal("", "there is no such folder");
   const Workspace workspace{folder, Shard{}};
   if (workspace.follows_killed_merge()) delete_shards(workspace, output);
   const std::vector<Shard> shards = complete_split(output);
@@ -143,7 +150,7 @@ Merged merge_shards(const std::filesystem::path& folder, const MergeOptions& opt
 
   journal.publish();  // It claims the joined indexes before they are there, as a run does.
   merge_indexes(folder, std::vector<std::string>{indexes.parts.begin(), indexes.parts.end()}, merged.shards,
-                [&](const std::string& path, const auto& produce) { write_pieces(workspace, output, path, produce); });
+                [&](const std::string& path, const auto& produce) { journal.write_index(path, produce); });
 
   // An input's lines are all in one shard, and in order there.
   std::ranges::sort(lines, {}, [](const InputLine& line) { return std::tie(line.input, line.place.offset); });

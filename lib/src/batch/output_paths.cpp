@@ -16,7 +16,7 @@
 namespace augmill {
 
 // Hashes find the suspects in little memory; only those are then compared by name.
-OutputPaths::OutputPaths(const DatasetPlan& plan) : plan_(plan) {
+OutputPaths::OutputPaths(const OutputLayout& layout) : layout_(layout) {
   std::set<std::string, std::less<>> folders;
   visit_all([&](const std::string& path, std::string_view source) {
     if (!is_output_path(path))
@@ -40,19 +40,21 @@ OutputPaths::OutputPaths(const DatasetPlan& plan) : plan_(plan) {
     if (!suspects.contains(hash_of(path))) return;
     const auto [other, is_new] = sources.emplace(path, source);
     if (is_new && !folders.contains(path)) return;
-    throw UsageError{fmt::format("name clash: {} and {} would both be written to {}\n  rename one of them",
-                                 is_new ? "a folder" : printable(other->second), printable(source), printable(path))};
+    throw UsageError{Diagnostic{
+        .message = fmt::format("name clash: {} and {} would both be written to {}",
+                               is_new ? "a folder" : printable(other->second), printable(source), printable(path)),
+        .hint = "rename one of them"}};
   });
 }
 
 bool OutputPaths::contains(std::uint64_t path_hash) const { return std::ranges::binary_search(hashes_, path_hash); }
 
 void OutputPaths::visit_all(const PathVisitor& visit) const {
-  for (const std::string& path : index_paths(plan_)) visit(path, "the dataset's index");
-  for (const OutputRange& range : plan_.outputs())
+  for (const std::string& path : index_paths(layout_)) visit(path, "the dataset's index");
+  for (const OutputRange& range : layout_.plan().outputs())
     for (int offset = 0; offset < range.size(); ++offset)
-      for (const std::string& path : plan_.paths(range.id(offset)))
-        visit(path, plan_.samples()[range.first.sample].name);
+      for (const std::string& path : layout_.paths(range.id(offset)))
+        visit(path, layout_.plan().samples()[range.first.sample].name);
 }
 
 }  // namespace augmill

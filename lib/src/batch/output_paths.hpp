@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "pipeline/dataset_plan.hpp"
+#include "pipeline/output_layout.hpp"
 
 namespace augmill {
 
@@ -14,7 +14,7 @@ namespace augmill {
 class OutputPaths {
  public:
   // Throws UsageError if two files would have the same name.
-  explicit OutputPaths(const DatasetPlan& plan);
+  explicit OutputPaths(const OutputLayout& layout);
 
   [[nodiscard]] bool contains(std::uint64_t path_hash) const;
 
@@ -23,7 +23,7 @@ class OutputPaths {
 
   void visit_all(const PathVisitor& visit) const;
 
-  const DatasetPlan& plan_;
+  const OutputLayout& layout_;
   std::vector<std::uint64_t> hashes_;  // Sorted.
 };
 

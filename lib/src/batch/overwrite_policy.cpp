@@ -1,7 +1,5 @@
 #include "batch/overwrite_policy.hpp"
 
-#include <fmt/core.h>
-
 #include <system_error>
 
 #include "util/paths.hpp"
@@ -42,13 +40,7 @@ void InputsInOutput::note(const std::string& real_path) {
 
 void InputsInOutput::note_every_file() {
   NeighbourResolver resolve;
-  for (const Sample& sample : dataset_.samples) note(resolve(sample.file));
-  for (const Sample& sample : dataset_.samples)
-    for (const Sidecar& sidecar : sample.sidecars)
-      if (!sidecar.file.empty()) note(resolve(sidecar.file));
-  for (const Sample& sample : dataset_.samples)
-    for (const std::string& file : sample.pairs) note(resolve(file));
-  for (const auto& file : dataset_.files) note(resolve(file));
+  for (const File file : dataset_.used) note(resolve(file.path()));
   has_every_file_ = true;
 }
 
@@ -65,23 +57,25 @@ void refuse_same_folder(const Input& input, const std::filesystem::path& output)
   for (const ImagePair& pair : input.pairs) folders.push_back(pair.folder);
   for (const auto& folder : folders)
     if (std::error_code ignored; std::filesystem::equivalent(folder, resolved(output), ignored))
-      throw UsageError{
-          fmt::format("{}: is both the input and the output\n  inputs are never written to: use another folder",
-                      printable(output.native()))};
+      throw UsageError{Diagnostic{.file = printable(output.native()),
+                                  .message = "is both the input and the output",
+                                  .hint = "inputs are never written to: use another folder"}};
 }
 
 void OverwritePolicy::check(const std::string& path, OutputFolder::Entry entry) const {
-  const auto refusal = [&](std::string_view why) { return UsageError{fmt::format("{}: {}", output.shown(path), why)}; };
   if (inputs.contains(path, entry))
-    throw refusal("is among the inputs, which are never written to\n  use another folder");
+    throw output.refusal(path, "is among the inputs, which are never written to", "use another folder");
   switch (entry) {
     case OutputFolder::Entry::none: return;
-    case OutputFolder::Entry::folder: throw refusal("is a folder, and stands where an output goes\n  move it away");
+    case OutputFolder::Entry::folder:
+      throw output.refusal(path, "is a folder, and stands where an output goes", "move it away");
     case OutputFolder::Entry::blocked:
-      throw refusal("has a link or a file where one of its folders goes\n  links in the output are never followed");
+      throw output.refusal(path, "has a link or a file where one of its folders goes",
+                           "links in the output are never followed");
     case OutputFolder::Entry::file:
       if (overwrite || history.owns(path)) return;
-      throw refusal("is there already, and augmill did not write it\n  give --overwrite to replace such files");
+      throw output.refusal(path, "is there already, and augmill did not write it",
+                           "give --overwrite to replace such files");
   }
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "batch/history.hpp"
-#include "batch/output_folder.hpp"
 #include "dataset/dataset.hpp"
+#include "storage/output_folder.hpp"
 
 namespace augmill {
 

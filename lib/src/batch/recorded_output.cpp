@@ -7,10 +7,9 @@
 #include <system_error>
 
 #include "batch/manifest_reader.hpp"
-#include "batch/sources.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
-#include "dataset/yolo/find_files.hpp"
+#include "recipe/migrate.hpp"
 #include "util/hash.hpp"
 #include "util/machine.hpp"
 #include "util/paths.hpp"
@@ -19,15 +18,16 @@
 namespace augmill {
 namespace {
 
-std::filesystem::path file_of_input(const std::filesystem::path& input, const std::string& name, const Recipe& recipe) {
-  // The names in a folder that has a data.yaml start from where that says.
-  const bool is_folder = std::filesystem::is_directory(input);
-  if (is_folder && (is_there(input / name) || yolo_configs_in(input).empty())) return input / name;
-  const std::vector<Sample> samples =
-      open_dataset({.path = input, .format = is_folder ? "auto" : ""}, recipe, {.requires_labels = false}).samples;
-  if (const auto found = std::ranges::find(samples, name, &Sample::name); found != samples.end()) return found->file;
-  if (samples.size() == 1) return samples.front().file;  // Perhaps renamed: its hash will tell.
-  throw InputError{fmt::format("{}: no longer lists {}", printable(input.native()), printable(name))};
+// The names of a dataset that has a data.yaml start from where that says, so they may not be paths from INPUT.
+std::filesystem::path file_of_input(const std::filesystem::path& input, const std::string& name) {
+  if (std::error_code error; std::filesystem::exists(input / name, error)) return input / name;
+  const Dataset dataset = open_dataset({.path = input}, {.lists_problems = true});
+  const std::vector<Sample>& samples = dataset.samples;
+  if (const auto found = std::ranges::find(samples, name, &Sample::name); found != samples.end())
+    return found->image.path();
+  if (samples.size() == 1 && !std::filesystem::is_directory(input))
+    return samples.front().image.path();  // Perhaps renamed: its hash will tell.
+  throw InputError{Diagnostic{.file = printable(input.native()), .message = "no longer lists " + printable(name)}};
 }
 
 }  // namespace
@@ -35,20 +35,24 @@ std::filesystem::path file_of_input(const std::filesystem::path& input, const st
 RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& name, std::filesystem::path input)
     : output_(std::move(output)), input_(std::move(input)) {
   find_record(name);
-  recipe_ = parse_recipe(header_.recipe, "the manifest's recipe");
+  recipe_ = parse_recipe(recipe_for_replay(header_.recipe, record_.input));
   const std::size_t sample = header_.labels ? open_labelled_dataset() : 0;
-  input_file_ = dataset_ ? dataset_->samples()[sample].file : file_of_input(input_, record_.input, recipe_).native();
+  input_file_ = layout_ ? layout_->plan().samples()[sample].image.path() : file_of_input(input_, record_.input);
   try {
     // The run has already held this very image to its own limit.
-    if (image_.emplace(record_.input, input_file_, recipe_.input, highest_max_pixels).hash() != record_.input_hash)
+    const ReadOptions options = read_options_for(recipe_, record_.input, record_.input_shape.channels, true);
+    FileTable folder{std::make_unique<FolderSource>(input_file_.parent_path())};
+    if (image_.emplace(record_.input, folder.expect(input_file_.filename()), options, highest_max_pixels).hash() !=
+        record_.input_hash)
       throw InputError{fmt::format("has changed since {} was made of it", printable(record_.output))};
     const OutputId id{sample, record_.copy, record_.tile};
-    const Shape shape = image_->header().oriented();
-    planned_ =
-        dataset_ ? dataset_->plan(id, shape) : plan_output(recipe_, id, record_.input, shape, highest_max_pixels);
+    const bool constant_borders = record_.objects.contains("constant_borders");
+    planned_ = layout_ ? layout_->plan().plan(id, layout_->plan().load(id), constant_borders)
+                       : plan_output(recipe_, id, record_.input, image_->header().oriented(), highest_max_pixels,
+                                     {.forbids_repeats = [=] { return constant_borders; }});
     check_sources();
   } catch (const InputError& error) {
-    throw InputError{fmt::format("{}: {}", printable(input_file_.native()), error.what())};
+    throw InputError{error.about(printable(input_file_.native()))};
   }
 }
 
@@ -57,22 +61,28 @@ std::size_t RecordedOutput::open_labelled_dataset() {
   Input& input = *header_.labels;
   input.path = input_;
   for (std::filesystem::path* path : {&input.annotations, &input.masks})
-    if (!path->empty()) *path = spelled_out(input_ / *path);
-  const auto samples =
-      dataset_
-          .emplace(recipe_, input, open_dataset(input, recipe_, {output_}),
-                   PlanOptions{.to = header_.to, .jobs = usable_cpus(group_limits()), .max_pixels = highest_max_pixels})
-          .samples();
+    if (!path->empty()) *path = absolute_path(input_ / *path);
+  OpenOptions options = open_options(recipe_, output_);
+  options.lists_problems = true;  // The run has been made, whatever else lies in INPUT.
+  const auto samples = layout_
+                           .emplace(recipe_, input, open_dataset(input, options), header_.to,
+                                    PlanOptions{.jobs = usable_cpus(group_limits()), .max_pixels = highest_max_pixels})
+                           .plan()
+                           .samples();
   const auto found = std::ranges::find_if(
       samples, [&](const Sample& one) { return one.name == record_.input && name_of(one.split) == record_.split; });
   if (found == samples.end())
     throw InputError{
-        fmt::format("{}: no longer has {} in {}", printable(input_.native()), printable(record_.input), record_.split)};
+        Diagnostic{.file = printable(input_.native()),
+                   .message = fmt::format("no longer has {} in {}", printable(record_.input), record_.split)}};
   return found - samples.begin();
 }
 
 void RecordedOutput::check_sources() const {
-  const std::vector<StoredFile> now = sources_of(planned_);
+  std::vector<StoredFile> now;
+  planned_.for_each_paste([&](const Paste& /*paste*/, const LoadedSample& other) {
+    now.push_back({other.sample().name, other.image().hash()});
+  });
   for (const StoredFile& source : record_.sources) {
     const auto found = std::ranges::find(now, source.path, &StoredFile::path);
     if (found == now.end() || found->hash != source.hash)
@@ -85,7 +95,7 @@ void RecordedOutput::check_sources() const {
 void RecordedOutput::find_record(const std::string& name) {
   OutputFolder folder{output_};
   std::vector<Shard> shards = manifests_in(folder);
-  if (shards.empty()) throw UsageError{folder.shown("") + ": has no manifest"};
+  if (shards.empty()) throw folder.refusal("", "has no manifest");
 
   // A shell completes the name with the folder before it.
   const std::string in_folder = resolved(name).lexically_relative(resolved(output_));
@@ -102,10 +112,12 @@ void RecordedOutput::find_record(const std::string& name) {
 
   const std::string shown = printable(name);
   if (record_.output.empty())
-    throw UsageError{fmt::format("{}: is not among the images in the manifest of {}", shown, folder.shown(""))};
-  if (record_.status == Status::failed) throw UsageError{fmt::format("{}: was never made: {}", shown, record_.error)};
+    throw UsageError{
+        Diagnostic{.file = shown, .message = "is not among the images in the manifest of " + folder.shown("")}};
+  if (record_.status == Status::failed)
+    throw UsageError{Diagnostic{.file = shown, .message = "was never made: " + record_.error}};
   if (record_.status == Status::stale)
-    throw UsageError{shown + ": is stale, and how it was made is no longer recorded"};
+    throw UsageError{Diagnostic{.file = shown, .message = "is stale, and how it was made is no longer recorded"}};
 }
 
 void RecordedOutput::require_replaceable(const std::filesystem::path& file) const {
@@ -113,7 +125,7 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
   if (!std::filesystem::is_regular_file(file, ignored)) return;
   const auto refuse = [&](const std::filesystem::path& kept, std::string_view why) {
     if (std::filesystem::equivalent(file, kept, ignored))
-      throw UsageError{fmt::format("{}: {}", printable(file.native()), why)};
+      throw UsageError{Diagnostic{.file = printable(file.native()), .message = std::string{why}}};
   };
   constexpr std::string_view is_input = "is among the inputs, which are never written to";
   refuse(input_, is_input);
@@ -128,7 +140,7 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
       if (record->status != Status::stale && std::filesystem::path{record->input}.filename() == file.filename())
         namesakes.insert(record->input);
   }
-  for (const std::string& name : namesakes) refuse(file_of_input(input_, name, recipe_), is_input);
+  for (const std::string& name : namesakes) refuse(file_of_input(input_, name), is_input);
 }
 
 Bytes RecordedOutput::make(const Device& device) const {
@@ -136,17 +148,19 @@ Bytes RecordedOutput::make(const Device& device) const {
   if (record_.output_hash == record_.input_hash) return {input.bytes.begin(), input.bytes.end()};
 
   Bytes bytes;
-  OutputMaker maker{recipe_, {.device = device, .revision = header_.renderer}};
+  OutputMaker maker{recipe_, {.device = device}};
   maker.render(*image_, {&planned_, 1}, write_options_for(recipe_, record_.output, input),
                [&](const RenderResult& rendered) {
-                 if (!rendered.error.empty()) throw InputError{printable(input_file_.native()) + ": " + rendered.error};
+                 if (!rendered.error.empty())
+                   throw InputError{Diagnostic{.file = printable(input_file_.native()), .message = rendered.error}};
                  bytes.assign(rendered.bytes.begin(), rendered.bytes.end());
                });
-  if (hash_of(bytes) != record_.output_hash)
-    throw EnvironmentError{
-        fmt::format("{}: does not come out as the manifest records it\n  it was made by augmill {} with --device {}; "
-                    "another build or device may give other bytes",
-                    printable(record_.output), header_.program, header_.device)};
+  if (hash_of(bytes) != record_.output_hash && header_.program == version())
+    throw EnvironmentError{Diagnostic{
+        .file = printable(record_.output),
+        .message = "does not come out as the manifest records it",
+        .hint = fmt::format("it was made by augmill {} with --device {}; another build or device may give other bytes",
+                            header_.program, header_.device)}};
   return bytes;
 }
 

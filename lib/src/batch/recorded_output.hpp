@@ -5,7 +5,7 @@
 #include <string>
 
 #include "batch/manifest.hpp"
-#include "pipeline/dataset_plan.hpp"
+#include "pipeline/output_layout.hpp"
 #include "pipeline/output_maker.hpp"
 
 namespace augmill {
@@ -20,13 +20,13 @@ class RecordedOutput {
   RecordedOutput& operator=(const RecordedOutput&) = delete;
   ~RecordedOutput() = default;
 
-  [[nodiscard]] const Header& header() const { return header_; }
+  [[nodiscard]] const ManifestHeader& header() const { return header_; }
   [[nodiscard]] const Record& record() const { return record_; }
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
   [[nodiscard]] const InputImage& image() const { return *image_; }
   [[nodiscard]] const PlannedOutput& planned() const { return planned_; }
 
-  // The output's file. Throws EnvironmentError if the bytes are not those that the manifest records.
+  // The output's file. Throws EnvironmentError if this release made it, but the bytes are not the recorded ones.
   [[nodiscard]] Bytes make(const Device& device) const;
 
   // Throws UsageError if writing `file` would destroy an input of the run, or its manifest.
@@ -38,11 +38,11 @@ class RecordedOutput {
   void check_sources() const;
 
   std::filesystem::path output_, input_;
-  Header header_;
+  ManifestHeader header_;
   Record record_;
   Recipe recipe_;
   std::filesystem::path input_file_;
-  std::optional<DatasetPlan> dataset_;  // Only if labels or other images decide the pixels.
+  std::optional<OutputLayout> layout_;  // Only if labels or other images decide the pixels.
   std::optional<InputImage> image_;
   PlannedOutput planned_;
 };

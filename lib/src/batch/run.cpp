@@ -6,20 +6,20 @@
 #include <array>
 #include <chrono>
 #include <mutex>
-#include <set>
-#include <tuple>
+#include <optional>
 
 #include "batch/output_paths.hpp"
 #include "batch/overwrite_policy.hpp"
 #include "batch/schedule.hpp"
 #include "batch/shard_outputs.hpp"
+#include "batch/shared_scan.hpp"
+#include "batch/stale_files.hpp"
 #include "batch/worker.hpp"
-#include "dataset/formats.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
 #include "device/backend.hpp"
 #include "pipeline/index_files.hpp"
-#include "pipeline/shards.hpp"
+#include "storage/shards.hpp"
 #include "util/machine.hpp"
 #include "util/parallel.hpp"
 #include "util/string_escape.hpp"
@@ -30,8 +30,9 @@ namespace {
 void check_run_options(const RunOptions& options) {
   const auto [index, count] = options.shard;
   if (count > max_shards || index < 0 || index >= count)
-    throw UsageError{fmt::format("there is no shard {}/{}\n  in K/N, K counts from 0 to N-1, and N is at most {}",
-                                 index, count, max_shards)};
+    throw UsageError{
+        Diagnostic{.message = fmt::format("there is no shard {}/{}", index, count),
+                   .hint = fmt::format("in K/N, K counts from 0 to N-1, and N is at most {}", max_shards)}};
   if (options.max_pixels < 1 || options.max_pixels > highest_max_pixels)
     throw UsageError{fmt::format("the limit on pixels must be from 1 to {}", highest_max_pixels)};
   if (options.jobs < 0 || options.max_memory < 0) throw UsageError{"jobs and memory cannot be negative"};
@@ -46,67 +47,78 @@ void require_room_for_outputs(const DatasetPlan& plan, Shard shard) {
                      outputs / shard.count * std::int64_t{sizeof(Slot) + sizeof(JournalOffset)};
   if (least > usable_memory(group_limits()))
     throw EnvironmentError{
-        fmt::format("there is not enough memory to keep track of {} outputs\n  ask for fewer copies", outputs)};
+        Diagnostic{.message = fmt::format("there is not enough memory to keep track of {} outputs", outputs),
+                   .hint = "ask for fewer copies"}};
 }
 
 Input without_absolute_paths(Input input) {
-  input.format = format_given(input);
   for (std::filesystem::path* path : {&input.annotations, &input.masks})
-    if (!path->empty()) *path = spelled_out(*path).lexically_relative(spelled_out(input.path));
+    if (path->is_absolute() || (!path->empty() && std::filesystem::exists(*path)))
+      *path = absolute_path(*path).lexically_relative(absolute_path(input.path));
   input.path.clear();
   return input;
 }
 
-Header header_for(const DatasetPlan& plan, const RunOptions& options) {
-  Header header{.recipe = recipe_line(plan.recipe()),
-                .device = options.device.backend() != nullptr ? options.device.backend()->kind() : "cpu",
-                .renderer = renderer_revision,
-                .shard = options.shard,
-                .indexes = index_paths(plan),
-                .to = options.to};
-  if (plan.needs().reads_labels()) header.labels = without_absolute_paths(plan.input());
+ManifestHeader header_for(const OutputLayout& layout, const RunOptions& options) {
+  const DatasetPlan& plan = layout.plan();
+  ManifestHeader header{.recipe = recipe_line(plan.recipe()),
+                        .device = options.device.backend() != nullptr ? options.device.backend()->kind() : "cpu",
+                        .renderer = renderer_revision,
+                        .shard = options.shard,
+                        .indexes = index_paths(layout),
+                        .to = options.to};
+  // A table of boxes is read back in the format that the manifest gives.
+  if (plan.needs().reads_labels() || !plan.input().box_format.empty())
+    header.labels = without_absolute_paths(plan.input());
   std::ranges::sort(header.indexes);
   for (const Sample& sample : plan.samples()) header.listing_hash = hash_of(sample.name, header.listing_hash);
   // Shards must also agree on what depends on the content of all the inputs.
-  if (plan.hash() != 0 || plan.counts_classes())
+  if (layout.hash() != 0 || plan.counts_classes())
     for (const OutputRange& range : plan.outputs())
-      header.listing_hash =
-          hash_of(fmt::format("{} {} {} {}", plan.hash(), plan.image_path(range.first), range.size(), range.records),
-                  header.listing_hash);
+      header.listing_hash = hash_of(
+          fmt::format("{} {} {} {}", layout.hash(), layout.image_path(range.first), range.size(), range.records),
+          header.listing_hash);
   return header;
 }
 
 // Copy k never depends on how many copies there are, so asking for more keeps those that are made.
-std::uint64_t settings_hash_for(Recipe recipe, const Input& input, const Header& header) {
+std::uint64_t settings_hash_for(const OutputLayout& layout, const ManifestHeader& header) {
+  const Input& input = layout.plan().input();
+  Recipe recipe = layout.plan().recipe();
   recipe.copies = 1;
   recipe.keep_original = false;
   recipe.balance.reset();
   return hash_of(fmt::format("{} {} {} {} {} {}", header.program, header.renderer, header.device,
-                             input.labels_in_stored_frame, input.voc_zero_based, to_json(recipe)));
+                             input.labels_in_stored_frame, input.voc_zero_based, to_json(recipe)),
+                 layout.hash());
 }
 
-std::int64_t cache_bytes(const RunOptions& options) { return std::min(options.max_memory / 4, most_cache_bytes); }
+std::int64_t cache_bytes(const RunOptions& options) {
+  return std::min(options.max_memory / 4, CacheLimits::most_recent_bytes);
+}
 
-// One run, from the moment that its names are known to be sound.
+// One run, from the moment that its names are known to be valid. The constructor makes the last refusals.
 class FolderRun {
  public:
-  FolderRun(const DatasetPlan& plan, const OutputPaths& paths, const Workspace* workspace,
+  FolderRun(const OutputLayout& layout, const OutputPaths& paths, const Workspace* workspace,
             const std::filesystem::path& output, const RunOptions& options, Reporter& reporter)
-      : plan_(plan),
+      : layout_(layout),
+        plan_(layout.plan()),
         paths_(paths),
         options_(options),
         workspace_(workspace),
         reporter_(reporter),
         output_(output),
-        header_(header_for(plan, options)),
+        header_(header_for(layout, options)),
         index_entries_(inspect_indexes()),
         journal_(workspace, output_, header_),
-        history_(output_, header_, options.overwrite, journal_, reporter),
-        inputs_(plan.input(), plan.dataset(), output),
-        outputs_(plan, options.shard, options.jobs) {}
+        history_(output_, header_, plan_, options, journal_, reporter),
+        inputs_(plan_.input(), plan_.dataset(), output),
+        outputs_(layout, options.jobs) {
+    check_paths();
+  }
 
   Summary complete() {
-    check_paths();
     journal_.publish();
     if (!options_.dry_run)
       for (const Shard shard : history_.superseded()) output_.remove(manifest_name(shard));
@@ -117,14 +129,14 @@ class FolderRun {
     for (const std::string& warning : plan_.warn_of_partners()) reporter_.warn(warning);
     if (!summary.finished) return summary;
 
-    if (!options_.dry_run) {
-      write_indexes(plan_, outputs_, [&](const std::string& path, const auto& produce) {
-        write_pieces(*workspace_, output_, path, produce);
-      });
-      for (const std::string& warning : outputs_.warn_of_leaks()) reporter_.warn(warning);
-    }
-    const std::vector<Record> stale = prune_or_report(find_dropped(), summary);
-    if (!options_.dry_run) journal_.finish(sorted_lines(stale));
+    if (!options_.dry_run)
+      write_indexes(layout_, outputs_,
+                    [&](const std::string& path, const auto& produce) { journal_.write_index(path, produce); });
+    const std::vector<Record> stale =
+        StaleFiles{layout_, paths_, outputs_, history_, journal_, output_, inputs_, options_, reporter_}.prune(summary);
+    if (options_.dry_run) return summary;
+    if (options_.shard.count == 1) SharedScan::remove(output_);
+    journal_.finish(sorted_lines(stale));
     return summary;
   }
 
@@ -143,21 +155,19 @@ class FolderRun {
     for (std::size_t index = 0; index < index_entries_.size(); ++index)
       policy.check(header_.indexes[index], index_entries_[index]);
     outputs_.for_each_slot([&](const OutputId& id, const Slot&) {
-      for (const std::string& path : plan_.paths(id)) policy.check(path, output_.inspect(path));
+      for (const std::string& path : layout_.paths(id)) policy.check(path, output_.inspect(path));
     });
   }
 
   Summary make_outputs() {
     const std::span<Slot> slots = outputs_.slots();
     const auto jobs = static_cast<int>(std::clamp<std::int64_t>(std::ssize(slots), 1, options_.jobs));
-    RunContext context{.plan = plan_,
+    RunContext context{.layout = layout_,
                        .options = options_,
-                       .output = output_.root(),
-                       .workspace = workspace_,
                        .history = history_,
                        .journal = journal_,
                        .reporter = reporter_,
-                       .settings_hash = settings_hash_for(plan_.recipe(), plan_.input(), header_),
+                       .settings_hash = settings_hash_for(layout_, header_),
                        .slots = slots,
                        .file_memory = MemoryBudget{options_.max_memory / 4},
                        .pixel_memory = MemoryBudget{options_.max_memory - options_.max_memory / 4 -
@@ -171,7 +181,8 @@ class FolderRun {
     summary.jobs = jobs;
     std::mutex summary_mutex;
     const auto work = [&](int number) {
-      Worker worker{context, number};
+      FolderSink sink{output_.root(), workspace_, number};
+      Worker worker{context, sink, number};
       for (bool has_work = true; has_work;) {
         const auto [tasks, input] = schedule.next();
         has_work = !tasks.empty();
@@ -191,61 +202,6 @@ class FolderRun {
     return summary;
   }
 
-  // The files of earlier runs that this one did not make, as their input is gone or fails now. Sorted by input.
-  std::vector<Record> find_dropped() {
-    std::set<std::uint64_t> unmade;
-    outputs_.for_each_slot([&](const OutputId& id, const Slot& slot) {
-      if (slot.outcome == Outcome::failed)
-        for (const std::string& path : plan_.paths(id)) unmade.insert(hash_of(path));
-    });
-
-    std::vector<Record> dropped;
-    for (const RecordedFile& claim : history_.claims()) {
-      if (paths_.contains(claim.path_hash) && !unmade.contains(claim.path_hash)) continue;
-      if (!dropped.empty() && hash_of(dropped.back().output) == claim.path_hash) continue;
-      const Record record = parse_record(journal_.line(claim.line));
-      for (const std::string& path : claimed_paths(record))
-        if (hash_of(path) == claim.path_hash)
-          dropped.push_back({.input = record.input, .output = path, .copy = record.copy, .status = Status::stale});
-    }
-    std::ranges::sort(dropped, {},
-                      [](const Record& record) { return std::tie(record.input, record.copy, record.output); });
-    return dropped;
-  }
-
-  // Prunes or reports those that are still there. Returns those that stay.
-  std::vector<Record> prune_or_report(const std::vector<Record>& dropped, Summary& summary) {
-    std::vector<Record> stale;
-    for (const Record& record : dropped) {
-      const OutputFolder::Entry entry = output_.inspect(record.output);
-      const bool is_there = entry == OutputFolder::Entry::file;
-      if ((!is_there && entry != OutputFolder::Entry::none) || inputs_.contains(record.output, entry)) continue;
-      // Even one that is gone: a run may have been killed before it removed the folder too.
-      if (options_.prune && !options_.dry_run) output_.remove(record.output);
-      if (!is_there) continue;
-      if (options_.prune) {
-        ++summary.pruned;
-        reporter_.detail(printable(record.output) + (options_.dry_run ? ": would be deleted" : ": deleted"));
-      } else {
-        stale.push_back(record);
-      }
-    }
-    summary.stale = std::ssize(stale);
-    report(stale);
-    return stale;
-  }
-
-  void report(const std::vector<Record>& stale) {
-    if (stale.empty()) return;
-    for (const Record& record : stale) reporter_.detail(printable(record.output) + ": stale");
-    reporter_.warn(fmt::format(
-        "{}{} no longer made by this run; --prune deletes such stale files{}", printable(stale.front().output),
-        stale.size() == 1 ? " is" : fmt::format(" and {} more are", stale.size() - 1),
-        plan_.recipe().split
-            ? "\n  images may have moved to another split, so that their stale outputs leak into this one"
-            : ""));
-  }
-
   // By input; an input's stale files follow its outputs.
   std::vector<JournalOffset> sorted_lines(std::span<const Record> stale) {
     std::vector<JournalOffset> lines;
@@ -259,13 +215,14 @@ class FolderRun {
     return lines;
   }
 
+  const OutputLayout& layout_;
   const DatasetPlan& plan_;
   const OutputPaths& paths_;
   const RunOptions& options_;
   const Workspace* workspace_;
   Reporter& reporter_;
   OutputFolder output_;
-  Header header_;
+  ManifestHeader header_;
   std::vector<OutputFolder::Entry> index_entries_;
   Journal journal_;
   History history_;
@@ -288,14 +245,20 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   check_run_options(options);
   refuse_same_folder(input, output);
   const RunOptions settled = with_machine_defaults(options);
-  const DatasetPlan plan{
+  SharedScan shared_scan{output, options};
+  const auto scan = [&](const SampleReader& reader, ScanNeeds needs, const ScanOptions& scan_options) {
+    return shared_scan.load_or_scan(reader, needs, scan_options);
+  };
+  const OutputLayout layout{
       recipe,
       input,
-      open_dataset(input, recipe, {output}),
-      {options.to, options.shard, settled.jobs, options.max_pixels, options.stop, cache_bytes(settled)}};
+      open_dataset(input, open_options(recipe, output)),
+      options.to,
+      {options.shard, settled.jobs, options.max_pixels, options.stop, {cache_bytes(settled)}, scan}};
+  const DatasetPlan& plan = layout.plan();
   if (plan.outputs().empty()) throw UsageError{"the recipe leaves no image to write: every tile is empty"};
   require_room_for_outputs(plan, options.shard);
-  const OutputPaths paths{plan};
+  const OutputPaths paths{layout};
 
   Reporter reporter{options};
   if (options.on_notice) std::ranges::for_each(plan.dataset().notices, options.on_notice);
@@ -305,7 +268,11 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   const auto workspace = options.dry_run ? nullptr : std::make_unique<Workspace>(output, options.shard);
   if (workspace && !workspace->is_locked())
     reporter.warn(printable(output.native()) + ": its file system has no locks, so a second run would go unnoticed");
-  Summary summary = FolderRun{plan, paths, workspace.get(), output, settled, reporter}.complete();
+  Summary summary{.finished = true, .jobs = settled.jobs, .inputs = plan.expected().inputs};
+  std::optional<FolderRun> folder_run;
+  if (!options.scan_only) folder_run.emplace(layout, paths, workspace.get(), output, settled, reporter);
+  if (workspace) shared_scan.store(*workspace);
+  if (folder_run) summary = folder_run->complete();
   summary.seconds = std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
   return summary;
 } catch (const Interrupted&) {

@@ -6,33 +6,32 @@
 #include <vector>
 
 #include "batch/history.hpp"
-#include "batch/memory_budget.hpp"
 #include "batch/task.hpp"
-#include "pipeline/dataset_plan.hpp"
+#include "pipeline/output_layout.hpp"
+#include "util/memory_budget.hpp"
 
 namespace augmill {
 
-// What became of one output. Only the worker that was dealt it writes here.
+// What became of one output. Only the worker that makes it writes here.
 struct Slot {
   JournalOffset line;
   Outcome outcome = Outcome::pending;
   // Of its input, so that the indexes can be written without reading that again.
   std::uint8_t channels = 0, orientation = 1;
+  SampleType type = SampleType::u8;
+  bool alpha = false;
   Size stored;
   Size size;  // Its own.
-  std::uint64_t input_hash = 0;
 
   [[nodiscard]] EncodedImage input_header() const {
-    return {.stored = stored, .channels = channels, .orientation = orientation};
+    return {.stored = stored, .channels = channels, .orientation = orientation, .type = type, .alpha = alpha};
   }
 };
 
 // What the workers of a run share.
 struct RunContext {
-  const DatasetPlan& plan;
+  const OutputLayout& layout;
   const RunOptions& options;
-  const std::filesystem::path& output;
-  const Workspace* workspace;  // Null in a dry run.
   const History& history;
   Journal& journal;
   Reporter& reporter;
@@ -43,9 +42,9 @@ struct RunContext {
 };
 
 // As labels refer to an output of `range`.
-inline OutputImage output_image(const DatasetPlan& plan, const OutputRange& range, const OutputId& id, Shape shape) {
+inline OutputImage output_image(const OutputLayout& layout, const OutputRange& range, const OutputId& id, Shape shape) {
   const std::int64_t offset = id.copy - range.first.copy;
-  return {plan.samples()[id.sample], plan.image_path(id), shape, range.first_index + offset,
+  return {layout.plan().samples()[id.sample], layout.image_path(id), shape, range.first_index + offset,
           range.first_record + offset * range.records};
 }
 

@@ -1,21 +1,17 @@
 #include "batch/shard_outputs.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
+#include <iterator>
 
-#include <limits>
-#include <map>
-#include <optional>
-
-#include "dataset/text.hpp"
-#include "pipeline/shards.hpp"
+#include "storage/shards.hpp"
 #include "util/parallel.hpp"
 
 namespace augmill {
 
-ShardOutputs::ShardOutputs(const DatasetPlan& plan, Shard shard, int jobs) : plan_(plan), jobs_(jobs) {
+ShardOutputs::ShardOutputs(const OutputLayout& layout, int jobs) : layout_(layout), plan_(layout.plan()), jobs_(jobs) {
   std::size_t slots = 0;
-  for (const OutputRange& range : plan.outputs()) {
-    if (!is_in_shard(plan.samples()[range.first.sample].name, shard)) continue;
+  for (const OutputRange& range : plan_.outputs()) {
+    if (!is_in_shard(plan_.samples()[range.first.sample].name, layout.shard())) continue;
     tasks_.push_back({range, slots});
     slots += range.size();
   }
@@ -47,7 +43,7 @@ void ShardOutputs::replan(const Task& task, const Visit& visit) const {
     const Slot& slot = slots_[task.first_slot + offset];
     if (slot.outcome == Outcome::failed) continue;
     const PlannedOutput output = plan_.plan(task.outputs.id(offset), slot.input_header().oriented());
-    visit(output, output_image(plan_, task.outputs, output.id, output_shape(output.sampled.plan)), slot);
+    visit(output, output_image(layout_, task.outputs, output.id, output_shape(output.sampled.plan)), slot);
   }
 }
 
@@ -55,7 +51,7 @@ void ShardOutputs::for_each(const std::function<void(const OutputImage&)>& visit
   for (const Task& task : tasks_)
     for (int offset = 0; offset < task.outputs.size(); ++offset)
       if (const Slot& slot = slots_[task.first_slot + offset]; slot.outcome != Outcome::failed)
-        visit(output_image(plan_, task.outputs, task.outputs.id(offset), {slot.size}));
+        visit(output_image(layout_, task.outputs, task.outputs.id(offset), {slot.size}));
 }
 
 // A batch at a time, so that the records of a large run are never all in memory.
@@ -69,8 +65,8 @@ void ShardOutputs::format_records(const Filter& wanted, const Format& format, co
     for_each_index(batch.size(), jobs_, [&](std::size_t part, int worker) {
       replan(batch[part], [&](const PlannedOutput& output, const OutputImage& image, const Slot& slot) {
         auto& read = last_read[worker];
-        if (read.first != &image.sample) read = {&image.sample, plan_.read(image.sample, slot.input_header())};
-        Annotations annotations = plan_.annotate(output, read.second);
+        if (read.first != &image.sample) read = {&image.sample, plan_.reader().read(image.sample, slot.input_header())};
+        Annotations annotations = layout_.annotate(output, read.second);
         std::ranges::move(format(image, annotations), std::back_inserter(records[part]));
       });
     });
@@ -84,39 +80,6 @@ void ShardOutputs::format_records(const Filter& wanted, const Format& format, co
       if (outputs >= 4 * most_in_part * jobs_) flush();
     }
   flush();
-}
-
-std::vector<std::string> ShardOutputs::warn_of_leaks() const {
-  const std::span<const Sample> samples = plan_.samples();
-  // A recipe's own split keeps equal files together.
-  if (plan_.recipe().split ||
-      std::ranges::all_of(samples, [&](const Sample& sample) { return plan_.augments(sample); }))
-    return {};
-  std::vector<std::optional<std::uint64_t>> hashes(samples.size());
-  for_each_slot([&](const OutputId& id, const Slot& slot) {
-    if (slot.outcome != Outcome::failed) hashes[id.sample] = slot.input_hash;
-  });
-
-  std::map<std::uint64_t, const Sample*> held_out;
-  for (std::size_t index = 0; index < samples.size(); ++index) {
-    if (plan_.augments(samples[index])) continue;
-    try {
-      held_out.emplace(hashes[index] ? *hashes[index] : hash_of(read_named(samples[index].file, "")), &samples[index]);
-    } catch (const InputError&) {
-      continue;  // The shard that owns it has reported it.
-    }
-  }
-
-  constexpr std::size_t most_named = 10;
-  std::vector<std::string> warnings;
-  std::size_t count = 0;
-  for (std::size_t index = 0; index < samples.size(); ++index)
-    if (const auto twin = hashes[index] ? held_out.find(*hashes[index]) : held_out.end();
-        twin != held_out.end() && samples[index].split != twin->second->split && ++count <= most_named)
-      warnings.push_back(fmt::format("one image is in two splits: {} is a duplicate of {}", samples[index].output,
-                                     twin->second->output));
-  if (count > most_named) warnings.push_back(fmt::format("{} more images are in two splits", count - most_named));
-  return warnings;
 }
 
 }  // namespace augmill

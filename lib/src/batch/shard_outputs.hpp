@@ -12,7 +12,7 @@ namespace augmill {
 // The outputs of this shard, and what has become of each.
 class ShardOutputs final : public CompletedOutputs {
  public:
-  ShardOutputs(const DatasetPlan& plan, Shard shard, int jobs);
+  ShardOutputs(const OutputLayout& layout, int jobs);
 
   [[nodiscard]] std::span<const Task> tasks() const { return tasks_; }  // One for each range of outputs.
   // One for each output, so that those which have the same partners follow each other.
@@ -24,15 +24,13 @@ class ShardOutputs final : public CompletedOutputs {
   void for_each(const std::function<void(const OutputImage&)>& visit) const override;
   void format_records(const Filter& wanted, const Format& format, const Append& add) const override;
 
-  // Names images whose bytes are in two splits. Another shard's held-out images are read for their hash.
-  [[nodiscard]] std::vector<std::string> warn_of_leaks() const;
-
  private:
   using Visit = std::function<void(const PlannedOutput&, const OutputImage&, const Slot&)>;
 
   // Plans each output of the task that did not fail again, which is quicker than keeping the Plans.
   void replan(const Task& task, const Visit& visit) const;
 
+  const OutputLayout& layout_;
   const DatasetPlan& plan_;
   int jobs_;
   std::vector<Task> tasks_;

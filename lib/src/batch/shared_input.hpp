@@ -1,11 +1,12 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <optional>
 
-#include "batch/loaded_input.hpp"
-#include "batch/memory_budget.hpp"
+#include "pipeline/loaded_sample.hpp"
+#include "util/memory_budget.hpp"
 
 namespace augmill {
 
@@ -14,19 +15,20 @@ namespace augmill {
 class SharedInput {
  public:
   // Every call gives what the first did, or throws what it did.
-  template <class Load>
-  const LoadedInput& get(MemoryBudget& budget, std::int64_t file_bytes, const Load& load) {
+  std::shared_ptr<const LoadedSample> get(MemoryBudget& budget, const SampleReader& reader, const Sample& sample,
+                                          StageStats& stats) {
     const std::scoped_lock lock{mutex_};
     if (failure_) std::rethrow_exception(failure_);
-    if (input_) return *input_;
-    file_lease_.emplace(budget, file_bytes);
+    if (input_) return input_;
+    file_lease_.emplace(budget, image_file_size(sample));
     try {
-      load(input_);
+      const Stopwatch stopwatch{stats, "read"};
+      input_ = std::make_shared<const LoadedSample>(reader, sample);
     } catch (...) {
       failure_ = std::current_exception();
       throw;
     }
-    return *input_;
+    return input_;
   }
 
   // For the decoded image, which the tiles share. Only the first call leases.
@@ -38,7 +40,7 @@ class SharedInput {
  private:
   std::mutex mutex_;
   std::optional<MemoryBudget::Lease> file_lease_, pixel_lease_;
-  std::optional<LoadedInput> input_;
+  std::shared_ptr<const LoadedSample> input_;
   std::exception_ptr failure_;
 };
 

@@ -4,15 +4,13 @@
 
 #include <algorithm>
 #include <climits>
-#include <list>
-#include <system_error>
 #include <tuple>
 
-#include "batch/sources.hpp"
-#include "codec/size_limits.hpp"
+#include "codec/codec.hpp"
+#include "pipeline/loaded_sample.hpp"
 #include "pipeline/losses.hpp"
-#include "pipeline/shared_sample.hpp"
 #include "util/hash.hpp"
+#include "util/paths.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
@@ -30,14 +28,14 @@ std::int64_t memory_to_render(const EncodedImage& input, std::int64_t peak) {
   return input.stored.area() * stored_planes * 4 * 4 + peak * planes * 4 * 5;
 }
 
-std::int64_t memory_to_render(const LoadedInput& input, std::span<const PlannedOutput> outputs) {
+std::int64_t memory_to_render(const LoadedSample& input, std::span<const PlannedOutput> outputs) {
   std::int64_t peak = 0;
   for (const PlannedOutput& output : outputs) peak = std::max(peak, peak_pixels(output.sampled.plan));
-  const EncodedImage& header = input.image().header();
+  const EncodedImage& header = input.header();
   std::int64_t bytes = memory_to_render(header, peak);
   for (const PlannedOutput& output : outputs)
-    for_each_paste(output.sampled, [&](const Paste& paste, const SharedSample& other) {
-      bytes += other.bytes() + 4 * peak_pixels(paste.sampled->plan);
+    output.for_each_paste([&](const Paste& paste, const LoadedSample& other) {
+      bytes += other.bytes(/*is_shared=*/true) + 4 * peak_pixels(paste.sampled->plan);
     });
   for (const PairedImage& pair : input.pairs()) {
     const EncodedImage& paired = pair.image().header();
@@ -46,18 +44,31 @@ std::int64_t memory_to_render(const LoadedInput& input, std::span<const PlannedO
   return bytes;
 }
 
+// The other inputs that an output is made of, once each.
+std::vector<StoredFile> sources_of(const PlannedOutput& output, const std::string& own_name) {
+  std::vector<StoredFile> sources;
+  output.for_each_paste([&](const Paste& /*paste*/, const LoadedSample& other) {
+    const std::string& name = other.sample().name;
+    if (name != own_name && std::ranges::count(sources, name, &StoredFile::path) == 0)
+      sources.push_back({name, other.image().hash()});
+  });
+  return sources;
+}
+
 void require_short_name(const std::string& path) {
-  if (path.size() - (path.rfind('/') + 1) > NAME_MAX)
-    throw InputError{fmt::format("the name of its output would be longer than {} bytes", NAME_MAX)};
+  for (std::string_view rest = path; !rest.empty(); rest = folder_of(rest))
+    if (rest.size() - (rest.rfind('/') + 1) > NAME_MAX)
+      throw InputError{fmt::format("the name of its output{} would be longer than {} bytes",
+                                   rest == path ? "" : fmt::format("'s folder {}", printable(rest)), NAME_MAX)};
 }
 
 }  // namespace
 
-Worker::Worker(RunContext& context, int number)
+Worker::Worker(RunContext& context, Sink& sink, int number)
     : context_(context),
-      plan_(context.plan),
-      number_(number),
-      output_(context.output),
+      layout_(context.layout),
+      plan_(layout_.plan()),
+      sink_(sink),
       maker_(plan_.recipe(),
              {.device = context.options.device, .worker = number, .explain = context.reporter.wants_details()}) {}
 
@@ -92,60 +103,59 @@ void Worker::work(const Task& task, SharedInput& shared) {
 }
 
 void Worker::update(SharedInput& shared) {
-  const LoadedInput& input = load(shared);
+  const std::shared_ptr<const LoadedSample> loaded = load(shared);
+  const LoadedSample& input = *loaded;
   std::vector<PlannedOutput> outputs;
   for (int offset = 0; offset < task_.outputs.size(); ++offset) {
     const OutputId id = task_.outputs.id(offset);
     // Only its plan says which other images an output depends on.
     const bool mixes = plan_.needs().mixes();
-    if (!mixes && skip(input, id, {})) continue;
+    if (!mixes && skip(input, {id})) continue;
     try {
-      PlannedOutput output = planned(input, id);
-      if (!mixes || !skip(input, id, output.sampled)) outputs.push_back(std::move(output));
+      PlannedOutput output = planned(loaded, id);
+      if (!mixes || !skip(input, output)) outputs.push_back(std::move(output));
     } catch (const InputError& error) {
       fail(id, error.what());
     }
   }
-  if (plan_.copies(sample()) || context_.options.dry_run)
-    for (const PlannedOutput& output : outputs) store(input, output, input.image().header().bytes);
+  if (context_.options.dry_run)
+    for (const PlannedOutput& output : outputs) store(input, output, input.header().bytes);
   else if (!outputs.empty())
     render(shared, input, outputs);
 }
 
-const LoadedInput& Worker::load(SharedInput& shared) {
-  std::error_code error;
-  const auto file_size = std::filesystem::file_size(sample().file, error);
-  return shared.get(context_.file_memory, error ? 0 : static_cast<std::int64_t>(file_size),
-                    [&](std::optional<LoadedInput>& input) {
-                      const Stopwatch stopwatch{stats_, "read"};
-                      input.emplace(plan_, sample(), context_.options.max_pixels);
-                    });
+std::shared_ptr<const LoadedSample> Worker::load(SharedInput& shared) {
+  if (!plan_.mixes(sample())) return shared.get(context_.file_memory, plan_.reader(), sample(), stats_);
+  // Its neighbours need it as their partner, so it comes from the cache.
+  const Stopwatch stopwatch{stats_, "read"};
+  return plan_.load(task_.outputs.first);
 }
 
-std::uint64_t Worker::settings_hash(const LoadedInput& input, const SampledPlan& sampled) const {
-  std::uint64_t hash = hash_of(fmt::format("{} {} {} {}", plan_.copies(sample()), name_of(sample().split),
-                                           task_.outputs.first.is_first_tile, input.labels_hash()),
-                               context_.settings_hash);
-  for_each_paste(sampled, [&](const Paste& paste, const SharedSample& other) {
+std::uint64_t Worker::settings_hash(const LoadedSample& input, const PlannedOutput& output) const {
+  std::uint64_t hash =
+      hash_of(fmt::format("{} {} {}", name_of(sample().split), task_.outputs.first.is_first_tile, input.labels_hash()),
+              context_.settings_hash);
+  output.for_each_paste([&](const Paste& paste, const LoadedSample& other) {
     const Rect tile = paste.partner->tile().value_or(Rect{});
-    hash = hash_of(fmt::format("{} {} {} {} {} {} {}", other.image().name(), other.image().hash(),
-                               other.labels().hash(), tile.x, tile.y, paste.place.x, paste.place.y),
+    hash = hash_of(fmt::format("{} {} {} {} {} {} {}", other.image().name(), other.image().hash(), other.labels_hash(),
+                               tile.x, tile.y, paste.place.x, paste.place.y),
                    hash);
   });
   return hash;
 }
 
-// Skips the output if a record vouches for it, and the files are still those of that record.
-bool Worker::skip(const LoadedInput& input, const OutputId& id, const SampledPlan& sampled) {
+// Skips the output if a record has its input and its settings, and the files still have that record's hashes.
+bool Worker::skip(const LoadedSample& input, const PlannedOutput& output) {
+  const OutputId& id = output.id;
   if (context_.history.claims().empty()) return false;
   const Stopwatch stopwatch{stats_, "check"};
-  const std::string path = plan_.image_path(id);
-  const auto is_intact = [&](const StoredFile& file) { return output_.hash(file.path) == file.hash; };
+  const std::string path = layout_.image_path(id);
+  const auto is_intact = [&](const StoredFile& file) { return sink_.hash(file.path) == file.hash; };
   for (const RecordedFile& claim : context_.history.claims(path)) {
     const Record record = parse_record(context_.journal.line(claim.line));
     const bool is_current = record.status == Status::ok && record.input == sample().name && record.output == path &&
                             record.copy == id.copy && record.input_hash == input.image().hash() &&
-                            record.settings_hash == settings_hash(input, sampled);
+                            record.settings_hash == settings_hash(input, output);
     if (!is_current || !is_intact({path, record.output_hash}) || !std::ranges::all_of(record.label_files, is_intact))
       continue;
     if (context_.reporter.wants_details()) context_.reporter.detail(printable(path) + ": up to date");
@@ -155,20 +165,19 @@ bool Worker::skip(const LoadedInput& input, const OutputId& id, const SampledPla
   return false;
 }
 
-PlannedOutput Worker::planned(const LoadedInput& input, const OutputId& id) {
+PlannedOutput Worker::planned(const std::shared_ptr<const LoadedSample>& input, const OutputId& id) {
   const Stopwatch stopwatch{stats_, "draw"};
-  const EncodedImage& header = input.image().header();
-  PlannedOutput output = plan_.plan(id, header.oriented(), input.labels());
-  if (!plan_.copies(sample()))
-    require_writable(output_shape(output.sampled.plan),
-                     write_options_for(plan_.recipe(), sample().output, header).format);
-  for (const PairedImage& pair : input.pairs())
+  const EncodedImage& header = input->header();
+  PlannedOutput output = plan_.plan(id, input);
+  require_writable(output_shape(output.sampled.plan),
+                   write_options_for(plan_.recipe(), sample().output, header).format);
+  for (const PairedImage& pair : input->pairs())
     std::ignore = pair.plan_for(output.sampled.plan);  // It may be too large.
   return output;
 }
 
-void Worker::render(SharedInput& shared, const LoadedInput& input, std::span<const PlannedOutput> outputs) {
-  const EncodedImage& header = input.image().header();
+void Worker::render(SharedInput& shared, const LoadedSample& input, std::span<const PlannedOutput> outputs) {
+  const EncodedImage& header = input.header();
   // The estimate for a whole image covers those of its tiles that are in progress.
   std::optional<MemoryBudget::Lease> lease;
   if (outputs.front().id.tile)
@@ -186,48 +195,68 @@ void Worker::render(SharedInput& shared, const LoadedInput& input, std::span<con
           return;
         }
         const bool is_encoded = rendered.bytes.data() != header.bytes.data();
-        store(input, output, rendered.bytes, is_encoded ? losses_of(header, rendered) : std::vector<std::string>{});
+        store(input, output, rendered.bytes, is_encoded ? lost_metadata(header, rendered) : std::vector<std::string>{});
         if (context_.reporter.wants_details())
-          context_.reporter.detail(fmt::format("{}\n  drawn: {}\n  ran:   {}", printable(plan_.image_path(output.id)),
+          context_.reporter.detail(fmt::format("{}\n  drawn: {}\n  ran:   {}", printable(layout_.image_path(output.id)),
                                                describe(output.sampled.plan), rendered.explanation));
       });
 }
 
-void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes,
-                   std::vector<std::string> losses) {
-  const OutputImage image = output_image(plan_, task_.outputs, output.id, output_shape(output.sampled.plan));
-  OutputLabels labels;
-  try {
-    if (plan_.dataset().info.kind != LabelKind::none) {
-      const Stopwatch stopwatch{stats_, "labels"};
-      labels = input.labels_for(output, image);
+// The label files and paired images of an output, by path. What became of the labels goes into the record.
+std::vector<std::pair<std::string, Bytes>> Worker::make_labels(const LoadedSample& input, const PlannedOutput& output,
+                                                               const OutputImage& image, Record& record) {
+  std::vector<std::pair<std::string, Bytes>> files;
+  if (plan_.dataset().info.kind != LabelKind::none) {
+    const Stopwatch stopwatch{stats_, "labels"};
+    Annotations annotations = layout_.annotate(output, input.annotations());
+    if (layout_.numbers_records() && annotations.objects.size() > task_.outputs.records)
+      throw InputError{"has more objects than when the run began, so their ids would repeat; run it again"};
+    if (const LabelFile* file = sample().object_file(); file != nullptr && !file->output_extension.empty()) {
+      const std::string text = layout_.writer().format(image, annotations);
+      files.emplace_back(file->output_for(image.path), Bytes{text.begin(), text.end()});
     }
-    if (!input.pairs().empty()) {
-      const Stopwatch stopwatch{stats_, "pairs"};
-      input.add_pairs(output, labels.files);
-      if (context_.options.device.backend() != nullptr) stats_.on_cpu["paired image"] += std::ssize(input.pairs());
+    for (std::size_t index = 0; index < annotations.masks.size(); ++index)
+      files.emplace_back(sample().label_files[index].output_for(image.path), encode_mask(annotations.masks[index]));
+    if (plan_.counts_classes()) {
+      for (const CategoryRef& category : annotations.classes) ++record.classes[category->name];
+      for (const Object& object : annotations.objects)
+        if (!object.parent) ++record.classes[object.category->name];
     }
-    require_short_name(image.path);
-    for (const OutputFile& file : labels.files) require_short_name(file.path);
-  } catch (const InputError& error) {
-    fail(output.id, error.what());
-    return;
+    record.objects = std::move(annotations.counts);
+    record.warnings = std::move(annotations.warnings);
   }
+  for (std::size_t index = 0; const PairedImage& pair : input.pairs()) {
+    const Stopwatch stopwatch{stats_, "pairs"};
+    const std::string path = layout_.pair_path(output.id, index++);
+    files.emplace_back(path, pair.encode(output.sampled.plan, path));
+    if (context_.options.device.backend() != nullptr) ++stats_.on_cpu["paired image"];
+  }
+  return files;
+}
 
+void Worker::store(const LoadedSample& input, const PlannedOutput& output, ByteView bytes,
+                   std::vector<std::string> losses) {
+  const OutputImage image = output_image(layout_, task_.outputs, output.id, output_shape(output.sampled.plan));
   Record record{.input = sample().name,
                 .output = image.path,
                 .copy = output.id.copy,
                 .size = image.shape.size,
                 .input_shape = output.sampled.plan.input,
                 .input_hash = input.image().hash(),
-                .settings_hash = settings_hash(input, output.sampled),
-                .objects = std::move(labels.counts),
+                .settings_hash = settings_hash(input, output),
                 .split = std::string{name_of(sample().split)},
                 .tile = output.id.tile,
-                .sources = sources_of(output),
-                .classes = std::move(labels.classes),
-                .warnings = std::move(labels.warnings),
+                .sources = sources_of(output, sample().name),
                 .losses = std::move(losses)};
+  std::vector<std::pair<std::string, Bytes>> labels;
+  try {
+    labels = make_labels(input, output, image, record);
+    require_short_name(image.path);
+    for (const auto& [path, content] : labels) require_short_name(path);
+  } catch (const InputError& error) {
+    fail(output.id, error.what());
+    return;
+  }
   if (context_.options.dry_run) {
     if (context_.reporter.wants_details())
       context_.reporter.detail(
@@ -238,36 +267,31 @@ void Worker::store(const LoadedInput& input, const PlannedOutput& output, ByteVi
 
   const Stopwatch stopwatch{stats_, "write"};
   record.output_hash = hash_of(bytes);
-  for (const OutputFile& file : labels.files) record.label_files.push_back({file.path, hash_of(file.bytes)});
+  std::vector<OutputFile> files;
+  for (const auto& [path, content] : labels) {
+    record.label_files.push_back({path, hash_of(content)});
+    files.push_back({path, content});
+  }
+  files.push_back({image.path, bytes});  // Last, so that no image is ever there without its labels.
 
   // The record goes first. A run killed after it finds the files missing or old, and makes them; a file without a
   // record would pass for someone else's.
   const JournalOffset line = context_.journal.add(format_record(record, output.sampled.steps));
   context_.journal.flush();
-  write(labels.files, image.path, bytes);
+  sink_.commit(files);
   succeed(input, record, Outcome::written, line);
 }
 
-// All are whole before any is renamed, so that a full disk cannot part an image from its labels.
-void Worker::write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes) {
-  std::list<StagedFile> staged;
-  const auto stage = [&](const std::string& target, ByteView content) {
-    staged.emplace_back(*context_.workspace, fmt::format("{}.{}", number_, staged.size()), target).append(content);
-  };
-  for (const OutputFile& file : label_files) stage(file.path, file.bytes);
-  stage(path, bytes);
-  for (StagedFile& file : staged) file.publish(output_);
-}
-
-void Worker::succeed(const LoadedInput& input, const Record& record, Outcome outcome, JournalOffset line) {
-  const EncodedImage& header = input.image().header();
+void Worker::succeed(const LoadedSample& input, const Record& record, Outcome outcome, JournalOffset line) {
+  const EncodedImage& header = input.header();
   context_.slots[task_.slot(record.copy)] = {line,
                                              outcome,
                                              static_cast<std::uint8_t>(header.channels),
                                              static_cast<std::uint8_t>(header.orientation),
+                                             header.type,
+                                             header.alpha,
                                              header.stored,
-                                             record.size,
-                                             record.input_hash};
+                                             record.size};
   context_.reporter.count(outcome);
   for (const std::string& warning : record.warnings) context_.reporter.gather(warning, sample().name);
   for (const std::string& loss : record.losses) context_.reporter.gather_image(loss, sample().name);
@@ -279,7 +303,7 @@ void Worker::succeed(const LoadedInput& input, const Record& record, Outcome out
 
 void Worker::fail(const OutputId& id, const std::string& cause) {
   const Record record{.input = sample().name,
-                      .output = plan_.image_path(id),
+                      .output = layout_.image_path(id),
                       .copy = id.copy,
                       .status = Status::failed,
                       .error = cause};

@@ -6,13 +6,14 @@
 
 #include "batch/run_context.hpp"
 #include "batch/shared_input.hpp"
+#include "storage/sink.hpp"
 
 namespace augmill {
 
 // Brings the outputs of one task after another up to date. It is made, used and destroyed by one thread.
 class Worker {
  public:
-  Worker(RunContext& context, int number);
+  Worker(RunContext& context, Sink& sink, int number);
 
   // An image that fails is reported, not thrown. Throws EnvironmentError.
   void work(const Task& task, SharedInput& shared);
@@ -22,24 +23,26 @@ class Worker {
 
  private:
   [[nodiscard]] const Sample& sample() const { return plan_.samples()[task_.outputs.first.sample]; }
-  [[nodiscard]] std::uint64_t settings_hash(const LoadedInput& input, const SampledPlan& sampled) const;
+  [[nodiscard]] std::uint64_t settings_hash(const LoadedSample& input, const PlannedOutput& output) const;
 
   void update(SharedInput& shared);
-  const LoadedInput& load(SharedInput& shared);
-  bool skip(const LoadedInput& input, const OutputId& id, const SampledPlan& sampled);
-  [[nodiscard]] PlannedOutput planned(const LoadedInput& input, const OutputId& id);
-  void render(SharedInput& shared, const LoadedInput& input, std::span<const PlannedOutput> outputs);
-  void store(const LoadedInput& input, const PlannedOutput& output, ByteView bytes,
+  std::shared_ptr<const LoadedSample> load(SharedInput& shared);
+  bool skip(const LoadedSample& input, const PlannedOutput& output);
+  [[nodiscard]] PlannedOutput planned(const std::shared_ptr<const LoadedSample>& input, const OutputId& id);
+  void render(SharedInput& shared, const LoadedSample& input, std::span<const PlannedOutput> outputs);
+  [[nodiscard]] std::vector<std::pair<std::string, Bytes>> make_labels(const LoadedSample& input,
+                                                                       const PlannedOutput& output,
+                                                                       const OutputImage& image, Record& record);
+  void store(const LoadedSample& input, const PlannedOutput& output, ByteView bytes,
              std::vector<std::string> losses = {});
-  void write(std::span<const OutputFile> label_files, const std::string& path, ByteView bytes);
-  void succeed(const LoadedInput& input, const Record& record, Outcome outcome, JournalOffset line);
+  void succeed(const LoadedSample& input, const Record& record, Outcome outcome, JournalOffset line);
   void fail(const OutputId& id, const std::string& cause);
   void fail_rest(const std::string& cause);
 
   RunContext& context_;
+  const OutputLayout& layout_;
   const DatasetPlan& plan_;
-  int number_;
-  OutputFolder output_;
+  Sink& sink_;
   OutputMaker maker_;
   Task task_;
   StageStats stats_;

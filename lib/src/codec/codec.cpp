@@ -7,12 +7,11 @@
 #include <string_view>
 
 #include "augmill/error.hpp"
-#include "codec/baseline_decoder.hpp"
 #include "codec/convert.hpp"
 #include "codec/fields.hpp"
 #include "codec/formats.hpp"
-#include "codec/jpeg_encoder.hpp"
-#include "codec/raster/formats.hpp"
+#include "codec/jpeg/baseline_decoder.hpp"
+#include "codec/jpeg/encoder.hpp"
 #include "plan/samples.hpp"
 
 namespace augmill {
@@ -28,14 +27,8 @@ struct ForeignFormat {
 };
 
 constexpr std::array foreign_formats{
-    ForeignFormat{"GIF", "GIF8"},
-    ForeignFormat{"AVIF", "ftypavi", 4},
-    ForeignFormat{"HEIC", "ftyphei", 4},
-    ForeignFormat{"HEIF", "ftypmif1", 4},
-    ForeignFormat{"JPEG XL", "\xFF\x0A"},
-    ForeignFormat{"JPEG XL", "JXL \r\n", 4},
-    ForeignFormat{"JPEG 2000", "jP  \r\n", 4},
-    ForeignFormat{"JPEG 2000", "\xFF\x4F\xFF\x51"},
+    ForeignFormat{"JPEG XL", "\xFF\x0A"},      ForeignFormat{"JPEG XL", "JXL \r\n", 4},
+    ForeignFormat{"JPEG 2000", "jP  \r\n", 4}, ForeignFormat{"JPEG 2000", "\xFF\x4F\xFF\x51"},
     ForeignFormat{"Photoshop", "8BPS"},
 };
 
@@ -50,23 +43,19 @@ std::string why_unreadable(ByteView file) {
   }
   if (has_text(file, "version https://git-lfs")) return "not an image: a Git LFS pointer; run \"git lfs pull\"";
   if (has_text(file, "<")) return "not an image: HTML or XML text";
-  return "not an image: it does not start as a JPEG, PNG, WebP, TIFF, BMP or .npy does";
-}
-
-EncodedImage with_samples(EncodedImage source) {
-  source.samples =
-      source.format == Format::png ? png_samples(source.bytes) : StoredSamples{.channels = source.channels};
-  return source;
+  return "not an image: it does not start as a JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC, AVIF or .npy does";
 }
 
 EncodedImage inspect(ByteView file, const ReadOptions& options) {
-  if (has_text(file, jpeg_signature)) return with_samples(inspect_jpeg(file));
-  if (has_text(file, png_signature)) return with_samples(inspect_png(file));
+  if (has_text(file, jpeg_signature)) return inspect_jpeg(file);
+  if (has_text(file, png_signature)) return inspect_png(file);
   if (has_text(file, "RIFF") && has_text(file, "WEBP", 8)) return inspect_webp(file);
   for (const std::string_view signature : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})
     if (has_text(file, signature)) return inspect_tiff(file, options.pages);
   if (has_text(file, "BM")) return inspect_bmp(file);
   if (has_text(file, "\x93NUMPY")) return inspect_npy(file, options.layout);
+  if (has_text(file, "GIF8")) return inspect_gif(file);
+  if (has_text(file, "ftyp", 4)) return inspect_heif(file);
   throw InputError(why_unreadable(file));
 }
 
@@ -83,13 +72,13 @@ EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_
     throw InputError(fmt::format("too large: {}x{}x{} is over the limit of {} pixels of four samples (--max-pixels)",
                                  all.size.width, all.size.height, all.planes(), max_pixels));
   }
-  settle_samples(source, options);
+  apply_read_options(source, options);
   if (!options.exif_orientation) source.orientation = 1;
   return source;
 }
 
 EncodedImage read_mask_header(ByteView bytes) {
-  EncodedImage source = has_text(bytes, "GIF8") ? inspect_gif(bytes) : inspect(bytes, {});
+  EncodedImage source = inspect(bytes, {});
   if (source.stored.area() > INT32_MAX) throw InputError("too large: a mask has fewer than 2^31 pixels");
   if (source.samples.channels != 1 && source.samples.channels != 3)
     throw InputError(fmt::format("unsupported: a mask of {} channels", source.samples.channels));
@@ -101,10 +90,11 @@ Decoder::~Decoder() = default;
 
 Pixels Decoder::decode(const EncodedImage& source, const DecodeRegion& window, PixelBuffer& buffer) {
   lost_transparency_ = false;
-  if (source.via_raster) return decode_via_raster(source, buffer, lost_transparency_).crop(window.region);
+  if (source.via_raster) return decode_via_raster(source, window.region, buffer, lost_transparency_);
   if (source.format == Format::jpeg) return decode_jpeg_window(source, window, *baseline_, buffer);
   const Pixels image = source.format == Format::png ? decode_png(source, buffer) : decode_webp(source, buffer);
   lost_transparency_ = source.samples.alpha && !is_opaque(image);
+  if (lost_transparency_) flatten(image, source.options.alpha);
   const Pixels pixels = image.crop(window.region);
   if (source.channels == 1) reduce_to_luma(pixels);
   return pixels;
@@ -113,26 +103,26 @@ Pixels Decoder::decode(const EncodedImage& source, const DecodeRegion& window, P
 Encoder::Encoder() = default;
 Encoder::~Encoder() = default;
 
-ByteView Encoder::encode(Pixels pixels, int channels, const WriteOptions& options, Revision revision) {
-  require_writable({pixels.size, channels}, options.format);
+ByteView Encoder::encode(const Image& image, const WriteOptions& options) {
+  const Shape shape = image.shape();
+  require_writable(shape, options.format);
   constexpr std::size_t ordinary = std::size_t{64} << 20;
   if (memory_.capacity() > ordinary) memory_ = Bytes();
+  PixelBuffer converted;
   switch (options.format) {
     case OutputFormat::jpeg:
       if (!jpeg_ || jpeg_->quality() != options.quality) jpeg_ = std::make_unique<JpegEncoder>(options.quality);
-      jpeg_->encode(pixels, channels, options.subsampling, memory_);
-      return memory_;
-    case OutputFormat::png:
-      return (revision == Revision::first ? write_png_with_libpng : write_png)(pixels, channels, memory_);
-    case OutputFormat::webp: return write_webp(pixels, options.quality, memory_);
-    case OutputFormat::npy:
-      if (options.channel_axis) return write_npy(pixels, channels, options, memory_);
-      [[fallthrough]];
-    case OutputFormat::tiff:
-    case OutputFormat::bmp: return encode_raster(to_mat(pixels, channels), false, options, memory_);
-    case OutputFormat::same: break;
+      jpeg_->encode(image.as_view(converted).pixels, shape.channels, options.subsampling, memory_);
+      break;
+    case OutputFormat::png: write_png(image, memory_); break;
+    case OutputFormat::webp: write_webp(image, options, memory_); break;
+    case OutputFormat::npy: write_npy(image, options, memory_); break;
+    case OutputFormat::tiff: write_tiff(image, options, memory_); break;
+    case OutputFormat::bmp: write_bmp(image.to_mat(), shape.alpha, memory_); break;
+    case OutputFormat::automatic:
+    case OutputFormat::same: throw std::logic_error("the output format was not resolved before encoding");
   }
-  throw std::logic_error("the output format was not resolved before encoding");
+  return memory_;
 }
 
 }  // namespace augmill

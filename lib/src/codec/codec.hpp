@@ -3,16 +3,17 @@
 #include <cstdint>
 #include <memory>
 
+#include <optional>
 #include "augmill/options.hpp"
-#include "image/pixels.hpp"
-#include "plan/revision.hpp"
+#include "image/image.hpp"
+#include "image/mask.hpp"
 #include "util/bytes.hpp"
 
 // Failures here are InputErrors that give the cause; the caller knows the file's name and adds it.
 
 namespace augmill {
 
-enum class Format : std::uint8_t { jpeg, png, webp, tiff, bmp, npy, gif };  // Only a mask may be a GIF.
+enum class Format : std::uint8_t { jpeg, png, webp, tiff, bmp, npy, gif, heif };  // HEIC and AVIF are HEIF.
 
 // Encoders write about ten. Each costs a pass over the image, so a small file with thousands would take minutes.
 inline constexpr int max_jpeg_scans = 256;
@@ -29,10 +30,16 @@ struct StoredSamples {
   SampleType type = SampleType::u8;
   int channels = 3;  // Not counting alpha. A palette has those of its colours.
   bool alpha = false;
-  bool georeferenced = false;  // It has GeoTIFF tags.
-  bool has_nodata = false;     // It names a value that stands for no measurement.
-  bool channel_axis = true;    // False for an array of two axes.
+  bool georeferenced = false;      // It has GeoTIFF tags.
+  std::optional<double> nodata{};  // The value that stands for no measurement.
+  Size block{};  // The smallest part of a TIFF that can be decoded alone. It has no area in other formats.
+
+  // How the file is laid out, so that an output can be laid out alike. WriteOptions explains most of these.
+  bool channel_axis = true, channels_first = false, lossless = false, rgb_bands = false;
+  int page_channels = 0;
 };
+
+class DecodeCache;
 
 // An encoded image whose header has been read, but none of its pixels.
 struct EncodedImage {
@@ -46,15 +53,21 @@ struct EncodedImage {
   StoredSamples samples;
   ReadOptions options;
   SampleType type = SampleType::u8;  // After the options, as `channels` and `alpha` are.
-  bool alpha = false;
-  bool via_raster = false;  // No decoder goes straight to RGBX: it is decoded whole, by codec/raster/.
+  bool alpha = false, nodata = false;
+  bool via_raster = false;       // No decoder goes straight to RGBX: it is decoded whole, as a Raster.
+  DecodeCache* cache = nullptr;  // Where the CPU renderer keeps its pixels between outputs, if anywhere.
 
   [[nodiscard]] Shape oriented() const {
-    return {orientation > 4 ? Size{stored.height, stored.width} : stored, channels, type, alpha};
+    return {orientation > 4 ? Size{stored.height, stored.width} : stored, channels, type, alpha, nodata};
+  }
+
+  // Whether the decoded image gains an alpha plane that `oriented` does not show, if some pixel is transparent.
+  [[nodiscard]] bool may_keep_alpha() const {
+    return samples.alpha && options.alpha == Alpha::automatic && options.output_holds_transparency;
   }
 };
 
-// Tells the format by content. Refuses an image of more than `max_pixels` before allocating anything.
+// Detects the format from the content. Refuses an image of more than `max_pixels` before allocating anything.
 EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels = default_max_pixels);
 
 // How a JPEG's blocks shrink. Only an image with Scales::eighths has a choice; the others do as libjpeg does.
@@ -67,6 +80,10 @@ struct DecodeRegion {
   Reduction reduction = Reduction::as_libjpeg;
   bool operator==(const DecodeRegion&) const = default;
 };
+
+inline Size scaled_size(Size stored, int scale_num) {
+  return {(stored.width * scale_num + 7) / 8, (stored.height * scale_num + 7) / 8};
+}
 
 class JpegEncoder;
 class BaselineDecoder;
@@ -95,12 +112,23 @@ class Encoder {
   Encoder();
   ~Encoder();
 
-  // The bytes last until the next call. `options.format` is not `same`.
-  ByteView encode(Pixels pixels, int channels, const WriteOptions& options, Revision revision = Revision::latest);
+  // The bytes last until the next call. `options.format` is not `same` or `automatic`.
+  ByteView encode(const Image& image, const WriteOptions& options);
 
  private:
   Bytes memory_;
   std::unique_ptr<JpegEncoder> jpeg_;
 };
+
+// Throws InputError unless the format can hold an image of this shape. It needs no pixels, so an image can be refused
+// before it is rendered.
+void require_writable(Shape shape, OutputFormat format);
+
+// The first of JPEG, PNG and TIFF that holds an image once it is read.
+OutputFormat first_format_holding(const EncodedImage& source);
+
+// A PNG with its samples as they are stored. The caller has checked the size.
+Mask decode_mask(ByteView png);
+Bytes encode_mask(const Mask& mask);
 
 }  // namespace augmill

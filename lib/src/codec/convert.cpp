@@ -1,6 +1,9 @@
 #include "codec/convert.hpp"
 
+#include <algorithm>
 #include <cstring>
+
+#include "image/window.hpp"
 
 namespace augmill {
 namespace {
@@ -25,10 +28,16 @@ void spread_gray(Pixels pixels) {
   }
 }
 
-void lay_on_white(Pixels pixels) {
-  for_each_pixel(pixels, [](std::uint8_t* pixel) {
+void flatten(Pixels pixels, Alpha rule) {
+  bool on_black = rule == Alpha::automatic;
+  for (int y = 0; on_black && y < pixels.size.height; ++y)
+    for_each_pixel(pixels.crop({0, y, pixels.size.width, 1}), [&](const std::uint8_t* pixel) {
+      on_black &=
+          pixel[3] <= least_visible_alpha * 255 || std::min({pixel[0], pixel[1], pixel[2]}) >= least_white * 255;
+    });
+  for_each_pixel(pixels, [=](std::uint8_t* pixel) {
     if (pixel[3] == 255) return;
-    for (int c = 0; c < 3; ++c) pixel[c] = 255 - times(255 - pixel[c], pixel[3]);
+    for (int c = 0; c < 3; ++c) pixel[c] = on_black ? times(pixel[c], pixel[3]) : 255 - times(255 - pixel[c], pixel[3]);
   });
 }
 
@@ -52,15 +61,6 @@ void reduce_to_luma(Pixels pixels) {
   for_each_pixel(pixels, [](std::uint8_t* pixel) {
     std::memset(pixel, (19595 * pixel[0] + 38470 * pixel[1] + 7471 * pixel[2] + 32768) >> 16, 4);
   });
-}
-
-void pack_row(Pixels pixels, int y, int channels, std::uint8_t* packed) {
-  const std::uint8_t* const row = pixels.row(y);
-  if (channels == 1) {
-    for (std::ptrdiff_t x = 0; x < pixels.size.width; ++x) packed[x] = row[4 * x];
-  } else {
-    for (std::ptrdiff_t x = 0; x < pixels.size.width; ++x) std::memcpy(packed + 3 * x, row + 4 * x, 3);
-  }
 }
 
 }  // namespace augmill

@@ -1,5 +1,3 @@
-#include "codec/exif.hpp"
-
 #include "codec/fields.hpp"
 
 namespace augmill {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <optional>
 #include "util/bytes.hpp"
 
 // Reading the fields of binary headers.
@@ -26,5 +27,9 @@ inline std::uint16_t big_endian16(ByteView bytes, std::size_t offset) {
 inline std::uint32_t big_endian32(ByteView bytes, std::size_t offset) {
   return std::uint32_t{big_endian16(bytes, offset)} << 16 | big_endian16(bytes, offset + 2);
 }
+
+// The main image's orientation, 1 to 8, from an EXIF block with or without its "Exif" prefix. Returns nothing if
+// the tag is missing or invalid: damaged metadata never fails an image.
+std::optional<int> exif_orientation(ByteView exif);
 
 }  // namespace augmill

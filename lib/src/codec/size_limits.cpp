@@ -1,5 +1,3 @@
-#include "codec/size_limits.hpp"
-
 #include <fmt/core.h>
 #include <webp/encode.h>
 
@@ -7,7 +5,8 @@
 #include <array>
 
 #include "augmill/error.hpp"
-#include "codec/libjpeg.hpp"
+#include "codec/formats.hpp"
+#include "codec/jpeg/libjpeg.hpp"
 #include "plan/samples.hpp"
 
 namespace augmill {
@@ -22,7 +21,7 @@ void require_samples_fit(Shape shape, OutputFormat format) {
   if (shape.channels != 1 && shape.channels != 3) remedy = " (input.window changes the depth, but not the channels)";
   if (remedy == nullptr) return;
   constexpr std::array names{"", "JPEG", "PNG", "WebP", "", "", "BMP"};
-  throw InputError(fmt::format(R"(unsupported: a {} cannot hold {}; set output.format to "tiff" or "npy"{})",
+  throw InputError(fmt::format(R"(unsupported: a {} cannot hold {}; set output.format to "auto", "tiff" or "npy"{})",
                                names.at(static_cast<std::size_t>(format)), describe_samples(shape), remedy));
 }
 
@@ -42,6 +41,14 @@ void require_writable(Shape shape, OutputFormat format) {
   if (format == OutputFormat::jpeg) require_sides_within(JPEG_MAX_DIMENSION, size, "JPEG");
   if (format == OutputFormat::png) require_sides_within(max_png_side, size, "PNG");
   if (format == OutputFormat::webp) require_sides_within(WEBP_MAX_DIMENSION, size, "WebP");
+}
+
+OutputFormat first_format_holding(const EncodedImage& source) {
+  const Shape shape = source.oriented();
+  const bool is_gray_or_rgb = shape.channels == 1 || shape.channels == 3;
+  if (!is_gray_or_rgb || shape.nodata || (shape.type != SampleType::u8 && shape.type != SampleType::u16))
+    return OutputFormat::tiff;
+  return shape.is_deep() || source.may_keep_alpha() ? OutputFormat::png : OutputFormat::jpeg;
 }
 
 }  // namespace augmill

@@ -7,10 +7,8 @@
 #include <new>
 
 #include "augmill/error.hpp"
-#include "codec/convert.hpp"
-#include "codec/exif.hpp"
+#include "codec/fields.hpp"
 #include "codec/formats.hpp"
-#include "codec/raster/formats.hpp"
 
 namespace augmill {
 namespace {
@@ -64,27 +62,10 @@ int append_webp_bytes(const std::uint8_t* bytes, std::size_t count, const WebPPi
   }
 }
 
-Pixels decode_webp_canvas(const EncodedImage& source, Alpha alpha, PixelBuffer& buffer) {
-  const auto container = open_webp(source.bytes);
-  WebPIterator frame;
-  if (WebPDemuxGetFrame(container.get(), 1, &frame) == 0) throw InputError("corrupt WebP: it has no image");
-  const Released<WebPIterator> release(&frame, WebPDemuxReleaseIterator);
-
-  // An animation's first frame may cover only a part of the canvas; the demuxer has checked that it lies inside.
-  const Pixels canvas = buffer.reshape(source.stored);
-  const Pixels covered = canvas.crop({frame.x_offset, frame.y_offset, frame.width, frame.height});
-  if (covered.size != canvas.size) {
-    canvas.mat() = cv::Scalar{255, 255, 255, source.samples.alpha ? 0.0 : 255.0};
-  }
-  decode_webp_frame(frame.fragment, covered);
-  if (frame.has_alpha != 0 && alpha == Alpha::white) lay_on_white(covered);
-  return canvas;
-}
-
-void encode_webp(Pixels pixels, Alpha alpha, int quality, Bytes& memory) {
+void encode_webp(Pixels pixels, decltype(&WebPPictureImportRGBA) import, const WriteOptions& options, Bytes& memory) {
   WebPConfig config;
   WebPPicture image;
-  if (WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, static_cast<float>(quality)) == 0 ||
+  if (WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, static_cast<float>(options.quality)) == 0 ||
       WebPPictureInit(&image) == 0) {
     throw EnvironmentError("libwebp is not the version that augmill was built for");
   }
@@ -94,7 +75,7 @@ void encode_webp(Pixels pixels, Alpha alpha, int quality, Bytes& memory) {
   image.writer = append_webp_bytes;
   image.custom_ptr = &memory;
   memory.clear();
-  const auto import = alpha == Alpha::keep ? WebPPictureImportRGBA : WebPPictureImportRGBX;
+  if (options.lossless && WebPConfigLosslessPreset(&config, 0) != 0) image.use_argb = config.exact = 1;  // The fastest.
   if (import(&image, pixels.data, static_cast<int>(pixels.stride)) == 0 || WebPEncode(&config, &image) == 0) {
     throw InputError(fmt::format("cannot encode the WebP: libwebp error {}", static_cast<int>(image.error_code)));
   }
@@ -109,27 +90,43 @@ EncodedImage inspect_webp(ByteView file) {
   require_sides_within(WEBP_MAX_DIMENSION + 1, size, "WebP");  // Lossless images may have one pixel more.
   EncodedImage source{file, Format::webp, size, 3, webp_orientation(container.get())};
   source.samples.alpha = (WebPDemuxGetI(container.get(), WEBP_FF_FORMAT_FLAGS) & ALPHA_FLAG) != 0;
+  if (WebPIterator frame; WebPDemuxGetFrame(container.get(), 1, &frame) != 0) {
+    const Released<WebPIterator> release(&frame, WebPDemuxReleaseIterator);
+    source.samples.lossless = has_text({frame.fragment.bytes, frame.fragment.size}, "VP8L");
+  }
   return source;
 }
 
 Pixels decode_webp(const EncodedImage& source, PixelBuffer& buffer) {
-  return decode_webp_canvas(source, Alpha::white, buffer);
+  const auto container = open_webp(source.bytes);
+  WebPIterator frame;
+  if (WebPDemuxGetFrame(container.get(), 1, &frame) == 0) throw InputError("corrupt WebP: it has no image");
+  const Released<WebPIterator> release(&frame, WebPDemuxReleaseIterator);
+
+  // An animation's first frame may cover only a part of the canvas; the demuxer has checked that it lies inside.
+  const Pixels canvas = buffer.reshape(source.stored);
+  const Pixels covered = canvas.crop({frame.x_offset, frame.y_offset, frame.width, frame.height});
+  if (covered.size != canvas.size) {
+    canvas.mat() = cv::Scalar{255, 255, 255, source.samples.alpha ? 0.0 : 255.0};
+  }
+  decode_webp_frame(frame.fragment, covered);
+  return canvas;
 }
 
 Raster read_webp_with_alpha(const EncodedImage& source) {
   PixelBuffer buffer;
-  return {decode_webp_canvas(source, Alpha::keep, buffer).mat().clone(), true};
+  return {decode_webp(source, buffer).mat().clone(), true};
 }
 
-ByteView write_webp(Pixels pixels, int quality, Bytes& memory) {
-  encode_webp(pixels, Alpha::white, quality, memory);
-  return memory;
-}
-
-void write_webp_with_alpha(const cv::Mat& samples, int quality, Bytes& file) {
-  const cv::Mat rgba = with_rgb_beside_alpha(samples);
-  encode_webp({rgba.data, {rgba.cols, rgba.rows}, static_cast<std::ptrdiff_t>(rgba.step[0])}, Alpha::keep, quality,
-              file);
+void write_webp(const Image& image, const WriteOptions& options, Bytes& file) {
+  if (!image.shape().alpha) {
+    PixelBuffer buffer;
+    encode_webp(image.as_view(buffer).pixels, WebPPictureImportRGBX, options, file);
+    return;
+  }
+  const cv::Mat rgba = with_rgb_beside_alpha(image.to_mat());
+  encode_webp({rgba.data, {rgba.cols, rgba.rows}, static_cast<std::ptrdiff_t>(rgba.step[0])}, WebPPictureImportRGBA,
+              options, file);
 }
 
 }  // namespace augmill

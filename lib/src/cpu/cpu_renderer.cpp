@@ -1,13 +1,17 @@
-#include "cpu/cpu_renderer.hpp"
+#include "cpu/renderer.hpp"
 
 #include <algorithm>
 
 #include "augmill/error.hpp"
+#include "codec/decode_cache.hpp"
 #include "cpu/decode_plan.hpp"
+#include "cpu/kernels/fixed_sample.hpp"
 #include "cpu/stage_runner.hpp"
 
 namespace augmill {
 namespace {
+
+static_assert(DecodeCache::widest <= kernels::most_fixed_coordinate);
 
 struct Job {
   std::size_t plan;
@@ -33,23 +37,15 @@ std::size_t shared_prefix(std::span<const Job> jobs) {
   return prefix.size();
 }
 
-// Pixels in memory are planned for as a PNG is, which decodes at no other scale, so that both give the same result.
-EncodedImage header_of(const ImageSource& source) {
-  if (const auto* view = std::get_if<ImageView>(&source))
-    return {.format = Format::png, .stored = view->pixels.size, .channels = view->channels};
-  return std::get<EncodedImage>(source);
-}
-
-Revision revision_of(const RenderRequest& request) { return static_cast<Revision>(request.revision); }
-
 class CpuRenderer final : public Renderer {
  public:
   void render(const RenderRequest& request, const ResultCallback& deliver) override {
+    const auto* file = std::get_if<EncodedImage>(&request.source);
     std::vector<Job> jobs;
     for (const Plan& plan : request.plans) {
       const Stopwatch stopwatch{stats_, "plan"};
-      jobs.push_back(
-          {jobs.size(), plan_decoding(header_of(request.source), plan, request.exact, revision_of(request))});
+      jobs.push_back({jobs.size(), file != nullptr ? plan_decoding(plan, request.exact, file->orientation, file->scales)
+                                                   : plan_decoding(plan, request.exact)});
     }
     for_each_group(
         jobs, [](const Job& job) { return window_of(job).scale_num; },
@@ -69,38 +65,51 @@ class CpuRenderer final : public Renderer {
   [[nodiscard]] StageStats stats() const override { return stats_; }
 
  private:
+  struct Decoded {
+    Pixels pixels;
+    bool lost_transparency = false, is_disposable = false;
+  };
+
+  Decoded decode(const ImageSource& source, const DecodeRegion& window) {
+    const auto* file = std::get_if<EncodedImage>(&source);
+    if (file == nullptr) return {std::get<Image>(source).view().pixels.crop(window.region)};
+    if (const auto cached = file->cache != nullptr ? file->cache->crop(*file, window, decoder_) : std::nullopt)
+      return {cached->pixels, cached->lost_transparency};
+    const Pixels pixels = decoder_.decode(*file, window, decoded_);
+    return {pixels, decoder_.lost_transparency(), true};
+  }
+
   // Delivers jobs of one scale from one decode; or delivers nothing, and says why the decode failed.
   std::string decode_once(const RenderRequest& request, std::span<Job> jobs, const ResultCallback& deliver) {
     DecodeRegion window = window_of(jobs.front());
     for (const Job& job : jobs) window.region = bounding(window.region, window_of(job).region);
-    Pixels decoded;
+    Decoded decoded;
     try {
       const Stopwatch stopwatch{stats_, "decode"};
-      const auto* view = std::get_if<ImageView>(&request.source);
-      decoded = view != nullptr ? view->pixels.crop(window.region)
-                                : decoder_.decode(std::get<EncodedImage>(request.source), window, decoded_);
+      decoded = decode(request.source, window);
     } catch (const InputError& error) {
       return error.what();
     }
-    const bool disposable = jobs.size() == 1 && std::holds_alternative<EncodedImage>(request.source);
+    decoded.is_disposable &= jobs.size() == 1;
     const auto start_of = [](const Job& job) { return std::pair{window_of(job), job.decoding.precision}; };
     for_each_group(jobs, start_of, [&](std::span<Job> same) {
       Rect part = window_of(same.front()).region;
       part.x -= window.region.x;
       part.y -= window.region.y;
-      finish(request, same, {decoded.crop(part), header_of(request.source).channels}, disposable, deliver);
+      finish(request, same, decoded, part, deliver);
     });
     return {};
   }
 
   // Runs the stages that the jobs share once, and then each one's own.
-  void finish(const RenderRequest& request, std::span<const Job> jobs, ImageView image, bool disposable,
+  void finish(const RenderRequest& request, std::span<const Job> jobs, const Decoded& decoded, Rect part,
               const ResultCallback& deliver) {
+    ImageView image{decoded.pixels.crop(part), request.plans.front().input.channels};
     std::size_t done = 0;
     const std::size_t shared = jobs.size() > 1 ? shared_prefix(jobs) : 0;
     for (const auto& [plan, decoding] : jobs) {
       RenderResult rendered{.plan = plan, .explanation = request.explain ? describe(decoding) : ""};
-      rendered.lost_transparency = header_of(request.source).samples.alpha && decoder_.lost_transparency();
+      rendered.lost_transparency = decoded.lost_transparency;
       const std::span stages{decoding.plan.stages};
       try {
         if (done < shared) {
@@ -108,11 +117,10 @@ class CpuRenderer final : public Renderer {
           runner_.keep();
           done = shared;
         }
-        rendered.image = runner_.run(stages.subspan(done), image, stats_, decoding.precision, disposable);
+        rendered.image = runner_.run(stages.subspan(done), image, stats_, decoding.precision, decoded.is_disposable);
         if (request.encode) {
           const Stopwatch stopwatch{stats_, "encode"};
-          rendered.bytes =
-              encoder_.encode(rendered.image.pixels, rendered.image.channels, *request.encode, revision_of(request));
+          rendered.bytes = encoder_.encode(rendered.image, *request.encode);
         }
       } catch (const InputError& error) {
         rendered.error = error.what();

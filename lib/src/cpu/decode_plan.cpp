@@ -6,9 +6,10 @@
 #include <bit>
 #include <cmath>
 
-#include "plan/error_gain.hpp"
 #include "plan/optimise.hpp"
+#include "plan/samples.hpp"
 #include "plan/weights.hpp"
+#include "util/overloaded.hpp"
 
 namespace augmill {
 namespace {
@@ -59,11 +60,21 @@ Rect narrow(Warp& warp, Size input) {
   return used;
 }
 
+// The other stages read all of their input.
+template <OneOf<Crop, Pad, Orient, WarpChain, Recolor, SeparableFilter, Effect> Other>
+Rect narrow(const Other& /*stage*/, Size input) {
+  return whole(input);
+}
+
+bool has_fixed_point_kernel(const Stage& stage) {
+  return std::visit(
+      Overloaded{[](const OneOf<Warp, WarpChain, Recolor> auto&) { return true; },
+                 [](const OneOf<Crop, Pad, Orient, Resample, SeparableFilter, Effect> auto&) { return false; }},
+      stage);
+}
+
 Precision precision_for(const Plan& plan) {
-  const auto first_affected = std::ranges::find_if(plan.stages, [](const Stage& stage) {
-    return std::holds_alternative<Warp>(stage) || std::holds_alternative<WarpChain>(stage) ||
-           std::holds_alternative<Recolor>(stage);
-  });
+  const auto first_affected = std::ranges::find_if(plan.stages, has_fixed_point_kernel);
   return error_gain({first_affected, plan.stages.end()}) <= most_gain_after_rounding ? Precision::fast
                                                                                      : Precision::exact;
 }
@@ -106,9 +117,7 @@ DecodePlan decode_region(DecodePlan decoding) {
   auto& stages = decoding.plan.stages;
   stages.erase(stages.begin());
   if (!stages.empty()) {
-    Rect used = whole(region.size());
-    if (auto* resample = std::get_if<Resample>(stages.data())) used = narrow(*resample, region.size());
-    if (auto* warp = std::get_if<Warp>(stages.data())) used = narrow(*warp, region.size());
+    const Rect used = std::visit([&](auto& first) { return narrow(first, region.size()); }, stages.front());
     region = {region.x + used.x, region.y + used.y, used.width, used.height};
   }
   decoding.window.region = region;
@@ -116,16 +125,15 @@ DecodePlan decode_region(DecodePlan decoding) {
   return decoding;
 }
 
-DecodePlan plan_decoding(const EncodedImage& source, const Plan& drawn, bool exact, Revision revision) {
-  DecodePlan decoding{{.region = whole(source.stored)},
-                      {{source.stored, source.channels}, {from_exif(source.orientation)}}};
-  decoding.plan.stages.insert(decoding.plan.stages.end(), drawn.stages.begin(), drawn.stages.end());
-  decoding.plan =
-      exact ? without_identity_stages(std::move(decoding.plan)) : optimise(std::move(decoding.plan), revision);
+DecodePlan plan_decoding(const Plan& drawn, bool exact, int orientation, Scales scales) {
+  const Orient upright = from_exif(orientation);
+  const Shape stored = shape_after(upright, drawn.input);  // A transposition undoes itself.
+  Plan plan{stored, {upright}};
+  plan.stages.insert(plan.stages.end(), drawn.stages.begin(), drawn.stages.end());
+  DecodePlan decoding{{.region = whole(stored.size)}, (exact ? without_identity_stages : optimise)(std::move(plan))};
   if (exact) return decoding;
-  if (revision != Revision::first) decoding.precision = precision_for(decoding.plan);
-  const bool as_libjpeg = revision == Revision::first && source.format == Format::jpeg;
-  return decode_region(decode_reduced(std::move(decoding), as_libjpeg ? Scales::powers_of_two : source.scales));
+  decoding.precision = precision_for(decoding.plan);
+  return decode_region(decode_reduced(std::move(decoding), scales));
 }
 
 std::string describe(const DecodePlan& decoding) {

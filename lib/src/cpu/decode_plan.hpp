@@ -5,7 +5,6 @@
 #include "codec/codec.hpp"
 #include "cpu/execute.hpp"
 #include "plan/plan.hpp"
-#include "plan/revision.hpp"
 
 namespace augmill {
 
@@ -16,9 +15,9 @@ struct DecodePlan {
   Precision precision = Precision::exact;
 };
 
-// `drawn` starts from the EXIF-oriented image. An exact decoding decodes all of it, and merges nothing.
-DecodePlan plan_decoding(const EncodedImage& source, const Plan& drawn, bool exact,
-                         Revision revision = Revision::latest);
+// `drawn` starts from the EXIF-oriented image, and gives its shape. An exact decoding decodes the whole image, and
+// merges no stages. The last two arguments are those of a file; an image in memory has the defaults.
+DecodePlan plan_decoding(const Plan& drawn, bool exact, int orientation = 1, Scales scales = Scales::full);
 
 // The two rules that hand work to the decoder. Each takes a DecodePlan that decodes the whole image at some scale.
 DecodePlan decode_reduced(DecodePlan decoding, Scales scales);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "image/pixels.hpp"
+#include "image/image.hpp"
 #include "plan/plan.hpp"
 
 namespace augmill {
@@ -12,5 +12,8 @@ enum class Precision : std::uint8_t { exact, fast };
 // is. The result is a view of `output`, or of `input` after a Crop.
 Pixels execute(const Stage& stage, Pixels input, int channels, PixelBuffer& output,
                Precision precision = Precision::exact);
+
+// Runs one stage on a deep image. Throws InputError unless `can_run` allows it.
+Planes execute(const Stage& stage, Planes image);
 
 }  // namespace augmill

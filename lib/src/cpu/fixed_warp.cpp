@@ -1,8 +1,10 @@
-#include "cpu/fixed_warp.hpp"
+#include "cpu/stages.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
+#include <vector>
 
 #include "cpu/kernels/fixed_sample.hpp"
 
@@ -87,6 +89,51 @@ void for_each_line(const Homography& map, int row, Columns columns, const Visit&
   }
 }
 
+// Samples the rows of a map that only scales and shifts, as a mosaic's does. Every row then has the same columns, so
+// each row of the input is sampled across once, and not once for each row of the output that lies beside it.
+class UprightSampler {
+ public:
+  static bool takes(const Homography& map, FillMode mode) {
+    return map.m[1] == 0 && map.m[3] == 0 && (mode == FillMode::constant || mode == FillMode::nearest);
+  }
+
+  UprightSampler(const Homography& map, Pixels in, const RowLoader& load_row)
+      : map_(map), in_(in), load_row_(load_row) {}
+
+  void sample(int row, Columns columns, Pixels out) {
+    if (columns.begin == columns.end) return;
+    const int y = std::clamp(cvRound((map_.m[4] * row + map_.m[5]) * 65536), 0, (in_.size.height - 1) * 65536 - 1);
+    kernels::blend_down(sampled_across(y >> 16, columns), sampled_across((y >> 16) + 1, columns), (y & 0xffff) / 2,
+                        columns.end - columns.begin, out.at(columns.begin, row));
+  }
+
+ private:
+  struct SampledRow {
+    int y = -1;
+    std::vector<std::int16_t> values;
+  };
+
+  const std::int16_t* sampled_across(int y, Columns columns) {
+    SampledRow& row = rows_[y % 2];
+    if (row.y == y) return row.values.data();
+    row.y = y;
+    if (load_row_) load_row_(y);
+    for (int x = 0; x < in_.size.width && in_.stride != 0; x += 16)
+      __builtin_prefetch(in_.at(x, std::min(y + 2, in_.size.height - 1)));
+    row.values.resize(std::size_t{4} * (columns.end - columns.begin) + PixelBuffer::slack);
+    for_each_line(map_, 0, columns, [&](const kernels::Line& line, int x, int count) {
+      kernels::sample_across(in_.row(y), in_.size.width, line, count,
+                             &row.values[std::size_t{4} * (x - columns.begin)]);
+    });
+    return row.values.data();
+  }
+
+  Homography map_;
+  Pixels in_;
+  const RowLoader& load_row_;
+  std::array<SampledRow, 2> rows_;
+};
+
 }  // namespace
 
 bool fits_fixed_point(const Warp& warp, Pixels in) {
@@ -94,7 +141,7 @@ bool fits_fixed_point(const Warp& warp, Pixels in) {
          std::max(in.size.width, in.size.height) <= most_fixed_coordinate / 2 && in.stride / 4 <= most_fixed_coordinate;
 }
 
-bool warp_affine_fixed(std::span<const Warp> chain, Pixels in, Pixels out) {
+bool warp_affine_fixed(std::span<const Warp> chain, Pixels in, Pixels out, const RowLoader& load_row) {
   const Warp& last = chain.back();
   const auto [mode, fill] = last.border;
   // The frame is the image whose border shows: the input, or what the resize would have made of it.
@@ -108,14 +155,21 @@ bool warp_affine_fixed(std::span<const Warp> chain, Pixels in, Pixels out) {
   const Homography to_source = *onward * *to_frame;
   if (!border_fits(*to_frame, out.size, frame, mode) || !border_fits(to_source, out.size, in.size, mode)) return false;
 
+  const bool is_upright = UprightSampler::takes(to_source, mode);
+  if (load_row && !is_upright) return false;
+
   const int width = out.size.width;
+  UprightSampler upright{to_source, in, load_row};
   for (int y = 0; y < out.size.height; ++y) {
     const bool fills = mode == FillMode::constant;
     const Columns seen = fills ? columns_within(*to_frame, y, width, frame, 1) : Columns{0, width};
     if (seen.begin > 0) kernels::fill_pixels(fill, seen.begin, out.row(y));
-    for_each_line(to_source, y, seen, [&, sampled = mode](const kernels::Line& line, int x, int count) {
-      kernels::sample_line(in, sampled, line, count, out.at(x, y));
-    });
+    if (is_upright)
+      upright.sample(y, seen, out);
+    else
+      for_each_line(to_source, y, seen, [&, sampled = mode](const kernels::Line& line, int x, int count) {
+        kernels::sample_line(in, sampled, line, count, out.at(x, y));
+      });
     if (!fills) continue;
 
     // A blend runs on to the end of its vector, so the first must stop well short of the second.

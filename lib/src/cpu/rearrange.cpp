@@ -1,6 +1,7 @@
 #include <cstring>
 #include <opencv2/core.hpp>
 
+#include "cpu/kernels/fixed_sample.hpp"
 #include "cpu/stages.hpp"
 
 namespace augmill::cpu {
@@ -30,6 +31,11 @@ Pixels padded(const Pad& stage, Pixels in, PixelBuffer& buffer) {
 }
 
 void orient(const Orient& stage, Pixels in, Pixels out) {
+  if (const auto [width, height] = in.size; stage.flip_x && !stage.transpose) {
+    for (int y = 0; y < height; ++y)
+      kernels::reverse_pixels(in.row(stage.flip_y ? height - 1 - y : y), width, out.row(y));
+    return;
+  }
   cv::Mat source = in.mat(), target = out.mat();
   if (stage.transpose) {
     cv::transpose(source, target);

@@ -6,19 +6,19 @@
 #include <string>
 #include <variant>
 
+#include <memory>
 #include "codec/codec.hpp"
-#include "image/planes.hpp"
+#include "image/image.hpp"
 #include "plan/plan.hpp"
-#include "plan/revision.hpp"
 #include "util/stage_stats.hpp"
 
 namespace augmill {
 
-// Rises whenever the fast path gives other pixels. A manifest records it, so that `replay` can ask for the old ones.
-inline constexpr int renderer_revision = static_cast<int>(Revision::latest);
+// Rises whenever the fast path gives other pixels. The manifest records it, so that a re-run makes old outputs again.
+inline constexpr int renderer_revision = 2;
 
 // A file to decode, or pixels that are decoded and EXIF-oriented already.
-using ImageSource = std::variant<EncodedImage, ImageView, Planes>;
+using ImageSource = std::variant<EncodedImage, Image>;
 
 // One image, and the outputs to make of it.
 struct RenderRequest {
@@ -27,19 +27,16 @@ struct RenderRequest {
   std::optional<WriteOptions> encode;  // The format is not `same`. Without it, the results are pixels.
   bool exact = false;
   bool explain = false;  // Fill in RenderResult::explanation.
-  int revision = renderer_revision;
 };
 
 // Its views are valid only during the callback.
 struct RenderResult {
   std::size_t plan = 0;            // Its index in the request.
   ByteView bytes;                  // The file, if the request encodes.
-  ImageView image;                 // The pixels, if it does not.
+  Image image;                     // The pixels, if it does not.
   std::string error;               // If not empty, why there is neither.
   std::string explanation;         // The Plan that really ran.
-  Planes deep;                     // In place of `image`, for a deep one.
-  bool lost_transparency = false;  // Some pixel of the input was not opaque, and is laid on white.
-  bool swamped = false;            // A step has added far more to a deep image than its samples span.
+  bool lost_transparency = false;  // Some pixel of the input was not opaque, and alpha is gone.
 };
 
 using ResultCallback = std::function<void(const RenderResult&)>;
@@ -55,5 +52,11 @@ class Renderer {
 
   [[nodiscard]] virtual StageStats stats() const = 0;
 };
+
+std::unique_ptr<Renderer> make_cpu_renderer();
+
+// Renders deep images on the CPU, and hands all others to `eight_bit`. If that one is a device's, the stages that it
+// does not get are counted.
+std::unique_ptr<Renderer> with_deep_images(std::unique_ptr<Renderer> eight_bit, bool is_device);
 
 }  // namespace augmill

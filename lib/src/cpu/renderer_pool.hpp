@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "cpu/cpu_renderer.hpp"
+#include "cpu/renderer.hpp"
 
 namespace augmill {
 

@@ -69,7 +69,11 @@ void resample(const Resample& stage, Pixels in, Pixels out) {
   for (int& first : across.first) first -= left;
   std::vector<std::int16_t> blended = wide_row(used);
   std::vector<const std::uint8_t*> rows(down.taps);
-  for (int y = 0; y < size.height; ++y) {
+  for (int y = 0, fetched = down.first.front(); y < size.height; ++y) {
+    fetched = std::max(fetched, down.first[y]);
+    // A cached image comes from main memory, and the processor does not foresee the jump from row to row.
+    for (; fetched < std::min(down.first[y] + down.taps + 2, in.size.height); ++fetched)
+      for (int x = 0; x < used; x += 16) __builtin_prefetch(in.at(left + x, fetched));
     quantise(down.of(y), one, weights.data());
     for (int tap = 0; tap < down.taps; ++tap) rows[tap] = in.at(left, down.first[y] + tap);
     kernels::blend_rows(rows, weights.data(), used, blended.data());

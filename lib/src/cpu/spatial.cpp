@@ -52,7 +52,7 @@ void apply_effect(const Median& effect, const Canvas& canvas) {
 void apply_effect(const JpegLoss& effect, const Canvas& canvas) {
   Encoder encoder;
   const ByteView file =
-      encoder.encode(canvas.in, canvas.channels, {.format = OutputFormat::jpeg, .quality = effect.quality});
+      encoder.encode(ImageView{canvas.in, canvas.channels}, {.format = OutputFormat::jpeg, .quality = effect.quality});
   const EncodedImage source = read_header(file, {}, std::numeric_limits<std::int64_t>::max());
   PixelBuffer memory;
   Decoder{}.decode(source, {.region = whole(source.stored)}, memory).mat().copyTo(canvas.out.mat());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "cpu/execute.hpp"
@@ -20,5 +21,14 @@ void recolor(std::span<const ColorMap> maps, Pixels in, Pixels out, Precision pr
 Pixels padded(const Pad& stage, Pixels in, PixelBuffer& buffer);
 
 inline cv::Scalar to_scalar(Color color) { return {1.0 * color[0], 1.0 * color[1], 1.0 * color[2]}; }
+
+// Whether the fixed-point kernels can read `in` for this warp.
+bool fits_fixed_point(const Warp& warp, Pixels in);
+
+// Makes an affine warp, which an enlarging resize may lead, in fixed point. Returns false for any other chain.
+// With `load_row`, `in` has a stride of 0, and that function puts each row there when it is needed. The warp must
+// then only scale and shift.
+using RowLoader = std::function<void(int y)>;
+bool warp_affine_fixed(std::span<const Warp> chain, Pixels in, Pixels out, const RowLoader& load_row = {});
 
 }  // namespace augmill::cpu

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "cpu/fixed_warp.hpp"
 #include "cpu/kernels/fixed_sample.hpp"
 #include "cpu/kernels/sample.hpp"
 #include "cpu/stages.hpp"

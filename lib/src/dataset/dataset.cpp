@@ -1,7 +1,6 @@
 #include "dataset/dataset.hpp"
 
 #include "augmill/error.hpp"
-#include "dataset/names.hpp"
 #include "dataset/writer.hpp"
 
 namespace augmill {
@@ -10,20 +9,15 @@ Annotations Reader::read(const Sample& /*sample*/, const EncodedImage& image) co
   return {.frame = frame_of(image, false)};
 }
 
-std::unique_ptr<Writer> Reader::mirror(const WriteRequest& /*request*/) const { return std::make_unique<Writer>(); }
-
-Dataset listed_dataset(const ReadRequest& request) {
-  const std::filesystem::path& path = request.input.path;
-  Dataset dataset{.warnings = request.listing.warnings};
-  if (!is_folder(path)) dataset.samples.push_back({path.filename(), path, path.filename()});
-  dataset.samples.reserve(request.listing.images.size());
-  for (const std::string& name : request.listing.images) dataset.samples.push_back(sample_at(path.native(), name));
-  return dataset;
+std::unique_ptr<Writer> Reader::same_layout_writer(const WriteRequest& /*request*/) const {
+  return std::make_unique<Writer>();
 }
 
+bool is_present(const Dataset& dataset, File file) { return dataset.files->find(file.name()) == file; }
+
 void report_unnamed(Annotations& annotations, std::string message, bool is_required) {
-  if (is_required) throw InputError{message};
-  annotations.warn(std::move(message));
+  if (is_required) throw InputError{Diagnostic{.kind = DiagnosticKind::unnamed_class, .message = message}};
+  annotations.unnamed_classes.insert(std::move(message));
 }
 
 Frame frame_of(const EncodedImage& image, bool stored) {

@@ -2,44 +2,46 @@
 
 #include <any>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "annotation/annotations.hpp"
+#include "augmill/diagnostic.hpp"
 #include "augmill/run.hpp"
 #include "codec/codec.hpp"
-#include "dataset/listing.hpp"
 #include "dataset/sample.hpp"
+#include "storage/file_table.hpp"
 
-// The reading side of a label format. dataset/writer.hpp has the other, and dataset/formats.cpp lists them all.
+// A dataset that has been opened. dataset/writer.hpp has the writing side, and dataset/formats.hpp lists the formats.
 
 namespace augmill {
 
 class Writer;
 struct WriteRequest;
 
-enum class LabelKind : std::uint8_t { none, classes, objects, masks };
+enum class LabelKind : std::uint8_t { none, classes, objects, masks, captions };
 
 // What holds for a whole dataset.
 struct DatasetInfo {
   std::string_view format = "none";  // Its name in the table of formats.
   LabelKind kind = LabelKind::none;
   Categories categories;
-  bool lists_categories = false;        // Otherwise only reading all the labels tells which there are.
-  bool has_index = false;               // The labels of many images share a file.
-  bool has_masks = false;               // Of classes, with or without objects.
-  bool holds_out = true;                // Whether a version 1 recipe augments only `train`.
-  bool can_mirror = true;               // Otherwise OUTPUT has the format's standard layout.
-  bool is_layered = false;              // Later objects of an image lie on top of earlier ones.
-  std::vector<std::string> mask_names;  // What each value of a mask means, where the dataset says.
-  MaskColors mask_colors;               // Which of those values a colour stands for.
-  std::string legend_warning;           // Why those names are in doubt. Only work that uses them gives it.
+  bool lists_categories = false;          // Otherwise only reading all the labels tells which there are.
+  bool has_index = false;                 // The labels of many images share a file.
+  bool has_masks = false;                 // Of classes, with or without objects.
+  bool keeps_layout = true;               // Otherwise OUTPUT has the format's standard layout.
+  bool is_layered = false;                // Later objects of an image lie on top of earlier ones.
+  std::optional<Diagnostic> class_doubt;  // The folders could name other classes. Work that uses classes is refused.
+  int channels = 0;                       // How many bands of data each image has, where the dataset says.
   std::vector<ImagePair> pairs;
   std::any native;  // For the format's own writer.
+
+  // What the values of the masks mean. Never null.
+  std::shared_ptr<const MaskLegend> legend = std::make_shared<const MaskLegend>();
 };
 
 // Its members are called from many threads at once.
@@ -55,39 +57,52 @@ class Reader {
     return std::nullopt;
   }
 
+  // The fields with coordinates that `read` does not read. With a file for each image, it looks at a few of them.
+  [[nodiscard]] virtual std::vector<UnmovableField> unmovable_fields(std::span<const Sample> /*samples*/) const {
+    return {};
+  }
+
+  // Why keypoints that do not pair cannot be mirrored, if the format has no flip_idx.
+  [[nodiscard]] virtual std::optional<Diagnostic> refuse_mirror() const { return std::nullopt; }
+
   // Writes this format again, laid out as INPUT is. It lasts no longer than the reader.
-  [[nodiscard]] virtual std::unique_ptr<Writer> mirror(const WriteRequest& request) const;
+  [[nodiscard]] virtual std::unique_ptr<Writer> same_layout_writer(const WriteRequest& request) const;
 };
 
-// Files that look like labels or masks, and were not read.
-struct UnusedFiles {
-  std::vector<std::string> names;
-  std::string message;  // Of them all.
-  std::string fault;    // Of each, if the dataset is at fault. Empty if another call would read them, or none.
+// A text file with a line for each of some images, such as val.txt. OUTPUT gets it with a line for each output.
+struct ImageList {
+  struct Line {
+    std::optional<std::string> folder;  // As it was typed. Without it, the line has the output's whole path.
+    bool has_extension = true;
+    std::string rest;  // What follows the name, such as VOC's " -1".
+  };
+
+  std::string path;            // In OUTPUT.
+  std::optional<Split> split;  // If an image is a sample of several splits, the one that is meant.
+  std::multimap<FileId, Line> lines;
 };
 
 struct Dataset {
+  std::shared_ptr<const FileTable> files;  // Every File of the dataset is one of these.
+  std::vector<File> used;                  // Those that it reads.
+  std::vector<File> manifests;             // Of the runs that wrote INPUT, or parts of it.
   DatasetInfo info;
   std::vector<Sample> samples;  // Sorted by name, each with its place in an OUTPUT that mirrors INPUT.
   std::unique_ptr<const Reader> reader = std::make_unique<Reader>();
-  std::vector<std::filesystem::path> files;    // Those that were read for the whole dataset, such as data.yaml.
-  std::map<std::string, std::string> carried;  // Lists of class names that no format reads, by their path in OUTPUT.
+  std::map<FileId, ClassWeights> weights;  // The soft labels of the images that an earlier run mixed.
+  // A mirrored OUTPUT gets these again. In any other layout, the format's writer says what they say.
+  std::vector<ImageList> lists;
+  std::map<std::string, std::string> legends;  // Of the masks, by their path in OUTPUT.
+
+  std::map<std::string, std::string> carried;    // Lists of class names that no format reads, by their path in OUTPUT.
+  std::map<std::string, std::int64_t> left_out;  // Images that are no samples, by the reason.
   std::vector<std::string> warnings;
-  std::vector<std::string> notices;  // What was found without being told.
-  std::vector<UnusedFiles> unused;   // The message of each is among the warnings.
-  bool picks_images = false;         // Lists leave images out on purpose, so other labels may lie about.
+  std::vector<std::string> notices;  // How INPUT was read.
+  std::vector<Diagnostic> problems;  // Label files without an image, and files that are unexplained.
 };
 
-struct ReadRequest {
-  const Input& input;  // Its `format` is settled.
-  const Recipe& recipe;
-  const Listing& listing;               // Of INPUT, without the masks. Empty unless INPUT is a folder.
-  const std::filesystem::path& output;  // Never searched. May be empty.
-  bool follows_layout = false;  // Whether all that a folder says of itself counts, as it does from version 2 on.
-};
-
-// A sample for each image of the listing, or for INPUT itself if it is no folder; and the listing's warnings.
-Dataset listed_dataset(const ReadRequest& request);
+// Whether INPUT has this file. A mask or a pair that is missing is a File too, so that its image fails by name.
+bool is_present(const Dataset& dataset, File file);
 
 // For an object whose class id has no name. Throws InputError if the recipe requires names, and otherwise warns.
 void report_unnamed(Annotations& annotations, std::string message, bool is_required);

@@ -3,74 +3,109 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <cstdint>
 #include <string>
 
-#include "annotation/keypoint_symmetry.hpp"
+#include "augmill/error.hpp"
+#include "dataset/layout/infer.hpp"
+#include "dataset/names.hpp"
 #include "dataset/text.hpp"
 
 namespace augmill {
 namespace {
 
+constexpr int deepest_field = 4;
+constexpr std::size_t most_named_fields = 32;
+
 // Points, rings of points, and objects such as {"x": 1, "y": 2} or an RLE, which count only if `in_objects`.
 bool has_number_list(JsonView value, bool in_objects, int depth = 0) {
-  constexpr int deepest = 4;
-  if (depth > deepest || !(value.is_array() || value.is_object())) return false;
+  if (depth > deepest_field || !(value.is_array() || value.is_object())) return false;
 
   std::vector<JsonView> parts = value.elements();
   for (const JsonView::Member& one : value.members()) parts.push_back(one.value);
-  const auto is_number = [](JsonView part) { return !part.is_string() && part.number().has_value(); };
+  const auto is_number = [](JsonView part) { return part.number().has_value(); };
   return ((value.is_array() || in_objects) && std::ranges::count_if(parts, is_number) > 1) ||
          std::ranges::any_of(parts, [&](JsonView part) { return has_number_list(part, in_objects, depth + 1); });
 }
 
-// A number called "center_x", say, at any depth.
-bool has_x(const JsonView::Member& field, int depth = 0) {
-  constexpr int deepest = 4;
-  if (field.value.number()) {
-    const std::string words = spaced_words(field.key);
-    return words.ends_with(" x ") || words.ends_with(" cx ") || words.ends_with(" xmin ");
-  }
-  const auto within = [&](const JsonView::Member& one) { return has_x(one, depth + 1); };
-  return depth < deepest &&
-         (std::ranges::any_of(field.value.members(), within) ||
-          std::ranges::any_of(field.value.elements(), [&](JsonView one) { return within({"", one}); }));
+// Whether the name has one of the words, or its plural, and is not that of something which stays true under a move.
+bool names_geometry(std::string_view name, std::string_view words) {
+  constexpr std::string_view unmoved =
+      "color colour score conf confidence id idx index class label visibility valid count num resolution res dpi scale "
+      "spacing size focal";
+  const std::vector<std::string> own = name_words(name);
+  const auto has_any = [&](std::string_view list) {
+    return std::ranges::any_of(own, [&](std::string_view word) {
+      return is_listed(word, list) || (word.ends_with('s') && is_listed(word.substr(0, word.size() - 1), list));
+    });
+  };
+  return has_any(words) && !has_any(unmoved);
+}
+
+bool has_coordinates_within(const JsonView::Member& field, int depth) {
+  const auto& [key, value] = field;
+  if (!value.is_array() && !value.is_object())
+    return value.number() ? names_x_coordinate(key)
+                          : value.is_string() && is_number_list(value.text()) && names_coordinates(key);
+  if ((names_coordinates(key) || names_x_coordinate(key)) && has_number_list(value, true)) return true;
+  const auto within = [&](const JsonView::Member& one) { return has_coordinates_within(one, depth + 1); };
+  return depth < deepest_field &&
+         (std::ranges::any_of(value.members(), within) ||
+          std::ranges::any_of(value.elements(), [&](JsonView one) { return within({"", one}); }));
 }
 
 }  // namespace
 
 bool names_coordinates(std::string_view name) {
-  constexpr auto words = std::to_array<std::string_view>(
-      {"bbox",  "bboxes",     "bezier", "box",   "boxes",        "center",   "centre", "centroid", "contour",
-       "coord", "coordinate", "corner", "hbox",  "fbox",         "vbox",     "joint",  "keypoint", "kp",
-       "kpt",   "landmark",   "obb",    "point", "poly",         "polygon",  "pt",     "quad",     "rbbox",
-       "rbox",  "rect",       "rle",    "segm",  "segmentation", "vertices", "xywh",   "xyxy",     "mask"});
-  const std::string spaced = spaced_words(name);
-  return std::ranges::any_of(words_of(spaced), [&](std::string_view word) {
-    return std::ranges::count(words, word) > 0 ||
-           (word.ends_with('s') && std::ranges::count(words, word.substr(0, word.size() - 1)) > 0);
-  });
+  return names_geometry(name,
+                        "bbox bboxes bezier box boxes center centre centroid contour coord coordinate corner hbox fbox "
+                        "vbox joint keypoint kp kpt landmark obb point poly polygon polyline pt quad rbbox rbox rect "
+                        "rle roi seg segm segmentation vertices xy xywh xyxy mask");
 }
 
-bool holds_coordinates(const JsonView::Member& field) {
-  return (field.value.is_array() || field.value.is_object()) && names_coordinates(field.key) &&
-         has_number_list(field.value, true);
+bool names_x_coordinate(std::string_view name) {
+  return name.find_first_of("xX") != std::string_view::npos && names_geometry(name, "x cx xc xmin xtl xcenter");
 }
 
-void note_extra_field(const JsonView::Member& field, bool is_repaired, Annotations& annotations) {
-  constexpr std::size_t most_warnings = 32;
-  const bool is_left_out = holds_coordinates(field);
-  const bool is_list = !is_left_out && has_number_list(field.value, false);
-  if (!is_left_out && !is_list && !has_x(field)) return;
+bool is_number_list(std::string_view text) {
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t between = text.find_first_of(" ,;\n", text.find_first_of(digits));
+  return text.find_first_not_of("0123456789.-+e ,;\t\r\n()[]\"") == std::string_view::npos &&
+         text.find_first_of(digits, between) != std::string_view::npos;
+}
 
-  std::string warning =
-      is_left_out ? fmt::format("\"{}\" holds coordinates that cannot be moved, and is left out of objects that change",
-                                field.key)
-                  : fmt::format("\"{}\" {} kept as it is; any coordinates in it have not moved", field.key,
-                                is_list ? "is a list of numbers that is" : "is");
-  auto& warnings = is_left_out && is_repaired ? annotations.warnings : annotations.warnings_if_moved;
-  if (warnings.size() < most_warnings && std::ranges::count(warnings, warning) == 0)
-    warnings.push_back(std::move(warning));
+bool holds_coordinates(const JsonView::Member& field) { return has_coordinates_within(field, 0); }
+
+void note_number_list(const JsonView::Member& field, Annotations& annotations) {
+  std::vector<std::string>& notes = annotations.warnings_if_moved;
+  if (notes.size() >= most_named_fields || !has_number_list(field.value, false)) return;
+  std::string note = fmt::format("\"{}\" is a list of numbers, and is kept as it is", field.key);
+  if (std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+}
+
+void add_unmovable(std::vector<UnmovableField>& fields, std::string_view name, std::string_view file,
+                   const std::function<int()>& find_line) {
+  if (fields.size() < most_named_fields && std::ranges::count(fields, name, &UnmovableField::name) == 0)
+    fields.push_back({std::string{name}, std::string{file}, find_line()});
+}
+
+std::vector<UnmovableField> sample_unmovable_fields(std::span<const Sample> samples,
+                                                    const std::function<std::vector<UnmovableField>(File)>& find) {
+  constexpr std::size_t most_files = 32;
+  std::int64_t bytes_left = 8 << 20;  // A LabelMe file may hold its image.
+  std::vector<File> files;
+  for (const Sample& sample : samples)
+    if (const LabelFile* objects = sample.object_file(); objects != nullptr && objects->file)
+      files.push_back(objects->file);
+  std::vector<UnmovableField> fields;
+  for (const std::size_t at : spread_positions(files.size(), most_files)) try {
+      for (const UnmovableField& field : find(files[at]))
+        add_unmovable(fields, field.name, field.file, [&] { return field.line; });
+      if (bytes_left -= files[at].size(); bytes_left < 0) break;
+    } catch (const InputError&) {
+      continue;  // It fails by name when its outputs are made.
+    }
+  return fields;
 }
 
 }  // namespace augmill

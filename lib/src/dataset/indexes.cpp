@@ -31,25 +31,28 @@ void write_list(const WriteFile& write, const std::string& path, std::vector<std
 
 void merge_indexes(const std::filesystem::path& output, std::span<const std::string> parts, int count,
                    const WriteFile& write) {
+  FileTable table{std::make_unique<FolderSource>(output)};
   const std::string first_tag = shard_tag({0, count});
   for (const std::string& first : parts) {
     const std::string_view stem = without_extension(first);
     if (!stem.ends_with(first_tag)) continue;
     const std::string whole = fmt::format("{}{}", without_extension(stem), extension_of(first));
-    std::vector<std::filesystem::path> files;
+    std::vector<File> files;
     files.reserve(count);
-    for (int index = 0; index < count; ++index) files.push_back(output / shard_path(whole, {index, count}));
+    for (int index = 0; index < count; ++index) files.push_back(table.expect(shard_path(whole, {index, count})));
 
     const auto formats = dataset_formats();
-    if (const auto format = std::ranges::find(formats, extension_of(whole), &DatasetFormat::index_extension);
-        format != formats.end() && format->merge != nullptr) {
-      write(whole, [&](const Append& append) { format->merge(files, append); });
+    const auto merges = [&](const DatasetFormat* format) {
+      return format->merge != nullptr && format->takes_extension_of(whole);
+    };
+    if (const auto format = std::ranges::find_if(formats, merges); format != formats.end()) {
+      write(whole, [&](const Append& append) { (*format)->merge(files, append); });
       continue;
     }
     std::vector<std::string> lines;
-    for (const auto& file : files) {
-      const std::string text = read_text(file, file.native());
-      for (const std::string_view line : lines_of(text)) lines.emplace_back(line);
+    for (const File file : files) {
+      const std::string text = file.text();
+      for (const std::string_view line : split_lines(text)) lines.emplace_back(line);
     }
     write_list(write, whole, std::move(lines));
   }

@@ -1,5 +1,7 @@
 #include "dataset/json_view.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <tuple>
 #include <utility>
@@ -7,16 +9,18 @@
 #include "augmill/error.hpp"
 #include "dataset/text.hpp"
 
-// nlohmann/json checks the document, so the scanning here has only valid JSON to find its way in.
+// `parse` checks the document, so the other scanning here has only valid JSON to find its way in.
 
 namespace augmill {
 namespace {
 
 constexpr std::size_t max_json_depth = 64;
 
-bool is_json_space(char letter) { return letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r'; }
+constexpr bool is_json_space(char letter) {
+  return letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r';
+}
 
-std::size_t end_of_string(std::string_view text, std::size_t at) {
+constexpr std::size_t end_of_string(std::string_view text, std::size_t at) {
   for (++at; text[at] != '"'; ++at)
     if (text[at] == '\\') ++at;
   return at + 1;
@@ -29,6 +33,8 @@ std::size_t end_of_value(std::string_view text, std::size_t at) {
     return at;
   }
   for (std::size_t depth = 0;;) {
+    // The closing bracket ends this search, though no null character may follow. It is quick over lists of numbers.
+    at += std::strcspn(&text[at], "\"[]{}");  // NOLINT(*-stringview-data-usage)
     const char letter = text[at];
     at = letter == '"' ? end_of_string(text, at) : at + 1;
     if ((letter == '{' || letter == '[') && ++depth > max_json_depth)
@@ -58,20 +64,122 @@ class JsonCursor {
   std::size_t at_ = 1;
 };
 
+// Accepts nearly all valid JSON, much faster than nlohmann/json, which converts every number to check it.
+// It leaves rare strings and numbers to nlohmann/json, which also judges any document that fails here.
+class JsonChecker {
+ public:
+  explicit JsonChecker(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
+
+  bool is_valid() && { return skip_value(0) && at_ == end_; }
+
+ private:
+  constexpr bool take(char letter) {
+    const bool is_there = at_ != end_ && *at_ == letter;
+    at_ += is_there ? 1 : 0;
+    return is_there;
+  }
+
+  constexpr void skip_spaces() {
+    while (at_ != end_ && is_json_space(*at_)) ++at_;
+  }
+
+  constexpr bool skip_digits() {
+    const char* const start = at_;
+    while (at_ != end_ && *at_ >= '0' && *at_ <= '9') ++at_;
+    return at_ != start;
+  }
+
+  bool skip_string() {
+    const char* const start = at_;
+    if (!take('"')) return false;
+    bool is_plain = true;
+    for (; at_ != end_ && *at_ != '"'; ++at_) {
+      is_plain &= *at_ >= ' ' && *at_ <= '~' && *at_ != '\\';
+      if (*at_ == '\\' && at_ + 1 != end_) ++at_;
+    }
+    return take('"') && (is_plain || nlohmann::json::accept(start, at_));
+  }
+
+  bool skip_scalar() {
+    constexpr std::ptrdiff_t longest_plain = 300;  // More digits may overflow.
+    const char* const start = at_;
+    take('-');
+    const bool is_plain = (take('0') || skip_digits()) && (!take('.') || skip_digits());
+    const char* const plain_end = at_;
+    while (at_ != end_ && *at_ != ',' && *at_ != ']' && *at_ != '}' && *at_ > ' ' && *at_ <= '~') ++at_;
+    return (is_plain && at_ == plain_end && at_ - start < longest_plain) || nlohmann::json::accept(start, at_);
+  }
+
+  bool skip_items(bool has_keys, std::size_t depth) {
+    const char close = has_keys ? '}' : ']';
+    skip_spaces();
+    if (take(close)) return true;
+    for (bool is_more = true; is_more; is_more = take(',')) {
+      if (has_keys) {
+        skip_spaces();
+        if (!skip_string()) return false;
+        skip_spaces();
+        if (!take(':')) return false;
+      }
+      if (!skip_value(depth)) return false;
+    }
+    return take(close);
+  }
+
+  // With the spaces on both sides.
+  bool skip_value(std::size_t depth) {
+    skip_spaces();
+    const bool is_object = take('{');
+    const bool is_valid = is_object || take('[')       ? depth < max_json_depth && skip_items(is_object, depth + 1)
+                          : at_ != end_ && *at_ == '"' ? skip_string()
+                                                       : skip_scalar();
+    skip_spaces();
+    return is_valid;
+  }
+
+  const char *at_, *end_;
+};
+
 // Parses again, keeping nothing, for the message that `accept` does not give.
-std::string syntax_error_in(std::string_view document) {
+Diagnostic syntax_error_in(std::string_view document) {
+  constexpr std::size_t longest = 200;
   try {
     std::ignore = nlohmann::json::parse(document, [](auto&&...) { return false; });
+  } catch (const nlohmann::json::parse_error& error) {
+    const std::string_view message = error.what();
+    return {.line = static_cast<int>(1 + std::ranges::count(document.substr(0, error.byte - 1), '\n')),
+            .message = "is not JSON at " + std::string{message.substr(message.find(", ") + 2, longest)}};
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
-    return std::string{message.substr(message.find(' ') + 1, 200)};
+    return {.message = std::string{message.substr(message.find(' ') + 1, longest)}};
   }
-  return "is not JSON";
+  return {.message = "is not JSON"};
+}
+
+void erase_members_of(JsonView json, std::string& document, std::span<const std::string> keys) {
+  constexpr std::string_view spaces = " \t\r\n";
+  for (const JsonView element : json.elements()) erase_members_of(element, document, keys);
+  for (const auto& [key, value] : json.members()) {
+    if (std::ranges::count(keys, key) == 0) {
+      erase_members_of(value, document, keys);
+      continue;
+    }
+    // One comma goes with the member: the next, or else the one before.
+    std::size_t start = key.data() - 1 - document.data();
+    std::size_t end = document.find_first_not_of(spaces, value.text().data() + value.text().size() - document.data());
+    if (document[end] == ',')
+      ++end;
+    else if (const std::size_t before = document.find_last_not_of(spaces, start - 1); document[before] == ',')
+      start = before;
+    for (char& letter : std::span{document}.subspan(start, end - start))
+      if (letter != '\n') letter = ' ';
+  }
 }
 
 }  // namespace
 
 JsonView JsonView::parse(std::string_view document) {
+  if (JsonChecker{document}.is_valid()) return JsonView{trimmed(document)};
   if (!nlohmann::json::accept(document)) throw InputError{syntax_error_in(document)};
   const std::size_t start = document.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   return JsonView{document.substr(start, end_of_value(document, start) - start)};
@@ -117,6 +225,10 @@ JsonView member(const JsonMembers& members, std::string_view key) {
   for (const JsonView::Member& one : members)
     if (one.key == key) last = one.value;
   return last;
+}
+
+void erase_members(std::string& document, std::span<const std::string> keys) {
+  if (!keys.empty()) erase_members_of(JsonView::parse(document), document, keys);
 }
 
 }  // namespace augmill

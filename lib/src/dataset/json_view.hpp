@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,7 @@ class JsonView {
 
   JsonView() = default;  // null
 
-  // Checks the whole document, which must outlive its views. Throws InputError with the line and column.
+  // Checks the whole document, which must outlive its views. Throws InputError with the line.
   static JsonView parse(std::string_view document);
 
   [[nodiscard]] bool is_null() const { return text_ == "null"; }
@@ -53,5 +54,9 @@ using JsonMembers = std::vector<JsonView::Member>;
 
 // The last member with this key; null if there is none.
 JsonView member(const JsonMembers& members, std::string_view key);
+
+// Overwrites each member that has one of these keys, at any depth, with spaces. Lines keep their numbers.
+// Throws as JsonView::parse does.
+void erase_members(std::string& document, std::span<const std::string> keys);
 
 }  // namespace augmill

@@ -3,44 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <system_error>
 
 #include "util/paths.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
+namespace {
 
-bool is_there(const std::filesystem::path& path) {
-  std::error_code error;
-  const auto status = std::filesystem::symlink_status(path, error);
-  return std::filesystem::exists(status) || error == std::errc::permission_denied;
+enum class Letter : char { separator, digit, capital, small };
+
+Letter kind_of_letter(unsigned char letter) {
+  if (letter >= '0' && letter <= '9') return Letter::digit;
+  if (letter >= 'A' && letter <= 'Z') return Letter::capital;
+  return (letter >= 'a' && letter <= 'z') || letter >= 0x80 ? Letter::small : Letter::separator;
 }
 
-bool is_folder(const std::filesystem::path& path) {
-  std::error_code error;
-  return std::filesystem::is_directory(path, error);
-}
-
-bool is_yaml(const std::filesystem::path& path) {
-  return (has_extension(path.native(), ".yaml") || has_extension(path.native(), ".yml")) && !is_folder(path);
-}
-
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
-                                            std::initializer_list<std::string_view> extensions) {
-  std::vector<std::filesystem::path> files;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry{folder, error}, end; !error && entry != end; entry.increment(error))
-    if (const auto& path = entry->path(); !path.filename().native().starts_with('.') &&
-                                          std::ranges::count(extensions, lowered(path.extension().native())) > 0)
-      files.push_back(path);
-  std::ranges::sort(files);
-  return files;
-}
-
-std::filesystem::path spelled_out(const std::filesystem::path& path) {
-  const std::filesystem::path normal = std::filesystem::absolute(path.empty() ? "." : path).lexically_normal();
-  return normal.has_filename() ? normal : normal.parent_path();
-}
+}  // namespace
 
 std::string with_slashes(std::string_view path) {
   std::string slashed{path};
@@ -49,29 +27,58 @@ std::string with_slashes(std::string_view path) {
 }
 
 bool has_extension(std::string_view name, std::string_view lower_case) {
-  return lowered(extension_of(name)) == lower_case;
+  return to_lower(extension_of(name)) == lower_case;
 }
 
 std::string_view without_extension(std::string_view name) {
   return name.substr(0, name.size() - extension_of(name).size());
 }
 
-std::string_view last_part(std::string_view name) { return name.substr(name.rfind('/') + 1); }
+std::string_view base_name(std::string_view name) { return name.substr(name.rfind('/') + 1); }
+
+std::string_view file_stem(std::string_view name) { return without_extension(base_name(name)); }
 
 std::string folder_prefix(std::string_view name) { return std::string{name.substr(0, name.rfind('/') + 1)}; }
 
+std::size_t shared_folders_size(std::string_view one, std::string_view other) {
+  return one.substr(0, std::ranges::mismatch(one, other).in1 - one.begin()).rfind('/') + 1;
+}
+
 std::optional<std::string> with_folder(std::string_view name, std::string_view from, std::string_view to) {
-  const std::size_t at = lowered(fmt::format("/{}", name)).rfind(lowered(fmt::format("/{}/", from)));
+  const std::size_t at = to_lower(fmt::format("/{}", name)).rfind(to_lower(fmt::format("/{}/", from)));
   if (at == std::string::npos) return std::nullopt;
   return fmt::format("{}{}{}", name.substr(0, at), to, name.substr(at + from.size() + (to.empty() ? 1 : 0)));
 }
 
-std::optional<std::string> find_by_end(const std::filesystem::path& root, std::string_view path, int least_parts) {
-  for (; std::ranges::count(path, '/') + 1 >= least_parts; path.remove_prefix(path.find('/') + 1)) {
-    if (stays_inside(path) && is_there(root / path)) return std::string{path};
-    if (path.find('/') == std::string_view::npos) break;
+std::string_view next_word(std::string_view name, std::size_t start) {
+  while (start < name.size() && kind_of_letter(name[start]) == Letter::separator) ++start;
+  std::size_t end = std::min(start + 1, name.size());
+  for (; end < name.size(); ++end) {
+    const Letter before = kind_of_letter(name[end - 1]), letter = kind_of_letter(name[end]);
+    if (letter != before && (before != Letter::capital || letter != Letter::small)) break;
   }
-  return std::nullopt;
+  return name.substr(start, end - start);
 }
+
+std::vector<std::string> name_words(std::string_view name) {
+  std::vector<std::string> words;
+  for (std::string_view word = next_word(name, 0); !word.empty(); word = next_word(name, word.end() - name.begin()))
+    words.push_back(to_lower(word));
+  return words;
+}
+
+bool is_listed(std::string_view word, std::string_view list) {
+  for (std::size_t at = 0; !word.empty() && (at = list.find(word, at)) != std::string_view::npos; ++at) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
+}
+
+bool has_word(std::string_view name, std::string_view list) {
+  return std::ranges::any_of(name_words(name), [&](const std::string& word) { return is_listed(word, list); });
+}
+
+bool is_image_name(std::string_view name) { return format_by_name(name).has_value(); }
 
 }  // namespace augmill

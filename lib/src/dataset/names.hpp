@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,36 +8,41 @@
 
 #include "util/paths.hpp"
 
-// Paths as datasets write them. A name is relative, with "/".
+// The names of a dataset's files: relative paths, with "/".
 
 namespace augmill {
-
-// Even if it is a link that leads nowhere, which then fails by name when it is read.
-bool is_there(const std::filesystem::path& path);
-bool is_folder(const std::filesystem::path& path);
-
-bool is_yaml(const std::filesystem::path& path);
-
-// The files with one of `extensions` that lie directly in a folder, sorted.
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
-                                            std::initializer_list<std::string_view> extensions);
-
-// Absolute, without "." or "..", and with its links left as they are.
-std::filesystem::path spelled_out(const std::filesystem::path& path);
 
 std::string with_slashes(std::string_view path);
 bool has_extension(std::string_view name, std::string_view lower_case);
 std::string_view without_extension(std::string_view name);
-std::string_view last_part(std::string_view name);
+std::string_view base_name(std::string_view name);
 
-// "a/b/" of "a/b/c"; empty for "c".
+// Returns "b" for "a/b.jpg".
+std::string_view file_stem(std::string_view name);
+
+// Returns "a/b/" for "a/b/c", and "" for "c".
 std::string folder_prefix(std::string_view name);
+
+// The length of the folders that both names start with, including the last "/".
+std::size_t shared_folders_size(std::string_view one, std::string_view other);
 
 // Replaces the last folder called `from`, in any case, or removes it if `to` is empty. Nothing if there is none.
 std::optional<std::string> with_folder(std::string_view name, std::string_view from, std::string_view to);
 
-// For a path from another machine: its longest end, of `least_parts` or more, that names something in `root`.
-// The end has no "..", so it cannot lead out.
-std::optional<std::string> find_by_end(const std::filesystem::path& root, std::string_view path, int least_parts = 1);
+// Returns the word of `name` that starts at or after `start`, or an empty view at the end. A word is a run of digits
+// or of letters, and a capital after a small letter starts a new one: "gtFine_01" has gt, Fine and 01.
+std::string_view next_word(std::string_view name, std::size_t start);
+
+// All the words, in lower case.
+std::vector<std::string> name_words(std::string_view name);
+
+// Whether `word` is one of the words in `list`, which are separated by spaces.
+bool is_listed(std::string_view word, std::string_view list);
+
+// Whether any word of `name` is in `list`.
+bool has_word(std::string_view name, std::string_view list);
+
+// Whether augmill reads files with this name's extension as images.
+bool is_image_name(std::string_view name);
 
 }  // namespace augmill

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -16,22 +17,7 @@ constexpr std::string_view blanks = " \t\r\n\f\v";
 
 }  // namespace
 
-Bytes read_named(const std::filesystem::path& file, std::string_view name, std::int64_t max_bytes) {
-  try {
-    Bytes bytes;
-    read_file(file, bytes, max_bytes);
-    return bytes;
-  } catch (const InputError& error) {
-    throw InputError{fmt::format("{}: {}", name, error.what())};
-  }
-}
-
-std::string read_text(const std::filesystem::path& file, std::string_view name, std::int64_t max_bytes) {
-  const Bytes bytes = read_named(file, name, max_bytes);
-  return to_utf8({bytes.begin(), bytes.end()});
-}
-
-std::vector<std::string_view> lines_of(std::string_view text) {
+std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
@@ -42,7 +28,7 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
-std::vector<std::string_view> words_of(std::string_view line) {
+std::vector<std::string_view> split_words(std::string_view line) {
   std::vector<std::string_view> words;
   for (line = trimmed(line); !line.empty(); line = trimmed(line.substr(words.back().size())))
     words.push_back(line.substr(0, line.find_first_of(blanks)));
@@ -74,10 +60,14 @@ std::optional<double> parse_number(std::string_view text) {
 
 void append_hundredths(std::string& text, double value) {
   const long long hundredths = std::llround(std::abs(value) * 100);
-  if (value < 0 && hundredths != 0) text += '-';
-  text += std::to_string(hundredths / 100);
-  if (hundredths % 100 != 0) (text += '.') += static_cast<char>('0' + hundredths / 10 % 10);
-  if (hundredths % 10 != 0) text += static_cast<char>('0' + hundredths % 10);
+  std::array<char, 24> digits{'-'};
+  char* end = digits.data() + (value < 0 && hundredths != 0 ? 1 : 0);
+  end = std::to_chars(end, &digits[20], hundredths / 100).ptr;
+  end[0] = '.';
+  end[1] = static_cast<char>('0' + hundredths / 10 % 10);
+  end[2] = static_cast<char>('0' + hundredths % 10);
+  end += hundredths % 10 != 0 ? 3 : hundredths % 100 != 0 ? 2 : 0;
+  text.append(digits.data(), end - digits.data());
 }
 
 }  // namespace augmill

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "util/bytes.hpp"
-#include "util/files.hpp"
 
 namespace augmill {
 
@@ -16,17 +12,10 @@ inline constexpr std::int64_t max_config_bytes = 4 << 20;       // A data.yaml, 
 inline constexpr std::int64_t max_label_file_bytes = 32 << 20;  // The labels of one image.
 inline constexpr std::int64_t max_labelme_bytes = 256 << 20;    // These may hold the image too.
 
-// Throws InputError, which begins with `name`.
-Bytes read_named(const std::filesystem::path& file, std::string_view name, std::int64_t max_bytes = max_file_bytes);
-
-// UTF-8 without a byte order mark, from that or from UTF-16.
-std::string read_text(const std::filesystem::path& file, std::string_view name,
-                      std::int64_t max_bytes = max_file_bytes);
-
 // Split at LF, CRLF or CR, and trimmed. Blank lines stay, so that lines can be counted.
-std::vector<std::string_view> lines_of(std::string_view text);
+std::vector<std::string_view> split_lines(std::string_view text);
 
-std::vector<std::string_view> words_of(std::string_view line);
+std::vector<std::string_view> split_words(std::string_view line);
 std::string_view trimmed(std::string_view text);
 
 // A line for each name. One that holds a line break gets a space for it, or it would shift those after it.

@@ -63,7 +63,7 @@ class Writer {
   [[nodiscard]] virtual std::optional<Capacity> capacity() const { return std::nullopt; }
 
   // Throws InputError for labels that the format has no place for at all.
-  virtual void check(const Annotations& /*annotations*/) const {}
+  virtual void check(const Sample& /*sample*/, const Annotations& /*annotations*/) const {}
 
   // The output's file of objects. It may drop more of them. Throws InputError.
   [[nodiscard]] virtual std::string format(const OutputImage& /*image*/, Annotations& /*annotations*/) const {
@@ -81,6 +81,9 @@ class Writer {
 // under LAYER/SPLIT/. Folders end in "/".
 void place_sample(Sample& sample, std::string_view name, std::string_view images, std::string_view labels = {},
                   std::string_view extension = {});
+
+// Where the paired image of an output goes. One that was lossy becomes a PNG.
+std::string paired_path(std::string_view image, const ImagePair& pair, std::string_view file);
 
 // "images/train/" for "images/".
 std::string split_folder(std::string_view parent, const Sample& sample);

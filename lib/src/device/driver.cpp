@@ -35,15 +35,13 @@ Driver::~Driver() {
   if (queue_) backend_.take_back(card_, std::move(queue_));
 }
 
-void Driver::open(const ImageSource& source, Revision revision) {
-  revision_ = revision;
+void Driver::open(const ImageSource& source) {
   decoded_ = {};
   std::visit(Overloaded{[&](const EncodedImage& file) { source_ = file; },
-                        [&](const ImageView& view) {
-                          source_ = {.stored = view.pixels.size, .channels = view.channels};
-                          decoded_.on_host = view.pixels;
-                        },
-                        [](const Planes&) { throw std::logic_error{"a deep image has reached a device"}; }},
+                        [&](const Image& image) {
+                          source_ = {.stored = image.shape().size, .channels = image.shape().channels};
+                          decoded_.on_host = image.view().pixels;
+                        }},
              source);
   image_ = {};
   stored_.trim();
@@ -204,7 +202,7 @@ void Driver::on_cpu(const Step& step) {
     image_ = execute(*stage, input, step.before.channels, spare_buffer());
     if (!std::holds_alternative<Crop>(*stage)) held_ = 1 - held_;
   } else {
-    file_ = encoder_.encode(input, step.before.channels, std::get<Encoding>(step.work).options, revision_);
+    file_ = encoder_.encode(ImageView{input, step.before.channels}, std::get<Encoding>(step.work).options);
   }
   ++stats_.on_cpu[fmt::format("{}: {}", kind, step.placement.reason)];
 }

@@ -19,7 +19,7 @@ class Driver {
   ~Driver();
 
   // Chooses the image for `render`, which decodes it at most once on each side.
-  void open(const ImageSource& source, Revision revision = Revision::latest);
+  void open(const ImageSource& source);
 
   // The bytes and pixels last until the next call.
   ImageView render(const Plan& plan, bool exact);
@@ -79,7 +79,6 @@ class Driver {
 
   Decoder decoder_;
   Encoder encoder_;
-  Revision revision_ = Revision::latest;  // Of the PNG files that the CPU writes.
   PixelBuffer stored_;
   std::array<PixelBuffer, 2> buffers_;
   std::size_t held_ = 0;  // The one of `buffers_` that `image_` may be a view of.

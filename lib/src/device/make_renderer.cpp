@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cpu/cpu_renderer.hpp"
-#include "cpu/deep/renderer.hpp"
+#include "cpu/renderer.hpp"
 #include "device/driver.hpp"
 #include "plan/optimise.hpp"
 
@@ -15,7 +14,7 @@ class DeviceRenderer final : public Renderer {
   DeviceRenderer(const Device& device, int worker) : driver_(device, worker) {}
 
   void render(const RenderRequest& request, const ResultCallback& deliver) override {
-    driver_.open(request.source, static_cast<Revision>(request.revision));
+    driver_.open(request.source);
     for (std::size_t index = 0; index < request.plans.size(); ++index) deliver(render_one(request, index));
   }
 

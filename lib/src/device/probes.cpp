@@ -1,4 +1,4 @@
-#include "device/probes.hpp"
+#include "device/self_test.hpp"
 
 #include "plan/weights.hpp"
 

@@ -7,7 +7,6 @@
 #include <opencv2/core.hpp>
 
 #include "cpu/execute.hpp"
-#include "device/probes.hpp"
 #include "device/whole_images.hpp"
 
 namespace augmill {

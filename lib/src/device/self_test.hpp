@@ -26,4 +26,7 @@ std::vector<Verdict> test_routes(const Accelerator& accelerator, std::size_t car
 // Throws DeviceError unless an image comes back from the new DeviceQueue unchanged.
 std::unique_ptr<DeviceQueue> open_working_queue(const Accelerator& accelerator, std::size_t card);
 
+// Stages that reach every route of a device and every convention that it relies on, for an image of `shape`.
+std::vector<Stage> probe_stages(Shape shape);
+
 }  // namespace augmill

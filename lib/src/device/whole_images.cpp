@@ -40,7 +40,7 @@ std::vector<cv::Mat> decode_images(std::span<const EncodedImage> sources, const 
 Bytes encode_image(const cv::Mat& image, const WriteOptions& options, const Device& device) {
   if (device.backend() != nullptr) return owned(Driver{device, 0}.encode(image, options));
   PixelBuffer buffer;
-  return owned(Encoder{}.encode(to_pixels(image, buffer), image.channels(), options));
+  return owned(Encoder{}.encode(ImageView{to_pixels(image, buffer), image.channels()}, options));
 }
 
 }  // namespace augmill

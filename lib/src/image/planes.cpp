@@ -7,6 +7,8 @@
 #include <limits>
 #include <opencv2/core.hpp>
 
+#include <cmath>
+#include <utility>
 #include "augmill/error.hpp"
 
 namespace augmill {
@@ -55,7 +57,31 @@ Planes to_planes(const cv::Mat& samples, bool alpha) {
   return image;
 }
 
-cv::Mat to_mat(const Planes& image) {
+Planes with_nodata_as_nan(Planes image, double value) {
+  const auto nodata = static_cast<float>(value + zero_of(image.type));
+  for (Plane& channel : image.channels)
+    channel = map_samples([=](float sample) { return sample == nodata ? std::nanf("") : sample; }, channel);
+  image.meaning.nodata = value;
+  return image;
+}
+
+Planes with_nodata_as_value(Planes image) {
+  if (!image.meaning.nodata) return image;
+  const auto nodata = static_cast<float>(*std::exchange(image.meaning.nodata, std::nullopt) + zero_of(image.type));
+  // A measurement that a step has moved onto the no-data value takes the value beside it.
+  const bool rounds = image.type != SampleType::f32;
+  const float beside =
+      rounds ? nodata + (nodata > 0 ? -1.0F : 1.0F) : std::nextafter(nodata, nodata < 0 ? 0.0F : INFINITY);
+  const auto restore = [=](float sample) {
+    if (std::isnan(sample)) return nodata;
+    return (rounds ? std::nearbyint(sample) : sample) == nodata ? beside : sample;
+  };
+  for (Plane& channel : image.channels) channel = map_samples(restore, channel);
+  return image;
+}
+
+cv::Mat to_mat(Planes image) {
+  image = with_nodata_as_value(std::move(image));
   std::vector<cv::Mat> stored;
   const auto add = [&](const Plane& plane) {
     plane.convertTo(stored.emplace_back(), depth_of(image.type), 1, -zero_of(image.type));

@@ -3,6 +3,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
+#include <optional>
 #include "plan/geometry.hpp"
 
 // A deep image is a plane of floats for each channel. A float holds every 16-bit sample exactly, so one set of kernels
@@ -14,13 +15,29 @@ namespace augmill {
 // Shares its memory with its copies, and is never changed once it is filled.
 using Plane = cv::Mat1f;
 
+// Two samples, in the units of a plane.
+struct SampleRange {
+  double low = 0, high = 0;
+};
+
+// What the samples of a deep image mean, beyond their type.
+struct SampleMeaning {
+  bool alpha_is_data = false;        // The alpha plane is a band of measurements, and weighs no colours.
+  std::optional<double> nodata;      // The file's value for no measurement. The planes hold NaN in its place.
+  std::optional<SampleRange> range;  // What a recipe's 0 and 255 stand for, under IntensityRange::image.
+};
+
 struct Planes {
   SampleType type = SampleType::u8;
   std::vector<Plane> channels;
   Plane alpha;  // Empty if there is none. The channels are not premultiplied.
+  SampleMeaning meaning{};
 
   [[nodiscard]] Size size() const { return {channels.front().cols, channels.front().rows}; }
-  [[nodiscard]] Shape shape() const { return {size(), static_cast<int>(channels.size()), type, !alpha.empty()}; }
+  [[nodiscard]] Shape shape() const {
+    return {size(), static_cast<int>(channels.size()), type, !alpha.empty(), meaning.nodata.has_value()};
+  }
+  [[nodiscard]] bool has_transparency() const { return !alpha.empty() && !meaning.alpha_is_data; }
 };
 
 // Kernels run past the end of a row by less than this many samples, as they do in a PixelBuffer.
@@ -47,8 +64,12 @@ double zero_of(SampleType type);
 int depth_of(SampleType type);
 SampleType sample_type_of(int depth);
 
+// Puts NaN in place of the samples that equal `value`, which is in the file's units; and puts the value back.
+Planes with_nodata_as_nan(Planes image, double value);
+Planes with_nodata_as_value(Planes image);
+
 // From interleaved samples, and back. Alpha is the last channel.
 Planes to_planes(const cv::Mat& samples, bool alpha);
-cv::Mat to_mat(const Planes& image);
+cv::Mat to_mat(Planes image);
 
 }  // namespace augmill

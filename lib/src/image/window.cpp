@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 
+#include <opencv2/core.hpp>
 #include "plan/samples.hpp"
 
 namespace augmill {
@@ -48,19 +49,41 @@ SampleRange range_shown(const IntensityWindow& window, const Planes& image) {
 }
 
 Planes to_eight_bits(const Planes& image, SampleRange range) {
-  Planes result;
+  Planes result{.meaning = {.alpha_is_data = image.meaning.alpha_is_data}};
   for (const Plane& channel : image.channels) result.channels.push_back(stretched(channel, range));
   if (!image.alpha.empty()) result.alpha = stretched(image.alpha, {0, range_of(image.type)});
   return result;
 }
 
-Planes laid_on_white(Planes image) {
-  if (image.alpha.empty()) return image;
-  const double white = range_of(image.type);
-  const auto over_white = [=](double sample, double alpha) {
-    return alpha == white ? sample : white - (white - sample) * alpha / white;
-  };
-  for (Plane& channel : image.channels) channel = map_samples(over_white, channel, image.alpha);
+SampleRange range_used(const Planes& image) {
+  constexpr int most_rows = 128;
+  const int step = std::max(1, image.size().height / most_rows);
+  Planes some{.type = image.type};
+  for (const Plane& plane : image.channels)
+    some.channels.emplace_back(plane.rows / step, plane.cols, reinterpret_cast<float*>(plane.data),
+                               plane.step[0] * step);
+  SampleRange range = range_shown({.percentile = {0.1, 99.9}}, some);
+  if (range.low == range.high) range = range_shown({.percentile = {0, 100}}, image);
+  const double zero = zero_of(image.type), white = range_of(image.type), span = range.high - range.low;
+  if (span == 0 || (span > white / 2 && range.low >= 0 && range.high <= white)) return {0, white};
+  // Factors should scale about the sample 0, unless the image lies far from it.
+  if (range.low > zero && range.low - zero < span) range.low = zero;
+  return range;
+}
+
+Planes flattened(Planes image, Alpha rule) {
+  if (image.has_transparency()) {
+    const double white = range_of(image.type);
+    const cv::Mat shows = image.alpha > least_visible_alpha * white;
+    const auto is_white = [&](const Plane& channel) {
+      return cv::countNonZero(shows & (channel < least_white * white)) == 0;
+    };
+    const double ground = rule == Alpha::automatic && std::ranges::all_of(image.channels, is_white) ? 0 : white;
+    const auto over_ground = [=](double sample, double alpha) {
+      return alpha == white ? sample : ground - (ground - sample) * alpha / white;
+    };
+    for (Plane& channel : image.channels) channel = map_samples(over_ground, channel, image.alpha);
+  }
   image.alpha.release();
   return image;
 }

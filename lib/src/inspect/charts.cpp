@@ -30,13 +30,6 @@ struct SplitColor {
 constexpr auto split_colors = std::to_array<SplitColor>(
     {{"train", {86, 180, 233}}, {"val", {230, 159, 0}}, {"test", {0, 158, 115}}, {"minival", {204, 121, 167}}});
 
-// 1, 2 or 5 times a power of ten, such that at most five of them reach `most`.
-double tick_for(double most) {
-  for (double power = 1;; power *= 10)
-    for (const double factor : {1, 2, 5})
-      if (5 * factor * power >= most) return factor * power;
-}
-
 // From 0 to 1, through blue and green to yellow.
 Color heat_color(double level) {
   constexpr std::array<Color, 3> stops{{{52, 78, 140}, {40, 170, 135}, {250, 230, 60}}};
@@ -165,6 +158,12 @@ class Page {
 };
 
 }  // namespace
+
+double tick_for(double most) {
+  for (double power = 1;; power *= 10)
+    for (const double factor : {1, 2, 5})
+      if (5 * factor * power >= most) return factor * power;
+}
 
 void Histogram2D::add(Point point) {
   const auto bin = [](double value) { return static_cast<std::size_t>(std::clamp(value * bins, 0.0, bins - 1.0)); };

@@ -29,6 +29,9 @@ struct Distributions {
   void add(const Box& box);
 };
 
+// 1, 2 or 5 times a power of ten, such that at most five of them reach `most`.
+double tick_for(double most);
+
 // An RGB image. There is at least one image size. `counts_images` says what a class is a count of.
 cv::Mat3b draw_charts(const Inspection& inspection, const Distributions& distributions, bool counts_images);
 

@@ -1,11 +1,9 @@
 #include "loader/in_memory.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "annotation/convert.hpp"
 #include "augmill/error.hpp"
-#include "image/planes.hpp"
 
 namespace augmill {
 namespace {
@@ -45,22 +43,11 @@ LabelledObject to_labelled(const Object& object, Size size) {
 
 }  // namespace
 
-Recipe for_arrays(Recipe recipe) {
-  recipe.output.format = OutputFormat::npy;
-  return recipe;
-}
-
-void render_array(OutputMaker& maker, const Recipe& recipe, const InputImage& image, const PlannedOutput& output,
-                  const std::function<void(const cv::Mat& array, const RenderResult&)>& take) {
-  const Shape shape = output_shape(output.sampled.plan);
-  const auto [width, height] = shape.size;
-  const auto sides = recipe.output.layout == ArrayLayout::channels_last ? std::array{height, width, shape.planes()}
-                                                                        : std::array{shape.planes(), height, width};
-  const int depth = recipe.output.dtype == ArrayType::float32 ? CV_32F : depth_of(shape.type);
-  maker.render(image, {&output, 1}, recipe.output, [&](const RenderResult& rendered) {
+void render_pixels(OutputMaker& maker, const InputImage& input, const PlannedOutput& output,
+                   const ResultCallback& take) {
+  maker.render(input, {&output, 1}, std::nullopt, [&](const RenderResult& rendered) {
     if (!rendered.error.empty()) throw InputError{rendered.error};
-    const ByteView samples = rendered.bytes.last(shape.size.area() * shape.planes() * CV_ELEM_SIZE(depth));
-    take(cv::Mat(3, sides.data(), depth, const_cast<std::uint8_t*>(samples.data())), rendered);
+    take(rendered);
   });
 }
 

@@ -1,22 +1,18 @@
 #pragma once
 
-#include <functional>
 #include <opencv2/core/mat.hpp>
 
 #include "annotation/annotations.hpp"
 #include "augmill/labels.hpp"
 #include "pipeline/output_maker.hpp"
 
-// An output as a caller's own program takes it: an array, and public labels.
+// An output as a caller's own program takes it: pixels, and public labels.
 
 namespace augmill {
 
-// The recipe, with the format that `render_array` needs of its OutputMaker's.
-Recipe for_arrays(Recipe recipe);
-
-// `array` has three dimensions and one channel, as a .npy would, and is valid only during the call. Throws InputError.
-void render_array(OutputMaker& maker, const Recipe& recipe, const InputImage& image, const PlannedOutput& output,
-                  const std::function<void(const cv::Mat& array, const RenderResult&)>& take);
+// The result is valid only during the call of `take`. Throws InputError.
+void render_pixels(OutputMaker& maker, const InputImage& input, const PlannedOutput& output,
+                   const ResultCallback& take);
 
 // Categories are known by their ids. Adds a warning to the annotations for what Labels cannot hold.
 Labels to_labels(Annotations& annotations, const Categories& categories);

@@ -18,7 +18,6 @@ class Epoch::Prefetcher {
   Prefetcher(std::shared_ptr<const LoaderPlan> plan, int epoch)
       : plan_(std::move(plan)), outputs_(plan_->outputs(epoch)), batch_size_(plan_->options().batch_size) {
     const std::size_t jobs = std::min<std::size_t>(plan_->options().jobs, outputs_.size());
-    lead_ = std::max(plan_->options().prefetch * batch_size_, 2 * jobs);
     try {
       for (std::size_t job = 0; job < jobs; ++job)
         workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
@@ -78,11 +77,11 @@ class Epoch::Prefetcher {
   }
 
   void work(const std::stop_token& stop) try {
-    OutputMaker maker{plan_->array_recipe()};
+    OutputMaker maker{plan_->recipe()};
     std::unique_lock lock{mutex_};
-    while (room_.wait(lock, stop, [&] { return dealt_ < taken_ + lead_ || dealt_ == outputs_.size(); }) &&
-           !stop.stop_requested() && dealt_ < outputs_.size()) {
-      const std::size_t index = dealt_ % batch_size_, first = dealt_++ - index;
+    while (room_.wait(lock, stop, [&] { return started_ < taken_ + plan_->lead() || started_ == outputs_.size(); }) &&
+           !stop.stop_requested() && started_ < outputs_.size()) {
+      const std::size_t index = started_ % batch_size_, first = started_++ - index;
       Pending& pending = pending_.try_emplace(first, *plan_, batch_from(first)).first->second;
       lock.unlock();
       pending.batch.make(index, maker);
@@ -97,13 +96,13 @@ class Epoch::Prefetcher {
 
   std::shared_ptr<const LoaderPlan> plan_;
   std::vector<OutputId> outputs_;
-  std::size_t batch_size_, lead_ = 0;
+  std::size_t batch_size_;
   pid_t process_ = ::getpid();
 
   std::mutex mutex_;
   std::condition_variable_any room_;
   std::condition_variable made_;
-  std::size_t dealt_ = 0, taken_ = 0;
+  std::size_t started_ = 0, taken_ = 0;
   std::map<std::size_t, Pending> pending_;  // By its first output.
   std::exception_ptr failure_;
   std::vector<std::jthread> workers_;  // Last, so that they end first.

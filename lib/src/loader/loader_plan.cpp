@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "augmill/error.hpp"
+#include "dataset/layout/splits.hpp"
 #include "dataset/open.hpp"
+#include "dataset/writer.hpp"
 #include "loader/epoch_order.hpp"
 #include "loader/in_memory.hpp"
 #include "pipeline/losses.hpp"
-#include "pipeline/sample_labels.hpp"
-#include "pipeline/shared_sample.hpp"
 #include "util/join.hpp"
 #include "util/machine.hpp"
 
@@ -26,6 +26,9 @@ LoaderOptions checked(LoaderOptions options) {
   require(options.jobs >= 0 && options.jobs <= 4096, "jobs must be from 1 to 4096, or 0 for all CPUs");
   require(options.prefetch >= 1 && options.prefetch <= 1024, "prefetch must be from 1 to 1024");
   require(options.max_pixels >= 1 && options.max_pixels <= highest_max_pixels, "max_pixels must be from 1 to 2e9");
+  require(options.cache.value_or(0) >= 0, "cache cannot be negative");
+  require(options.local_world_size >= 0, "local_world_size cannot be negative");
+  if (options.local_world_size == 0) options.local_world_size = options.world_size;
   if (options.jobs == 0) options.jobs = usable_cpus(group_limits());
   return options;
 }
@@ -37,20 +40,39 @@ Recipe with_one_copy(Recipe recipe) {
   return recipe;
 }
 
+CacheLimits cache_limits(const LoaderOptions& options) {
+  if (options.cache == 0) return {};
+  return {.make_budget = [asked = options.cache, ranks = options.local_world_size] {
+    const std::int64_t free = free_memory(group_limits());
+    const std::int64_t kept_free = asked ? free / 8 : free / 2;
+    return std::make_unique<CacheBudget>(asked.value_or(free / 4 / ranks),
+                                         [kept_free] { return free_memory(group_limits()) - kept_free; });
+  }};
+}
+
+DatasetPlan plan_arrays(const Recipe& recipe, const Input& input, const LoaderOptions& options) {
+  Dataset dataset = open_dataset(input, open_options(recipe));
+  const LabelTarget target = array_target(dataset.info);
+  return plan_dataset(
+      recipe, input, std::move(dataset), target,
+      {.jobs = options.jobs, .max_pixels = options.max_pixels, .stop = options.stop, .cache = cache_limits(options)});
+}
+
 }  // namespace
 
 LoaderPlan::LoaderPlan(const Recipe& recipe, Input input, const LoaderOptions& options)
     : options_(checked(options)),
       recipe_(with_one_copy(recipe)),
-      array_recipe_(for_arrays(recipe_)),
       input_(std::move(input)),
-      plan_(recipe_, input_, open_dataset(input_, recipe_),
-            {.jobs = options_.jobs, .max_pixels = options_.max_pixels, .stop = options_.stop, .in_memory = true}),
+      plan_(plan_arrays(recipe_, input_, options_)),
       warnings_(plan_.dataset().warnings),
-      tiled_(plan_, most_cache_bytes) {
+      // Those in progress, the one that the caller has, and the one before it, which a loop holds until the next comes.
+      batch_pool_((lead() - 1) / options_.batch_size + 3) {
   choose_outputs();
   describe_labels();
 }
+
+std::size_t LoaderPlan::lead() const { return std::max(options_.prefetch * options_.batch_size, 2 * options_.jobs); }
 
 void LoaderPlan::choose_outputs() {
   const std::optional<Split> split = split_named(options_.split);
@@ -87,10 +109,17 @@ void LoaderPlan::describe_labels() {
   };
   using enum Loader::Task;
   switch (info.kind) {
-    case LabelKind::none: break;
+    case LabelKind::none:
+    case LabelKind::captions: break;
     case LabelKind::objects: task_ = objects; break;
     case LabelKind::classes: task_ = std::ranges::all_of(ranges_, has_one_class) ? one_class : several_classes; break;
-    case LabelKind::masks: task_ = masks; classes_ = info.mask_names;
+    case LabelKind::masks:
+      task_ = masks;
+      classes_.clear();
+      for (const auto& [id, name] : info.legend->names()) {
+        classes_.resize(id);
+        classes_.push_back(name);
+      }
   }
 }
 
@@ -102,23 +131,22 @@ std::vector<OutputId> LoaderPlan::outputs(int epoch) const {
 }
 
 LoaderPlan::Made LoaderPlan::make(const OutputId& id, OutputMaker& maker,
-                                  const std::function<void(const cv::Mat&)>& take) const {
+                                  const std::function<void(const Image&)>& take) const {
   const Sample& sample = plan_.samples()[id.sample];
-  const auto loaded = id.tile ? tiled_.load(id.sample) : tiled_.load_once(id.sample);
+  const auto loaded = plan_.load(id);
   const EncodedImage& header = loaded->image().header();
-  const PlannedOutput output = plan_.plan(id, header.oriented(), &loaded->labels());
+  const PlannedOutput output = plan_.plan(id, loaded);
 
-  Annotations annotations = plan_.annotate(output, loaded->labels().annotations());
+  Annotations annotations = plan_.annotate(output, loaded->annotations());
   Made made{{.name = sample.name, .copy = id.copy, .labels = to_labels(annotations, plan_.dataset().info.categories)}};
   made.warnings = std::move(annotations.warnings);
   if (id.tile) made.item.tile = cv::Rect{id.tile->x, id.tile->y, id.tile->width, id.tile->height};
-  for (auto pair = plan_.dataset().info.pairs.begin();
-       const PairedImage& image : read_pairs(plan_, sample, header, options_.max_pixels))
+  for (auto pair = plan_.dataset().info.pairs.begin(); const PairedImage& image : loaded->pairs())
     made.item.pairs[pair++->name] = to_mat(image.render(output.sampled.plan));
 
-  render_array(maker, array_recipe_, loaded->image(), output, [&](const cv::Mat& array, const RenderResult& rendered) {
-    std::ranges::move(losses_of(header, rendered), std::back_inserter(made.warnings));
-    take(array);
+  render_pixels(maker, loaded->image(), output, [&](const RenderResult& rendered) {
+    std::ranges::move(lost_metadata(header, rendered), std::back_inserter(made.warnings));
+    take(rendered.image);
   });
   return made;
 }

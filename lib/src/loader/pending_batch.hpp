@@ -24,18 +24,18 @@ class PendingBatch {
  private:
   struct Slot {
     LoaderPlan::Made made;
-    std::vector<int> shape;  // Its sides, and then OpenCV's depth.
+    TensorShape shape;
     std::exception_ptr failure;
   };
 
-  void store(std::size_t index, const cv::Mat& array);
-  bool is_sound(std::size_t index, Batch& batch) const;
+  void store(std::size_t index, const Image& image);
+  bool is_valid(std::size_t index, Batch& batch) const;
 
   const LoaderPlan& plan_;
   std::span<const OutputId> outputs_;
   std::vector<Slot> slots_;
   std::once_flag allocated_;
-  std::vector<int> shape_;  // Of the first to arrive.
+  TensorShape shape_;  // Of the first to arrive.
   cv::Mat images_;
 };
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/angles.hpp"
 #include "ops/common.hpp"
 #include "ops/registry.hpp"
 

@@ -4,6 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include <cmath>
+#include <numbers>
+#include <optional>
 #include "ops/plan_builder.hpp"
 
 // Parameters that several operators share, and their lowering.
@@ -45,5 +48,28 @@ ChannelMix away_from_gray(double factor);
 
 // A part of `outer`, with the smaller half of the excess on the left and top.
 Rect centred(Size inner, Size outer);
+
+inline double radians(double degrees) { return degrees * std::numbers::pi / 180; }
+
+// The cosine and the sine. Quarter turns are exact, so that they land on whole pixels.
+inline Point unit_vector(double degrees) {
+  const Point unit{std::cos(radians(degrees)), std::sin(radians(degrees))};
+  return std::fmod(degrees, 90) == 0 ? Point{std::round(unit.x), std::round(unit.y)} : unit;
+}
+
+// Crops that keep objects whole.
+
+enum class KeepObjects : std::uint8_t { none, one, all };
+
+Parameter keep_objects_parameter(KeepObjects& keep);
+
+// The pixels that a crop is to hold; nothing if there are no objects. `one` prefers an object that fits in `room`.
+std::optional<Rect> pixels_to_keep(const PlanBuilder& builder, KeepObjects keep, Size room);
+
+inline bool fits_in(Rect kept, Size room) { return kept.width <= room.width && kept.height <= room.height; }
+
+// The corners at which a crop of `size` holds `kept`, as a rectangle. Where it is too small, those at which it lies
+// inside `kept`.
+Rect corners_holding(Rect kept, Size size, Size image);
 
 }  // namespace augmill::ops

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ops/common.hpp"
-#include "ops/keep_objects.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {

@@ -8,7 +8,7 @@ struct GammaOp final : Operator {
   Range gamma{0.8, 1.2};
 
   Declaration declare() override {
-    return {.summary = "Takes each intensity to 255 (intensity / 255)^gamma.",
+    return {.summary = "Applies gamma correction: out = 255 * (in / 255) ^ gamma.",
             .example = R"("gamma": [0.4, 0.6])",
             .parameters = {{"gamma", &gamma, "Above 1 darkens.", {0.01, 100}}}};
   }

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "ops/angles.hpp"
+#include "ops/common.hpp"
 #include "ops/overlays.hpp"
 #include "ops/registry.hpp"
 

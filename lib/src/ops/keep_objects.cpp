@@ -1,4 +1,4 @@
-#include "ops/keep_objects.hpp"
+#include "ops/common.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/angles.hpp"
+#include "ops/common.hpp"
 #include "ops/plan_builder.hpp"
 #include "ops/registry.hpp"
 

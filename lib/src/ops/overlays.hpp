@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "ops/angles.hpp"
+#include "ops/common.hpp"
 #include "ops/plan_builder.hpp"
 
 // What the operators of light and weather share.

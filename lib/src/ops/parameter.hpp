@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include <optional>
 #include "augmill/options.hpp"
 #include "plan/colors.hpp"
 #include "plan/geometry.hpp"
@@ -83,7 +84,8 @@ struct CountOrWord {
 };
 
 using NameList = std::vector<std::string>;
-using NamePairs = std::vector<std::array<std::string, 2>>;
+using NamePairs = std::optional<std::vector<std::array<std::string, 2>>>;
+using SizeList = std::vector<Size>;
 using NameMap = std::map<std::string, std::string>;
 
 using Keys = std::vector<std::string_view>;
@@ -103,8 +105,9 @@ struct Section {
 };
 
 // A vector of points holds four. A string, and a list or map of names, is absent while it is empty.
-using Field = std::variant<bool*, int*, std::uint64_t*, double*, std::string*, Range*, Color*, std::vector<Point>*,
-                           NameList*, NameMap*, NamePairs*, Choice, CountOrWord, NumberList, StepList, Section>;
+using Field = std::variant<bool*, int*, std::optional<int>*, std::uint64_t*, double*, std::string*, Range*, Color*,
+                           std::vector<Point>*, NameList*, NameMap*, NamePairs*, SizeList*, Choice, CountOrWord,
+                           NumberList, StepList, Section>;
 
 struct Parameter {
   std::string_view name;

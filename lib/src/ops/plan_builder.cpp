@@ -98,10 +98,18 @@ void PlanBuilder::record(std::string_view name, SampledValue value) {
 }
 
 void PlanBuilder::add(Stage stage) {
-  if (shape_.is_deep() && !can_run(stage, shape_)) {
+  const bool is_in_range = recipe_ != nullptr && recipe_->input.intensities == IntensityRange::image;
+  if (shape_.is_deep() && !can_run(stage, is_in_range ? Shape{shape_.size, shape_.channels} : shape_)) {
     require_gray_or_rgb();
-    fail(fmt::format("works only on 8-bit samples, and the image is {}; input.window makes it 8-bit",
-                     describe_samples(shape_)));
+    fail(
+        fmt::format("works only on 8-bit samples, and the image is {}; input.window makes it 8-bit, and "
+                    "input.intensities \"image\" runs the step at its own depth",
+                    describe_samples(shape_)));
+  }
+  if (Border* border = repeating_border(stage, size());
+      border != nullptr && access_.forbids_repeats && access_.forbids_repeats()) {
+    border->mode = FillMode::constant;
+    ++sampled_.constant_borders;
   }
   shape_ = shape_after(stage, shape_);
   sampled_.plan.stages.push_back(std::move(stage));
@@ -117,6 +125,7 @@ Annotations PlanBuilder::annotations() const {
   rules.min_size = rules.min_area = 0;
   Annotations moved = transform(std::move(labels), sampled_, rules);
   moved.counts.erase("crops_missed");
+  moved.counts.erase("constant_borders");
   return moved;
 }
 
@@ -140,8 +149,11 @@ std::optional<PlanBuilder> PlanBuilder::partner(int number, const std::vector<St
   const auto source = access_.pick_partner ? access_.pick_partner({own, {taken.begin(), taken.end()}, pasteable})
                                            : std::make_shared<const Partner>("", sampled_.plan.input);
   if (!source) return std::nullopt;
-  PlanBuilder builder{
-      own, source->shape(), max_pixels_, {[source] { return source->annotations(); }, access_.pick_partner}, recipe_};
+  PlanBuilder builder{own,
+                      source->shape(),
+                      max_pixels_,
+                      {[source] { return source->annotations(); }, access_.pick_partner, access_.forbids_repeats},
+                      recipe_};
   builder.source_ = source;
   try {
     builder.preprocess(source->tile());
@@ -157,10 +169,12 @@ void PlanBuilder::paste(PlanBuilder partner, Paste how) {
   constexpr ChannelMix to_rgb{{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, 3};
   if (gray() && partner.shape_.channels == 3) recolor(to_rgb);
   if (partner.gray() && shape_.channels == 3) partner.recolor(to_rgb);
-  if (const Shape& other = partner.shape_; other != Shape{how.place.size(), shape_.channels, shape_.type, shape_.alpha})
+  if (const Shape& other = partner.shape_;
+      other != Shape{how.place.size(), shape_.channels, shape_.type, shape_.alpha, other.nodata})
     fail(fmt::format("the image is {}, but its partner {} is {}", describe_samples(shape_), partner.source_->name(),
                      describe_samples(other)));
   how.partner = partner.source_;
+  sampled_.constant_borders += partner.sampled_.constant_borders;
   how.sampled = std::make_shared<const SampledPlan>(std::move(partner).finish());
   how.stage = sampled_.plan.stages.size();
   how.step = sampled_.steps.size() - 1;
@@ -194,7 +208,7 @@ void PlanBuilder::require_gray_or_rgb() const {
 }
 
 void PlanBuilder::fail(const std::string& cause) const {
-  throw InputError{fmt::format("{} at {}: {}", step_->name, step_->pointer, cause)};
+  throw StepError{fmt::format("{} at {}: {}", step_->name, step_->pointer, cause), InputError{cause}};
 }
 
 }  // namespace augmill

@@ -9,12 +9,19 @@
 #include <vector>
 
 #include "annotation/partner.hpp"
+#include "augmill/error.hpp"
 #include "augmill/recipe.hpp"
 #include "ops/operator.hpp"
 #include "plan/random.hpp"
 #include "plan/sampled_plan.hpp"
 
 namespace augmill {
+
+// A step does not fit an image. The message names the step, and `cause` does not.
+struct StepError : InputError {
+  StepError(const std::string& message, InputError reason) : InputError(message), cause(std::move(reason)) {}
+  InputError cause;
+};
 
 // To six significant digits, so that the manifest shows in few digits the very value that was used.
 double rounded(double value);
@@ -39,6 +46,9 @@ struct DatasetAccess {
   std::function<Annotations()> labels;
   // Null only if no image has what is asked for.
   std::function<std::shared_ptr<const Partner>(const PartnerRequest&)> pick_partner;
+  // Whether a border that repeats the image would show objects that have no labels there. It is asked only for such a
+  // border, which then becomes constant.
+  std::function<bool()> forbids_repeats;
 };
 
 // A SampledPlan in the making: what an operator draws its values from, and adds its stages to.

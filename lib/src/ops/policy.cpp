@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ops/angles.hpp"
+#include "ops/common.hpp"
 #include "ops/lookup.hpp"
 
 namespace augmill::ops {
@@ -55,7 +55,7 @@ void apply_operation(PlanBuilder& builder, Operation operation, double amount, c
     case Operation::rotate: warp(turned_about_centre(builder.size(), amount * limits.degrees)); break;
     case Operation::brightness: apply_curve(builder, LinearCurve{factor}); break;
     case Operation::color:
-      if (!builder.gray()) builder.recolor(away_from_gray(factor));
+      if (builder.shape().channels == 3) builder.recolor(away_from_gray(factor));
       break;
     case Operation::contrast: builder.add(ContrastAboutMean{factor}); break;
     case Operation::sharpness: builder.add(away_from_smooth(factor)); break;

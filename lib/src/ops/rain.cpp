@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "ops/angles.hpp"
+#include "ops/common.hpp"
 #include "ops/lookup.hpp"
 #include "ops/registry.hpp"
 

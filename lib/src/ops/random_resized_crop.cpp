@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "ops/common.hpp"
-#include "ops/keep_objects.hpp"
 #include "ops/registry.hpp"
 
 namespace augmill::ops {

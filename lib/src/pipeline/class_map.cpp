@@ -32,7 +32,8 @@ void check_rules(const CategorySet& categories, const ClassRules& rules) {
     before.insert(category->name);
     after.insert(*new_name(category->name));
   }
-  for (const auto& [name, to] : rules.rename) require_among(before, name, "rename");
+  // A rule that only cleans a name, as from "cat " to "cat", has been carried out by the reader.
+  for (const auto& [name, to] : rules.rename) require_among(before, clean_class_name(name) == to ? to : name, "rename");
   for (const std::string& name : rules.keep) require_among(after, name, "keep");
   for (const std::string& name : rules.drop) require_among(after, name, "drop");
 }

@@ -1,12 +1,14 @@
 #include "pipeline/compositor.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "augmill/error.hpp"
 #include "cpu/decode_plan.hpp"
 #include "pipeline/canvas.hpp"
-#include "pipeline/shared_sample.hpp"
-#include "plan/error_gain.hpp"
+#include "pipeline/loaded_sample.hpp"
+#include "pipeline/output_maker.hpp"
+#include "plan/optimise.hpp"
 
 namespace augmill {
 
@@ -24,6 +26,19 @@ Plan part_of(const Plan& plan, std::size_t first, std::size_t end, Rect wanted) 
   Plan part{shape_before(plan, first), {stages.begin(), stages.end()}};
   if (wanted != whole(output_shape(part).size)) part.stages.emplace_back(Crop{wanted});
   return part;
+}
+
+// The result of a Plan that only crops 8-bit pixels in memory. Nothing for any other.
+std::optional<Image> cropped_view(const ImageSource& source, const Plan& plan) {
+  const auto* held = std::get_if<Image>(&source);
+  if (held == nullptr || !held->is_view()) return std::nullopt;
+  Image image = *held;
+  for (const Stage& stage : without_identity_stages(plan).stages) {
+    const auto* crop = std::get_if<Crop>(&stage);
+    if (crop == nullptr) return std::nullopt;
+    image = image.crop(crop->rect);
+  }
+  return image;
 }
 
 // As seen from the corner of `place`.
@@ -49,22 +64,29 @@ std::vector<Rect> without(std::span<const Rect> rects, Rect hole) {
 
 }  // namespace
 
-void Compositor::render(Renderer& renderer, const Partner& self, const SampledPlan& sampled, const Settings& settings,
+void Compositor::render(Renderer& renderer, const PlannedOutput& output, const Settings& settings,
                         const std::optional<WriteOptions>& encode, const ResultCallback& deliver) {
   renderer_ = &renderer;
+  output_ = &output;
   settings_ = settings;
-  draw({self, sampled, sampled.plan.stages.size(), sampled.pastes.size(), settings.exact, 0},
-       whole(output_shape(sampled.plan).size), encode, deliver);
+  const SampledPlan& sampled = output.sampled;
+  draw({*output.images.front(), sampled, sampled.plan.stages.size(), sampled.pastes.size(), settings.exact, 0},
+       whole(output_shape(sampled.plan).size), encode,
+       [&](const RenderResult& rendered, bool /*lasts*/) { deliver(rendered); });
+  warped_.trim();
+  runner_.trim();
   for (PixelBuffer& buffer : buffers_) buffer.trim();
 }
 
-void Compositor::draw(const Layer& layer, Rect wanted, const std::optional<WriteOptions>& encode,
-                      const ResultCallback& take) {
+void Compositor::draw(const Layer& layer, Rect wanted, const std::optional<WriteOptions>& encode, const Take& take) {
   const Plan& plan = layer.sampled.plan;
   if (layer.pastes == 0) {
-    const auto [source, done] =
-        dynamic_cast<const PartnerImage&>(layer.image).sample().start(layer.image.tile(), layer.exact);
-    run(source, part_of(plan, done, layer.stages, wanted), layer.exact, encode, take);
+    const auto [source, done] = output_->sample_of(layer.image).start(layer.image.tile(), layer.exact);
+    const Plan part = part_of(plan, done, layer.stages, wanted);
+    if (auto image = settings_.on_device || encode ? std::nullopt : cropped_view(source, part))
+      take({.image = std::move(*image)}, true);
+    else
+      run(source, part, layer.exact, encode, take);
     return;
   }
 
@@ -73,33 +95,56 @@ void Compositor::draw(const Layer& layer, Rect wanted, const std::optional<Write
   const std::size_t earlier = std::ranges::lower_bound(pastes, stage, {}, &Paste::stage) - pastes.begin();
   const Plan rest = part_of(plan, stage, layer.stages, wanted);
   // The CPU reads just this of an 8-bit image in memory. A device takes all of it.
-  const EncodedImage in_memory{.format = Format::png, .stored = rest.input.size, .channels = rest.input.channels};
-  const Rect shown =
-      settings_.on_device || rest.input.is_deep()
-          ? whole(rest.input.size)
-          : plan_decoding(in_memory, rest, layer.exact, static_cast<Revision>(settings_.revision)).window.region;
+  const DecodePlan decoding = settings_.on_device || rest.input.is_deep()
+                                  ? DecodePlan{{.region = whole(rest.input.size)}}
+                                  : plan_decoding(rest, layer.exact);
+  const Rect shown = decoding.window.region;
   const bool exact = layer.exact || error_gain(rest.stages) > most_gain_after_shrinking;
 
   if (buffers_.size() == layer.depth) buffers_.emplace_back();
   Canvas canvas{rest.input, buffers_[layer.depth]};
-  draw_ground({layer.image, layer.sampled, stage, earlier, exact, layer.depth + 1}, shown, pastes.subspan(earlier),
-              canvas);
+  draw_background({layer.image, layer.sampled, stage, earlier, exact, layer.depth + 1}, shown, pastes.subspan(earlier),
+                  canvas);
   for (const Paste& paste : pastes.subspan(earlier)) {
     const Rect part = intersection(paste.place, shown);
     if (part.size().area() == 0) continue;
     if (settings_.on_device) ++stats_.on_cpu["mixing"];
     const SampledPlan& sampled = *paste.sampled;
     draw({*paste.partner, sampled, sampled.plan.stages.size(), sampled.pastes.size(), exact, layer.depth + 1},
-         within(part, paste.place), std::nullopt, [&](const RenderResult& image) {
+         within(part, paste.place), std::nullopt, [&](const RenderResult& rendered, bool lasts) {
            const Stopwatch stopwatch{stats_, "mix"};
-           canvas.paste(image, part, paste);
+           canvas.paste(rendered.image, part, paste, lasts);
          });
   }
-  run(canvas.source(), rest, layer.exact, encode, take);
+  if (const auto made = run_from_sources(canvas, decoding)) {
+    run(Image{*made}, {output_shape(rest)}, layer.exact, encode, [&](RenderResult rendered, bool lasts) {
+      if (settings_.explain) rendered.explanation = describe(decoding);
+      take(rendered, lasts);
+    });
+    return;
+  }
+  const Image image = [&] {
+    const Stopwatch stopwatch{stats_, "mix"};
+    return canvas.image();
+  }();
+  run(image, rest, layer.exact, encode, take);
+}
+
+// Gives the pixels that a Renderer would make of the canvas, if the canvas can make the first stage itself.
+std::optional<ImageView> Compositor::run_from_sources(const Canvas& canvas, const DecodePlan& decoding) {
+  const std::span stages{decoding.plan.stages};
+  const auto* warp = stages.empty() ? nullptr : std::get_if<Warp>(&stages.front());
+  if (warp == nullptr || decoding.precision != Precision::fast) return std::nullopt;
+  const std::optional<ImageView> warped = [&] {
+    const Stopwatch stopwatch{stats_, kind_of(stages.front())};
+    return canvas.warp(*warp, decoding.window.region, warped_);
+  }();
+  if (!warped) return std::nullopt;
+  return runner_.run(stages.subspan(1), *warped, stats_, decoding.precision, /*disposable=*/true);
 }
 
 // A mosaic's own image is padded to the whole canvas, most of which is then covered or never shown.
-void Compositor::draw_ground(Layer layer, Rect wanted, std::span<const Paste> over, Canvas& canvas) {
+void Compositor::draw_background(Layer layer, Rect wanted, std::span<const Paste> over, Canvas& canvas) {
   const Plan& plan = layer.sampled.plan;
   Rect place = whole(shape_before(plan, layer.stages).size);
   // What an earlier paste follows, or `preprocess` has made, is no stage to leave out.
@@ -116,19 +161,18 @@ void Compositor::draw_ground(Layer layer, Rect wanted, std::span<const Paste> ov
     for (const Rect rect : bare) canvas.fill(rect, pad->border.value);
   }
   if (const Rect part = intersection(place, wanted); part.size().area() > 0)
-    draw(layer, within(part, place), std::nullopt, [&](const RenderResult& image) {
+    draw(layer, within(part, place), std::nullopt, [&](const RenderResult& rendered, bool lasts) {
       const Stopwatch stopwatch{stats_, "mix"};
-      canvas.copy(image, part);
+      canvas.copy(rendered.image, part, lasts);
     });
 }
 
 void Compositor::run(const ImageSource& source, const Plan& plan, bool exact, const std::optional<WriteOptions>& encode,
-                     const ResultCallback& take) {
-  renderer_->render({source, {&plan, 1}, encode, exact, settings_.explain, settings_.revision},
-                    [&](const RenderResult& rendered) {
-                      if (!rendered.error.empty()) throw InputError{rendered.error};
-                      take(rendered);
-                    });
+                     const Take& take) {
+  renderer_->render({source, {&plan, 1}, encode, exact, settings_.explain}, [&](const RenderResult& rendered) {
+    if (!rendered.error.empty()) throw InputError{rendered.error};
+    take(rendered, false);
+  });
 }
 
 }  // namespace augmill

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <optional>
 
 #include "cpu/renderer.hpp"
+#include "cpu/stage_runner.hpp"
 #include "plan/sampled_plan.hpp"
 
 namespace augmill {
 
 class Canvas;
+struct DecodePlan;
+struct PlannedOutput;
 
 // Renders outputs that have pastes. It works back from the output to the part of each image that shows, and has a
 // Renderer make only those parts. It keeps its memory between images, and is used by one thread.
@@ -15,11 +20,10 @@ class Compositor {
  public:
   struct Settings {
     bool exact = false, explain = false, on_device = false;
-    int revision = renderer_revision;
   };
 
-  // `self` is the output's own image. Throws InputError.
-  void render(Renderer& renderer, const Partner& self, const SampledPlan& sampled, const Settings& settings,
+  // Throws InputError.
+  void render(Renderer& renderer, const PlannedOutput& output, const Settings& settings,
               const std::optional<WriteOptions>& encode, const ResultCallback& deliver);
 
   [[nodiscard]] const StageStats& stats() const { return stats_; }
@@ -34,14 +38,21 @@ class Compositor {
     std::size_t depth;  // How many canvases are in use round it.
   };
 
-  void draw(const Layer& layer, Rect wanted, const std::optional<WriteOptions>& encode, const ResultCallback& take);
-  void draw_ground(Layer layer, Rect wanted, std::span<const Paste> over, Canvas& canvas);
-  void run(const ImageSource& source, const Plan& plan, bool exact, const std::optional<WriteOptions>& encode,
-           const ResultCallback& take);
+  // The pixels of a result that `lasts` are those of a loaded sample, and stay valid for the whole output.
+  using Take = std::function<void(const RenderResult& rendered, bool lasts)>;
 
-  Renderer* renderer_ = nullptr;  // Both only during `render`.
+  void draw(const Layer& layer, Rect wanted, const std::optional<WriteOptions>& encode, const Take& take);
+  void draw_background(Layer layer, Rect wanted, std::span<const Paste> over, Canvas& canvas);
+  void run(const ImageSource& source, const Plan& plan, bool exact, const std::optional<WriteOptions>& encode,
+           const Take& take);
+  std::optional<ImageView> run_from_sources(const Canvas& canvas, const DecodePlan& decoding);
+
+  Renderer* renderer_ = nullptr;  // These three are valid only during `render`.
+  const PlannedOutput* output_ = nullptr;
   Settings settings_;
   std::deque<PixelBuffer> buffers_;  // By depth.
+  PixelBuffer warped_;
+  StageRunner runner_;
   StageStats stats_;
 };
 

@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/dataset_plan.hpp"
+#include "pipeline/output_layout.hpp"
 
 namespace augmill {
 
 // The files that describe a whole output: those of its format, lists of names that are carried, and class weights.
 
-std::vector<std::string> index_paths(const DatasetPlan& plan);
+std::vector<std::string> index_paths(const OutputLayout& layout);
 
-void write_indexes(const DatasetPlan& plan, const CompletedOutputs& outputs, const WriteFile& write);
+void write_indexes(const OutputLayout& layout, const CompletedOutputs& outputs, const WriteFile& write);
 
 }  // namespace augmill

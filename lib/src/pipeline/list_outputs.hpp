@@ -2,12 +2,15 @@
 
 #include <vector>
 
-#include "pipeline/dataset_plan.hpp"
+#include "ops/needs.hpp"
+#include "pipeline/output_id.hpp"
+#include "pipeline/scan.hpp"
 
 namespace augmill {
 
-// Copies, tiles and balancing, in the order of the samples. `surveyed` is empty if the recipe needs no survey.
+// Copies, tiles and balancing, in the order of the samples. `facts` is empty if the recipe needs no scan of the labels.
 // A range is empty where undersampling leaves an image or a tile out. Throws UsageError.
-std::vector<OutputRange> list_outputs(const DatasetPlan& plan, std::span<const SurveyedSample> surveyed);
+std::vector<OutputRange> list_outputs(const SampleReader& reader, const PipelineNeeds& needs,
+                                      std::span<const SampleFacts> facts);
 
 }  // namespace augmill

@@ -7,7 +7,7 @@
 
 namespace augmill {
 
-// Warnings of what an output that is encoded anew no longer has of its input's file.
-std::vector<std::string> losses_of(const EncodedImage& input, const RenderResult& rendered);
+// Notes on what the input's file has and a newly encoded output lacks.
+std::vector<std::string> lost_metadata(const EncodedImage& input, const RenderResult& rendered);
 
 }  // namespace augmill

@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include "annotation/pixel_map.hpp"
 #include "augmill/error.hpp"
-#include "codec/raster/raster.hpp"
 #include "dataset/names.hpp"
 #include "device/make_renderer.hpp"
 #include "pipeline/output_maker.hpp"
 #include "plan/optimise.hpp"
-#include "plan/paired_plan.hpp"
+#include "plan/plan.hpp"
 #include "plan/samples.hpp"
 #include "util/hash.hpp"
 
@@ -22,7 +22,8 @@ ReadOptions keeping_samples(const ReadOptions& of_input) {
           .depth = BitDepth::keep,
           .alpha = Alpha::keep,
           .pages = of_input.pages,
-          .layout = of_input.layout};
+          .layout = of_input.layout,
+          .output_holds_transparency = true};
 }
 
 Plane gathered(const Plane& plane, const PixelMap& map, float fill) {
@@ -44,15 +45,18 @@ std::invoke_result_t<Work> PairedImage::naming(const Work& work) const {
   }
 }
 
-PairedImage::PairedImage(const ImagePair& pair, const std::string& file, const Recipe& recipe, Size input,
-                         std::int64_t max_pixels)
+PairedImage::PairedImage(const ImagePair& pair, File file, const Recipe& recipe, Size input, std::int64_t max_pixels)
     : pair_(pair),
       recipe_(recipe),
       max_pixels_(max_pixels),
-      name_(fmt::format("{} {}", pair.name, last_part(file))),
+      name_(fmt::format("{} {}", pair.name, base_name(file.name()))),
       image_(naming([&] { return InputImage{name_, file, keeping_samples(recipe.input), max_pixels}; })) {
   const auto [width, height] = image_.header().oriented().size;
   if (width % input.width == 0 && height == std::int64_t{width / input.width} * input.height) return;
+  // Ultralytics takes a depth map of any size whose aspect is this near its image's.
+  constexpr double aspect_tolerance = 0.02;
+  is_resized_ = pair.nearest && std::abs(1.0 * width * input.height / height / input.width - 1) <= aspect_tolerance;
+  if (is_resized_) return;
   throw InputError{fmt::format("{}: is {}x{}, which is no whole multiple of its image's {}x{}{}", name_, width, height,
                                input.width, input.height,
                                width < input.width ? "; give the smaller images as INPUT" : "")};
@@ -63,11 +67,17 @@ std::uint64_t PairedImage::hash(std::uint64_t seed) const {
 }
 
 Plan PairedImage::plan_for(const Plan& of_input) const {
-  const Shape shape = image_.header().oriented();
+  const Shape stored = image_.header().oriented();
+  Shape shape = stored;
+  if (is_resized_) shape.size = of_input.input.size;
   const int factor = shape.size.width / of_input.input.size.width;
   if (peak_pixels(of_input) > max_pixels_ / factor / factor / pixel_weight(shape))
     throw InputError{fmt::format("{}: would grow past the limit of {} pixels (--max-pixels)", name_, max_pixels_)};
-  return without_identity_stages(paired_plan(of_input, shape));
+  Plan plan = without_identity_stages(paired_plan(of_input, shape));
+  if (is_resized_ && !plan.stages.empty())
+    plan.stages.insert(plan.stages.begin(), Resample{to_box(whole(stored.size)), shape.size});
+  plan.input = stored;
+  return plan;
 }
 
 Planes PairedImage::render(const Plan& of_input) const {
@@ -75,9 +85,7 @@ Planes PairedImage::render(const Plan& of_input) const {
   return naming([&] {
     if (pair_.nearest) return pick_nearest(plan);
     Planes image;
-    interpolate(plan, std::nullopt, [&](const RenderResult& result) {
-      image = plan.input.is_deep() ? result.deep : to_planes(to_mat(result.image.pixels, result.image.channels), false);
-    });
+    interpolate(plan, std::nullopt, [&](const RenderResult& result) { image = result.image.planes(); });
     return image;
   });
 }
@@ -91,18 +99,18 @@ Bytes PairedImage::encode(const Plan& of_input, std::string_view path) const {
   const WriteOptions options = write_options_for({}, path, header);
   return naming([&] {
     Bytes file;
+    const auto keep = [&](ByteView bytes) { file.assign(bytes.begin(), bytes.end()); };
     if (pair_.nearest)
-      encode_planes(pick_nearest(plan), options, file);
+      keep(Encoder{}.encode(pick_nearest(plan), options));
     else
-      interpolate(plan, options,
-                  [&](const RenderResult& result) { file.assign(result.bytes.begin(), result.bytes.end()); });
+      interpolate(plan, options, [&](const RenderResult& result) { keep(result.bytes); });
     return file;
   });
 }
 
 void PairedImage::interpolate(const Plan& plan, const std::optional<WriteOptions>& encode,
                               const ResultCallback& take) const {
-  make_renderer({}, 0)->render({image_.part(whole(plan.input.size)), {&plan, 1}, encode, recipe_.exact},
+  make_renderer({}, 0)->render({image_.crop(whole(plan.input.size)), {&plan, 1}, encode, recipe_.exact},
                                [&](const RenderResult& result) {
                                  if (!result.error.empty()) throw InputError{result.error};
                                  take(result);
@@ -110,7 +118,7 @@ void PairedImage::interpolate(const Plan& plan, const std::optional<WriteOptions
 }
 
 // As a mask is moved: one look-up through all the stages, so that their rounding does not add up. A constant fill is
-// 0, which in a depth map means "unknown".
+// no-data, or else 0, which in a depth map means "unknown".
 Planes PairedImage::pick_nearest(const Plan& plan) const {
   // A tile costs no more than its own pixels.
   SampledPlan rest{plan};
@@ -119,13 +127,14 @@ Planes PairedImage::pick_nearest(const Plan& plan) const {
     rest.plan.stages.erase(rest.plan.stages.begin());
     rest.plan.input.size = tile->rect.size();
   }
-  Planes image = image_.planes(tile != nullptr ? tile->rect : whole(plan.input.size));
+  Planes image = image_.crop(tile != nullptr ? tile->rect : whole(plan.input.size)).planes();
   rest.steps = {{.stages_end = rest.plan.stages.size()}};
   const TransformChain chain = chain_of({rest.plan.input.size}, rest);
   if (chain.steps.empty()) return image;
 
   const PixelMap map = pixel_map(chain, Borders::as_the_image);
-  for (Plane& channel : image.channels) channel = gathered(channel, map, static_cast<float>(zero_of(image.type)));
+  const float fill = image.meaning.nodata ? std::nanf("") : static_cast<float>(zero_of(image.type));
+  for (Plane& channel : image.channels) channel = gathered(channel, map, fill);
   if (!image.alpha.empty()) image.alpha = gathered(image.alpha, map, 0);
   return image;
 }

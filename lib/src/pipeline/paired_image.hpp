@@ -6,6 +6,7 @@
 #include "augmill/run.hpp"
 #include "pipeline/input_image.hpp"
 #include "plan/sampled_plan.hpp"
+#include "storage/file_table.hpp"
 
 namespace augmill {
 
@@ -14,8 +15,7 @@ namespace augmill {
 class PairedImage {
  public:
   // `input` is the size of the sample's EXIF-oriented image. The pair and the recipe outlive it.
-  PairedImage(const ImagePair& pair, const std::string& file, const Recipe& recipe, Size input,
-              std::int64_t max_pixels);
+  PairedImage(const ImagePair& pair, File file, const Recipe& recipe, Size input, std::int64_t max_pixels);
 
   [[nodiscard]] const InputImage& image() const { return image_; }
   [[nodiscard]] std::uint64_t hash(std::uint64_t seed) const;
@@ -39,6 +39,7 @@ class PairedImage {
   std::int64_t max_pixels_;
   std::string name_;
   InputImage image_;
+  bool is_resized_ = false;  // Its size is no whole multiple of the input's, so it is brought to that size first.
 };
 
 }  // namespace augmill

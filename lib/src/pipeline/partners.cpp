@@ -6,7 +6,7 @@
 
 #include "augmill/error.hpp"
 #include "ops/pasteable.hpp"
-#include "pipeline/shared_sample.hpp"
+#include "pipeline/loaded_sample.hpp"
 #include "util/hash.hpp"
 
 namespace augmill {
@@ -18,8 +18,8 @@ constexpr int ring_count = 16;
 
 std::uint64_t group_of(const Sample& sample) {
   auto group = static_cast<std::uint64_t>(sample.split);
-  for (const Sidecar& sidecar : sample.sidecars)
-    if (sidecar.is_mask()) group = hash_of(sidecar.layer, group);
+  for (const LabelFile& label_file : sample.label_files)
+    if (label_file.is_mask()) group = hash_of(label_file.layer, group);
   return group;
 }
 
@@ -29,15 +29,16 @@ bool has_some(const ImageOrTile& item, const Pasteable& wanted) {
 
 }  // namespace
 
-Partners::Partners(const DatasetPlan& plan, std::span<const SurveyedSample> surveyed, SampleCache& cache)
-    : plan_(plan), cache_(cache) {
+Partners::Partners(const SampleReader& reader, const PipelineNeeds& needs, std::span<const SampleFacts> facts,
+                   const SampleCache& cache)
+    : reader_(reader), cache_(cache) {
   const std::vector<ImageOrTile> whole_image(1);
-  for (std::size_t index = 0; index < plan.samples().size(); ++index)
-    if (const Sample& sample = plan.samples()[index]; plan.augments(sample))
-      for (const ImageOrTile& item : surveyed.empty() ? whole_image : surveyed[index].items)
+  for (std::size_t index = 0; index < reader.dataset.samples.size(); ++index)
+    if (const Sample& sample = reader.dataset.samples[index]; reader.augments(sample))
+      for (const ImageOrTile& item : facts.empty() ? whole_image : facts[index].items)
         candidates_.push_back({index, {.tile = item.tile, .pasteable = item.pasteable}, group_of(sample)});
 
-  for (const auto& entry : plan.needs().pasted) {
+  for (const auto& entry : needs.pasted) {
     const auto has = [&](const Pasteable& wanted) {
       return std::ranges::any_of(candidates_, [&](const Candidate& one) { return has_some(one.item, wanted); });
     };
@@ -52,15 +53,17 @@ Partners::Partners(const DatasetPlan& plan, std::span<const SurveyedSample> surv
 }
 
 Partners::Position Partners::position_of(const OutputId& id) const {
-  const RandomKey key =
-      key_of(plan_.recipe(), plan_.samples()[id.sample].name, std::nullopt).with("ring").with(id.copy % ring_count);
+  const RandomKey key = key_of(reader_.recipe, reader_.dataset.samples[id.sample].name, std::nullopt)
+                            .with("ring")
+                            .with(id.copy % ring_count);
   return {key.bits(), id.tile ? key.with(id.tile->x).with(id.tile->y).bits() : 0};
 }
 
 const Partners::Ring& Partners::ring_for(const OutputId& id, const Pasteable* pasteable) const {
-  const std::uint64_t group = group_of(plan_.samples()[id.sample]);
-  const std::scoped_lock lock{mutex_};
-  const auto [entry, is_new] = rings_.try_emplace(
+  const std::uint64_t group = group_of(reader_.dataset.samples[id.sample]);
+  Rings& rings = rings_.get();
+  const std::scoped_lock lock{rings.mutex};
+  const auto [entry, is_new] = rings.all.try_emplace(
       {group, id.copy % ring_count, pasteable != nullptr ? std::optional{*pasteable} : std::nullopt});
   Ring& ring = entry->second;
   if (!is_new) return ring;
@@ -71,19 +74,20 @@ const Partners::Ring& Partners::ring_for(const OutputId& id, const Pasteable* pa
   return ring;
 }
 
-std::shared_ptr<const Partner> Partners::pick(const OutputId& id, const PartnerRequest& request) const {
+std::shared_ptr<const PartnerImage> Partners::pick(const OutputId& id, const PartnerRequest& request) const {
   const Ring& ring = ring_for(id, request.pasteable);
   const Position own = position_of(id);
   const std::size_t count = std::min(ring.size(), neighbour_count + 1);
   const std::size_t first =
       std::ranges::lower_bound(ring, own, {}, &Ring::value_type::first) - ring.begin() + ring.size() - count / 2;
 
-  // By how unwanted each is, and then by lot.
+  // By how unwanted each is, and then at random.
   std::vector<std::tuple<int, std::uint64_t, const Candidate*>> ranked;
   for (std::size_t offset = 0; offset < count; ++offset) {
     const auto& [position, candidate] = ring[(first + offset) % ring.size()];
     const auto is_it = [&, one = candidate](const Paste& paste) {
-      return paste.partner->name() == plan_.samples()[one->sample].name && paste.partner->tile() == one->item.tile;
+      return paste.partner->name() == reader_.dataset.samples[one->sample].name &&
+             paste.partner->tile() == one->item.tile;
     };
     ranked.emplace_back(position == own                             ? 2
                         : std::ranges::any_of(request.taken, is_it) ? 1
@@ -91,11 +95,10 @@ std::shared_ptr<const Partner> Partners::pick(const OutputId& id, const PartnerR
                         request.key.with(position.first).with(position.second).bits(), candidate);
   }
   std::ranges::sort(ranked);
-  for (const auto& [reluctance, lot, candidate] : ranked)
-    if (auto sample = cache_.load_if_sound(candidate->sample))
+  for (const auto& [reluctance, random_value, candidate] : ranked)
+    if (auto sample = cache_.try_load(candidate->sample))
       return std::make_shared<const PartnerImage>(std::move(sample), candidate->item.tile);
-  if (request.pasteable != nullptr) return nullptr;
-  return std::make_shared<const PartnerImage>(cache_.load(id.sample), id.tile);
+  return nullptr;
 }
 
 }  // namespace augmill

@@ -5,10 +5,11 @@
 #include <tuple>
 #include <vector>
 
+#include "ops/needs.hpp"
 #include "ops/plan_builder.hpp"
 #include "pipeline/output_id.hpp"
 #include "pipeline/sample_cache.hpp"
-#include "pipeline/survey.hpp"
+#include "pipeline/scan.hpp"
 
 namespace augmill {
 
@@ -22,13 +23,15 @@ class Partners {
  public:
   using Position = std::pair<std::uint64_t, std::uint64_t>;  // Of an image, and of its tile.
 
-  // The plan has its samples, and outlives this. Throws UsageError if a step would have nothing to paste.
-  Partners(const DatasetPlan& plan, std::span<const SurveyedSample> surveyed, SampleCache& cache);
+  // The reader and the cache outlive it. Throws UsageError if a step would have nothing to paste.
+  Partners(const SampleReader& reader, const PipelineNeeds& needs, std::span<const SampleFacts> facts,
+           const SampleCache& cache);
 
   [[nodiscard]] Position position_of(const OutputId& id) const;
 
-  // An output is its own partner only if there is no other. May be called from many threads at once.
-  [[nodiscard]] std::shared_ptr<const Partner> pick(const OutputId& id, const PartnerRequest& request) const;
+  // Null if no image can be read. An output is its own partner only if there is no other.
+  // May be called from many threads at once.
+  [[nodiscard]] std::shared_ptr<const PartnerImage> pick(const OutputId& id, const PartnerRequest& request) const;
 
  private:
   struct Candidate {
@@ -40,12 +43,15 @@ class Partners {
 
   [[nodiscard]] const Ring& ring_for(const OutputId& id, const Pasteable* pasteable) const;
 
-  const DatasetPlan& plan_;
-  SampleCache& cache_;
-  std::vector<Candidate> candidates_;
+  struct Rings {
+    std::mutex mutex;
+    std::map<std::tuple<std::uint64_t, int, std::optional<Pasteable>>, Ring> all;
+  };
 
-  mutable std::mutex mutex_;
-  mutable std::map<std::tuple<std::uint64_t, int, std::optional<Pasteable>>, Ring> rings_;
+  const SampleReader& reader_;
+  const SampleCache& cache_;
+  std::vector<Candidate> candidates_;
+  PerProcess<Rings> rings_;
 };
 
 }  // namespace augmill

@@ -1,19 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
-#include <string>
-#include <vector>
 
-#include "dataset/sample.hpp"
-#include "pipeline/survey.hpp"
+#include "pipeline/scan.hpp"
 
 namespace augmill {
 
-// Deals the samples to the splits, and returns warnings. Throws UsageError if `group` matches no path.
-std::vector<std::string> split_samples(std::span<Sample> samples, std::span<const SurveyedSample> surveyed,
-                                       const SplitRules& rules, std::uint64_t seed);
-
-// "cat_jpg" of "train/cat_jpg.rf.0123abcd.jpg": what Roboflow's copies of one image share. Empty for other names.
-std::string_view roboflow_source(std::string_view name);
+// Assigns the samples to the splits, and adds to the dataset's notices and warnings. Throws UsageError if `group`
+// matches no path, or if a split would be empty.
+void split_samples(Dataset& dataset, std::span<const SampleFacts> facts, const SplitRules& rules, std::uint64_t seed,
+                   int jobs);
 
 }  // namespace augmill

@@ -1,4 +1,4 @@
-#include "plan/error_gain.hpp"
+#include "plan/optimise.hpp"
 
 #include <algorithm>
 #include <cmath>

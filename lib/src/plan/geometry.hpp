@@ -14,16 +14,26 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
-enum class SampleType : std::uint8_t { u8, i8, u16, i16, i32, f32 };  // Only a mask's file may have i32.
+enum class SampleType : std::uint8_t {
+  u8,
+  i8,
+  u16,
+  i16,
+  i32,
+  f32
+};  // i32 stands for all wider types, which only a mask may have.
 
 struct Shape {
   Size size;
   int channels = 3;  // Not counting alpha.
   SampleType type = SampleType::u8;
   bool alpha = false;
+  bool nodata = false;  // Some value stands for no measurement.
 
   // Whether it is anything but 8-bit gray or RGB.
-  [[nodiscard]] bool is_deep() const { return type != SampleType::u8 || alpha || (channels != 1 && channels != 3); }
+  [[nodiscard]] bool is_deep() const {
+    return type != SampleType::u8 || alpha || nodata || (channels != 1 && channels != 3);
+  }
   [[nodiscard]] int planes() const { return channels + (alpha ? 1 : 0); }
   [[nodiscard]] Shape without_alpha() const { return {size, channels, type}; }
   bool operator==(const Shape&) const = default;

@@ -6,7 +6,6 @@
 #include <numeric>
 #include <utility>
 
-#include "plan/error_gain.hpp"
 #include "plan/rules.hpp"
 #include "util/overloaded.hpp"
 
@@ -106,11 +105,11 @@ Plan without_identity_stages(Plan plan) {
   return plan;
 }
 
-Plan optimise(Plan plan, Revision revision) {
+Plan optimise(Plan plan) {
   using namespace rules;  // NOLINT(*-using-namespace)
-  const std::array shrinking{join_resamples, revision == Revision::first ? shrink_before_warp : shrink_unless_thin};
+  constexpr std::array shrinking{join_resamples, shrink_before_warp};
   constexpr std::array chaining{chain_warps};  // Last, because no shrink moves past a chain.
-  if (revision != Revision::first && plan.stages.size() > most_stages) {
+  if (plan.stages.size() > most_stages) {
     plan = shortened_in_pieces(std::move(plan));
     if (plan.stages.size() > most_stages) return plan;
   }

@@ -1,4 +1,4 @@
-#include "plan/paired_plan.hpp"
+#include "plan/plan.hpp"
 
 #include <cmath>
 

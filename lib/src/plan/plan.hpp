@@ -108,4 +108,8 @@ const char* kind_of(const Stage& stage);
 // One line, for logs: "500x375x3 > crop 300x300+12+40 > resample 224x224 bilinear".
 std::string describe(const Plan& plan);
 
+// The geometry of a Plan and nothing else, for an image of `paired`, whose sides are the same whole multiple of the
+// input's. Every length grows by that factor, so a crop starts and ends on a pixel of the input.
+Plan paired_plan(const Plan& plan, Shape paired);
+
 }  // namespace augmill

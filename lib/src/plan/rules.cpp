@@ -202,22 +202,14 @@ Replacement shrink_before_warp(const Pair& pair) {
     return Homography::scaling(smaller.size.width / smaller.source.width, smaller.size.height / smaller.source.height);
   };
   const Resample before = shrink(pair.input.size, input_spare), between = shrink(warp.size, spare);
-  if (between.size == warp.size) return std::nullopt;
+  // A side is rounded up to whole pixels. With only a few, the warp's samples may miss the image altogether.
+  constexpr int least_side = 16;
+  if (between.size == warp.size || std::min(before.size.width, before.size.height) < least_side) return std::nullopt;
   map = into(before) * map * output_to_input(between);
   warp.size = between.size;
   Resample after = *resample;
   after.source = image_of(resample->source, into(between));
   return replace_with(before, std::move(warp), after);
-}
-
-// A shrunken side is rounded up to whole pixels. If it has only a few, they are much finer than the warp's samples,
-// which may then miss the image altogether.
-Replacement shrink_unless_thin(const Pair& pair) {
-  constexpr int least_side = 16;
-  Replacement stages = shrink_before_warp(pair);
-  if (!stages) return stages;
-  const Size shrunken = std::get<Resample>(stages->front()).size;
-  return std::min(shrunken.width, shrunken.height) < least_side ? std::nullopt : stages;
 }
 
 // Samples once for a run of warps, which an enlarging resize may lead: it has no antialiasing to keep.

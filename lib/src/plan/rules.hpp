@@ -33,7 +33,6 @@ Replacement warp_absorbs_later(const Pair& pair);
 // shrink, swapped, are only 24 dB apart on a colourful texture.
 Replacement join_resamples(const Pair& pair);
 Replacement shrink_before_warp(const Pair& pair);
-Replacement shrink_unless_thin(const Pair& pair);
 Replacement chain_warps(const Pair& pair);
 
 }  // namespace augmill::rules

@@ -48,6 +48,7 @@ struct SampledPlan {
   std::vector<SampledStep> steps;
   std::vector<Paste> pastes;  // In order.
   int missed_crops = 0;       // Those that could not keep the objects that they were asked to.
+  int constant_borders = 0;   // Borders that would have repeated objects, and are constant instead.
 };
 
 }  // namespace augmill

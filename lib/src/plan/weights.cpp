@@ -14,6 +14,8 @@ void normalise(std::span<double> weights) {
   for (double& weight : weights) weight *= scale;
 }
 
+double triangle(double x) { return std::max(0.0, 1 - x); }
+
 double cubic(double x, double a) {
   if (x < 1) return ((a + 2) * x - (a + 3)) * x * x + 1;
   return x < 2 ? a * (((x - 5) * x + 8) * x - 4) : 0;
@@ -33,7 +35,7 @@ double kernel_at(Interpolation kernel, bool antialias, double x) {
     case Interpolation::nearest:
     case Interpolation::bilinear: break;
   }
-  return std::max(0.0, 1 - x);
+  return triangle(x);
 }
 
 // Divides last, so that a centre that is a whole number comes out as one.
@@ -86,6 +88,11 @@ ResizeWeights resize_weights(const ResizeAxis& axis, Interpolation kernel, bool 
     const int begin = static_cast<int>(std::floor(centre - reach)) + 1;
     const int first = table.first[pixel] = std::clamp(begin, 0, axis.input_length - table.taps);
     const std::span weights{&table.weights[pixel * table.taps], static_cast<std::size_t>(table.taps)};
+    if (kernel == Interpolation::bilinear && first == begin && span == table.taps) {  // The usual case, more quickly.
+      for (int tap = 0; tap < span; ++tap) weights[tap] = triangle(std::abs(begin + tap - centre) * narrowing);
+      normalise(weights);
+      continue;
+    }
     for (int tap = begin; tap < begin + span; ++tap) {
       // Past the edge an antialiased kernel is cut and renormalised; a plain one repeats the edge pixel.
       const int inside = std::clamp(tap, 0, last);

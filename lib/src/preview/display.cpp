@@ -15,7 +15,7 @@ Planes shown_channels(Planes image) {
 Display::Display(const InputImage& original) {
   const Shape shape = original.header().oriented();
   if (shape.type == SampleType::u8) return;
-  const Planes image = shown_channels(original.planes(whole(shape.size)));
+  const Planes image = shown_channels(original.crop(whole(shape.size)).planes());
   range_ = range_shown({.percentile = {1, 99.8}}, image);
   if (range_.low == range_.high) range_ = range_shown({.percentile = {0, 100}}, image);
   if (range_.low == range_.high) range_ = range_shown({}, image);

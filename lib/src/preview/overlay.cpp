@@ -1,8 +1,10 @@
 #include "preview/overlay.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <functional>
-#include <map>
+#include <utility>
 
 #include "annotation/raster.hpp"
 #include "preview/paint.hpp"
@@ -14,41 +16,110 @@ namespace {
 
 constexpr Color ink_dark{16, 18, 22}, ink_white{255, 255, 255};
 
+constexpr int tag_height = 13, tag_capital = 7, tag_padding = 3;
+
 // Light enough for dark lettering, and far apart from their neighbours in the list.
-Color color_of(std::uint64_t number) {
-  constexpr std::array<Color, 11> colors{{{56, 217, 169},
-                                          {255, 212, 59},
-                                          {247, 131, 172},
-                                          {77, 171, 247},
-                                          {255, 146, 43},
-                                          {177, 151, 252},
-                                          {169, 227, 75},
-                                          {255, 107, 107},
-                                          {102, 217, 232},
-                                          {229, 153, 247},
-                                          {222, 184, 135}}};
-  return colors.at(number % colors.size());
+constexpr std::array<Color, 11> class_palette{{{56, 217, 169},
+                                               {255, 212, 59},
+                                               {247, 131, 172},
+                                               {77, 171, 247},
+                                               {255, 146, 43},
+                                               {177, 151, 252},
+                                               {169, 227, 75},
+                                               {255, 107, 107},
+                                               {102, 217, 232},
+                                               {229, 153, 247},
+                                               {222, 184, 135}}};
+
+// A mask's value 1 is usually the class with the id 0, so the two share a key.
+std::uint64_t color_key(const Category& category) { return category.id ? *category.id : hash_of(category.name) >> 16; }
+std::uint64_t color_key(std::uint64_t mask_value) { return mask_value - 1; }
+
+// The cells of a coarse grid that a class touches.
+constexpr int footprint_side = 16;
+using Footprint = std::bitset<std::size_t{footprint_side} * footprint_side>;
+
+std::map<std::uint64_t, Footprint> find_footprints(const Annotations& annotations) {
+  std::map<std::uint64_t, Footprint> footprints;
+  const auto cell = [](double position, int length) {
+    return static_cast<int>(std::clamp(position * footprint_side / length, 0.0, footprint_side - 1.0));
+  };
+  const Size size = annotations.frame.size;
+  for (const Object& object : annotations.objects) {
+    const Box box = box_of(object.region);
+    Footprint& footprint = footprints[color_key(*object.category)];
+    for (int y = cell(box.y, size.height); y <= cell(box.y + box.height, size.height); ++y)
+      for (int x = cell(box.x, size.width); x <= cell(box.x + box.width, size.width); ++x)
+        footprint.set(y * footprint_side + x);
+  }
+  const int step = 1 + std::max(size.width, size.height) / 256;
+  for (const MaskLayer& layer : annotations.masks)
+    for (int y = 0; y < size.height; y += step)
+      for (int x = 0; x < size.width; x += step)
+        if (const std::uint64_t value = value_at(*layer.mask, std::int64_t{y} * size.width + x); value != 0)
+          footprints[color_key(value)].set(cell(y, size.height) * footprint_side + cell(x, size.width));
+  return footprints;
 }
 
-Color color_of(const Category& category) { return color_of(category.id ? *category.id : hash_of(category.name) >> 40); }
+int color_distance(Color one, Color other) {
+  return std::abs(one[0] - other[0]) + std::abs(one[1] - other[1]) + std::abs(one[2] - other[2]);
+}
+
+// A class gets the colour of its key, unless another class has that, or a neighbour has a similar one.
+void assign_colors(const Annotations& annotations, ClassColors& colors) {
+  constexpr std::size_t count = class_palette.size();
+  constexpr int far_enough = 160;
+  const auto footprints = find_footprints(annotations);
+  std::array<Footprint, count> covered;
+  std::array<int, count> uses{};
+  for (const auto& [key, color] : colors) {
+    ++uses.at(color);
+    if (const auto footprint = footprints.find(key); footprint != footprints.end())
+      covered.at(color) |= footprint->second;
+  }
+  for (const auto& [key, footprint] : footprints) {
+    if (colors.contains(key)) continue;
+    Footprint around = footprint | footprint << 1 | footprint >> 1;
+    around |= around << footprint_side | around >> footprint_side;
+    const auto merit = [&](std::size_t color) {
+      int distance = far_enough;
+      for (std::size_t other = 0; other < count; ++other)
+        if ((covered.at(other) & around).any())
+          distance = std::min(distance, color_distance(class_palette.at(color), class_palette.at(other)));
+      return std::pair{distance, -uses.at(color)};
+    };
+    std::size_t best = key % count;
+    for (std::size_t offset = 1; offset < count; ++offset)
+      if (const std::size_t color = (key + offset) % count; merit(color) > merit(best)) best = color;
+    colors[key] = best;
+    ++uses.at(best);
+    covered.at(best) |= footprint;
+  }
+}
 
 class OverlayPainter {
  public:
-  OverlayPainter(Size size, cv::Mat3b& canvas)
-      : size_(size), scale_{1.0 * canvas.cols / size.width, 1.0 * canvas.rows / size.height}, canvas_(canvas) {}
+  OverlayPainter(Size size, const ClassColors& colors, cv::Mat3b& canvas)
+      : size_(size),
+        scale_{1.0 * canvas.cols / size.width, 1.0 * canvas.rows / size.height},
+        zoom_(std::max(1.0, std::max(canvas.cols, canvas.rows) / 320.0)),
+        colors_(colors),
+        canvas_(canvas) {}
+
+  [[nodiscard]] const std::vector<NameTag>& tags() const { return tags_; }
 
   // Value 0 stays clear.
   void draw(const Mask& mask, double opacity) {
     tint([&](std::size_t pixel) { return value_at(mask, pixel); }, opacity,
-         [&](std::uint64_t id) { return id == 255 && !mask.palette.empty() ? ink_white : color_of(id - 1); });
+         [&](std::uint64_t id) { return id == 255 && !mask.palette.empty() ? ink_white : color_of(color_key(id)); });
   }
 
   void draw(const Object& object) {
-    const Color color = color_of(*object.category);
+    const Color color = color_of(color_key(*object.category));
     const auto polygon = [&](std::span<const Point> ring, double fill) {
       const Ring shown = scaled(ring);
       if (fill > 0) fill_polygon(canvas_, shown, {color, fill});
-      stroke_polygon(canvas_, shown, 1.3, {color});
+      stroke_polygon(canvas_, shown, 1.3 * zoom_, {color});
     };
     std::visit(Overloaded{
                    [&](const Box& box) { polygon(corners_of(box), 0); },
@@ -79,32 +150,39 @@ class OverlayPainter {
       const auto& [at, visibility] = object.keypoints[slot];
       if (visibility == 0) continue;
       const int partner = slot < std::ssize(object.category->flip_index) ? object.category->flip_index[slot] : slot;
-      fill_disc(canvas_, scaled(at), 3, {ink_dark, 0.8});
-      fill_disc(canvas_, scaled(at), 2.2, {partner == slot ? ink_white : color_of(partner > slot ? 3 : 4)});
-      if (visibility == 1) fill_disc(canvas_, scaled(at), 1, {ink_dark});
+      fill_disc(canvas_, scaled(at), 3 * zoom_, {ink_dark, 0.8});
+      fill_disc(canvas_, scaled(at), 2.2 * zoom_,
+                {partner == slot ? ink_white : class_palette.at(partner > slot ? 3 : 4)});
+      if (visibility == 1) fill_disc(canvas_, scaled(at), zoom_, {ink_dark});
     }
   }
 
   // Unless it would cover another name, dwarf its object, or say again what the colour already does.
-  void draw_name(const Object& object) {
-    constexpr int capital = 7, height = 13, padding = 3, most_of_a_class = 3;
-    if (named_[object.category->name] == most_of_a_class) return;
+  void place_name(const Object& object) {
+    constexpr int most_of_a_class = 3;
+    const std::string& name = object.category->name;
+    if (named_[name] == most_of_a_class) return;
     const Box box = bounds(scaled(corners_of(box_of(object.region))));
-    const std::string name = shortened(object.category->name, capital, canvas_.cols / 2.0);
-    const int width = cvCeil(text_width(name, capital)) + 2 * padding;
+    const int height = cvRound(tag_height * zoom_);
+    const int width =
+        cvCeil(std::min(text_width(name, tag_capital * zoom_), canvas_.cols / 2.0) + 2 * tag_padding * zoom_);
     const bool boxed = std::holds_alternative<Box>(object.region);
     const int left = cvRound(boxed ? box.x - 0.6 : box.x + (box.width - width) / 2);
-    const cv::Rect tag{std::max(0, std::min(left, canvas_.cols - width)), std::max(0, cvRound(box.y) - height), width,
-                       height};
-    const auto covers = [&](const cv::Rect& other) { return !(other & tag).empty(); };
+    const cv::Rect area{std::max(0, std::min(left, canvas_.cols - width)), std::max(0, cvRound(box.y) - height), width,
+                        height};
+    const auto covers = [&](const NameTag& other) { return !(other.area & area).empty(); };
     if (std::ranges::any_of(tags_, covers) || (std::max(box.width, box.height) < height && !tags_.empty())) return;
-    tags_.push_back(tag);
-    ++named_[object.category->name];
-    canvas_(tag & cv::Rect{{}, canvas_.size()}) = cv::Vec3b{color_of(*object.category).data()};
-    write_text(canvas_, name, {1.0 * tag.x + padding, tag.y + 9.5}, capital, ink_dark);
+    tags_.push_back({name, color_of(color_key(*object.category)), area});
+    ++named_[name];
   }
 
  private:
+  // A mask may have a value in too few pixels to have been given a colour.
+  [[nodiscard]] Color color_of(std::uint64_t key) const {
+    const auto color = colors_.find(key);
+    return class_palette.at(color == colors_.end() ? key % class_palette.size() : color->second);
+  }
+
   [[nodiscard]] Point scaled(Point point) const { return {point.x * scale_.x, point.y * scale_.y}; }
 
   [[nodiscard]] Ring scaled(std::span<const Point> ring) const {
@@ -133,15 +211,18 @@ class OverlayPainter {
 
   Size size_;
   Point scale_;
+  double zoom_;  // Lines and names grow with a large canvas.
+  const ClassColors& colors_;
   cv::Mat3b& canvas_;
-  std::vector<cv::Rect> tags_;
+  std::vector<NameTag> tags_;
   std::map<std::string, int> named_;  // By category.
 };
 
 }  // namespace
 
-void draw_overlay(const Annotations& annotations, cv::Mat3b& canvas) {
-  OverlayPainter painter{annotations.frame.size, canvas};
+std::vector<NameTag> draw_overlay(const Annotations& annotations, ClassColors& colors, cv::Mat3b& canvas) {
+  assign_colors(annotations, colors);
+  OverlayPainter painter{annotations.frame.size, colors, canvas};
   for (const MaskLayer& layer : annotations.masks)
     painter.draw(*layer.mask, &layer == annotations.masks.data() ? 0.4 : 0);
 
@@ -152,8 +233,16 @@ void draw_overlay(const Annotations& annotations, cv::Mat3b& canvas) {
     return std::pair{box.width * box.height, object.record};
   });
   for (const Object& object : largest_first) painter.draw(object);
-  for (const Object& object : largest_first) painter.draw_name(object);
+  for (const Object& object : largest_first) painter.place_name(object);
   for (const Object& object : largest_first) painter.draw_keypoints(object);
+  return painter.tags();
+}
+
+void draw_name_tag(const NameTag& tag, cv::Mat3b& canvas) {
+  const double zoom = 1.0 * tag.area.height / tag_height, capital = tag_capital * zoom;
+  canvas(tag.area & cv::Rect{{}, canvas.size()}) = cv::Vec3b{tag.color.data()};
+  write_text(canvas, shortened(tag.name, capital, tag.area.width - tag_padding * zoom),
+             {tag.area.x + tag_padding * zoom, tag.area.y + 9.5 * zoom}, capital, ink_dark);
 }
 
 }  // namespace augmill::preview

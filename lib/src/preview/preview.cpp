@@ -7,17 +7,13 @@
 
 #include "augmill/error.hpp"
 #include "dataset/open.hpp"
-#include "device/whole_images.hpp"
-#include "pipeline/sample_labels.hpp"
+#include "pipeline/output_layout.hpp"
 #include "preview/steps_sheet.hpp"
 #include "util/machine.hpp"
 #include "util/parallel.hpp"
 
 namespace augmill::preview {
 namespace {
-
-// Enough to span many class folders, and found in a few hundredths of a second.
-constexpr std::size_t enough_to_pick_from = 20'000;
 
 void check_options(const PreviewOptions& options) {
   if (options.copies < 1 || options.copies > max_preview_copies)
@@ -54,45 +50,38 @@ struct SheetRow {
   std::optional<Failure> failure;
 };
 
-SheetRow make_row(const DatasetPlan& plan, OutputId id, const PreviewOptions& options, int worker) try {
+SheetRow make_row(const OutputLayout& layout, OutputId id, const PreviewOptions& options, int worker) try {
+  const DatasetPlan& plan = layout.plan();
   const Recipe& recipe = plan.recipe();
   const Sample& sample = plan.samples()[id.sample];
-  const InputImage input{sample.name, sample.file, recipe.input, options.max_pixels};
-  const SampleLabels labels{plan, sample, input.header()};
+  const auto loaded = plan.load(id);
+  const InputImage& input = loaded->image();
   OutputMaker maker{recipe, {.device = options.device, .worker = worker}};
   TileRenderer renderer{maker, input, options.tile_size,
-                        [&](const PlannedOutput& output) { return plan.annotate(output, labels.annotations()); }};
-  const auto pairs = read_pairs(plan, sample, input.header(), options.max_pixels);
-  for (const PairedImage& pair : pairs) renderer.add_pair(pair);
+                        [&](const PlannedOutput& output) { return layout.annotate(output, loaded->annotations()); }};
+  for (const PairedImage& pair : loaded->pairs()) renderer.add_pair(pair);
   const auto planned = [&](int copy) {
     id.copy = copy;
-    return plan.plan(id, input.header().oriented(), &labels);
+    return plan.plan(id, loaded);
   };
 
   TileRow tiles;
   if (options.steps_of_copy) {
-    tiles.push_back({steps_sheet(renderer, planned(*options.steps_of_copy))});
+    tiles = step_tiles(renderer, planned(*options.steps_of_copy));
   } else {
     std::vector<PlannedOutput> copies(options.copies);
     for (int copy = 0; PlannedOutput & output : copies) output = planned(copy++);
+    // The original comes first, as it has all the classes that need colours.
+    Tile original =
+        renderer.thumbnail(planned(unaugmented), "original",
+                           {id.tile ? fmt::format("{} at {}, {}", sample.name, id.tile->x, id.tile->y) : sample.name});
     tiles = renderer.outputs(copies, write_options_for(recipe, sample.output, input.header()));
-    tiles.insert(tiles.begin(),
-                 {renderer.thumbnail(planned(unaugmented)),
-                  "",
-                  {id.tile ? fmt::format("{} at {}, {}", sample.name, id.tile->x, id.tile->y) : sample.name}});
+    for (int copy = 0; Tile & tile : tiles) tile.title = fmt::format("copy {}", copy++);
+    tiles.insert(tiles.begin(), std::move(original));
   }
   return {std::move(tiles), renderer.warnings()};
 } catch (const InputError& error) {
-  return {.failure = Failure{plan.samples()[id.sample].name, error.what()}};
-}
-
-cv::Mat3b contact_sheet(std::vector<TileRow> rows) {
-  for (int copy = -1; Tile & tile : rows.front()) {
-    tile.title = copy < 0 ? "original" : fmt::format("copy {}", copy);
-    ++copy;
-  }
-  constexpr int room_for_title = 72;
-  return lay_out(rows, room_for_title);
+  return {.failure = Failure{layout.plan().samples()[id.sample].name, error.what()}};
 }
 
 }  // namespace
@@ -104,16 +93,14 @@ namespace augmill {
 PreviewSheet make_preview(const Recipe& recipe, const Input& input, const PreviewOptions& options) {
   using namespace preview;
   check_options(options);
-  const WriteOptions format = options_for_sheet(options.file);
+  options_for_sheet(options.file);
   const int jobs = usable_cpus(group_limits());
-  const DatasetPlan plan{
-      recipe,
-      input,
-      open_dataset(input, recipe,
-                   {.enough = options.images.empty() && !recipe.split && !needs_of(recipe.pipeline.get()).mixes()
-                                  ? enough_to_pick_from
-                                  : all_images}),
-      {.to = options.to, .jobs = jobs, .max_pixels = options.max_pixels}};
+  const OutputLayout layout{recipe,
+                            input,
+                            open_dataset(input, open_options(recipe)),
+                            options.to,
+                            {.jobs = jobs, .max_pixels = options.max_pixels}};
+  const DatasetPlan& plan = layout.plan();
   refuse_input_as_sheet(options.file, input, plan.dataset());
 
   PreviewSheet sheet;
@@ -123,7 +110,7 @@ PreviewSheet make_preview(const Recipe& recipe, const Input& input, const Previe
   const std::vector<OutputId> picked = pick_outputs(plan, options);
   std::vector<SheetRow> made(picked.size());
   for_each_index(picked.size(), jobs,
-                 [&](std::size_t row, int worker) { made[row] = make_row(plan, picked[row], options, worker); });
+                 [&](std::size_t row, int worker) { made[row] = make_row(layout, picked[row], options, worker); });
 
   for (const std::string& warning : plan.warn_of_partners()) sheet.warnings.insert(warning);
   std::vector<TileRow> rows;
@@ -135,7 +122,7 @@ PreviewSheet make_preview(const Recipe& recipe, const Input& input, const Previe
       rows.push_back(std::move(row.tiles));
   }
   if (!rows.empty())
-    sheet.bytes = encode_image(options.steps_of_copy ? rows.front().front().image : contact_sheet(rows), format, {});
+    sheet.bytes = encode_sheet({page_title(input), std::move(rows), options.steps_of_copy.has_value()}, options.file);
   return sheet;
 }
 

@@ -5,10 +5,15 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include "augmill/error.hpp"
+#include "device/whole_images.hpp"
+#include "preview/html.hpp"
 #include "preview/paint.hpp"
 #include "util/paths.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill::preview {
 namespace {
@@ -50,8 +55,9 @@ void round_corners(cv::Mat3b image) {
 void place_tile(const Tile& tile, const RowHeights& heights, cv::Rect cell, int room, cv::Mat3b& sheet) {
   const cv::Point corner{cell.x + (cell.width - tile.image.cols) / 2,
                          cell.y + heights.title + (heights.image - tile.image.rows) / 2};
-  const cv::Mat3b place = sheet(cv::Rect{corner, tile.image.size()});
+  cv::Mat3b place = sheet(cv::Rect{corner, tile.image.size()});
   if (!place.empty()) tile.image.copyTo(place);
+  for (const NameTag& tag : tile.tags) draw_name_tag(tag, place);
   round_corners(place);
 
   const double left = cell.x + 1;
@@ -61,8 +67,7 @@ void place_tile(const Tile& tile, const RowHeights& heights, cv::Rect cell, int 
     write_text(sheet, shortened(note, note_capital, room), {left, baseline += note_height}, note_capital, note_color);
 }
 
-}  // namespace
-
+// Lays the tiles out as a table, with columns of at least `least_width`.
 cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
   std::vector<int> widths;
   const int top = sheet_margin - gap_before(rows.front());
@@ -92,14 +97,74 @@ cv::Mat3b lay_out(std::span<const TileRow> rows, int least_width) {
   return sheet;
 }
 
+cv::Mat3b draw_sheet(Sheet sheet) {
+  constexpr int room_for_title = 72, room_for_notes = 200;
+  if (!sheet.shows_steps) {
+    for (TileRow& row : std::span{sheet.rows}.subspan(1))
+      for (Tile& tile : row) tile.title.clear();
+    return lay_out(sheet.rows, room_for_title);
+  }
+  constexpr std::size_t most_columns = 6;
+  TileRow& steps = sheet.rows.front();
+  const std::size_t row_count = (steps.size() + most_columns - 1) / most_columns;
+  std::vector<TileRow> rows(1);
+  for (Tile& tile : steps) {
+    if (rows.back().size() * row_count >= steps.size()) rows.emplace_back();
+    rows.back().push_back(std::move(tile));
+  }
+  return lay_out(rows, room_for_notes);
+}
+
+Bytes sheet_page(const Sheet& sheet) {
+  const std::size_t tile_count = sheet.rows.size() * sheet.rows.front().size();
+  Html cards;
+  for (const TileRow& row : sheet.rows) {
+    Html figures;
+    cv::Size frame;
+    for (const Tile& tile : row) {
+      Html notes;
+      for (const std::string& note : std::span{tile.notes}.subspan(&tile == row.data() ? 1 : 0))
+        notes += html("<span>{}</span>", note);
+      figures += html(R"(<figure><span class="frame">{}</span><figcaption><b>{}</b>{}</figcaption></figure>)",
+                      html_picture(tile, picture_budget / tile_count), tile.title, notes);
+      frame = {std::max(frame.width, tile.image.cols), std::max(frame.height, tile.image.rows)};
+    }
+    cards += html(
+        R"(<div class="card"><h3><bdi>{}</bdi></h3><div class="row" style="--tile:{}px;--frame:{:.4f}">{}</div></div>)"
+        "\n",
+        row.front().notes.front(), std::max(120, frame.width * 9 / 10), frame.aspectRatio(), figures);
+  }
+  return html_page(
+      sheet.title + ": preview",
+      html(R"(<header><p class="quiet">{}</p><h1><bdi>{}</bdi></h1></header><main><section>{}</section></main>)",
+           sheet.shows_steps ? "Preview: one image after each step of the recipe"
+                             : "Preview: what the recipe makes of some images",
+           sheet.title, cards));
+}
+
+}  // namespace
+
+Bytes encode_sheet(Sheet sheet, const std::filesystem::path& file) {
+  const auto format = options_for_sheet(file);
+  return format ? encode_image(draw_sheet(std::move(sheet)), *format, {}) : sheet_page(sheet);
+}
+
+std::string page_title(const Input& input) {
+  const std::filesystem::path path = resolved(input.path);
+  const bool is_in_dataset = path.extension() == ".yaml" || path.extension() == ".yml" || !path.has_filename();
+  return (is_in_dataset ? path.parent_path() : path).filename();
+}
+
 void refuse_input_as_sheet(const std::filesystem::path& file, const Input& input, const Dataset& dataset) {
   std::error_code error;
-  if (!std::filesystem::exists(file, error)) return;
+  // A page is no image and no label, so an earlier one may be replaced wherever it is.
+  if (!options_for_sheet(file) || !std::filesystem::exists(file, error)) return;
   const auto holds_it = [&](const std::filesystem::path& folder) {
     return !folder.empty() && is_within(resolved(file), resolved(folder));
   };
   const auto is_it = [&](const Sample& sample) {
-    return sample.name.ends_with(file.filename().native()) && std::filesystem::equivalent(sample.file, file, error);
+    return sample.name.ends_with(file.filename().native()) &&
+           std::filesystem::equivalent(sample.image.path(), file, error);
   };
   if (holds_it(input.path) || holds_it(input.masks) || std::ranges::any_of(input.pairs, holds_it, &ImagePair::folder) ||
       std::ranges::any_of(dataset.samples, is_it))
@@ -107,11 +172,13 @@ void refuse_input_as_sheet(const std::filesystem::path& file, const Input& input
         fmt::format("{}: is among the inputs, and is never replaced\n  write the sheet outside INPUT", file.native())};
 }
 
-WriteOptions options_for_sheet(const std::filesystem::path& file) {
+std::optional<WriteOptions> options_for_sheet(const std::filesystem::path& file) {
+  if (const std::string extension = to_lower(file.extension().native()); extension == ".html" || extension == ".htm")
+    return std::nullopt;
   const auto format = format_by_name(file.native());
-  if (!has_web_format(file.native()))
-    throw UsageError{fmt::format("{}: a sheet's name must end in .jpg, .png or .webp", file.native())};
-  return {.format = *format, .quality = 90, .subsampling = Subsampling::s444};
+  if (!format || !has_web_format(file.native()))
+    throw UsageError{fmt::format("{}: the name must end in .html, .jpg, .png or .webp", file.native())};
+  return WriteOptions{.format = *format, .quality = 90, .subsampling = Subsampling::s444};
 }
 
 }  // namespace augmill::preview

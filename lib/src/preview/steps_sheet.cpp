@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "device/whole_images.hpp"
 #include "util/overloaded.hpp"
 
 namespace augmill::preview {
@@ -39,17 +38,13 @@ std::vector<std::string> notes_on(const SampledStep& step, Size before, Size aft
 
 }  // namespace
 
-cv::Mat3b steps_sheet(TileRenderer& renderer, const PlannedOutput& output) {
-  constexpr std::size_t most_columns = 6;
-  constexpr int room_for_notes = 200;
+TileRow step_tiles(TileRenderer& renderer, const PlannedOutput& output) {
   const Plan& plan = output.sampled.plan;
   const std::vector<SampledStep>& steps = output.sampled.steps;
-  const std::size_t tiles = steps.size() + 1, row_count = (tiles + most_columns - 1) / most_columns;
   PlannedOutput partial{{}, {.plan = {.input = plan.input}}};
-  std::vector<TileRow> rows{
-      {{renderer.thumbnail(partial), "original", {renderer.name(), size_words(plan.input.size)}}}};
+  TileRow tiles{renderer.thumbnail(partial, "original", {renderer.name(), size_words(plan.input.size)})};
   partial.id = output.id;
-  partial.self = output.self;
+  partial.images = output.images;
   SampledPlan& so_far = partial.sampled;
   for (const SampledStep& step : steps) {
     const Size before = output_shape(so_far.plan).size;
@@ -57,19 +52,17 @@ cv::Mat3b steps_sheet(TileRenderer& renderer, const PlannedOutput& output) {
       if (paste.step == so_far.steps.size()) so_far.pastes.push_back(paste);
     so_far.steps.push_back(step);
     so_far.plan.stages.assign(plan.stages.begin(), plan.stages.begin() + static_cast<std::ptrdiff_t>(step.stages_end));
-    if (rows.back().size() * row_count >= tiles) rows.emplace_back();
-    rows.back().push_back({renderer.thumbnail(partial), fmt::format("{}. {}", so_far.steps.size(), title_of(step)),
-                           notes_on(step, before, output_shape(so_far.plan).size)});
+    tiles.push_back(renderer.thumbnail(partial, fmt::format("{}. {}", so_far.steps.size(), title_of(step)),
+                                       notes_on(step, before, output_shape(so_far.plan).size)));
   }
-  return lay_out(rows, room_for_notes);
+  return tiles;
 }
 
 Bytes make_steps_sheet(const Recipe& recipe, const InputImage& input, const PlannedOutput& output,
                        const PreviewOptions& options) {
-  const WriteOptions format = options_for_sheet(options.file);
   OutputMaker maker{recipe, {.device = options.device}};
   TileRenderer renderer{maker, input, options.tile_size};
-  return encode_image(steps_sheet(renderer, output), format, {});
+  return encode_sheet({input.name(), {step_tiles(renderer, output)}, true}, options.file);
 }
 
 }  // namespace augmill::preview

@@ -29,8 +29,9 @@ class TileRenderer {
   // The very files that a run would write, decoded again and fitted to a tile.
   TileRow outputs(std::span<const PlannedOutput> planned, const WriteOptions& options);
 
-  // An output made at the size of a tile: quicker, where there is no file to match.
-  cv::Mat3b thumbnail(const PlannedOutput& output);
+  // Outputs made at the size of a tile: quicker, where there is no file to match.
+  TileRow thumbnails(std::span<const PlannedOutput> planned);
+  Tile thumbnail(const PlannedOutput& output, std::string title, std::vector<std::string> notes);
 
   [[nodiscard]] const std::string& name() const { return input_.name(); }
 
@@ -38,7 +39,7 @@ class TileRenderer {
   [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
  private:
-  cv::Mat3b finished(const RenderResult& rendered, const PlannedOutput& output);
+  Tile finished(const RenderResult& rendered, const PlannedOutput& output);
   [[nodiscard]] Size tile_size_for(Size size) const;
 
   OutputMaker& maker_;
@@ -47,6 +48,7 @@ class TileRenderer {
   std::vector<std::pair<const PairedImage*, Display>> pairs_;
   int tile_size_;
   Annotate annotate_;
+  ClassColors colors_;
   std::set<std::string> warnings_;
 };
 

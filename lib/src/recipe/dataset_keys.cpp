@@ -1,12 +1,13 @@
 #include "recipe/dataset_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <regex>
 
+#include "augmill/diagnostic.hpp"
 #include "ops/needs.hpp"
 #include "ops/plan_builder.hpp"
 
@@ -17,12 +18,15 @@ void settle_split(SplitRules& split, const Json& given, const Location& at) {
   if (!given.contains("train")) split.train = rounded(std::max(0.0, 1 - split.val - split.test));
   if (const double sum = split.train + split.val + split.test; std::abs(sum - 1) > 0.011)
     throw at.error(fmt::format("the fractions sum to {:.4g}, not to 1", sum));
-  try {
-    if (!split.group.empty()) static_cast<void>(std::regex{split.group});
-  } catch (const std::regex_error& error) {
-    throw(at / "group")
-        .error(fmt::format("is not a regular expression: {}", error.what()), "The syntax is ECMAScript's.");
-  }
+  compile_group(split.group, at / "group");
+}
+
+void check_exclude(const std::vector<std::string>& names, const Location& at) {
+  const std::vector<std::string_view> known = excludable_kinds();
+  for (const std::string& name : names)
+    if (std::ranges::find(known, name) == known.end())
+      throw at.error(fmt::format("\"{}\" is not a kind of image that can be excluded", name),
+                     fmt::format("The kinds are {}.", fmt::join(known, ", ")));
 }
 
 // Such as noise, or a crop at a random place, which no range in the recipe shows.
@@ -65,17 +69,34 @@ void refuse_randomness(const std::vector<Step>& steps, std::string_view origin) 
 
 }  // namespace
 
-void check_keys_of_version(const Json& document, int version, const Location& at) {
-  if (version > 1) return;
-  for (const std::string_view key : dataset_keys)
-    if (document.contains(std::string{key}))
-      throw(at / key).error(fmt::format("{} is a key of version 2, and this recipe is of version 1", in_quotes(key)),
-                            R"(Add "version": 2 to it.)");
-  if (!document.contains("pipeline")) throw at.error("a recipe needs pipeline");
+std::unique_ptr<re2::RE2> compile_group(const std::string& pattern, const Location& at) {
+  RE2::Options options{RE2::Quiet};
+  options.set_encoding(RE2::Options::EncodingLatin1);  // A file's name may be any bytes.
+  auto regex = std::make_unique<RE2>(pattern, options);
+  if (!regex->ok())
+    throw at.error(fmt::format("is not a regular expression: {}", regex->error()),
+                   R"(The syntax is RE2's, which has no look-ahead and no back-references. )"
+                   R"x(Capture the part that a group shares: "(.*)_frame" in place of ".*(?=_frame)".)x");
+  constexpr int max_captures = 100;  // Each step of a match copies them all.
+  if (regex->NumberOfCapturingGroups() > max_captures)
+    throw at.error(fmt::format("captures more than {} parts, which is the limit", max_captures),
+                   "Write (?:...) for brackets whose text is not needed.");
+  return regex;
+}
+
+std::vector<std::string_view> excludable_kinds() {
+  using enum DiagnosticKind;
+  std::vector<std::string_view> names;
+  for (const DiagnosticKind kind :
+       {unreadable_image, malformed_label, unpaired_label, unnamed_class, duplicate, same_source, near_duplicate,
+        conflicting_labels, doubled_object, blank, blurry, dark, overexposed, odd_size, tiny_object})
+    names.push_back(name_of(kind));
+  return names;
 }
 
 void settle_dataset_keys(RecipeFile& file, const Json& document, const Location& at) {
   Recipe& recipe = file.recipe;
+  check_exclude(recipe.exclude, at / "exclude");
   if (document.contains("classes")) recipe.classes = file.classes;
   if (document.contains("split")) settle_split(recipe.split.emplace(file.split), document["split"], at / "split");
   if (document.contains("tile")) recipe.tile = file.tile;

@@ -15,7 +15,7 @@ namespace {
 
 // So that "GaussianBlur" and "gaussian-blur" are the same as "gaussian_blur".
 std::string normalised_key(std::string_view name) {
-  std::string plain = lowered(name);
+  std::string plain = to_lower(name);
   std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
   return plain;
 }
@@ -56,7 +56,10 @@ std::string Location::say(std::string_view message) const {
 }
 
 UsageError Location::error(std::string_view message, std::string_view hint) const {
-  return UsageError{hint.empty() ? say(message) : fmt::format("{}\n  {}", say(message), hint)};
+  return UsageError{
+      Diagnostic{.file = printable(origin),
+                 .message = printable(fmt::format("{}{}{}", pointer, pointer.empty() ? "" : ": ", message)),
+                 .hint = std::string{hint}}};
 }
 
 std::string in_quotes(std::string_view text) {

@@ -8,6 +8,7 @@
 #include "plan/random.hpp"
 #include "recipe/dataset_keys.hpp"
 #include "recipe/find_operator.hpp"
+#include "recipe/migrate.hpp"
 #include "recipe/settings.hpp"
 #include "recipe/text.hpp"
 #include "recipe/values.hpp"
@@ -103,10 +104,8 @@ class RecipeReader {
     // A later version may have keys that this one lacks, and that is the thing to say.
     if (document.contains("version"))
       read_value(named(declaration.parameters, "version"), document["version"], at / "version");
-    file.recipe = defaults_of_version(file.recipe.version);
     refuse_keys_of_sections(document, declaration.parameters, at);
     refuse_unknown_keys(document, names_of(declaration.parameters), "a recipe has no key", at);
-    check_keys_of_version(document, file.recipe.version, at);
     read_values(declaration.parameters, document, "", at);
     settle_dataset_keys(file, document, at);
     if (const WriteOptions& output = file.recipe.output;
@@ -176,6 +175,7 @@ class RecipeReader {
 Recipe parse_recipe(std::string_view text, std::string_view origin, std::span<const std::string> overrides) {
   Json document = parse_json(decode_document(text, origin), origin);
   for (const std::string& assignment : overrides) apply_override(document, assignment);
+  migrate_recipe(document);
   RecipeFile file;
   RecipeReader{}.read(file, document, {origin});
   file.recipe.pipeline = std::make_shared<const Pipeline>(std::move(file.pipeline));

@@ -4,6 +4,7 @@
 
 #include "augmill/reference.hpp"
 #include "ops/registry.hpp"
+#include "recipe/dataset_keys.hpp"
 #include "recipe/example.hpp"
 #include "recipe/settings.hpp"
 #include "recipe/values.hpp"
@@ -49,6 +50,7 @@ Json value_schema(const Parameter& parameter) {
       Overloaded{
           [](bool*) { return keyed("type", "boolean"); },
           [&](int*) { return number; },
+          [&](std::optional<int>*) { return number; },
           [&](double*) { return number; },
           [](std::uint64_t*) {
             return Json{{"type", "integer"}, {"minimum", 0}, {"maximum", std::numeric_limits<std::uint64_t>::max()}};
@@ -57,6 +59,7 @@ Json value_schema(const Parameter& parameter) {
           [](NameList*) { return list_schema(name_schema(), 0); },
           [](NameMap*) { return Json{{"type", "object"}, {"additionalProperties", name_schema()}}; },
           [](NamePairs*) { return Json{{"type", "array"}, {"items", list_schema(name_schema(), 2)}}; },
+          [&](SizeList*) { return list_schema(list_schema(number, 2), 0); },
           [&](const CountOrWord& count) { return keyed("anyOf", Json::array({number, keyed("const", count.word)})); },
           [&](Range*) { return one_or_list(number, 2); },
           [](Color*) { return one_or_list(number_schema(intensity_limits), 3); },
@@ -146,9 +149,7 @@ std::string recipe_schema() {
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "augmill recipe"}};
   schema["allowComments"] = true;  // For Visual Studio Code.
   schema.update(declared_schema(declare(file)));
-  const Json is_second{{"required", Keys{"version"}}, {"properties", keyed("version", keyed("const", 2))}};
-  const Json as_first{{"required", Keys{"pipeline"}}, {"not", any_given({dataset_keys.begin(), dataset_keys.end()})}};
-  schema["allOf"].push_back({{"if", is_second}, {"else", as_first}});
+  schema["properties"]["exclude"]["items"] = keyed("enum", excludable_kinds());
   schema["definitions"]["step"] = step_schema();
   for (const ops::Entry& entry : ops::registry) schema["definitions"][std::string{entry.name}] = operator_schema(entry);
   return pretty(schema);

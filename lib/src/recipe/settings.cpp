@@ -8,11 +8,6 @@ namespace {
 template <std::size_t Count>
 using Names = std::array<std::string_view, Count>;
 
-// Keys that came after 1.0.0 are not printed at their default in version 1, so that such a recipe prints as it did.
-Parameter later_flag(std::string_view name, bool& flag, std::string_view help, const Recipe& recipe) {
-  return {.name = name, .field = &flag, .help = help, .unused = recipe.version == 1 && !flag};
-}
-
 Section window_section(IntensityWindow& window) {
   return {.parameters = {{"percentile",
                           NumberList{.values = &window.percentile, .length = 2, .rising = true},
@@ -27,23 +22,27 @@ Section window_section(IntensityWindow& window) {
 }
 
 Section input_section(ReadOptions& input) {
-  static constexpr Names<2> depths{"8", "keep"}, alphas{"white", "keep"}, pages{"single", "channels"};
-  static constexpr Names<2> layouts{"channels_last", "channels_first"};
+  static constexpr Names<2> depths{"8", "keep"}, pages{"single", "channels"}, ranges{"type", "image"};
+  static constexpr Names<4> alphas{"white", "keep", "auto", "data"};
+  static constexpr Names<3> layouts{"channels_last", "channels_first", "auto"};
   static constexpr Names<3> modes{"unchanged", "rgb", "gray"};
   return {{
       {"mode", Choice{&input.mode, modes},
        "With `unchanged`, an image keeps its channels; a palette or CMYK becomes RGB."},
       {"exif_orientation", &input.exif_orientation, "Apply the EXIF orientation first."},
-      {"depth",
-       Choice{&input.depth, depths},
-       "Of samples with more than 8 bits. `keep` in version 2; in version 1, `8` for PNG and `keep` for the rest.",
-       {},
-       input.depth == BitDepth::by_format},
+      {"depth", Choice{&input.depth, depths}, "Reduce samples of more than 8 bits to 8, or keep their depth."},
       {"alpha",
        Choice{&input.alpha, alphas},
-       "Lay transparent pixels on white, as by default, or keep alpha.",
+       "By default (`auto`), alpha is kept where the output holds it. `white` lays the image on white, `keep` always "
+       "keeps alpha, and `data` keeps it as a band, such as infrared.",
        {},
-       input.alpha == Alpha::white},
+       input.alpha == Alpha::automatic},
+      {"intensities",
+       Choice{&input.intensities, ranges},
+       "In an image of more than 8 bits, the recipe's 0 to 255 spans the range of the `type`, as by default, or of the "
+       "`image`'s own samples.",
+       {},
+       input.intensities == IntensityRange::type},
       {"window",
        window_section(input.window),
        "Stretches the samples to 8 bits on reading.",
@@ -56,19 +55,21 @@ Section input_section(ReadOptions& input) {
        input.pages == Pages::single},
       {"layout",
        Choice{&input.layout, layouts},
-       "Of a `.npy`; by default the channels are last.",
+       "The axes of an array. By default (`auto`), they are detected from its shape.",
        {},
-       input.layout == ArrayLayout::channels_last},
+       input.layout == ArrayLayout::automatic},
   }};
 }
 
 Section output_section(Recipe& recipe) {
   WriteOptions& output = recipe.output;
-  static constexpr Names<7> formats{"same", "jpeg", "png", "webp", "npy", "tiff", "bmp"};
+  static constexpr Names<8> formats{"same", "jpeg", "png", "webp", "npy", "tiff", "bmp", "auto"};
   static constexpr Names<3> subsamplings{"4:2:0", "4:2:2", "4:4:4"};
   static constexpr Names<2> layouts{"channels_last", "channels_first"}, types{"uint8", "float32"};
   return {{
-      {"format", Choice{&output.format, formats}, "With `same`, the input's extension picks the encoder."},
+      {"format", Choice{&output.format, formats},
+       "With `same`, the input's extension picks the encoder. `auto` is the first of JPEG, PNG and TIFF that holds the "
+       "image."},
       {"quality", &output.quality, "For JPEG and WebP.", Limits::whole(1, 100)},
       {"subsampling", Choice{&output.subsampling, subsamplings}, "Of a JPEG's colour."},
       {"layout", Choice{&output.layout, layouts}, "For `npy`, and for arrays in Python."},
@@ -79,8 +80,7 @@ Section output_section(Recipe& recipe) {
        "Subtracted from `float32` samples: one value, or one for each channel.",
        {-1e9, 1e9}},
       {"std", NumberList{&output.std}, "What they are then divided by.", {1e-9, 1e9}},
-      later_flag("keep_unchanged", recipe.keep_unchanged,
-                 "An image that no step changes keeps its bytes. On in version 2.", recipe),
+      {"keep_unchanged", &recipe.keep_unchanged, "An image that no step changes keeps its bytes."},
   }};
 }
 
@@ -96,18 +96,19 @@ Section labels_section(Recipe& recipe) {
        {0, 1e12},
        labels.min_area == 0},
       {"box_rule", Choice{&labels.box_rule, rules}, "The shape assumed for a box that has no polygon."},
-      {"mask_fill", &labels.mask_fill, "What a mask holds where the image has a constant fill.",
+      {"mask_fill", &labels.mask_fill,
+       "What a mask holds where the image has a constant fill. By default, the void or the background of the dataset's "
+       "masks.",
        Limits::whole(0, 65535)},
-      {"mirror_pairs", &labels.mirror_pairs, "Classes that swap under a mirror."},
+      {"mirror_pairs", &labels.mirror_pairs,
+       "Classes that swap under a mirror. By default, those whose names differ only in the words left and right; `[]` "
+       "turns that off."},
       {"instance_masks",
        &labels.instance_masks,
-       "Masks number objects, so those that are mixed in get new numbers.",
+       "Masks number objects, so objects that a border repeats or a step mixes in get new numbers.",
        {},
        !labels.instance_masks},
-      later_flag("read_held_out", recipe.read_held_out,
-                 "Read the labels of held-out splits, and do not only copy them. On in version 2.", recipe),
-      later_flag("require_names", recipe.require_class_names,
-                 "A class id without a name fails its image. On in version 2.", recipe),
+      {"require_names", &recipe.require_class_names, "An image fails if one of its class ids has no name."},
   }};
 }
 
@@ -128,6 +129,11 @@ Section split_section(SplitRules& split) {
                    "Give each split its fraction of each class. If false, adding files moves no other."},
                   {"group", &split.group,
                    "A regular expression. Images in whose paths it captures the same text stay together."},
+                  {"near_duplicates",
+                   &split.near_duplicates,
+                   "Images that look the same stay together, unless this is false.",
+                   {},
+                   split.near_duplicates},
                   {"resplit", &split.resplit, "Allow input that has splits, and forget them."},
               },
           .required = {{"train", "val", "test"}}};
@@ -168,49 +174,37 @@ Section balance_section(BalanceRules& balance) {
 
 }  // namespace
 
-Recipe defaults_of_version(int version) {
-  if (version == 1) return {};
-  Recipe recipe{.version = version,
-                .augment = Augment::train,
-                .read_held_out = true,
-                .require_class_names = true,
-                .keep_unchanged = true};
-  recipe.input.depth = BitDepth::keep;
-  return recipe;
-}
-
 Declaration declare(RecipeFile& file) {
   static constexpr Names<2> reaches{"train", "all"};
   Recipe& recipe = file.recipe;
   const bool preprocesses = recipe.pipeline && !recipe.pipeline->preprocess.empty();
-  return {.summary = "What augmill does to a dataset.",
-          .parameters = {
-              {"$schema", &file.schema, "Where an editor finds the schema. augmill ignores it."},
-              {"version", &recipe.version, "Of the recipe format. 2 has the keys for datasets, and safer defaults.",
-               Limits::whole(1, newest_recipe_version)},
-              {"seed", &recipe.seed, "Another seed draws other values."},
-              {"copies", &recipe.copies, "Outputs for each input.", Limits::whole(1, 1e6)},
-              {"exact", &recipe.exact, "Run each step alone, on the whole image."},
-              {"keep_original", &recipe.keep_original, "Also write each input, unaugmented, under its own name."},
-              {"augment",
-               Choice{&recipe.augment, reaches},
-               "The splits that are augmented. `train` in version 2.",
-               {},
-               recipe.augment == Augment::by_format},
-              {"input", input_section(recipe.input), "How images are read."},
-              {"output", output_section(recipe), "How images are written."},
-              {"labels", labels_section(recipe), "How labels follow the images."},
-              {"classes", classes_section(file.classes), "Renames, merges and removes classes.", {}, !recipe.classes},
-              {"split", split_section(file.split), "Deals the images to train, val and test.", {}, !recipe.split},
-              {"tile", tile_section(file.tile), "Cuts each image into tiles, in every split.", {}, !recipe.tile},
-              {"preprocess",
-               StepList{&file.pipeline.preprocess},
-               "Steps for every split. None may be random.",
-               {},
-               !preprocesses},
-              {"balance", balance_section(file.balance), "Gives rare classes more copies.", {}, !recipe.balance},
-              {"pipeline", StepList{&file.pipeline.steps}, "The steps that augment, in order."},
-          }};
+  return {
+      .summary = "What augmill does to a dataset.",
+      .parameters = {
+          {"$schema", &file.schema, "Where an editor finds the schema. augmill ignores it."},
+          {"version", &file.version, "Of the recipe format. 1, 2 and none mean the same.", Limits::whole(1, 2), true},
+          {"seed", &recipe.seed, "Another seed draws other values."},
+          {"copies", &recipe.copies, "Outputs for each input.", Limits::whole(1, 1e6)},
+          {"exact", &recipe.exact, "Run each step alone, on the whole image."},
+          {"keep_original", &recipe.keep_original, "Also write each input, unaugmented, under its own name."},
+          {"augment", Choice{&recipe.augment, reaches}, "The splits that are augmented."},
+          {"input", input_section(recipe.input), "How images are read."},
+          {"output", output_section(recipe), "How images are written."},
+          {"labels", labels_section(recipe), "How labels follow the images."},
+          {"exclude", &recipe.exclude,
+           "Leaves out the images for which `inspect` reports one of these kinds, such as `near_duplicate` or "
+           "`blank`."},
+          {"classes", classes_section(file.classes), "Renames, merges and removes classes.", {}, !recipe.classes},
+          {"split", split_section(file.split), "Assigns the images to train, val and test.", {}, !recipe.split},
+          {"tile", tile_section(file.tile), "Cuts each image into tiles, in every split.", {}, !recipe.tile},
+          {"preprocess",
+           StepList{&file.pipeline.preprocess},
+           "Steps for every split. None may be random.",
+           {},
+           !preprocesses},
+          {"balance", balance_section(file.balance), "Gives rare classes more copies.", {}, !recipe.balance},
+          {"pipeline", StepList{&file.pipeline.steps}, "The steps that augment, in order."},
+      }};
 }
 
 std::vector<Parameter> declare(StepOptions& options) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,14 +11,10 @@
 
 namespace augmill {
 
-inline constexpr int newest_recipe_version = 2;
-
-// Those that version 1 lacks.
-inline constexpr std::array<std::string_view, 5> dataset_keys{"classes", "split", "tile", "preprocess", "balance"};
-
 // A recipe as its file has it. The sections that a Recipe may lack are all here, so that there is a place to read to.
 struct RecipeFile {
   std::string schema;
+  int version = 2;
   Recipe recipe;
   Pipeline pipeline;
   ClassRules classes = recipe.classes.value_or(ClassRules{});
@@ -27,9 +22,6 @@ struct RecipeFile {
   TileRules tile = recipe.tile.value_or(TileRules{});
   BalanceRules balance = recipe.balance.value_or(BalanceRules{});
 };
-
-// All that a version changes.
-Recipe defaults_of_version(int version);
 
 // Each result points into the argument.
 Declaration declare(RecipeFile& file);

@@ -48,6 +48,7 @@ struct ValueReader {
 
   bool operator()(bool* flag) const { return store(value.is_boolean(), flag); }
   bool operator()(int* number) const { return store(is_within(value, parameter.limits), number); }
+  bool operator()(std::optional<int>* number) const { return (*this)(&number->emplace()); }
   bool operator()(double* number) const { return store(is_within(value, parameter.limits), number); }
   bool operator()(std::string* text) const { return store(is_name(value), text); }
   bool operator()(NameList* names) const {
@@ -63,7 +64,16 @@ struct ValueReader {
       return pair.is_array() && pair.size() == 2 &&
              std::ranges::all_of(pair, [&](const Json& name) { return is_name(name) && names.insert(name).second; });
     };
-    return store(value.is_array() && std::ranges::all_of(value, is_new_pair), pairs);
+    return store(value.is_array() && std::ranges::all_of(value, is_new_pair), &pairs->emplace());
+  }
+
+  bool operator()(SizeList* sizes) const {
+    if (!value.is_array() || value.empty()) return false;
+    for (const Json& size : value) {
+      if (!is_list(size, 2, parameter.limits)) return false;
+      sizes->push_back({size[0].get<int>(), size[1].get<int>()});
+    }
+    return true;
   }
 
   bool operator()(const CountOrWord& count) const {
@@ -167,6 +177,7 @@ std::string expectation(const Parameter& parameter) {
   return std::visit(Overloaded{
                         [](bool*) -> std::string { return "true or false"; },
                         [&](int*) { return std::string{number}; },
+                        [&](std::optional<int>*) { return std::string{number}; },
                         [&](double*) { return std::string{number}; },
                         [](std::uint64_t*) -> std::string { return "a whole number from 0 to 2^64 - 1"; },
                         [](std::string*) -> std::string { return "some text"; },
@@ -176,6 +187,7 @@ std::string expectation(const Parameter& parameter) {
                         [](NameList*) -> std::string { return "a list of one name or more"; },
                         [](NameMap*) -> std::string { return "an object with a new name for each old one"; },
                         [](NamePairs*) -> std::string { return "a list of pairs of names, with no name twice"; },
+                        [&](SizeList*) { return "a list of sizes, each [width, height], where a side is " + number; },
                         [&](const CountOrWord& count) { return fmt::format("{}, or {}", number, count.word); },
                         [](const Choice& choice) { return listed(choice.names(), "or"); },
                         [&](const NumberList& list) {
@@ -211,6 +223,7 @@ Json current_value(const Parameter& parameter) {
   return std::visit(Overloaded{
                         [](bool* flag) { return Json(*flag); },
                         [](int* number) { return Json(*number); },
+                        [](std::optional<int>* number) { return *number ? Json(**number) : Json(); },
                         [](std::uint64_t* number) { return Json(*number); },
                         [](const double* number) { return json_number(*number); },
                         [](std::string* text) { return text->empty() ? Json() : Json(*text); },
@@ -229,9 +242,10 @@ Json current_value(const Parameter& parameter) {
                         },
                         [](NameList* names) { return names->empty() ? Json() : Json(*names); },
                         [](NameMap* names) { return names->empty() ? Json() : Json(*names); },
-                        [](NamePairs* pairs) {
+                        [](NamePairs* pairs) { return *pairs ? Json(**pairs) : Json(); },
+                        [](SizeList* sizes) {
                           Json list;
-                          for (const auto& [one, other] : *pairs) list.push_back(Json::array({one, other}));
+                          for (const Size size : *sizes) list.push_back(Json::array({size.width, size.height}));
                           return list;
                         },
                         [](const CountOrWord& count) {

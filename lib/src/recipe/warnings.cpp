@@ -146,8 +146,8 @@ class StepInspector {
       PlanBuilder builder{RandomKey{trial}, before, std::numeric_limits<std::int64_t>::max()};
       try {
         builder.lower(step);
-      } catch (const InputError& error) {
-        failure = error.what();
+      } catch (const StepError& error) {
+        failure = error.cause.what();
         continue;
       }
       const Plan plan = std::move(builder).finish().plan;
@@ -157,7 +157,7 @@ class StepInspector {
     }
     const bool size_is_known = shapes.front().size == shapes.back().size;
     if (after.empty() && size_is_known)
-      warn(step, "fails whenever it runs" + failure.substr(failure.find(": ")));
+      warn(step, "fails whenever it runs: " + failure);
     else if (!visible && failure.empty())
       warn(step,
            fmt::format("does nothing visible here: check its values and their units (augmill ops {})", step.name));

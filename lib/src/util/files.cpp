@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <span>
 #include <system_error>
 
 #include "augmill/error.hpp"
@@ -16,28 +18,51 @@ namespace {
 
 InputError unreadable(int code) { return InputError{"cannot be read: " + std::generic_category().message(code)}; }
 
+class RegularFile {
+ public:
+  explicit RegularFile(const std::filesystem::path& file)
+      : descriptor_(::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
+    if (!descriptor_ || ::fstat(descriptor_.get(), &status_) != 0) {
+      const int code = errno;
+      if (code == ENOENT && ::lstat(file.c_str(), &status_) == 0)
+        throw InputError{"is a link to a file that is not there"};
+      throw unreadable(code);
+    }
+    if (!S_ISREG(status_.st_mode)) throw InputError{"is not a regular file"};
+  }
+
+  [[nodiscard]] std::int64_t size() const { return status_.st_size; }
+
+  void read(std::int64_t offset, std::span<std::byte> bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t count = ::pread(descriptor_.get(), bytes.data(), bytes.size(), offset);
+      if (count == 0) throw InputError{"grew shorter while it was being read"};
+      if (count < 0 && errno != EINTR) throw unreadable(errno);
+      offset += std::max<ssize_t>(count, 0);
+      bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+    }
+  }
+
+ private:
+  Descriptor descriptor_;
+  struct stat status_{};
+};
+
 }  // namespace
 
 void read_file(const std::filesystem::path& file, Bytes& bytes, std::int64_t max_bytes) {
-  const Descriptor descriptor{::open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-  struct stat status{};
-  if (!descriptor || ::fstat(descriptor.get(), &status) != 0) {
-    const int code = errno;
-    if (code == ENOENT && ::lstat(file.c_str(), &status) == 0)
-      throw InputError{"is a link to a file that is not there"};
-    throw unreadable(code);
-  }
-  if (!S_ISREG(status.st_mode)) throw InputError{"is not a regular file"};
-  if (status.st_size > max_bytes)
-    throw InputError{fmt::format("is too large: {} bytes, and the limit is {}", status.st_size, max_bytes)};
+  const RegularFile opened{file};
+  if (opened.size() > max_bytes)
+    throw InputError{fmt::format("is too large: {} bytes, and the limit is {}", opened.size(), max_bytes)};
+  bytes.resize(static_cast<std::size_t>(opened.size()));
+  opened.read(0, std::as_writable_bytes(std::span{bytes}));
+}
 
-  bytes.resize(static_cast<std::size_t>(status.st_size));
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = ::read(descriptor.get(), bytes.data() + done, bytes.size() - done);
-    if (count == 0) throw InputError{"grew shorter while it was being read"};
-    if (count < 0 && errno != EINTR) throw unreadable(errno);
-    if (count > 0) done += static_cast<std::size_t>(count);
-  }
+std::string read_file_part(const std::filesystem::path& file, std::int64_t offset, std::size_t count) {
+  const RegularFile opened{file};
+  std::string bytes(std::min<std::size_t>(count, std::max<std::int64_t>(opened.size() - offset, 0)), '\0');
+  opened.read(offset, std::as_writable_bytes(std::span{bytes}));
+  return bytes;
 }
 
 std::string read_stream(int descriptor, std::size_t max_bytes) {

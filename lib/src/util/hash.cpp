@@ -2,6 +2,10 @@
 
 #include <unistd.h>
 #include <xxhash.h>
+// It replaces the functions with those that choose the widest vectors, and that give the same hashes.
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include <array>
 #include <memory>

@@ -40,10 +40,12 @@ std::string_view extension_of(std::string_view name) {
 }
 
 std::optional<OutputFormat> format_by_name(std::string_view name) {
-  const std::string extension = lowered(extension_of(name));
+  const std::string extension = to_lower(extension_of(name));
   for (const std::string_view jpeg : {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
     if (extension == jpeg) return OutputFormat::jpeg;
-  if (extension == ".png") return OutputFormat::png;
+  for (const std::string_view heif : {".heic", ".heif", ".hif", ".avif"})
+    if (extension == heif) return OutputFormat::automatic;
+  if (extension == ".png" || extension == ".gif") return OutputFormat::png;
   if (extension == ".webp") return OutputFormat::webp;
   if (extension == ".tif" || extension == ".tiff") return OutputFormat::tiff;
   if (extension == ".bmp") return OutputFormat::bmp;
@@ -51,8 +53,12 @@ std::optional<OutputFormat> format_by_name(std::string_view name) {
   return std::nullopt;
 }
 
+bool is_read_only_format(std::string_view name) {
+  return format_by_name(name) == OutputFormat::automatic || to_lower(extension_of(name)) == ".gif";
+}
+
 bool has_web_format(std::string_view name) {
-  const auto format = format_by_name(name);
+  const auto format = is_read_only_format(name) ? std::nullopt : format_by_name(name);
   return format == OutputFormat::jpeg || format == OutputFormat::png || format == OutputFormat::webp;
 }
 

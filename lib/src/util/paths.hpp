@@ -23,10 +23,14 @@ std::string_view folder_of(std::string_view path);
 // The last extension of a name, with its dot. Empty if it has none.
 std::string_view extension_of(std::string_view name);
 
-// What the extension says, in any case. Nothing if it is not that of an image that augmill reads.
+// The format in which an image of this name is written, by its extension in any case. Returns nothing if augmill reads
+// no image of that name.
 std::optional<OutputFormat> format_by_name(std::string_view name);
 
-// Whether that is JPEG, PNG or WebP.
+// Whether the name is that of a GIF, HEIC or AVIF file, which is written under another extension.
+bool is_read_only_format(std::string_view name);
+
+// Whether the name is that of a JPEG, PNG or WebP file.
 bool has_web_format(std::string_view name);
 
 }  // namespace augmill

@@ -61,6 +61,14 @@ std::string json_string(std::string_view text) {
 }
 
 std::string shell_word(std::string_view text) {
+  // Between $' and ', bash and zsh undo the escapes that a terminal needs.
+  if (printable(text) != text) {
+    std::string word = "$'";
+    for (const unsigned char byte : text)
+      word += byte < ' ' || byte > '~' || byte == '\\' || byte == '\'' ? fmt::format("\\x{:02x}", byte)
+                                                                       : std::string(1, static_cast<char>(byte));
+    return word += '\'';
+  }
   if (!text.empty() && text.find_first_of(" \t\n!\"#$&'()*;<>?[\\]^`{|}~") == std::string_view::npos)
     return std::string{text};
   std::string word = "'";

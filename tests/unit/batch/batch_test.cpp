@@ -58,21 +58,38 @@ TEST_CASE("copies stay together unless jobs would be idle") {
 
 TEST_CASE("the tightest limit of a control group and those above it counts") {
   const Scratch root;
+  const auto mount = [&](const char* group, const char* folder, const char* ending) {
+    return std::string{"30 25 0:26 "} + group + ' ' + (root.path / folder).native() + " rw shared:9 - " + ending + '\n';
+  };
   SECTION("version 2") {
+    root.write("mounts", mount("/", "", "cgroup2 cgroup2 rw,nsdelegate"));
     root.write("member", "0::/jobs/ours\n");
     root.write("cpu.max", "max 100000\n");
     root.write("jobs/cpu.max", "250000 100000\n");
     root.write("jobs/memory.max", "max\n");
     root.write("jobs/ours/cpu.max", "800000 100000\n");
     root.write("jobs/ours/memory.max", "4096\n");
+    root.write("jobs/ours/memory.current", "3096\n");
+    root.write("jobs/ours/memory.stat", "anon 2000\ninactive_file 300\nactive_file 200\n");
+    CHECK(free_memory(group_limits(root.path / "member", root.path / "mounts")) == 1500);
+  }
+  SECTION("version 1, where a folder lists its controllers in another order") {
+    root.write("member", "5:memory:/job\n3:cpuacct,cpu:/job\n");
+    root.write("mounts", mount("/", "cpu,cpuacct", "cgroup cgroup rw,cpuacct,cpu") +
+                             mount("/", "memory", "cgroup cgroup rw,memory"));
+    root.write("cpu,cpuacct/job/cpu.cfs_quota_us", "300000\n");
+    root.write("cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+    root.write("memory/job/memory.limit_in_bytes", "4096\n");
   }
   SECTION("version 1, in a container that sees only its own group") {
+    root.write("mounts", mount("/docker/1f", "cpu,cpuacct", "cgroup cgroup rw,cpu,cpuacct") +
+                             mount("/docker/1f", "memory", "cgroup cgroup rw,memory"));
     root.write("member", "5:memory:/docker/1f\n4:pids:/\n3:cpu,cpuacct:/docker/1f\n");
     root.write("cpu,cpuacct/cpu.cfs_quota_us", "150000\n");
     root.write("cpu,cpuacct/cpu.cfs_period_us", "50000\n");
     root.write("memory/memory.limit_in_bytes", "4096\n");
   }
-  const GroupLimits limits = group_limits(root.path / "member", root.path);
+  const GroupLimits limits = group_limits(root.path / "member", root.path / "mounts");
   CHECK(limits.cpus == 3);
   CHECK(usable_memory(limits) == 4096);
   CHECK(usable_cpus({.cpus = 1}) == 1);

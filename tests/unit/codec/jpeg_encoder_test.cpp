@@ -20,7 +20,7 @@ void check_against_libjpeg(const cv::Mat& image, int quality, Subsampling subsam
   CAPTURE(image.cols, image.rows, image.channels(), quality, luma);
   for_each_target([&] {
     const WriteOptions options{OutputFormat::jpeg, quality, subsampling};
-    REQUIRE(std::ranges::equal(encoder.encode(pixels, image.channels(), options), expected));
+    REQUIRE(std::ranges::equal(encoder.encode(ImageView{pixels, image.channels()}, options), expected));
   });
 }
 

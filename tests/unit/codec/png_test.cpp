@@ -1,4 +1,5 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <opencv2/imgproc.hpp>
 
@@ -32,6 +33,7 @@ Bytes write_with_libpng(const cv::Mat& image, int filter) {
   png_set_write_fn(png, &file, append, nullptr);
   png_set_IHDR(png, info, image.cols, image.rows, 8, std::array{0, 4, 2, 6}[image.channels() - 1], 0, 0, 0);
   png_set_filter(png, 0, filter);
+  png_set_compression_strategy(png, Z_RLE);
   png_write_info(png, info);
   for (int y = 0; y < image.rows; ++y) png_write_row(png, image.ptr(y));
   png_write_end(png, nullptr);
@@ -39,10 +41,10 @@ Bytes write_with_libpng(const cv::Mat& image, int filter) {
   return file;
 }
 
-Bytes png_of(const cv::Mat& image, Revision revision = Revision::latest) {
+Bytes png_of(const cv::Mat& image) {
   PixelBuffer buffer;
   Encoder encoder;
-  const ByteView file = encoder.encode(to_pixels(image, buffer), image.channels(), {OutputFormat::png}, revision);
+  const ByteView file = encoder.encode(ImageView{to_pixels(image, buffer), image.channels()}, {OutputFormat::png});
   return {file.begin(), file.end()};
 }
 
@@ -78,7 +80,7 @@ TEST_CASE("a PNG is at most a tenth larger than zlib makes it") {
     for (int i = 1; i < 9; ++i)
       cv::circle(image, {45 * i, 30 * i}, 12 * i, cv::Scalar(30 * i, 0, 99), i % 2 == 0 ? -1 : 2);
   }
-  CHECK(10 * png_of(image).size() <= 11 * png_of(image, Revision::first).size());
+  CHECK(10 * png_of(image).size() <= 11 * write_with_libpng(image, PNG_FILTER_PAETH).size());
 }
 
 TEST_CASE("every filter of every 8-bit colour type is undone") {

@@ -2,7 +2,7 @@
 
 #include "augmill/jpeg.hpp"
 #include "catch.hpp"
-#include "cpu/cpu_renderer.hpp"
+#include "cpu/renderer.hpp"
 #include "images.hpp"
 
 using namespace augmill;
@@ -10,10 +10,10 @@ using namespace augmill;
 namespace {
 
 constexpr Size camera{4001, 3003};
-constexpr EncodedImage photograph{.stored = camera, .scales = Scales::eighths};
+const EncodedImage photograph{.stored = camera, .scales = Scales::eighths};
 
 DecodePlan decoding_for(std::vector<Stage> stages, const EncodedImage& source = photograph, bool exact = false) {
-  return plan_decoding(source, {source.oriented(), std::move(stages)}, exact);
+  return plan_decoding({source.oriented(), std::move(stages)}, exact, source.orientation, source.scales);
 }
 
 Resample shrink_of(Size from, Size to) { return {to_box(whole(from)), to}; }
@@ -45,16 +45,12 @@ TEST_CASE("decode_reduced reaches past the orientation, but no further than it m
   CHECK(decoding_for({shrink_of(camera, {224, 2900})}).window.scale_num == 8);
 }
 
-TEST_CASE("decode_reduced takes the smallest scale that the file and the revision have") {
+TEST_CASE("decode_reduced takes the smallest scale that the file has") {
   const Plan plan{{camera}, {shrink_of(camera, {900, 900})}};
-  const auto scale_for = [&](Scales scales, Revision revision) {
-    return plan_decoding({.stored = camera, .scales = scales}, plan, false, revision).window.scale_num;
-  };
-  CHECK(scale_for(Scales::eighths, Revision::second) == 3);
-  CHECK(scale_for(Scales::powers_of_two, Revision::second) == 4);
-  CHECK(scale_for(Scales::full, Revision::second) == 8);
-  CHECK(scale_for(Scales::eighths, Revision::first) == 4);
-  CHECK(scale_for(Scales::full, Revision::first) == 4);
+  const auto scale_for = [&](Scales scales) { return plan_decoding(plan, false, 1, scales).window.scale_num; };
+  CHECK(scale_for(Scales::eighths) == 3);
+  CHECK(scale_for(Scales::powers_of_two) == 4);
+  CHECK(scale_for(Scales::full) == 8);
 }
 
 TEST_CASE("decode_region takes a crop, or what the taps reach") {

@@ -3,10 +3,10 @@
 #include "augmill/augment.hpp"
 #include "augmill/error.hpp"
 #include "catch.hpp"
-#include "cpu/deep/execute.hpp"
+#include "cpu/execute.hpp"
 #include "image/reference.hpp"
 #include "images.hpp"
-#include "plan/paired_plan.hpp"
+#include "plan/plan.hpp"
 #include "plan/weights.hpp"
 #include "targets.hpp"
 
@@ -88,12 +88,11 @@ TEST_CASE("a larger paired image reads where the input does") {
   CHECK(std::hypot(large.x - 3 * small.x, large.y - 3 * small.y) < 1e-9);
 }
 
-TEST_CASE("augment keeps the samples of a deep image, if the recipe allows one") {
+TEST_CASE("augment keeps the samples of a deep image") {
   const cv::Mat input = noise_image({9, 5}, GENERATE(CV_16UC1, CV_16SC3, CV_32FC2, CV_8UC4));
   cv::Mat expected;
   cv::flip(input, expected, 1);
-  const cv::Mat output = augment(parse_recipe(R"({"version": 2, "pipeline": [{"op": "flip"}]})", ""), input, "a");
+  const cv::Mat output = augment(parse_recipe(R"({"pipeline": [{"op": "flip"}]})", ""), input, "a");
   REQUIRE(output.type() == input.type());
   CHECK(largest_difference(output, expected) == 0);
-  CHECK_THROWS_AS(augment(parse_recipe(R"({"pipeline": []})", ""), input, "a"), UsageError);
 }

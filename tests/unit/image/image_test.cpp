@@ -113,7 +113,7 @@ TEST_CASE("a wrong argument is refused") {
   CHECK_THROWS_AS(compute_homography(flat, square), UsageError);
   CHECK_THROWS_AS(map_coordinates(good, cv::Mat1f(2, 2, 0.0F), cv::Mat1f(2, 3, 0.0F)), UsageError);
   CHECK_THROWS_AS(elastic_transform(good, 8, 0, 1), UsageError);
-  CHECK_THROWS_AS(augment({}, cv::Mat(2, 2, CV_8UC4), "a"), UsageError);
+  CHECK_THROWS_AS(augment({}, cv::Mat(2, 2, CV_8UC(65)), "a"), UsageError);
 }
 
 TEST_CASE("augment applies a recipe, with draws that depend on the name and the copy") {

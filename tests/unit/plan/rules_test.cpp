@@ -136,10 +136,10 @@ TEST_CASE("shrink_before_warp") {
   CHECK_FALSE(fits(shrink_before_warp, turned(start.size, {FillMode::nearest}), shrink));
 }
 
-TEST_CASE("shrink_unless_thin") {
+TEST_CASE("shrink_before_warp leaves a thin image alone") {
   const Resample shrink{{0, 0, 300, 300}, {16, 16}};
-  CHECK(shrink_unless_thin({{{200, 300}}, Pad{50, 0, 50, 0}, shrink}).has_value());
-  CHECK_FALSE(shrink_unless_thin({{{4, 300}}, Pad{148, 0, 148, 0}, shrink}).has_value());
+  CHECK(shrink_before_warp({{{200, 300}}, Pad{50, 0, 50, 0}, shrink}).has_value());
+  CHECK_FALSE(shrink_before_warp({{{4, 300}}, Pad{148, 0, 148, 0}, shrink}).has_value());
 }
 
 TEST_CASE("chain_warps") {

@@ -81,8 +81,9 @@ Plane as_stored(const Plane& plane, SampleType type) {
 
 std::vector<float> samples_of(Color color, const Planes& image) {
   std::vector<float> samples(image.channels.size());
+  const auto [low, high] = image.meaning.range.value_or(SampleRange{0, range_of(image.type)});
   for (std::size_t c = 0; c < samples.size(); ++c)
-    samples[c] = static_cast<float>(color[c % 3] * range_of(image.type) / 255);
+    samples[c] = static_cast<float>(low + color[c % 3] * (high - low) / 255);
   return samples;
 }
 

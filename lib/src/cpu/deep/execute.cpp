@@ -1,13 +1,14 @@
-#include "cpu/deep/execute.hpp"
+#include "cpu/execute.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include <cmath>
 #include "augmill/error.hpp"
 #include "cpu/deep/stages.hpp"
-#include "cpu/execute.hpp"
+#include "image/window.hpp"
 #include "plan/samples.hpp"
 #include "util/overloaded.hpp"
 
@@ -22,11 +23,13 @@ struct PlaneStack {
   std::vector<float> fills;
 };
 
-// Applies `change`, which takes a PlaneStack to new planes. A constant border is transparent, where it can be.
+// Applies `change`, which takes a PlaneStack to new planes. A constant border is transparent or
+// no-data, where it can be.
 template <class Change>
 void move_samples(Planes& image, Color fill, const Change& change) {
   const bool has_alpha = !image.alpha.empty();
-  PlaneStack stack{image.channels, deep::samples_of(has_alpha ? Color{} : fill, image)};
+  PlaneStack stack{image.channels, deep::samples_of(image.has_transparency() ? Color{} : fill, image)};
+  if (image.meaning.nodata) std::ranges::fill(stack.fills, std::nanf(""));
   if (has_alpha) {
     stack.planes.push_back(image.alpha);
     stack.fills.push_back(0);
@@ -43,7 +46,7 @@ void move_samples(Planes& image, Color fill, const Change& change) {
 template <class Change>
 void blend_samples(Planes& image, Color fill, const Change& change) {
   const auto weigh = [&](auto formula) {
-    if (!image.alpha.empty())
+    if (image.has_transparency())
       for (Plane& channel : image.channels) channel = map_samples(formula, channel, image.alpha);
   };
   weigh([](float sample, float alpha) { return sample * alpha; });
@@ -119,18 +122,13 @@ void apply_deep_effect(const One& effect, Planes& image) {
   clip_to_range(image);
 }
 
-}  // namespace
-
-Planes execute(const Stage& stage, Planes image) {
+Planes run_stage(const Stage& stage, Planes image) {
   if (!can_run(stage, image.shape()))
     throw InputError{
         fmt::format("a stage of kind {} cannot run on {}", kind_of(stage), describe_samples(image.shape()))};
   std::visit(
       Overloaded{
-          [&](const Crop& crop) {
-            const cv::Rect rect{crop.rect.x, crop.rect.y, crop.rect.width, crop.rect.height};
-            move_samples(image, {}, each_plane([&](const Plane& plane, float) { return plane(rect); }));
-          },
+          [&](const Crop& crop) { image = Image{image}.crop(crop.rect).planes(); },
           [&](const Pad& pad) {
             move_samples(image, pad.border.value,
                          each_plane([&](const Plane& plane, float fill) { return deep::pad(pad, plane, fill); }));
@@ -161,6 +159,54 @@ Planes execute(const Stage& stage, Planes image) {
           [&](const Effect& effect) { std::visit([&](const auto& one) { apply_deep_effect(one, image); }, effect); },
       },
       stage);
+  return image;
+}
+
+// Whether the stage gives each pixel a new colour from the recipe's intensities, and moves or blends none.
+bool changes_colors(const Stage& stage) {
+  const auto* effect = std::get_if<Effect>(&stage);
+  const auto is_spatial = []<class One>(const One&) { return OneOf<One, Median, Convolve, Scatter, ResolutionLoss>; };
+  return std::holds_alternative<Recolor>(stage) || (effect != nullptr && !std::visit(is_spatial, *effect));
+}
+
+// Runs the stage on floats in which the range is 0 to 1, so that it clips no sample that lies outside that range.
+Planes run_in_range(const Stage& stage, SampleRange range, Planes image) {
+  const double low = range.low, span = range.high - low;
+  Planes unit{.type = SampleType::f32};
+  for (const Plane& channel : image.channels)
+    unit.channels.push_back(map_samples([=](double sample) { return (sample - low) / span; }, channel));
+  if (can_run(stage, unit.shape())) {
+    unit = run_stage(stage, std::move(unit));
+  } else {
+    // An 8-bit effect adds the change that it makes at 8 bits, so the finer levels stay.
+    const Planes before = to_eight_bits(unit, {0, 1}), after = run_stage(stage, before);
+    for (std::size_t c = 0; c < unit.channels.size(); ++c)
+      unit.channels[c] = map_samples([](float sample, float from, float to) { return sample + (to - from) / 255; },
+                                     unit.channels[c], before.channels[c], after.channels.at(c));
+  }
+  image.channels.clear();
+  for (const Plane& channel : unit.channels)
+    image.channels.push_back(map_samples([=](double sample) { return low + sample * span; }, channel));
+  clip_to_range(image);
+  return image;
+}
+
+}  // namespace
+
+Planes execute(const Stage& stage, Planes image) {
+  if (!changes_colors(stage)) return run_stage(stage, std::move(image));
+  const std::vector<Plane> before = image.meaning.nodata ? image.channels : std::vector<Plane>{};
+  const std::optional<SampleRange> range = image.meaning.range;
+  if (!range && deep::exceeds_sample_range(stage, image))
+    throw InputError{Diagnostic{
+        .message = "a step adds more noise, brightness or contrast than the image's samples span, as they use little "
+                   "of their type's range",
+        .hint = R"(set input.intensities to "image", so that the recipe's 0 to 255 spans each image's own range)"}};
+  image = range ? run_in_range(stage, *range, std::move(image)) : run_stage(stage, std::move(image));
+  // No step turns no-data into a measurement.
+  for (std::size_t c = 0; c < std::min(before.size(), image.channels.size()); ++c)
+    image.channels[c] =
+        map_samples([](float now, float old) { return std::isnan(old) ? old : now; }, image.channels[c], before[c]);
   return image;
 }
 

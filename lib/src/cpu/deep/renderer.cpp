@@ -1,9 +1,8 @@
-#include "cpu/deep/renderer.hpp"
+#include "cpu/renderer.hpp"
 
 #include "augmill/error.hpp"
-#include "codec/raster/raster.hpp"
-#include "cpu/deep/execute.hpp"
-#include "cpu/deep/swamping.hpp"
+#include "codec/raster.hpp"
+#include "cpu/execute.hpp"
 #include "plan/optimise.hpp"
 
 namespace augmill {
@@ -15,7 +14,8 @@ class DeepRenderer final : public Renderer {
       : eight_bit_(std::move(eight_bit)), is_device_(is_device) {}
 
   void render(const RenderRequest& request, const ResultCallback& deliver) override {
-    if (request.plans.empty() || !request.plans.front().input.is_deep()) {
+    const auto* image = std::get_if<Image>(&request.source);
+    if (image != nullptr ? image->is_view() : !std::get<EncodedImage>(request.source).oriented().is_deep()) {
       eight_bit_->render(request, deliver);
       return;
     }
@@ -31,8 +31,6 @@ class DeepRenderer final : public Renderer {
       if (error.empty()) finish(request, decoded.image, rendered);
       deliver(rendered);
     }
-    constexpr std::size_t ordinary = std::size_t{64} << 20;
-    if (file_.capacity() > ordinary) file_ = Bytes();
   }
 
   [[nodiscard]] StageStats stats() const override { return eight_bit_->stats() += stats_; }
@@ -44,7 +42,7 @@ class DeepRenderer final : public Renderer {
   }
 
   DecodedPlanes decode(const ImageSource& source) {
-    if (const auto* planes = std::get_if<Planes>(&source)) return {*planes};
+    if (const auto* image = std::get_if<Image>(&source)) return {image->planes()};
     const Stopwatch stopwatch = begin("decode");
     const auto& file = std::get<EncodedImage>(source);
     DecodedPlanes decoded = decode_planes(file);
@@ -59,14 +57,12 @@ class DeepRenderer final : public Renderer {
     try {
       for (const Stage& stage : plan.stages) {
         const Stopwatch stopwatch = begin(kind_of(stage));
-        rendered.swamped = rendered.swamped || swamps(stage, image);
         image = execute(stage, std::move(image));
       }
+      rendered.image = std::move(image);
       if (request.encode) {
         const Stopwatch stopwatch = begin("encode");
-        rendered.bytes = encode_planes(image, *request.encode, file_);
-      } else {
-        rendered.deep = std::move(image);
+        rendered.bytes = encoder_.encode(rendered.image, *request.encode);
       }
     } catch (const InputError& error) {
       rendered.error = error.what();
@@ -75,7 +71,7 @@ class DeepRenderer final : public Renderer {
 
   std::unique_ptr<Renderer> eight_bit_;
   bool is_device_;
-  Bytes file_;
+  Encoder encoder_;
   StageStats stats_;
 };
 

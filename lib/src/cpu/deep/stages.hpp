@@ -36,4 +36,8 @@ void retouch(const Erase& effect, Planes& image);
 // The sample of each channel for a colour, which is a gray unless the image is RGB.
 std::vector<float> samples_of(Color color, const Planes& image);
 
+// Whether a stage adds more to the samples than half of their span. A recipe's intensities are fractions of the type's
+// whole range, so ordinary noise or brightness erases a scan that uses little of that range.
+bool exceeds_sample_range(const Stage& stage, const Planes& image);
+
 }  // namespace augmill::cpu::deep

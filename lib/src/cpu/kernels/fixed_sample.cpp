@@ -48,21 +48,42 @@ HWY_INLINE Ints load_neighbours(const std::uint8_t* row, const std::uint32_t* in
 
 // Two pixels in each block, in 16 bits. `Half` says which two of the four that `weights` has there.
 template <int Half>
-HWY_INLINE Shorts interpolate(const Pixels& source, const std::uint32_t* index, Ints weights) {
-  constexpr std::uint8_t a = 8 * Half, b = a + 4, c = a + 2, d = b + 2;
+HWY_INLINE Shorts interpolate_across(const std::uint8_t* row, const std::uint32_t* index, Ints weights) {
+  constexpr std::uint8_t a = 8 * Half, b = a + 4;
   const Ints across =
       shuffle_bytes(weights, {a, a + 1, a, a + 1, a, a + 1, a, a + 1, b, b + 1, b, b + 1, b, b + 1, b, b + 1});
+  const Ints pairs =
+      shuffle_bytes(load_neighbours(row, index + 2 * Half), {0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15});
+  // The weights need all 8 bits, so the pixels are the signed side of the product, less 128.
+  return dot_byte_pairs(across, hn::Xor(pairs, hn::BitCast(d32, hn::Set(d8, 128))));
+}
+
+HWY_INLINE Shorts interpolate_down(Shorts above, Shorts below, Shorts down) {
+  const Shorts fine = hn::Add(above, hn::MulFixedPoint15(hn::Sub(below, above), down));
+  return hn::ShiftRight<7>(hn::Add(fine, hn::Set(d16, 128 * 128 + 64)));
+}
+
+template <int Half>
+HWY_INLINE Shorts interpolate(const Pixels& source, const std::uint32_t* index, Ints weights) {
+  constexpr std::uint8_t c = 8 * Half + 2, d = c + 4;
   const Ints down =
       shuffle_bytes(weights, {c, c + 1, c, c + 1, c, c + 1, c, c + 1, d, d + 1, d, d + 1, d, d + 1, d, d + 1});
-  // The weights need all 8 bits, so the pixels are the signed side of the product, less 128.
-  const auto blend = [&](const std::uint8_t* row) HWY_ATTR {
-    const Ints pairs =
-        shuffle_bytes(load_neighbours(row, index + 2 * Half), {0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15});
-    return dot_byte_pairs(across, hn::Xor(pairs, hn::BitCast(d32, hn::Set(d8, 128))));
-  };
-  const Shorts above = blend(source.data), below = blend(source.row(1));
-  const Shorts fine = hn::Add(above, hn::MulFixedPoint15(hn::Sub(below, above), hn::BitCast(d16, down)));
-  return hn::ShiftRight<7>(hn::Add(fine, hn::Set(d16, 128 * 128 + 64)));
+  return interpolate_down(interpolate_across<Half>(source.data, index, weights),
+                          interpolate_across<Half>(source.row(1), index, weights), hn::BitCast(d16, down));
+}
+
+HWY_INLINE Ints clamped(Ints at, int last) { return hn::Min(hn::Max(at, hn::Zero(d32)), hn::Set(d32, last)); }
+
+// Rounded to the 7 bits of fraction that the weights have. The last column's neighbour weighs nothing, and may be
+// slack.
+HWY_INLINE Shorts column_of(Ints x, int width) {
+  return hn::BitCast(d16, clamped(hn::Add(x, hn::Set(d32, one / 256)), (width - 1) * one));
+}
+
+// In the even lanes, the bytes 128 - f and f, where f is that fraction.
+HWY_INLINE Shorts weights_across(Shorts column) {
+  const Shorts right = hn::BitCast(d16, hn::ShiftRight<9>(hn::BitCast(du16, column)));
+  return hn::Add(hn::Mul(right, hn::Set(d16, 255)), hn::Set(d16, 128));
 }
 
 // `next` gives the points, a vector at a time.
@@ -77,22 +98,18 @@ HWY_INLINE void sample(const Pixels source, FillMode mode, Next next, int count,
     at = hn::Max(at, hn::Sub(hn::Set(d32, -gap), at));
     return hn::Min(at, hn::Sub(hn::Set(d32, 2 * (length - 1) * one + gap), at));
   };
-  const auto clamped = [](Ints at, int last)
-                           HWY_ATTR { return hn::Min(hn::Max(at, hn::Zero(d32)), hn::Set(d32, last)); };
   for (std::ptrdiff_t at = 0; at < count; at += lanes) {
     Points points = next();
     if (reflects) points = {reflected(points.x, width), reflected(points.y, height)};
-    // The last row is read as all of the lower of two. The last column's neighbour, which weighs nothing, may be slack.
-    const Shorts x = hn::BitCast(d16, clamped(hn::Add(points.x, hn::Set(d32, one / 256)), (width - 1) * one));
+    // The last row is read as all of the lower of two.
+    const Shorts x = column_of(points.x, width);
     const Shorts y = hn::BitCast(d16, clamped(points.y, (height - 1) * one - 1));
     const Shorts wholes = hn::OddEven(y, hn::BitCast(d16, hn::ShiftRight<16>(hn::BitCast(du32, x))));
     hn::Store(hn::BitCast(du32, dot_pairs(wholes, short_pairs(1, static_cast<int>(source.stride / 4)))), du32,
               &index[at]);
-    // The bytes 128 - f and f, of 7 bits of fraction across, and then 15 bits of fraction down.
-    const Shorts right = hn::BitCast(d16, hn::ShiftRight<9>(hn::BitCast(du16, x)));
-    const Shorts across = hn::Add(hn::Mul(right, hn::Set(d16, 255)), hn::Set(d16, 128));
+    // The weights across, and then 15 bits of fraction down.
     const Shorts down = hn::BitCast(d16, hn::ShiftRight<1>(hn::ShiftLeft<16>(hn::BitCast(du32, y))));
-    hn::Store(hn::BitCast(d32, hn::OddEven(down, across)), d32, &weights[at]);
+    hn::Store(hn::BitCast(d32, hn::OddEven(down, weights_across(x))), d32, &weights[at]);
   }
   for (std::ptrdiff_t at = 0; at < count; at += lanes) {
     // A slanted path enters new rows where the processor does not foresee it.
@@ -170,6 +187,37 @@ void sample_line(const Pixels& source, FillMode mode, const Line& line, int coun
   sample(source, mode, along(line), count, out);
 }
 
+void sample_across(const std::uint8_t* row, int width, const Line& line, int count, std::int16_t* out) {
+  HWY_ALIGN std::array<std::uint32_t, most_line_pixels> index;
+  HWY_ALIGN std::array<std::int32_t, most_line_pixels> weights;
+  LinePoints next = along(line);
+  for (std::ptrdiff_t at = 0; at < count; at += lanes) {
+    const Shorts x = column_of(next().x, width);
+    hn::Store(hn::ShiftRight<16>(hn::BitCast(du32, x)), du32, &index[at]);
+    hn::Store(hn::BitCast(d32, weights_across(x)), d32, &weights[at]);
+  }
+  for (std::ptrdiff_t at = 0; at < count; at += lanes) {
+    const Ints across = hn::Load(d32, &weights[at]);
+    hn::StoreU(interpolate_across<0>(row, &index[at], across), d16, out + 4 * at);
+    hn::StoreU(interpolate_across<1>(row, &index[at], across), d16, out + 4 * at + short_lanes);
+  }
+}
+
+void blend_down(const std::int16_t* above, const std::int16_t* below, int down, int count, std::uint8_t* out) {
+  const Shorts weight = hn::Set(d16, static_cast<std::int16_t>(down));
+  const auto blend = [&](std::ptrdiff_t at) HWY_ATTR {
+    return interpolate_down(hn::LoadU(d16, above + at), hn::LoadU(d16, below + at), weight);
+  };
+  for (std::ptrdiff_t at = 0; at < std::ptrdiff_t{4} * count; at += 4 * lanes)
+    hn::StoreU(pack_blocks(blend(at), blend(at + short_lanes)), d8, out + at);
+}
+
+void reverse_pixels(const std::uint8_t* in, int count, std::uint8_t* out) {
+  std::ptrdiff_t at = 0;
+  for (; at + lanes <= count; at += lanes) store_pixels(hn::Reverse(d32, load_pixels(in, count - lanes - at)), out, at);
+  for (; at < count; ++at) std::memcpy(out + 4 * at, in + 4 * (count - 1 - at), 4);
+}
+
 void blend_fill(Size size, Color fill, const Line& line, int count, std::uint8_t* pixels) {
   cover(size, fill, along(line), count, pixels);
 }
@@ -197,6 +245,21 @@ namespace augmill::kernels {
 HWY_EXPORT(sample_line);
 void sample_line(const Pixels& source, FillMode mode, const Line& line, int count, std::uint8_t* out) {
   HWY_DYNAMIC_DISPATCH(sample_line)(source, mode, line, count, out);
+}
+
+HWY_EXPORT(sample_across);
+void sample_across(const std::uint8_t* row, int width, const Line& line, int count, std::int16_t* out) {
+  HWY_DYNAMIC_DISPATCH(sample_across)(row, width, line, count, out);
+}
+
+HWY_EXPORT(blend_down);
+void blend_down(const std::int16_t* above, const std::int16_t* below, int down, int count, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(blend_down)(above, below, down, count, out);
+}
+
+HWY_EXPORT(reverse_pixels);
+void reverse_pixels(const std::uint8_t* in, int count, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(reverse_pixels)(in, count, out);
 }
 
 HWY_EXPORT(blend_fill);

@@ -25,10 +25,19 @@ struct Line {
 // `source` has at least two rows. A constant border repeats the edge, until `blend_fill` covers it.
 void sample_line(const Pixels& source, FillMode mode, const Line& line, int count, std::uint8_t* out);
 
+// The two halves of `sample_line` for a horizontal line that is not reflected, with the same result. The first samples
+// one row of `width` pixels, and writes four values for each point, in an order that only the second knows.
+void sample_across(const std::uint8_t* row, int width, const Line& line, int count, std::int16_t* out);
+// `down` is the weight of `below`, in 15 bits.
+void blend_down(const std::int16_t* above, const std::int16_t* below, int down, int count, std::uint8_t* out);
+
 // Lays the fill over pixels, as far as their points lie outside an image of `size`.
 void blend_fill(Size size, Color fill, const Line& line, int count, std::uint8_t* pixels);
 
 void fill_pixels(Color fill, int count, std::uint8_t* out);
+
+// Copies a row from right to left.
+void reverse_pixels(const std::uint8_t* in, int count, std::uint8_t* out);
 
 // A whole row, with its border. Returns false, and writes nothing, if a point lies over an image's length outside.
 bool sample_points(const Pixels& source, const Border& border, Coordinates& points, int width, std::uint8_t* out);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <fstream>
+#include <list>
 #include <map>
 
 #include "augmill/error.hpp"
@@ -28,10 +28,10 @@ void write_lists(const CocoRecords& images, const CocoRecords& annotations, cons
   append("\n]}\n");
 }
 
-// One shard's document, read line by line.
+// One shard's document, read line by line. It keeps no file open, because there may be more shards than descriptors.
 class DocumentPart {
  public:
-  explicit DocumentPart(const std::filesystem::path& file) : file_(file), stream_(file) {
+  explicit DocumentPart(File file) : file_(file) {
     for (read_line(); line_ != images_line; read_line()) head_ += line_ + '\n';
   }
 
@@ -50,17 +50,32 @@ class DocumentPart {
   [[nodiscard]] const std::string& record() const { return line_; }
 
   [[nodiscard]] UsageError damaged() const {
-    return UsageError{fmt::format(
-        "{}: cannot be read, or does not fit the other shards' annotations\n  run its shard again", file_.native())};
+    return UsageError{Diagnostic{.file = file_.name(),
+                                 .message = "cannot be read, or does not fit the annotations of the other shards",
+                                 .hint = "Run its shard again."}};
   }
 
  private:
   void read_line() {
-    if (!std::getline(stream_, line_)) throw damaged();
+    if (lines_.empty()) read_ahead();
+    line_ = std::move(lines_.front());
+    lines_.pop_front();
   }
 
-  std::filesystem::path file_;
-  std::ifstream stream_;
+  void read_ahead() {
+    std::string block;
+    for (std::size_t count = 1 << 14; block.find('\n') == std::string::npos; count *= 4)
+      if (block = file_.read_part(offset_, count); block.size() < count) break;
+    for (std::size_t start = 0, end = 0; (end = block.find('\n', start)) != std::string::npos; start = end + 1) {
+      lines_.push_back(block.substr(start, end - start));
+      offset_ += std::ssize(lines_.back()) + 1;
+    }
+    if (lines_.empty()) throw damaged();
+  }
+
+  File file_;
+  std::int64_t offset_ = 0;
+  std::list<std::string> lines_;
   std::string head_, line_;
 };
 
@@ -82,7 +97,7 @@ void write_coco_document(const JsonMembers& rest, const CocoRecords& images, con
   write_lists(images, annotations, append);
 }
 
-void merge_coco_documents(std::span<const std::filesystem::path> parts, const Append& append) {
+void merge_coco_documents(std::span<const File> parts, const Append& append) {
   std::vector<DocumentPart> documents(parts.begin(), parts.end());
   for (const DocumentPart& document : documents)
     if (document.head() != documents.front().head()) throw document.damaged();

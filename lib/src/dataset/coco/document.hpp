@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <span>
 
@@ -19,6 +18,6 @@ void write_coco_document(const JsonMembers& rest, const CocoRecords& images, con
                          const Append& append);
 
 // Throws UsageError if a part is not such a document.
-void merge_coco_documents(std::span<const std::filesystem::path> parts, const Append& append);
+void merge_coco_documents(std::span<const File> parts, const Append& append);
 
 }  // namespace augmill

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <iterator>
+#include <span>
 
+#include "annotation/oriented_box.hpp"
 #include "augmill/error.hpp"
 #include "dataset/coco/records.hpp"
 #include "dataset/coco/rle.hpp"
@@ -11,7 +13,7 @@
 namespace augmill {
 namespace {
 
-std::vector<double> numbers_in(JsonView json, std::string_view key) {
+std::vector<double> number_list(JsonView json, std::string_view key) {
   if (!json.is_array() && !json.is_null()) throw InputError{fmt::format("{} must be a list of numbers", key)};
   std::vector<double> numbers;
   for (const JsonView element : json.elements()) {
@@ -23,11 +25,6 @@ std::vector<double> numbers_in(JsonView json, std::string_view key) {
   return numbers;
 }
 
-void note_extra_fields(JsonView record, bool is_repaired, Annotations& annotations) {
-  for (const JsonView::Member& one : record.members())
-    if (is_extra_coco_field(one)) note_extra_field(one, is_repaired, annotations);
-}
-
 class AnnotationReader {
  public:
   AnnotationReader(JsonView json, Annotations& annotations) : members_(json.members()), annotations_(annotations) {}
@@ -37,7 +34,7 @@ class AnnotationReader {
     if (const auto found = catalogue.categories.find(id); found != catalogue.categories.end()) {
       object_.category = found->second;
     } else {
-      object_.category = unlisted({.name = id});
+      object_.category = unlisted({.name = read_class_name(id)});
       report_unnamed(annotations_, fmt::format("category_id {} is not among the categories", id),
                      catalogue.requires_names);
     }
@@ -47,16 +44,20 @@ class AnnotationReader {
     object_.has_attributes = std::ranges::any_of(members_, is_extra_coco_field);
     read_keypoints();
     read_region();
-    if (member(member(members_, "attributes").members(), "rotation").number().value_or(0) != 0)
-      annotations_.warn(
-          "a box has a rotation among its attributes, which is not read: the box moves as if it were axis-aligned");
+    // CVAT, whose records have attributes, marks every mask of one object as a crowd.
+    if (std::holds_alternative<RleMask>(object_.region) && member(members_, "attributes").is_object())
+      object_.crowd = false;
+    if (const auto* box = std::get_if<Box>(&object_.region); box != nullptr && catalogue.has_rotations)
+      if (const auto degrees = cvat_rotation(members_)) object_.region = to_oriented({*box, *degrees});
+    for (const JsonView::Member& one : members_)
+      if (object_.has_attributes && is_extra_coco_field(one)) note_number_list(one, annotations_);
     return std::move(object_);
   }
 
  private:
   // Keypoints are pixel indices, half a pixel from the grid of boxes and polygons.
   void read_keypoints() {
-    const std::vector<double> values = numbers_in(member(members_, "keypoints"), "keypoints");
+    const std::vector<double> values = number_list(member(members_, "keypoints"), "keypoints");
     if (values.size() % 3 != 0) throw InputError{"keypoints must have x, y and a flag for each point"};
     // Some tools put a point on the far edge itself.
     const auto centred = [](double index, int side) {
@@ -65,7 +66,8 @@ class AnnotationReader {
     const auto [width, height] = annotations_.frame.size;
     for (std::size_t at = 0; at < values.size(); at += 3)
       object_.keypoints.push_back(
-          {{centred(values[at], width), centred(values[at + 1], height)}, std::max(0.0, values[at + 2])});
+          values[at + 2] > 0 ? Keypoint{{centred(values[at], width), centred(values[at + 1], height)}, values[at + 2]}
+                             : Keypoint{});
   }
 
   void read_region() {
@@ -88,7 +90,7 @@ class AnnotationReader {
   }
 
   [[nodiscard]] std::optional<Box> read_box() const {
-    const std::vector<double> values = numbers_in(member(members_, "bbox"), "bbox");
+    const std::vector<double> values = number_list(member(members_, "bbox"), "bbox");
     if (values.empty()) return std::nullopt;
     if (values.size() != 4) throw InputError{fmt::format("bbox has {} numbers, not 4", values.size())};
     if (values[2] < 0 || values[3] < 0) throw InputError{"bbox has a negative width or height"};
@@ -102,18 +104,29 @@ class AnnotationReader {
       lists = {segmentation};
       repair("ring_put_in_list");
     }
+    std::vector<std::vector<double>> all;
+    all.reserve(lists.size());
+    for (const JsonView list : lists) all.push_back(number_list(list, "a ring of segmentation"));
+    // Some tools write one ring as a list of points.
+    if (all.size() >= 3 && std::ranges::all_of(all, [](const auto& values) { return values.size() == 2; })) {
+      for (const std::vector<double>& point : std::span{all}.subspan(1))
+        std::ranges::copy(point, std::back_inserter(all[0]));
+      all.resize(1);
+      repair("ring_put_in_list");
+    }
     MultiPolygon rings;
-    for (const JsonView list : lists) {
-      const std::vector<double> values = numbers_in(list, "a ring of segmentation");
+    for (const std::vector<double>& values : all) {
+      if (values.size() % 2 != 0 && values.size() > 6)
+        throw InputError{"a ring of segmentation has an x without its y"};
       Ring ring;
       for (std::size_t at = 0; at + 1 < values.size(); at += 2) ring.push_back({values[at], values[at + 1]});
-      if (values.size() % 2 == 0 && ring.size() >= 3) {
+      if (ring.size() >= 3) {
         rings.push_back(std::move(ring));
       } else {
         object_.changed = true;
         if (values.empty()) continue;
         repair("malformed_ring_left_out");
-        annotations_.warn("left out a ring of a segmentation that has fewer than 3 points, or an x without its y");
+        annotations_.warn("left out a ring of a segmentation that has fewer than 3 points");
       }
     }
     return rings;
@@ -148,12 +161,6 @@ std::optional<Size> declared_size(const CocoImage& image) {
   return size.area() > 0 ? std::optional{size} : std::nullopt;
 }
 
-bool is_extra_coco_field(const JsonView::Member& one) {
-  constexpr std::array known{"id",           "image_id", "category_id", "bbox",          "area",
-                             "segmentation", "iscrowd",  "keypoints",   "num_keypoints", "score"};
-  return std::ranges::count(known, one.key) == 0;
-}
-
 bool is_image_level(JsonView annotation) {
   return std::ranges::none_of(annotation.members(), [](const JsonView::Member& one) {
     return one.key == "bbox" || one.key == "segmentation" || one.key == "keypoints";
@@ -164,32 +171,27 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
                                   const Frame& frame) {
   Annotations annotations = Annotations::of_objects(frame);
   annotations.native = CocoImageRef{catalogue, &image};
+  const bool has_unmovable = !catalogue->unmovable_fields.empty();
+  if (has_unmovable) catalogue->find_unmovable(image.json.members(), annotations.unmovable_fields);
   for (std::size_t record = 0; record < image.annotations.size(); ++record) {
     const JsonView& json = image.annotations[record];
+    if (has_unmovable) catalogue->find_unmovable(json.members(), annotations.unmovable_fields);
     if (is_image_level(json)) {
       ++annotations.other_records;
-      for (const JsonView::Member& one : json.members())
-        if (holds_coordinates(one) && annotations.warnings_if_moved.empty())
-          annotations.warnings_if_moved.push_back(fmt::format(
-              "an annotation has \"{}\", but no bbox, segmentation or keypoints; it is kept as it is", one.key));
       continue;
     }
     try {
       Object object = AnnotationReader{json, annotations}.read(*catalogue);
       object.record = record;
       object.native = CocoAnnotationRef{catalogue, &json};
-      const bool has_extra_fields = object.has_attributes;
       annotations.add(std::move(object));
-      if (has_extra_fields && !annotations.objects.empty() && annotations.objects.back().record == record)
-        note_extra_fields(json, annotations.objects.back().changed, annotations);
     } catch (const InputError& error) {
-      throw InputError{fmt::format("{}: {}", catalogue->place_of(json, "annotation"), error.what())};
+      const Diagnostic& cause = error.diagnostic();
+      Diagnostic located = catalogue->error(json, "annotation", cause.message, cause.hint).diagnostic();
+      located.kind = cause.kind;
+      throw InputError{located};
     }
   }
-  const JsonMembers fields = image.json.members();
-  if (const auto field = std::ranges::find_if(fields, holds_coordinates); field != fields.end())
-    annotations.warnings_if_moved.push_back(
-        fmt::format("the record of an image has \"{}\", whose coordinates are kept as they are", field->key));
   return annotations;
 }
 

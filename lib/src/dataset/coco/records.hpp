@@ -23,9 +23,6 @@ std::optional<Size> declared_size(const CocoImage& image);
 Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& catalogue, const CocoImage& image,
                                   const Frame& frame);
 
-// Whether a field of an annotation says more than an Object's own members do.
-bool is_extra_coco_field(const JsonView::Member& one);
-
 // Whether an annotation is about the whole image, as a caption is, and so is no object.
 bool is_image_level(JsonView annotation);
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "annotation/oriented_box.hpp"
 #include "dataset/coco/records.hpp"
 #include "dataset/coco/rle.hpp"
-#include "dataset/extra_fields.hpp"
 #include "dataset/text.hpp"
 #include "util/overloaded.hpp"
 #include "util/string_escape.hpp"
@@ -29,10 +29,6 @@ class RecordWriter {
 
   void drop_urls() {
     std::erase_if(old_, [](const JsonView::Member& one) { return one.key == "url" || one.key.ends_with("_url"); });
-  }
-
-  void drop_coordinates() {
-    std::erase_if(old_, [](const JsonView::Member& one) { return is_extra_coco_field(one) && holds_coordinates(one); });
   }
 
   std::string finish() && {
@@ -77,6 +73,21 @@ double area_of(const Region& region) {
                     region);
 }
 
+// As CVAT has it. Returns the box before it is turned.
+Box write_rotation(const OrientedBox& corners, RecordWriter& record) {
+  const auto [upright, degrees] = to_rotated(corners);
+  const JsonMembers attributes = record.old("attributes").members();
+  std::string& json = record.key("attributes") += '{';
+  for (const auto& [name, value] : attributes)
+    if (name != "rotation") {
+      value.append_to(json += fmt::format("\"{}\":", name));
+      json += ',';
+    }
+  append_hundredths(json += "\"rotation\":", degrees);
+  json += '}';
+  return upright;
+}
+
 void write_geometry(const Object& object, RecordWriter& record) {
   const JsonView old = record.old("segmentation");
   std::string& json = record.key("segmentation");
@@ -92,7 +103,8 @@ void write_geometry(const Object& object, RecordWriter& record) {
 
   // From the rounded edges, so that a box at the edge does not pass it.
   const auto rounded = [](double value) { return std::round(value * 100) / 100; };
-  const Box box = box_of(object.region);
+  const auto* oriented = std::get_if<OrientedBox>(&object.region);
+  const Box box = oriented != nullptr ? write_rotation(*oriented, record) : box_of(object.region);
   append_numbers(record.key("bbox") += '[', {box.x, box.y, rounded(box.x + box.width) - rounded(box.x),
                                              rounded(box.y + box.height) - rounded(box.y)});
   json += ']';
@@ -110,6 +122,18 @@ bool keeps_area(const Object& object, JsonView old) {
   if (object.changed || given <= 0) return false;
   const auto is_about = [&](double other) { return std::abs(given - other) <= 0.01 * other; };
   return is_about(own) || !is_about(area_of(box_of(object.region)));
+}
+
+bool is_any_box(const Region& region) {
+  return std::holds_alternative<Box>(region) || std::holds_alternative<OrientedBox>(region);
+}
+
+// COCO scores keypoints by the area of the object's shape. Without that shape, the area changes as its box's does.
+double new_area(const Object& object, const RecordWriter& record) {
+  const double own = area_of(object.region), given = record.old("area").number().value_or(0);
+  const std::vector<JsonView> box = record.old("bbox").elements();
+  const double before = box.size() == 4 ? box[2].number().value_or(0) * box[3].number().value_or(0) : 0;
+  return is_any_box(object.region) && given > 0 && before > 0 ? own * given / before : own;
 }
 
 bool has_quoted_numbers(JsonView list) { return list.is_array() && list.text().find('"') != std::string_view::npos; }
@@ -133,13 +157,15 @@ std::string format_object(const Object& object, std::int64_t id, const OutputIma
     if (const std::string category = category_id_of(*object.category);
         own == nullptr || own->id.is_null() || coco_id(own->id) != coco_id(record.old("category_id")))
       record.key("category_id") += category;
-  if (object.changed) record.drop_coordinates();
   if (native == nullptr && object.score) record.key("score") += fmt::to_string(*object.score);
   record.key("iscrowd") += object.crowd ? '1' : '0';
-  if (!keeps_area(object, record.old("area"))) append_hundredths(record.key("area"), area_of(object.region));
+  if (!keeps_area(object, record.old("area"))) {
+    const double pixels = new_area(object, record);
+    append_hundredths(record.key("area"), pixels);
+  }
   if (object.changed || native == nullptr || has_quoted_numbers(record.old("bbox")))
     write_geometry(object, record);
-  else if (std::holds_alternative<Box>(object.region))
+  else if (is_any_box(object.region))
     record.key("segmentation") += "[]";
   if (!object.keypoints.empty())
     record.key("num_keypoints") += std::to_string(

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "dataset/coco/format.hpp"
 #include "dataset/coco/records.hpp"
 #include "dataset/indexes.hpp"
 #include "util/join.hpp"
@@ -16,7 +15,7 @@ class CocoWriter final : public Writer {
   CocoWriter(const WriteRequest& request, bool mirrors) : shard_(request.shard), mirrors_(mirrors) {
     if (const auto* source = std::any_cast<std::shared_ptr<const CocoSource>>(&request.info.native)) source_ = *source;
     if (source_) head_ = source_->first->rest;
-    if (source_ && !request.changes_classes && !source_->merges_categories) return;
+    if (source_ && !request.changes_classes && !source_->merges_categories && !source_->first->changes_names) return;
     categories_ =
         '[' +
         join(request.info.categories.all(), ",", [](const CategoryRef& one) { return format_coco_category(*one); }) +
@@ -61,8 +60,9 @@ class CocoWriter final : public Writer {
     const auto images = [&](const Append& add) {
       outputs.for_each([&](const OutputImage& image) {
         const std::string folder = split ? split_folder("images/", image.sample) : "images/";
+        const bool has_record = source_ && image.sample.record != Sample::no_record;
         if (wanted(image.sample))
-          add(format_coco_image(source_ ? source_->records[image.sample.record].image->json : JsonView{}, image,
+          add(format_coco_image(has_record ? source_->records[image.sample.record].image->json : JsonView{}, image,
                                 image.path.substr(folder.size())));
       });
     };

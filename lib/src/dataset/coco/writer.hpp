@@ -21,5 +21,6 @@ struct CocoSource {
 };
 
 std::unique_ptr<Writer> make_coco_mirror(const WriteRequest& request);
+std::unique_ptr<Writer> make_coco_writer(const WriteRequest& request);
 
 }  // namespace augmill

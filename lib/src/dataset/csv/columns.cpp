@@ -1,235 +1,278 @@
+// The columns that are about a whole image: its other files, its split, its group and its side.
+
+#include "dataset/csv/columns.hpp"
+
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <initializer_list>
-#include <regex>
+#include <array>
+#include <set>
+#include <unordered_map>
+#include <utility>
 
-#include "augmill/error.hpp"
-#include "dataset/csv/source.hpp"
+#include "dataset/layout/splits.hpp"
+#include "dataset/names.hpp"
+#include "dataset/reading.hpp"
 #include "dataset/text.hpp"
-#include "util/join.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
 
-class ColumnFinder {
- public:
-  explicit ColumnFinder(CsvSource& source) : source_(source), columns_(source.columns) {
-    for (const std::string& name : source.header) {
-      std::string& key = keys_.emplace_back(lowered(trimmed(name)));
-      std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_' || letter == '-' || letter == '.'; });
-      // pandas writes the numbers of its rows without a name, and reads them back as "Unnamed: 0".
-      is_free_.push_back(!key.empty() && !key.starts_with("unnamed:"));
+// A cell that names a file would go stale, as outputs have other names than their inputs.
+void find_path_columns(FreeColumns& free) {
+  CsvSource& source = free.source();
+  Reading& reading = free.reading();
+  const ImageIndex masks{reading.claimed_as(Role::mask)}, pairs{reading.claimed_as(Role::pair)};
+  for (const std::size_t column : free.all()) {
+    const auto first = std::ranges::find_if(source.records, [&](const CsvRecord& one) { return !one[column].empty(); });
+    if (first == source.records.end() || (*first)[column].find("://") != std::string_view::npos) continue;
+    const std::string_view cell = (*first)[column], name = source.name_of(column);
+    const auto file_in = [&](const ImageIndex& index, const CsvRecord& record) {
+      const std::string& table = source.files[record.file].name;
+      const auto chosen = index.choose(index.find(record[column], folder_prefix(table)),
+                                       reading.dataset.samples[record.image].name, std::nullopt);
+      return chosen ? index.images()[*chosen] : File{};
+    };
+    const auto is_alias = [&](const CsvRecord& record) {
+      const File own = reading.dataset.samples[record.image].image;
+      return record[column].empty() || file_stem(own.name()) == record[column] ||
+             base_name(own.name()) == base_name(with_slashes(record[column]));
+    };
+    const auto names_file_of = [&](const ImageIndex& index) {
+      const File file = is_image_name(cell) ? file_in(index, *first) : File{};
+      return file && rank_path(cell, file) > rank_path(cell, reading.dataset.samples[first->image].image);
+    };
+    const bool is_mask = is_image_name(cell) && is_mask_header(name) && file_in(masks, *first);
+
+    if (!source.columns.mask &&
+        (is_mask || names_file_of(masks) || (is_mask_header(name) && names_file_of(reading.images)))) {
+      source.columns.mask = free.take(column);
+      for (const CsvRecord& record : source.records) {
+        if (is_missing_value(record[column])) continue;
+        File file = file_in(masks, record);
+        if (!file) file = file_in(reading.images, record);
+        if (!file || file == reading.dataset.samples[record.image].image)
+          file = reading.files.expect(std::string{base_name(with_slashes(record[column]))} + " (missing)");
+        if (source.paired_files.try_emplace({record.image, column}, file).first->second.name() != file.name())
+          throw source.error(record, fmt::format("gives {} a second mask", record[source.columns.file]),
+                             "Give each image one mask. For a mask for each object, use --masks with a pattern.");
+      }
+    } else if (names_file_of(pairs)) {
+      source.columns.pairs.push_back(free.take(column));
+      for (const CsvRecord& record : source.records)
+        source.paired_files.try_emplace({record.image, column}, file_in(pairs, record));
+    } else if ((is_image_name(cell) || is_image_header(name)) && std::ranges::all_of(source.records, is_alias)) {
+      source.columns.aliases.push_back(free.take(column));
+    } else if (!reading.is_own_output && (names_file_of(reading.images) || names_file_of(masks))) {
+      reading.retry.ignore_columns.emplace_back(source.name_of(free.take(column)));
+      reading.refuse(source.about(
+          column, fmt::format("\"{}\" names other images, such as {}, whose outputs have other names", name, cell),
+          "If they go with the images, give --pair or --masks. Otherwise give --ignore-column."));
     }
-    is_free_[columns_.file] = false;
   }
+}
 
-  void find(const std::string& label_column) {
-    if (!label_column.empty()) {
-      columns_.label = csv_column_named(source_.header, label_column, origin());
-      if (columns_.label == columns_.file)
-        throw InputError{fmt::format("{}: --label-column {} is the column of file names", origin(), label_column)};
-      is_free_[*columns_.label] = false;
-    }
-    find_box();
-    find_split();
-    find_coordinates();
-    find_size();
-    if (!columns_.label) find_label();
+// "val", "val2017" and "PublicTest" are names of splits, and "test tube" is none.
+std::optional<Split> split_of_cell(std::string_view cell) {
+  if (const auto split = split_named(cell); split || cell.size() > 24) return split;
+  const auto is_plain = [](const std::string& word) {
+    return split_in_words(word) || parse_number(word) || is_listed(word, "public private set data images split");
+  };
+  return std::ranges::all_of(name_words(cell), is_plain) ? split_in_words(cell) : std::nullopt;
+}
+
+// A bare "train" among other columns of 0 and 1 is a class.
+std::optional<Split> split_of_flag(const FreeColumns& free, std::size_t column, bool has_other_flags) {
+  const std::string& key = free.key(column);
+  if (!key.starts_with("is")) return has_other_flags || key == "valid" ? std::nullopt : split_named(key);
+  if (has_other_flags && key == "istrain" && !free.called("isbus iscar").empty()) return std::nullopt;
+  return split_named(key.substr(2, key.rfind("image") == std::string::npos ? key.size() : key.rfind("image") - 2));
+}
+
+bool holds_split_names(const FreeColumns& free, std::size_t column) {
+  const std::string& key = free.key(column);
+  const bool is_named =
+      is_listed(key, "split splits set subset dataset datasets partition phase usage mode stage fold") ||
+      has_word(free.source().name_of(column), "split");
+  if (is_class_key(key) || (!is_named && free.holds_flags(column))) return false;
+  std::set<Split> splits;
+  const CsvRecord* other = nullptr;
+  std::unordered_map<std::string_view, std::optional<Split>> known;
+  for (const CsvRecord& record : free.source().records) {
+    if (record[column].empty() || known.contains(record[column])) continue;
+    if (const auto split = known[record[column]] = split_of_cell(record[column]))
+      splits.insert(*split);
+    else if (other == nullptr)
+      other = &record;
+    if (known.size() > 64) break;
   }
+  if (other == nullptr) return !splits.empty() && (is_named || splits.size() > 1);
+  if (splits.size() < (is_named ? 1U : 2U) && key != "split" && key != "partition") return false;
+  throw free.source().error(
+      *other, fmt::format(R"(the split is "{}", not train, val or test)", (*other)[column].substr(0, 40)),
+      fmt::format(R"(Correct the cell. If "{}" holds no splits, leave it out with --ignore-column.)",
+                  free.source().name_of(column)));
+}
 
- private:
-  using Names = std::initializer_list<std::string_view>;
-
-  [[nodiscard]] const std::string& origin() const { return source_.files.front().name; }
-
-  [[nodiscard]] std::vector<std::size_t> free_columns(const std::function<bool(std::size_t)>& fits) const {
-    std::vector<std::size_t> found;
-    for (std::size_t column = 0; column < keys_.size(); ++column)
-      if (is_free_[column] && fits(column)) found.push_back(column);
-    return found;
+void find_split_columns(FreeColumns& free) {
+  CsvSource& source = free.source();
+  const FreeColumns::Columns flags = free.where([&](std::size_t column) { return free.holds_flags(column); });
+  const bool has_other_flags = std::ranges::any_of(flags, [&](std::size_t column) {
+    return !split_of_flag(free, column, false) && !is_class_key(free.key(column));
+  });
+  for (const std::size_t column : free.all()) {
+    const auto flag = split_of_flag(free, column, has_other_flags);
+    const CsvRecord* odd = flag ? free.find(column, [](std::string_view cell) { return !csv_flag(cell); }) : nullptr;
+    if (odd != nullptr && free.key(column).starts_with("is"))
+      throw source.error(
+          *odd, fmt::format(R"({} is "{}", not true or false)", source.name_of(column), (*odd)[column].substr(0, 40)),
+          "Correct the cell.");
+    if (flag && odd == nullptr)
+      source.columns.splits.push_back({free.take(column), flag});
+    else if (holds_split_names(free, column))
+      source.columns.splits.push_back({free.take(column)});
   }
-
-  [[nodiscard]] std::vector<std::size_t> called(Names names) const {
-    return free_columns([&](std::size_t column) { return std::ranges::count(names, keys_[column]) > 0; });
-  }
-
-  [[nodiscard]] std::size_t count_cells(std::size_t column, const std::function<bool(std::string_view)>& fits) const {
-    return std::ranges::count_if(source_.records, [&](const CsvRecord& record) { return fits(record[column]); });
-  }
-
-  [[nodiscard]] bool is_flags(std::size_t column) const { return count_flags(column) == source_.records.size(); }
-
-  [[nodiscard]] std::size_t count_flags(std::size_t column) const {
-    if (count_cells(column, [](std::string_view cell) { return !cell.empty(); }) == 0) return 0;
-    return count_cells(column, [](std::string_view cell) { return csv_flag(cell).has_value(); });
-  }
-
-  std::size_t take(std::size_t column) {
-    is_free_[column] = false;
-    return column;
-  }
-
-  void find_box() {
-    const std::array edges{called({"xmin", "x1"}), called({"ymin", "y1"}), called({"xmax", "x2"}),
-                           called({"ymax", "y2"})};
-    if (!std::ranges::all_of(edges, [](const auto& found) { return found.size() == 1; }) || !called({"x3"}).empty())
+  // As the columns of several folds do.
+  for (const CsvRecord& record : source.records) {
+    const CsvSplitColumn* first = nullptr;
+    for (const CsvSplitColumn& column : source.columns.splits) {
+      const auto split = split_in_cell(column, record);
+      if (split && first == nullptr) first = &column;
+      if (!split || split == split_in_cell(*first, record)) continue;
+      Reading& reading = free.reading();
+      for (const CsvSplitColumn& other : source.columns.splits)
+        if (&other != first) reading.retry.ignore_columns.emplace_back(source.name_of(other.column));
+      reading.refuse(source
+                         .error(record,
+                                fmt::format(R"("{}" and "{}" give different splits)", source.name_of(first->column),
+                                            source.name_of(column.column)),
+                                "Leave one of them out with --ignore-column.")
+                         .diagnostic());
       return;
-    columns_.box = {take(edges[0][0]), take(edges[1][0]), take(edges[2][0]), take(edges[3][0])};
-    const CsvRecord* fractional = nullptr;
-    double largest = 0;
-    for (const CsvRecord& record : source_.records)
-      for (const std::size_t column : *columns_.box) {
-        const double value = parse_number(record[column]).value_or(0);
-        largest = std::max(largest, value);
-        if (fractional == nullptr && value != std::floor(value)) fractional = &record;
-      }
-    columns_.has_fractions = fractional != nullptr;
-    if (fractional != nullptr && largest < 1.5)
-      throw InputError{
-          fmt::format("{}: the boxes seem to be fractions of the image, since none passes {}\n"
-                      "  multiply them by its width and height: they are read as pixels",
-                      source_.where(*fractional), largest)};
-  }
-
-  void find_split() {
-    for (const std::size_t column : called({"split", "set", "subset", "dataset", "partition", "phase"})) {
-      const auto odd = std::ranges::find_if(source_.records, [&](const CsvRecord& record) {
-        return !record[column].empty() && !split_named(record[column]);
-      });
-      if (odd == source_.records.end() && !columns_.split) columns_.split = take(column);
-      if (odd != source_.records.end() && keys_[column] == "split")
-        throw InputError{
-            fmt::format("{}: the split is \"{}\", not train, val or test\n  change it, or rename the column",
-                        source_.where(*odd), (*odd)[column].substr(0, 40))};
     }
-    if (columns_.split) return;
-    for (const std::size_t column : called({"isvalid", "isval", "istest", "istrain", "usage"}))
-      columns_.warnings.push_back(
-          fmt::format("{}: \"{}\" seems to hold images out, but is only copied\n  a column \"split\" with train, val "
-                      "or test is read",
-                      origin(), source_.header[take(column)]));
   }
+}
 
-  void find_coordinates() {
-    const std::regex usual{
-        "(b?box|roi|point|kp|keypoint)?(c?[xy](min|max|cent(er|re)|[0-9]{0,3})|cent(er|re)[xy])|"
-        "b?box(es)?([wh]|width|height)?|polygon|points|keypoints|segmentation|encodedpixels|rle"};
-    const std::regex suffixed{".*[ _.-][xy]", std::regex::icase};
-    columns_.coordinates = free_columns([&](std::size_t column) {
-      return source_.header[column].size() < 64 &&
-             (std::regex_match(keys_[column], usual) || std::regex_match(source_.header[column], suffixed)) &&
-             !is_flags(column);
+// The widest kind of group comes first: a patient has several lesions.
+void find_group_columns(FreeColumns& free) {
+  CsvSource& source = free.source();
+  if (const std::string& asked = free.reading().input.group_column; !asked.empty()) {
+    source.columns.groups = {free.take(require_csv_column(source.header, asked, source.files.front().name))};
+    return;
+  }
+  const auto is_per_image = [&](std::size_t column) {
+    std::unordered_map<std::uint32_t, std::string_view> values;
+    return std::ranges::all_of(source.records, [&](const CsvRecord& record) {
+      return values.try_emplace(record.image, record[column]).first->second == record[column];
     });
-    for (const std::size_t column : columns_.coordinates) take(column);
+  };
+  // Among other columns of 0 and 1, "group" says whether the image shows one.
+  const auto is_flag = [&](std::size_t column) {
+    return !free.key(column).ends_with("id") && free.holds_flags(column);
+  };
+  for (const std::string_view kind :
+       split_words("patient subject participant person case study exam lesion slide video "
+                   "clip sequence seq scene session series group")) {
+    const std::string_view alone = kind == "patient"                                    ? "patient pid"
+                                   : is_listed(kind, "subject participant video group") ? kind
+                                                                                        : "";
+    for (const std::size_t column :
+         free.called(fmt::format("{0}id {0}uid {0}instanceuid {0}name {0}no {0}number {1}", kind, alone)))
+      if (is_per_image(column) && !(is_flag(column) && free.where(is_flag).size() > 2))
+        source.columns.groups.push_back(free.take(column));
   }
+}
 
-  [[nodiscard]] bool is_box_width(std::size_t column) const {
-    if (!columns_.box)
-      return !called({"left"}).empty() || std::ranges::any_of(columns_.coordinates, [&](std::size_t other) {
-        return keys_[other] == "x" || keys_[other] == "xmin";
-      });
-    const auto& box = *columns_.box;
-    return std::ranges::all_of(
-               source_.records,
-               [&](const CsvRecord& record) {
-                 const auto value = [&](std::size_t at) { return parse_number(record[at]).value_or(0); };
-                 return !source_.has_box(record) || std::abs(value(box[2]) - value(box[0]) - value(column)) <= 1;
-               }) &&
-           std::ranges::any_of(source_.records,
-                               [&](const CsvRecord& record) { return parse_number(record[box[0]]) > 1; });
-  }
-
-  void find_size() {
-    const auto take_pair = [&](const std::vector<std::size_t>& widths, const std::vector<std::size_t>& heights) {
-      if (widths.size() != 1 || heights.size() != 1 || is_flags(widths[0])) return;
-      if (columns_.width || (keys_[widths[0]] == "width" && is_box_width(widths[0]))) {
-        columns_.coordinates.insert(columns_.coordinates.end(), {take(widths[0]), take(heights[0])});
-        return;
-      }
-      columns_.width = take(widths[0]);
-      columns_.height = take(heights[0]);
-    };
-    take_pair(called({"imagewidth", "imgwidth"}), called({"imageheight", "imgheight"}));
-    take_pair(called({"width"}), called({"height"}));
-  }
-
-  [[nodiscard]] InputError ambiguity(std::span<const std::size_t> candidates) const {
-    return InputError{fmt::format("{}: the class could be in {}\n  choose one with --label-column", origin(),
-                                  join(candidates.first(std::min<std::size_t>(candidates.size(), 30)), " or ",
-                                       [&](std::size_t column) { return trimmed(source_.header[column]); }))};
-  }
-
-  void find_label() {
-    const std::vector<std::size_t> rest = free_columns([](std::size_t) { return true; });
-    std::vector<std::size_t> found =
-        called({"label", "labels", "class", "classes", "category", "labelname", "classname", "categoryname"});
-    if (found.empty()) found = called({"labelid", "classid", "categoryid"});
-    if (found.empty() && columns_.box) found = called({"name"});
-    if (found.empty() && !columns_.box && find_flags(rest)) return;
-    if (found.empty()) found = rest;
-    if (found.size() > 1) throw ambiguity(found);
-    if (!found.empty()) columns_.label = found.front();
-    if (found.empty() && !columns_.box)
-      throw InputError{
-          fmt::format("{}: has no column of classes, and none called xmin, ymin, xmax and ymax\n"
-                      "  name it with --label-column, or give --labels none",
-                      origin())};
-  }
-
-  bool find_flags(std::span<const std::size_t> rest) {
-    const std::vector<std::size_t> flags = free_columns([&](std::size_t column) { return is_flags(column); });
-    if (flags.size() < 2) return false;
-    // One slip of the hand must not turn a class into a column that is only carried along.
-    for (const std::size_t column : rest) {
-      const auto odd =
-          std::ranges::find_if(source_.records, [&](const CsvRecord& one) { return !csv_flag(one[column]); });
-      const std::size_t written = count_cells(column, [](std::string_view cell) { return !cell.empty(); });
-      const std::size_t others = source_.records.size() - count_flags(column);
-      if (odd != source_.records.end() && 4 * others <= written)
-        throw InputError{
-            fmt::format("{}: {} is \"{}\", not 0 or 1\n  correct it, or name one column with --label-column",
-                        source_.where(*odd), source_.header[column], (*odd)[column].substr(0, 40))};
-    }
-    columns_.flags = flags;
-    warn_of_text_column(rest);
-    return true;
-  }
-
-  // Columns of 0 and 1 that leave a row without a class may only be attributes, beside a column of names.
-  void warn_of_text_column(std::span<const std::size_t> rest) {
-    const auto has_class = [&](const CsvRecord& record) {
-      return std::ranges::any_of(columns_.flags, [&](std::size_t column) { return csv_flag(record[column]) == true; });
-    };
-    const auto text = std::ranges::find_if(rest, [&](std::size_t column) {
-      return !is_flags(column) && count_cells(column, [](std::string_view cell) {
-                                    return !cell.empty() && !parse_number(cell);
-                                  }) == source_.records.size();
-    });
-    if (text != rest.end() && !std::ranges::all_of(source_.records, has_class))
-      columns_.warnings.push_back(fmt::format(
-          "{}: the columns of 0 and 1 are taken for classes\n  if the class is in \"{}\", give it as --label-column",
-          origin(), source_.header[*text]));
-  }
-
-  const CsvSource& source_;
-  CsvColumns& columns_;
-  std::vector<std::string> keys_;  // "xmin" for "X_min".
-  std::vector<bool> is_free_;
-};
+void find_side_columns(FreeColumns& free) {
+  for (const std::size_t column : free.all())
+    if (has_word(free.source().name_of(column), "laterality side hand handedness eye") &&
+        free.mostly_holds(column, [](std::string_view cell) { return other_side(cell) != cell; }))
+      free.source().columns.sides.push_back(column);
+}
 
 }  // namespace
 
-std::optional<bool> csv_flag(std::string_view cell) {
-  const std::optional<double> number = parse_number(cell);
-  if (number == 1 || lowered(cell) == "true") return true;
-  if (number == 0 || cell.empty() || lowered(cell) == "false") return false;
-  return std::nullopt;
+std::string_view other_side(std::string_view cell) {
+  constexpr auto sides =
+      std::to_array<std::string_view>({"L", "R", "l", "r", "left", "right", "Left", "Right", "LEFT", "RIGHT"});
+  const auto found = std::ranges::find(sides, cell);
+  return found == sides.end() ? cell : sides.at(static_cast<std::size_t>(found - sides.begin()) ^ 1U);
 }
 
-void find_csv_columns(CsvSource& source, const std::string& label_column) { ColumnFinder{source}.find(label_column); }
+FreeColumns::FreeColumns(CsvSource& source, Reading& reading) : source_(source), reading_(reading) {
+  for (const std::string& name : source.header) {
+    std::string& key = keys_.emplace_back();
+    for (const std::string& word : name_words(name)) key += word;
+    // pandas writes the numbers of its rows without a name, and reads them back as "Unnamed: 0".
+    is_free_.push_back(!key.empty() && !name.starts_with("Unnamed: "));
+  }
+  take(source.columns.file);
+}
+
+FreeColumns::Columns FreeColumns::where(const std::function<bool(std::size_t)>& fits) const {
+  Columns found;
+  for (std::size_t column = 0; column < keys_.size(); ++column)
+    if (is_free_[column] && fits(column)) found.push_back(column);
+  return found;
+}
+
+FreeColumns::Columns FreeColumns::all() const {
+  return where([](std::size_t) { return true; });
+}
+
+FreeColumns::Columns FreeColumns::called(std::string_view keys) const {
+  return where([&](std::size_t column) { return is_listed(keys_[column], keys); });
+}
+
+std::size_t FreeColumns::take(std::size_t column) {
+  is_free_[column] = false;
+  return column;
+}
+
+std::string_view FreeColumns::first(std::size_t column) const {
+  const CsvRecord* record = find(column, [](std::string_view) { return true; });
+  return record != nullptr ? (*record)[column] : std::string_view{};
+}
+
+bool FreeColumns::holds_flags(std::size_t column) const {
+  return holds(column, [](std::string_view cell) { return csv_flag(cell).has_value(); });
+}
+
+bool FreeColumns::mostly_holds(std::size_t column, const std::function<bool(std::string_view)>& fits) const {
+  constexpr int enough = 256;
+  int seen = 0, fitting = 0;
+  for (auto record = source_.records.begin(); record != source_.records.end() && seen < enough; ++record) {
+    if (is_missing_value((*record)[column])) continue;
+    ++seen;
+    if (fits((*record)[column])) ++fitting;
+  }
+  return seen > 0 && 2 * fitting >= seen;
+}
+
+std::optional<Split> split_in_cell(const CsvSplitColumn& column, const CsvRow& row) {
+  const std::string_view cell = row[column.column];
+  if (!column.flag) return cell.empty() ? std::nullopt : split_of_cell(cell);
+  return csv_flag(cell).value_or(false) ? column.flag : std::nullopt;
+}
+
+void find_csv_columns(CsvSource& source, Reading& reading) {
+  FreeColumns free{source, reading};
+  // What `--to csv` writes has one class in a cell, whatever the class is called.
+  const bool is_own_table = reading.is_own_output && source.header == std::vector<std::string>{"filename", "label"};
+  const std::string asked = is_own_table ? "label" : reading.input.label_column;
+  if (!asked.empty() && (asked != "none" || find_csv_column(source.header, asked))) {
+    const std::size_t label = require_csv_column(source.header, asked, source.files.front().name);
+    if (label == source.columns.file)
+      throw InputError{source.about(label, fmt::format("\"{}\" names the images", asked),
+                                    "Give --label-column the column of classes.")};
+    source.columns.label = free.take(label);
+  }
+  find_group_columns(free);
+  find_path_columns(free);
+  find_shape_columns(free);
+  find_split_columns(free);
+  find_class_columns(free, !is_own_table);
+  find_side_columns(free);
+}
 
 }  // namespace augmill

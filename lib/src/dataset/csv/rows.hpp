@@ -23,7 +23,7 @@ class CsvRowMaker {
   // Of the source's columns, those to write. Any column of 0 and 1 brings all of them, as the classes now are.
   [[nodiscard]] std::vector<std::size_t> columns_for(std::span<const std::size_t> own) const;
 
-  // At least one. The cell of the file is left to the caller.
+  // At least one. The cells that name files are left to the caller.
   [[nodiscard]] std::vector<Cells> rows_of(const OutputImage& image, const Annotations& annotations) const;
 
   [[nodiscard]] std::vector<const CsvRecord*> records_of(const Sample& sample) const;
@@ -32,16 +32,18 @@ class CsvRowMaker {
   using Records = std::span<const CsvRecord* const>;
 
   [[nodiscard]] Cells cells_of(const CsvRecord* record) const;
-  void set_label(Cells& cells, const std::string& name) const;
-  void set_box(Cells& cells, const Box& box, Size size) const;
+  void set_class(Cells& cells, const Category& category) const;
   [[nodiscard]] Cells shared_cells(Records records) const;
-  [[nodiscard]] std::vector<Cells> box_rows(Records records, const Annotations& annotations) const;
+  [[nodiscard]] Cells empty_row(Records records) const;
+  [[nodiscard]] std::vector<Cells> object_rows(Records records, const Annotations& annotations) const;
   [[nodiscard]] std::vector<Cells> label_rows(Records records, const Annotations& annotations) const;
+  [[nodiscard]] Cells list_row(Records records, const Annotations& annotations) const;
   [[nodiscard]] Cells flag_row(Records records, const Annotations& annotations) const;
 
   std::shared_ptr<const CsvSource> source_;
   Cells header_;  // The source's, and then a column of 0 and 1 for each new class.
   std::vector<std::size_t> flags_;
+  Cells flag_names_;  // The class of each of those, by its column.
   bool changes_classes_;
 };
 

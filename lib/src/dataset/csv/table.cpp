@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "dataset/names.hpp"
 #include "dataset/text.hpp"
 #include "util/join.hpp"
 #include "util/unicode.hpp"
@@ -43,15 +45,13 @@ class CsvParser {
     for (line_ = first_line; !text.empty(); ++line_) {
       const std::string_view line = first_line_of(text);
       if (csv_parse(&parser_, line.data(), line.size(), end_cell, end_row, this) != line.size())
-        throw InputError{
-            fmt::format("{}:{}: has a quote out of place\n"
-                        "  a cell with a quote in it is put in quotes, and its own are doubled",
-                        origin, row_.line)};
+        throw csv_error(origin, row_.line, "has a quote out of place",
+                        "Put a cell that has a quote in quotes, and double the quotes in it.");
       check_width(origin);
       text.remove_prefix(line.size());
     }
     if (csv_fini(&parser_, end_cell, end_row, this) != 0)
-      throw InputError{fmt::format("{}:{}: has a quote that is never closed", origin, row_.line)};
+      throw csv_error(origin, row_.line, "has a quote that is never closed", "Close the quote, or delete it.");
     check_width(origin);
     return std::move(rows_);
   }
@@ -59,8 +59,8 @@ class CsvParser {
  private:
   void check_width(std::string_view origin) const {
     if (is_strict_ && is_too_wide_)
-      throw InputError{
-          fmt::format("{}: has a row of more than {} cells, which is the limit", origin, most_csv_columns)};
+      throw csv_error(origin, line_, fmt::format("has more than {} cells, which is the limit", most_csv_columns),
+                      "Save the table with fewer columns.");
   }
 
   static void end_cell(void* text, std::size_t size, void* self) {
@@ -85,16 +85,14 @@ class CsvParser {
   std::size_t line_ = 1;
 };
 
-// The one that makes the most of the first rows as wide as the header. Under a title, the one that gives most cells.
+// The delimiter that gives the most rows one width. The header counts too, so decimal commas lose to semicolons.
 char delimiter_of(std::string_view text) {
-  return std::ranges::max(std::array{',', ';', '\t'}, {}, [&](char delimiter) {
-    const std::vector<CsvRow> rows = CsvParser{delimiter, false}.parse(text.substr(0, std::size_t{1} << 16), "");
-    std::size_t alike = 0, delimiters = 0;
-    for (const CsvRow& row : rows) {
-      if (row.cells.size() > 1 && row.cells.size() == rows.front().cells.size()) ++alike;
-      delimiters += row.cells.size() - 1;
-    }
-    return std::pair{alike > 1 ? alike : 0, delimiters};
+  return std::ranges::max(std::array{',', ';', '\t', '|'}, {}, [&](char delimiter) {
+    std::map<std::size_t, std::size_t> rows_by_width;
+    std::pair<std::size_t, std::size_t> best;
+    for (const CsvRow& row : CsvParser{delimiter, false}.parse(text.substr(0, std::size_t{1} << 16), ""))
+      if (const std::size_t width = row.cells.size(); width > 1) best = std::max(best, {++rows_by_width[width], width});
+    return best;
   });
 }
 
@@ -124,10 +122,17 @@ std::string_view CsvRow::operator[](std::size_t column) const {
   return column < cells.size() ? trimmed(cells[column]) : std::string_view{};
 }
 
+InputError csv_error(std::string_view file, std::size_t line, std::string message, std::string hint) {
+  return InputError{Diagnostic{.file = std::string{file},
+                               .line = static_cast<int>(line),
+                               .message = std::move(message),
+                               .hint = std::move(hint)}};
+}
+
 std::vector<CsvRow> parse_csv(std::string_view text, std::string_view origin) {
   if (const auto offset = first_invalid_utf8(text))
-    throw InputError{fmt::format("{}:{}: is not in UTF-8; save it as \"CSV UTF-8\"", origin,
-                                 lines_of(text.substr(0, *offset + 1)).size())};
+    throw csv_error(origin, split_lines(text.substr(0, *offset + 1)).size(), "is not in UTF-8",
+                    R"(Save it as "CSV UTF-8".)");
   return parse_any_csv(text, origin, true);
 }
 
@@ -145,6 +150,50 @@ std::string name_cell(const std::string& name) { return starts_formula(name) ? '
 
 std::string_view name_in_cell(std::string_view cell) {
   return cell.starts_with('\'') && starts_formula(cell) ? cell.substr(1) : cell;
+}
+
+bool is_missing_value(std::string_view cell) {
+  return cell.empty() || (cell.size() <= 6 && (cell[0] < '0' || cell[0] > '9') &&
+                          is_listed(to_lower(cell), "nan na n/a #n/a null none - [] no_box"));
+}
+
+std::optional<bool> csv_flag(std::string_view cell) {
+  if (cell.empty()) return false;
+  if (const std::optional<double> number = parse_number(cell))
+    return number == 0 || number == 1 ? std::optional{number == 1} : std::nullopt;
+  const std::string word = to_lower(cell);
+  if (word == "true" || word == "yes") return true;
+  return word == "false" || word == "no" ? std::optional{false} : std::nullopt;
+}
+
+std::string flag_cell(bool value, std::string_view example) {
+  const std::string word = to_lower(example);
+  const bool is_yes_or_no = word == "yes" || word == "no";
+  if (!is_yes_or_no && word != "true" && word != "false") return value ? "1" : "0";
+  std::string cell = is_yes_or_no ? (value ? "yes" : "no") : (value ? "true" : "false");
+  for (std::size_t at = 0; at < cell.size(); ++at)
+    if (example[std::min<std::size_t>(at, 1)] < 'a') cell[at] = static_cast<char>(cell[at] - 'a' + 'A');
+  return cell;
+}
+
+std::vector<std::string_view> tokens_in(std::string_view cell) {
+  constexpr std::string_view between = " \t\r\n,;|=[](){}'\"";
+  std::vector<std::string_view> tokens;
+  for (std::size_t start = 0, end = 0; (start = cell.find_first_not_of(between, end)) != std::string_view::npos;) {
+    end = std::min(cell.find_first_of(between, start), cell.size());
+    // A colon follows a key, unless it is part of a time.
+    const std::size_t colon = cell.substr(start, end - start).find(':');
+    const bool has_key = colon != std::string_view::npos && (cell[start] < '0' || cell[start] > '9');
+    if (const std::size_t size = has_key ? colon : end - start; size > 0) tokens.push_back(cell.substr(start, size));
+    if (has_key) end = start + colon + 1;
+  }
+  return tokens;
+}
+
+std::vector<std::string_view> numbers_in(std::string_view cell) {
+  std::vector<std::string_view> numbers = tokens_in(cell);
+  std::erase_if(numbers, [](std::string_view token) { return !parse_number(token); });
+  return numbers;
 }
 
 }  // namespace augmill

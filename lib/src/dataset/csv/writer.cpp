@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "augmill/error.hpp"
-#include "dataset/csv/format.hpp"
 #include "dataset/csv/rows.hpp"
 #include "dataset/indexes.hpp"
 #include "dataset/names.hpp"
@@ -20,7 +19,8 @@ constexpr std::string_view order_column = "output_index";
 // Mirrored, it writes each of INPUT's files. In the standard layout it writes one for each split.
 class CsvWriter final : public Writer {
  public:
-  CsvWriter(const WriteRequest& request, bool mirrors) : maker_(request), shard_(request.shard), mirrors_(mirrors) {}
+  CsvWriter(const WriteRequest& request, bool mirrors)
+      : maker_(request), pairs_(request.info.pairs), shard_(request.shard), mirrors_(mirrors) {}
 
   void place(Sample& sample, std::string_view name) const override {
     if (!mirrors_) place_sample(sample, name, split_folder("images/", sample));
@@ -40,16 +40,16 @@ class CsvWriter final : public Writer {
                      const WriteFile& write) const override {
     for (const Table& table : tables(samples)) {
       const auto format_rows = [&](const OutputImage& image, Annotations& annotations) {
-        const std::string file = path_cell(file_cell(image, table));
+        const auto paths = path_cells(image, table);
         std::vector<std::string> lines;
         for (CsvRowMaker::Cells& cells : maker_.rows_of(image, annotations)) {
-          cells[maker_.source().columns.file] = file;
+          for (const auto& [column, path] : paths) cells[column] = path;
           lines.push_back(line_of(cells, table, std::to_string(image.index)));
         }
         return lines;
       };
       write(table.path, [&](const Append& append) {
-        append(line_of(maker_.header(), table, order_column));
+        append(line_of(table.header, table, order_column));
         outputs.format_records(table.wanted, format_rows, append);
       });
     }
@@ -60,18 +60,24 @@ class CsvWriter final : public Writer {
     std::string path;
     std::vector<std::size_t> columns;
     CompletedOutputs::Filter wanted;
+    CsvRowMaker::Cells header;  // Of all the source's columns.
   };
 
   [[nodiscard]] std::vector<Table> tables(std::span<const Sample> samples) const {
     const CsvSource& source = maker_.source();
     std::vector<Table> all;
     const auto add = [&](std::string_view stem, std::span<const std::size_t> columns, CompletedOutputs::Filter wanted) {
-      all.push_back({shard_path(fmt::format("{}.csv", stem), shard_), maker_.columns_for(columns), std::move(wanted)});
+      all.push_back({shard_path(fmt::format("{}.csv", stem), shard_), maker_.columns_for(columns), std::move(wanted),
+                     maker_.header()});
     };
     if (mirrors_) {
-      for (std::size_t file = 0; file < source.files.size(); ++file)
-        add(without_extension(source.files[file].name), source.files[file].columns,
-            [&source, file](const Sample& sample) { return source.file_of_image[sample.record] == file; });
+      for (std::size_t file = 0; file < source.files.size(); ++file) {
+        const CsvFile& own = source.files[file];
+        add(without_extension(own.name), own.columns, [&source, file](const Sample& sample) {
+          return sample.record != Sample::no_record && source.file_of_image[sample.record] == file;
+        });
+        for (std::size_t at = 0; at < own.columns.size(); ++at) all.back().header[own.columns[at]] = own.header[at];
+      }
       return all;
     }
     std::vector<std::size_t> columns(source.header.size());
@@ -82,26 +88,66 @@ class CsvWriter final : public Writer {
   }
 
   // In the manner of the input's cell, which the user's own loader expects, unless that led out of the dataset.
-  [[nodiscard]] std::string file_cell(const OutputImage& image, const Table& table) const {
-    if (!mirrors_) return image.path;
-    std::string from_table = std::filesystem::path{image.path}.lexically_relative(folder_of(table.path));
-    const auto records = maker_.records_of(image.sample);
-    if (records.empty()) return from_table;
-    const std::string cell = with_slashes((*records.front())[maker_.source().columns.file]);
-    const std::string folder = folder_prefix(cell), own = '/' + folder_prefix(image.path);
-    if (!own.ends_with('/' + folder.substr(folder.starts_with("./") ? 2 : 0))) return from_table;
-    const std::string_view name = last_part(image.path);
-    return fmt::format("{}{}", folder, format_by_name(cell) ? name : without_extension(name));
+  [[nodiscard]] static std::string path_like(std::string_view old, const std::string& path, const Table& table) {
+    const std::string cell = with_slashes(old), folder = folder_prefix(cell);
+    if (cell.empty() || !('/' + folder_prefix(path)).ends_with('/' + folder.substr(folder.starts_with("./") ? 2 : 0)))
+      return path_cell(std::filesystem::path{path}.lexically_relative(folder_of(table.path)));
+    return path_cell(fmt::format("{}{}", folder, is_image_name(cell) ? base_name(path) : file_stem(path)));
+  }
+
+  // The cells that name the output's files, by their columns.
+  [[nodiscard]] std::map<std::size_t, std::string> path_cells(const OutputImage& image, const Table& table) const {
+    const CsvSource& source = maker_.source();
+    const Sample& sample = image.sample;
+    const auto records = maker_.records_of(sample);
+    // An image without a row is named as the others are.
+    const bool has_example = mirrors_ || !records.empty();
+    const CsvRow& example = !records.empty() ? *records.front() : has_example ? first_record_of(sample) : no_row_;
+    std::map<std::size_t, std::string> cells;
+    const auto set = [&](std::size_t column, const std::string& path, bool keeps_manner) {
+      cells[column] = path_like(keeps_manner ? example[column] : "", path, table);
+    };
+    const auto set_companion = [&](std::size_t column, const std::string& path, File input) {
+      set(column, path, mirrors_ && input && folder_of(path) == folder_of(input.name()));
+    };
+    set(source.columns.file, image.path, mirrors_);
+    for (const std::size_t column : source.columns.aliases) set(column, image.path, true);
+    if (const auto& column = source.columns.mask) {
+      cells[*column] = "";
+      if (!sample.label_files.empty())
+        set_companion(*column, sample.label_files.front().output_for(image.path), sample.label_files.front().file);
+    }
+    for (const std::size_t column : source.columns.pairs) {
+      cells[column] = "";
+      const auto file = source.paired_files.find({sample.record, column});
+      for (std::size_t pair = 0; file != source.paired_files.end() && pair < sample.pairs.size(); ++pair)
+        if (sample.pairs[pair] == file->second)
+          set_companion(column, paired_path(image.path, pairs_[pair], file->second.name()), file->second);
+    }
+    return cells;
+  }
+
+  [[nodiscard]] const CsvRow& first_record_of(const Sample& sample) const {
+    const CsvSource& source = maker_.source();
+    const auto first =
+        std::ranges::lower_bound(source.records, source.file_of_image[sample.record], {}, &CsvRecord::file);
+    return first == source.records.end() ? no_row_ : *first;
   }
 
   [[nodiscard]] std::string line_of(const CsvRowMaker::Cells& all, const Table& table, std::string_view order) const {
     CsvRowMaker::Cells cells;
     for (const std::size_t column : table.columns) cells.push_back(all[column]);
+    if (maker_.source().joins_class_to_file && table.columns.size() > 1 && table.columns[1] == 1) {
+      cells[0] += '_' + cells[1];
+      cells.erase(cells.begin() + 1);
+    }
     if (shard_.count > 1) cells.emplace_back(order);
     return format_csv_row(cells);
   }
 
   CsvRowMaker maker_;
+  const std::vector<ImagePair>& pairs_;
+  CsvRow no_row_;
   Shard shard_;
   bool mirrors_;
 };
@@ -116,13 +162,13 @@ std::unique_ptr<Writer> make_csv_mirror(const WriteRequest& request) {
   return std::make_unique<CsvWriter>(request, true);
 }
 
-void merge_csv_files(std::span<const std::filesystem::path> parts, const Append& append) {
+void merge_csv_files(std::span<const File> parts, const Append& append) {
   std::string header;
   std::multimap<double, std::string> lines;
-  for (const std::filesystem::path& part : parts) {
-    std::vector<CsvRow> rows = parse_own_csv(read_text(part, part.native()), part.native());
+  for (const File part : parts) {
+    std::vector<CsvRow> rows = parse_own_csv(part.text(), part.name());
     if (rows.empty() || rows.front().cells.back() != order_column)
-      throw InputError{fmt::format("{}: is not as a shard writes it; run that shard again", part.native())};
+      throw csv_error(part.name(), 1, "is not as a shard writes it", "Run that shard again.");
     for (const CsvRow& row : rows) {
       const std::string line = format_csv_row(std::span{row.cells}.first(row.cells.size() - 1));
       if (&row == rows.data())
@@ -130,7 +176,7 @@ void merge_csv_files(std::span<const std::filesystem::path> parts, const Append&
       else if (const auto order = parse_number(row.cells.back()))
         lines.emplace(*order, line);
       else
-        throw InputError{fmt::format("{}:{}: has no {}; run that shard again", part.native(), row.line, order_column)};
+        throw csv_error(part.name(), row.line, fmt::format("has no {}", order_column), "Run that shard again.");
     }
   }
   append(header);

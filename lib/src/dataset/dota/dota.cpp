@@ -1,20 +1,16 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <map>
 
 #include "augmill/error.hpp"
-#include "dataset/dota/format.hpp"
 #include "dataset/dota/rows.hpp"
-#include "dataset/object_files.hpp"
+#include "dataset/formats.hpp"
+#include "dataset/names.hpp"
+#include "dataset/reading.hpp"
 #include "dataset/text.hpp"
 
 namespace augmill {
 namespace {
-
-// MMRotate has annfiles.
-constexpr std::array<std::string_view, 4> dota_folders{"labelTxt", "annfiles", "", "labels"};
-constexpr ObjectFiles dota_files{"dota", ".txt", dota_folders, looks_like_dota};
 
 class DotaWriter final : public Writer {
  public:
@@ -23,9 +19,9 @@ class DotaWriter final : public Writer {
     for (const CategoryRef& category : request.info.categories.all())
       if (const auto other = names.emplace(dota_name(category->name), category->name).first;
           other->second != category->name)
-        throw UsageError{
-            fmt::format("the classes \"{}\" and \"{}\" would both be {} in DOTA\n  rename one under \"classes\"",
-                        other->second, category->name, other->first)};
+        throw UsageError{Diagnostic{.message = fmt::format(R"(the classes "{}" and "{}" would both be {} in DOTA)",
+                                                           other->second, category->name, other->first),
+                                    .hint = "Rename one with classes.rename."}};
   }
 
   void place(Sample& sample, std::string_view name) const override {
@@ -54,12 +50,12 @@ class DotaReader final : public Reader {
 
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
     const Frame frame = frame_of(image, in_stored_frame_);
-    const Sidecar* rows = sample.object_file();
-    if (rows == nullptr || rows->file.empty()) return Annotations::of_objects(frame);
-    return parse_dota(read_text(rows->file, rows->name, max_label_file_bytes), rows->name, frame);
+    const LabelFile* rows = sample.object_file();
+    if (rows == nullptr || !rows->file) return Annotations::of_objects(frame);
+    return parse_dota(rows->file.text(max_label_file_bytes), rows->file.name(), frame);
   }
 
-  [[nodiscard]] std::unique_ptr<Writer> mirror(const WriteRequest& request) const override {
+  [[nodiscard]] std::unique_ptr<Writer> same_layout_writer(const WriteRequest& request) const override {
     return std::make_unique<DotaWriter>(request, true);
   }
 
@@ -67,20 +63,27 @@ class DotaReader final : public Reader {
   bool in_stored_frame_;
 };
 
-}  // namespace
-
-std::optional<Detection> detect_dota(const Input& input, const Listing& listing) {
-  return detect_object_files(dota_files, input, listing);
+bool detect_dota(const Evidence& evidence) {
+  return looks_like_dota(evidence.head, with_folder(evidence.file.name(), "labelTxt", "").has_value());
 }
 
-Dataset open_dota(const ReadRequest& request) {
-  Dataset dataset = open_object_files(dota_files, request);
-  dataset.reader = std::make_unique<DotaReader>(request.input.labels_in_stored_frame);
-  return dataset;
+void open_dota(Reading& reading, std::span<const File> /*indexes*/) {
+  reading.dataset.info.kind = LabelKind::objects;
+  reading.dataset.reader = std::make_unique<DotaReader>(reading.input.labels_in_stored_frame);
 }
 
 std::unique_ptr<Writer> make_dota_writer(const WriteRequest& request) {
   return std::make_unique<DotaWriter>(request, false);
 }
+
+}  // namespace
+
+const DatasetFormat dota_format{.name = "dota",
+                                .title = "DOTA labels",
+                                .extensions = ".txt",
+                                .detect = detect_dota,
+                                .open = open_dota,
+                                .make_writer = make_dota_writer,
+                                .needs_objects = true};
 
 }  // namespace augmill

@@ -29,7 +29,7 @@ struct DotaRow {
 
 bool is_dota_header(std::string_view line) {
   const std::string_view key = line.substr(0, line.find(':'));
-  return key.size() < line.size() && words_of(key).size() == 1 && !parse_number(trimmed(key));
+  return key.size() < line.size() && split_words(key).size() == 1 && !parse_number(trimmed(key));
 }
 
 Object parse_dota_row(std::span<const std::string_view> words) {
@@ -42,8 +42,9 @@ Object parse_dota_row(std::span<const std::string_view> words) {
   };
   OrientedBox box;
   for (std::size_t corner = 0; corner < 4; ++corner) box.at(corner) = {number(2 * corner), number(2 * corner + 1)};
-  if (!is_utf8(words[8])) throw InputError{"the name is not in UTF-8; convert the file to that"};
-  Object object{.category = unlisted({.name = std::string{words[8]}}), .region = box};
+  if (!is_utf8(words[8]))
+    throw InputError{Diagnostic{.message = "the name is not UTF-8", .hint = "Save the file as UTF-8."}};
+  Object object{.category = unlisted({.name = read_class_name(words[8])}), .region = box};
   object.difficult = words.size() == 10 && number(9) != 0;
   object.native = DotaRow{join(words.first(8), " ", std::identity{}), std::string{words.size() == 10 ? words[9] : ""}};
   return object;
@@ -70,13 +71,14 @@ std::string rescaled_header(const std::string& line, double scale) {
 
 }  // namespace
 
-bool looks_like_dota(std::string_view text) {
-  for (const std::string_view line : lines_of(text)) {
+bool looks_like_dota(std::string_view text, bool is_in_label_txt) {
+  for (const std::string_view line : split_lines(text)) {
     if (line.starts_with("imagesource:") || line.starts_with("gsd:")) return true;
     if (line.empty() || is_dota_header(line)) continue;
-    const std::vector<std::string_view> words = words_of(line);
+    const std::vector<std::string_view> words = split_words(line);
     const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
-    return words.size() >= 9 && std::ranges::find_if_not(words, is_number) == words.begin() + 8;
+    const auto numbers = std::ranges::find_if_not(words, is_number) - words.begin();
+    return words.size() >= 9 && (numbers == 8 || (numbers == 10 && is_in_label_txt));
   }
   return false;
 }
@@ -84,8 +86,9 @@ bool looks_like_dota(std::string_view text) {
 Annotations parse_dota(std::string_view text, std::string_view origin, const Frame& frame) {
   Annotations annotations = Annotations::of_objects(frame);
   DotaHeader header;
-  std::size_t number = 0, record = 0;
-  for (const std::string_view line : lines_of(text)) {
+  int number = 0;
+  std::size_t record = 0;
+  for (const std::string_view line : split_lines(text)) {
     ++number;
     if (line.empty()) continue;
     if (record == 0 && is_dota_header(line)) {
@@ -93,11 +96,11 @@ Annotations parse_dota(std::string_view text, std::string_view origin, const Fra
       continue;
     }
     try {
-      Object object = parse_dota_row(words_of(line));
+      Object object = parse_dota_row(split_words(line));
       object.record = record++;
       annotations.add(std::move(object));
     } catch (const InputError& error) {
-      throw InputError{fmt::format("{}:{}: {}", origin, number, error.what())};
+      throw InputError{error.about(origin, number)};
     }
   }
   annotations.native = std::move(header);
@@ -126,7 +129,7 @@ std::string format_dota(const Annotations& annotations) {
 }
 
 std::string dota_name(std::string_view name) {
-  return trimmed(name).empty() ? "-" : join(words_of(name), "-", std::identity{});
+  return trimmed(name).empty() ? "-" : join(split_words(name), "-", std::identity{});
 }
 
 }  // namespace augmill

@@ -9,7 +9,8 @@
 
 namespace augmill {
 
-bool looks_like_dota(std::string_view text);
+// A row whose name is a number counts only if the file is known by its place.
+bool looks_like_dota(std::string_view text, bool is_in_label_txt = false);
 
 // Throws InputError, naming the file and line.
 Annotations parse_dota(std::string_view text, std::string_view origin, const Frame& frame);

@@ -1,24 +1,54 @@
+#include "dataset/folders/folders.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <climits>
 #include <map>
+#include <memory>
 #include <set>
+#include <string>
+#include <utility>
 
 #include "augmill/error.hpp"
-#include "dataset/folders/format.hpp"
+#include "dataset/formats.hpp"
+#include "dataset/layout/pattern.hpp"
+#include "dataset/layout/splits.hpp"
 #include "dataset/names.hpp"
-#include "dataset/probe.hpp"
 #include "util/join.hpp"
-#include "util/unicode.hpp"
+#include "util/paths.hpp"
 
 namespace augmill {
 namespace {
 
-// The first folder below the split's; empty if there is none.
-std::string_view class_folder_of(const Sample& sample) {
-  const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
-  return rest.substr(0, rest.find('/') == std::string_view::npos ? 0 : rest.find('/'));
+// The folder of each sample's class: the first below its split, or else the one above. Empty if it has none.
+std::vector<std::string_view> class_folders(std::span<const Sample> samples) {
+  const auto first_folder = [](std::string_view path) { return path.substr(0, path.find('/') + 1); };
+  std::vector<std::string_view> folders;
+  for (const Sample& sample : samples)
+    folders.push_back(first_folder(std::string_view{sample.name}.substr(sample.layout_length)));
+  // A folder that all the images share is no class if there are further folders in it.
+  for (;;) {
+    std::vector<std::string_view> next;
+    for (std::size_t index = 0; index < samples.size() && folders[index] == folders[0]; ++index)
+      next.push_back(first_folder({folders[index].end(), std::string_view{samples[index].name}.end()}));
+    if (next.size() < samples.size() || std::ranges::all_of(next, &std::string_view::empty)) break;
+    folders = std::move(next);
+  }
+
+  const std::size_t shared = shared_folders_size(samples.front().name, samples.back().name);
+  const bool has_any = !std::ranges::all_of(folders, &std::string_view::empty);
+  const bool has_class_called_images = std::ranges::count(folders, "images/") > 0;
+  for (std::size_t index = 0; index < samples.size(); ++index) {
+    const std::string_view layout = std::string_view{samples[index].name}.substr(0, samples[index].layout_length);
+    if (!folders[index].empty()) continue;
+    if (has_class_called_images && layout.ends_with("/images/")) folders[index] = layout.substr(layout.size() - 7);
+    // As in cat/train/ and cat/val/.
+    const std::string_view above = first_folder(layout.substr(std::min(shared, layout.size())));
+    if (!has_any && !split_in_words(above) && above.end() != layout.end()) folders[index] = above;
+  }
+  for (std::string_view& folder : folders) folder.remove_suffix(folder.empty() ? 0 : 1);
+  return folders;
 }
 
 // A name may be any text, but a folder has no "/", and one that starts with a dot is hidden.
@@ -29,68 +59,64 @@ std::string folder_for(const Category& category) {
   return folder;
 }
 
-// In seg_train/forest/ the first folder is no class. One that holds the images itself may be: a train is a vehicle.
-void refuse_split_as_class(const Input& input, const Sample& sample, std::string_view folder) {
-  const std::size_t below = sample.layout_length + folder.size() + 1;
-  if (sample.name.find('/', below) == std::string::npos || lowered(sample.name.substr(below, 7)) == "images/" ||
-      !(split_in_words(folder) || lowered(folder) == "eval"))
-    return;
-  throw UsageError{
-      fmt::format("{}: the class of {} would be \"{}\", which looks like a split\n"
-                  "  arrange INPUT as train/CLASS/, val/CLASS/ and test/CLASS/ (links will do), or give --labels none",
-                  input.path.native(), sample.name, folder)};
-}
+// Other layouts pass for class folders: day/cat/ beside night/cat/, or a few images beside the folders.
+std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
+  const std::vector<Sample>& samples = reading.dataset.samples;
+  const Sample& example = *std::ranges::find_if(samples, [](const Sample& sample) { return !sample.classes.empty(); });
+  std::string above;
+  for (auto folders = std::ranges::count(example.layout(), '/'); folders > 1; --folders) above += "*/";
+  const auto doubt = [&](const Sample& sample, std::string message, const std::string& images, std::string hint) {
+    Input retry = reading.input;
+    retry.images = images;
+    return Diagnostic{.kind = DiagnosticKind::unexplained,
+                      .file = sample.image.name(),
+                      .message = std::move(message),
+                      .hint = std::move(hint),
+                      .retry = std::make_shared<const Input>(std::move(retry))};
+  };
 
-using NamesByClass = std::map<std::string_view, std::set<std::string_view>>;
-
-bool all_alike(const NamesByClass& names) {
-  return std::ranges::all_of(names, [&](const auto& one) { return one.second == names.begin()->second; });
-}
-
-// Each pair of names is in alphabetical order.
-bool name_sides_of_pairs(std::string_view first, std::string_view second) {
-  constexpr std::array known{"a b",     "blur sharp", "clean noisy", "depth rgb",
-                             "gt hazy", "gt input",   "hr lr",       "input target"};
-  const std::string one = lowered(first), other = lowered(second);
-  return std::ranges::count(known, std::min(one, other) + ' ' + std::max(one, other)) > 0;
-}
-
-// Other layouts pass for class folders: day/cat/ beside night/cat/, or lr/ beside hr/.
-std::optional<std::string> doubt_of_classes(std::span<const Sample> samples) {
-  NamesByClass subfolders, stems;
+  std::map<std::string_view, std::set<std::string_view>> subfolders;
   for (const Sample& sample : samples) {
-    if (sample.classes.empty()) continue;
     const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
-    subfolders[sample.classes.front()->name].insert(class_folder_of(sample));
-    stems[sample.classes.front()->name].insert(without_extension(rest));
+    if (!sample.classes.empty())
+      subfolders[sample.classes.front()->name].insert(rest.substr(0, rest.find('/') + 1));
+    else if (sample.split == Split::train)
+      return doubt(sample, "is in no class folder, unlike " + example.image.name(), above + "{class}/**/{id}.*",
+                   "Move it into one, or leave it out.");
   }
   const auto& [first, below] = *subfolders.begin();
-  if (below.size() > 1 && !below.contains("") && all_alike(subfolders))
-    return fmt::format(
-        "the classes are the first folders, such as {0}, though each holds the same folders, such as {1}\n"
-        "  if those are the classes, give {0} as INPUT",
-        first, *below.rbegin());
-  if (stems.size() == 2 && all_alike(stems) && name_sides_of_pairs(first, stems.rbegin()->first))
-    return fmt::format(
-        "{0} and {1} are read as classes, though their images have the same names\n"
-        "  if they are pairs, give one as INPUT, and the other to --pair",
-        first, stems.rbegin()->first);
-  return std::nullopt;
+  const auto is_alike = [&](const auto& one) { return one.second == subfolders.begin()->second; };
+  if (subfolders.size() < 2 || below.size() < 2 || below.contains("") || !std::ranges::all_of(subfolders, is_alike))
+    return std::nullopt;
+  return doubt(
+      example,
+      fmt::format("its class could be {} or {}, as each folder holds the same folders", first,
+                  folder_of(*below.begin())),
+      above + "*/{class}/**/{id}.*",
+      fmt::format("Choose with --images '{0}{{class}}/**/{{id}}.*' or --images '{0}*/{{class}}/**/{{id}}.*'.", above));
 }
 
 class FoldersWriter final : public Writer {
  public:
   FoldersWriter(const WriteRequest& request, bool mirrors) : mirrors_(mirrors), converts_(request.converts) {
     std::map<std::string, std::string_view> names;
-    for (const CategoryRef& category : request.info.categories.all())
-      if (const auto [other, is_new] = names.emplace(folder_for(*category), category->name); !is_new)
-        throw UsageError{
-            fmt::format("the classes \"{}\" and \"{}\" would share the folder {}\n  rename one under \"classes\"",
-                        other->second, category->name, other->first)};
+    for (const CategoryRef& category : request.info.categories.all()) {
+      const auto [other, is_new] = names.emplace(folder_for(*category), category->name);
+      if (other->first.size() > NAME_MAX)
+        throw UsageError{Diagnostic{
+            .message = fmt::format(R"(the class "{}" is longer than the {} bytes that a folder's name may have)",
+                                   category->name, NAME_MAX),
+            .hint = "Shorten it with classes.rename."}};
+      if (!is_new)
+        throw UsageError{Diagnostic{.message = fmt::format(R"(the classes "{}" and "{}" would share the folder {})",
+                                                           other->second, category->name, other->first),
+                                    .hint = "Rename one with classes.rename."}};
+    }
   }
 
   void place(Sample& sample, std::string_view name) const override {
-    std::string folder = mirrors_ ? sample_at("", sample.name).layout() : split_folder("", sample);
+    std::string folder = mirrors_ ? sample.layout() : split_folder("", sample);
+    if (mirrors_ && !sample.classes.empty()) folder = folder_prefix(folder_of(folder));
     if (sample.classes.size() == 1) folder += folder_for(*sample.classes.front()) + '/';
     if (mirrors_)
       sample.output = fmt::format("{}{}", folder, name);
@@ -98,9 +124,9 @@ class FoldersWriter final : public Writer {
       place_sample(sample, name, folder);
   }
 
-  void check(const Annotations& annotations) const override {
+  void check(const Sample& sample, const Annotations& annotations) const override {
     const auto& classes = annotations.classes;
-    if (!converts_ || classes.size() == 1) return;
+    if (!converts_ || classes.size() == 1 || (classes.empty() && sample.split == Split::test)) return;
     throw InputError{classes.empty()
                          ? "has no class, so no class folder can hold it"
                          : fmt::format("has the classes {}, but a class folder gives an image one",
@@ -113,56 +139,95 @@ class FoldersWriter final : public Writer {
 
 class FoldersReader final : public Reader {
  public:
-  [[nodiscard]] std::unique_ptr<Writer> mirror(const WriteRequest& request) const override {
+  [[nodiscard]] std::unique_ptr<Writer> same_layout_writer(const WriteRequest& request) const override {
     return std::make_unique<FoldersWriter>(request, true);
   }
 };
 
-}  // namespace
-
-// A test split often has no labels.
-std::optional<Detection> detect_folders(const Input& input, const Listing& listing) {
-  std::set<std::string> classes;
-  std::string evidence;
-  for (const std::string& name : listing.images) {
-    const Sample sample = sample_at("", name);
-    const std::string_view folder = class_folder_of(sample);
-    if (folder.empty() && sample.split != Split::test) return std::nullopt;
-    if (!folder.empty() && classes.emplace(folder).second && evidence.empty()) evidence = folder_prefix(name);
-  }
-  return classes.size() < 2 ? std::nullopt : std::optional{detected(input, "folders", evidence)};
+bool has_any_class(std::span<const Sample> samples) {
+  return std::ranges::any_of(samples, [](const Sample& sample) { return !sample.classes.empty(); });
 }
 
-Dataset open_folders(const ReadRequest& request) {
-  Dataset dataset = listed_dataset(request);
-  dataset.info = {.format = "folders", .kind = LabelKind::classes, .lists_categories = true};
-  dataset.reader = std::make_unique<FoldersReader>();
-  std::vector<std::string_view> without;
-  for (Sample& sample : dataset.samples) {
-    const std::string_view folder = class_folder_of(sample);
-    if (folder.empty()) {
-      without.push_back(sample.name);
-      continue;
+void open_folders(Reading& reading, std::span<const File> /*indexes*/) {
+  std::vector<Sample>& samples = reading.dataset.samples;
+  DatasetInfo& info = reading.dataset.info;
+  info.kind = LabelKind::classes;
+  info.lists_categories = true;
+  if (!has_any_class(samples)) {
+    const std::vector<std::string_view> folders = class_folders(samples);
+    for (auto folder = folders.begin(); Sample & sample : samples) {
+      if (const std::string_view name = *folder++; !name.empty()) {
+        sample.classes = {info.categories.intern(name)};
+        sample.layout_length =
+            std::max<std::size_t>(sample.layout_length, name.data() + name.size() + 1 - sample.name.data());
+      }
     }
-    refuse_split_as_class(request.input, sample, folder);
-    sample.classes = {dataset.info.categories.intern(folder)};
-    sample.layout_length += folder.size() + 1;
+    if (!has_any_class(samples))
+      throw UsageError{Diagnostic{.file = reading.input.path,
+                                  .message = "has no class folders",
+                                  .hint = "INPUT holds CLASS/ or SPLIT/CLASS/."}};
+    if (!reading.is_own_output && reading.format_asked() == nullptr) info.class_doubt = doubt_of_classes(reading);
   }
-  if (dataset.samples.empty()) return dataset;
-  if (without.size() == dataset.samples.size())
-    throw UsageError{
-        fmt::format("{}: has no class folders\n  INPUT holds CLASS/ or SPLIT/CLASS/", request.input.path.native())};
-  if (auto doubt = doubt_of_classes(dataset.samples)) dataset.warnings.push_back(std::move(*doubt));
-  if (!without.empty())
-    dataset.warnings.push_back(
-        fmt::format("{} images are in no class folder, such as {}", without.size(), without.front()));
-  return dataset;
+  reading.dataset.reader = std::make_unique<FoldersReader>();
+  // A class that is part of a file's name, or lies above the split, goes where ImageFolder looks for it.
+  info.keeps_layout = std::ranges::all_of(samples, [](const Sample& sample) {
+    return sample.classes.empty() || base_name(folder_of(sample.layout())) == sample.classes.front()->name;
+  });
 }
 
 std::unique_ptr<Writer> make_folders_writer(const WriteRequest& request) {
   if (request.info.kind != LabelKind::classes)
     throw UsageError{fmt::format("--to folders needs labels of whole images, and {} has none", request.info.format)};
   return std::make_unique<FoldersWriter>(request, false);
+}
+
+}  // namespace
+
+const DatasetFormat folders_format{.name = "folders",
+                                   .title = "class folders",
+                                   .open = open_folders,
+                                   .make_writer = make_folders_writer,
+                                   .has_class_folders = true};
+
+// A held-out split often has no labels. Many images of train outside the folders show that those are no classes.
+bool has_class_folders(const Reading& reading, bool has_pairs) {
+  const std::vector<Sample>& samples = reading.dataset.samples;
+  if (has_any_class(samples)) return true;
+  std::set<std::string_view> classes, trained, held_out;
+  std::size_t loose = 0;
+  for (auto sample = samples.begin(); const std::string_view folder : class_folders(samples)) {
+    if (!folder.empty()) classes.insert(folder);
+    (sample->split == Split::train ? trained : held_out).insert(folder);
+    if (sample++->split == Split::train && folder.empty()) ++loose;
+  }
+  const auto has_control = [](std::string_view name) {
+    return std::ranges::any_of(name, [](unsigned char letter) { return letter < ' '; });
+  };
+  if (std::ranges::any_of(classes, has_control)) return false;
+  // Pairs lie in folders of scenes or videos. Classes would be in every split.
+  if (has_pairs && !std::ranges::includes(trained, held_out)) return false;
+  const bool is_in_split = split_of_folders(samples.front().layout()).has_value();
+  return classes.size() >= (is_in_split && reading.is_own_output ? 1 : 2) &&
+         loose <= std::max<std::size_t>(1, samples.size() / 10);
+}
+
+void add_listed_class(Reading& reading, Sample& sample, std::string_view name, const std::string& list) {
+  DatasetInfo& info = reading.dataset.info;
+  const bool has_no_labels = info.kind == LabelKind::none || (info.kind == LabelKind::classes && reading.lists_classes);
+  reading.lists_classes = has_no_labels;
+  if (has_no_labels && !sample.classes.empty() && sample.classes.front() != info.categories.intern(name))
+    throw UsageError{
+        Diagnostic{.file = list,
+                   .message = fmt::format("gives {} the class {}, but another line or list gives it {}", sample.name,
+                                          name, sample.classes.front()->name),
+                   .hint = "Keep the lists of one kind of class, and leave the others out with --ignore."}};
+  if (!sample.classes.empty() || !(has_no_labels || (info.kind == LabelKind::classes && info.categories.named(name))))
+    return;
+  sample.classes = {info.categories.intern(name)};
+  info.format = folders_format.name;
+  info.kind = LabelKind::classes;
+  info.lists_categories = true;
+  info.keeps_layout = false;  // A list would not follow a change of classes, but class folders do.
 }
 
 }  // namespace augmill

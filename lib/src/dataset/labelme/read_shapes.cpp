@@ -8,7 +8,9 @@
 
 #include "augmill/error.hpp"
 #include "dataset/dataset.hpp"
+#include "dataset/extra_fields.hpp"
 #include "dataset/labelme/shapes.hpp"
+#include "dataset/names.hpp"
 #include "util/hash.hpp"
 
 namespace augmill {
@@ -60,13 +62,21 @@ std::size_t count_true_flags(JsonView flags) {
                                [](const JsonView::Member& flag) { return flag.value.text() == "true"; });
 }
 
+bool is_extra_labelme_field(const JsonView::Member& field) {
+  return !is_listed(field.key,
+                    "shapes imageData label points group_id shape_type mask direction line_color fill_color");
+}
+
+int line_in(std::string_view text, JsonView value) {
+  return static_cast<int>(1 + std::ranges::count(text.substr(0, value.text().begin() - text.begin()), '\n'));
+}
+
 // The editors write every field for every shape, mostly with nothing to say.
 bool shape_has_attributes(const JsonMembers& shape) {
   return std::ranges::any_of(shape, [](const JsonView::Member& field) {
-    constexpr std::array known{"label", "points", "group_id", "shape_type", "mask", "line_color", "fill_color"};
     constexpr std::array idle{"null", "\"\"", "{}", "[]", "false"};
     if (field.key == "flags") return count_true_flags(field.value) > 0;
-    return std::ranges::count(known, field.key) == 0 && std::ranges::count(idle, field.value.text()) == 0;
+    return is_extra_labelme_field(field) && std::ranges::count(idle, field.value.text()) == 0;
   });
 }
 
@@ -92,22 +102,20 @@ class ShapeReader {
     const JsonView stated = member(fields, "shape_type");
     const std::string type = stated.is_null() ? "polygon" : stated.string();
     Region region = shape_region(type, fields, annotations_.frame.size);
-    if (!member(fields, "direction").is_null() && annotations_.warnings_if_moved.empty())
-      annotations_.warnings_if_moved.emplace_back(
-          "the direction of a LabelMe shape is kept, and does not follow the image");
+    const std::string name = read_class_name(label.string());
 
     auto* rings = type == "polygon" && !group.is_null() ? std::get_if<MultiPolygon>(&region) : nullptr;
     const std::size_t index =
-        rings == nullptr ? objects_.size()
-                         : groups_.try_emplace({label.string(), group.string()}, objects_.size()).first->second;
+        rings == nullptr ? objects_.size() : groups_.try_emplace({name, group.string()}, objects_.size()).first->second;
     if (index == objects_.size()) {
-      objects_.push_back(
-          {.category = unlisted({.name = label.string()}), .region = std::move(region), .record = index});
+      objects_.push_back({.category = unlisted({.name = name}), .region = std::move(region), .record = index});
       objects_.back().native = LabelMeObject{text_, type};
     } else {
       std::get<MultiPolygon>(objects_[index].region).push_back(std::move(rings->front()));
     }
     objects_[index].has_attributes |= shape_has_attributes(fields);
+    for (const JsonView::Member& field : fields)
+      if (is_extra_labelme_field(field)) note_number_list(field, annotations_);
     std::any_cast<LabelMeObject&>(objects_[index].native).shapes.push_back(shape);
   }
 
@@ -124,25 +132,43 @@ class ShapeReader {
 
 }  // namespace
 
-Annotations parse_labelme(std::string text, std::string_view origin, const EncodedImage& image, bool in_stored_frame) {
-  std::size_t shapes_begun = 0;
-  try {
-    LabelMeFile file{std::make_shared<const std::string>(std::move(text))};
-    file.root = JsonView::parse(*file.text);
-    const JsonMembers root = file.root.members();
-    if (!member(root, "shapes").is_array()) throw InputError{"has no list of shapes, so it is not LabelMe's"};
-    Annotations annotations = Annotations::of_objects(labelme_frame(root, image, in_stored_frame));
-    ShapeReader reader{file.text, annotations};
-    for (const JsonView shape : member(root, "shapes").elements()) reader.read({shape, shapes_begun++});
-    reader.finish();
-    annotations.other_records = count_true_flags(member(root, "flags"));
-    annotations.hash = hash_of(*file.text);
-    annotations.native = std::move(file);
-    return annotations;
-  } catch (const InputError& error) {
-    throw InputError{shapes_begun == 0 ? fmt::format("{}: {}", origin, error.what())
-                                       : fmt::format("{}: shape {}: {}", origin, shapes_begun, error.what())};
-  }
+std::vector<UnmovableField> find_labelme_unmovable(JsonView root, std::string_view text, std::string_view origin) {
+  std::vector<UnmovableField> fields;
+  const auto add = [&](const JsonMembers& record) {
+    for (const JsonView::Member& field : record)
+      if (is_extra_labelme_field(field) && holds_coordinates(field))
+        add_unmovable(fields, field.key, origin, [&] { return line_in(text, field.value); });
+  };
+  const JsonMembers members = root.members();
+  add(members);
+  for (const JsonView shape : member(members, "shapes").elements()) add(shape.members());
+  return fields;
+}
+
+Annotations parse_labelme(std::string text, std::string_view origin, const EncodedImage& image,
+                          bool in_stored_frame) try {
+  LabelMeFile file{std::make_shared<const std::string>(std::move(text))};
+  file.root = JsonView::parse(*file.text);
+  const JsonMembers root = file.root.members();
+  if (!member(root, "shapes").is_array()) throw InputError{"has no list of shapes, so it is not LabelMe's"};
+  Annotations annotations = Annotations::of_objects(labelme_frame(root, image, in_stored_frame));
+  ShapeReader reader{file.text, annotations};
+  std::size_t place = 0;
+  for (const JsonView shape : member(root, "shapes").elements()) try {
+      reader.read({shape, place++});
+    } catch (const InputError& error) {
+      Diagnostic located = error.about(origin, line_in(*file.text, shape));
+      located.message.insert(0, fmt::format("shape {}: ", place));
+      throw InputError{std::move(located)};
+    }
+  reader.finish();
+  annotations.unmovable_fields = find_labelme_unmovable(file.root, *file.text, origin);
+  annotations.other_records = count_true_flags(member(root, "flags"));
+  annotations.hash = hash_of(*file.text);
+  annotations.native = std::move(file);
+  return annotations;
+} catch (const InputError& error) {
+  throw InputError{error.about(origin)};
 }
 
 }  // namespace augmill

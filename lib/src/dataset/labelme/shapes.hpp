@@ -34,6 +34,9 @@ struct LabelMeObject {
 // Throws InputError, naming the file and the shape.
 Annotations parse_labelme(std::string text, std::string_view origin, const EncodedImage& image, bool in_stored_frame);
 
+// The fields of a file, and of its shapes, that hold coordinates which are not read. `root` views `text`.
+std::vector<UnmovableField> find_labelme_unmovable(JsonView root, std::string_view text, std::string_view origin);
+
 // `image_path` starts from the JSON file's folder.
 std::string format_labelme(std::string_view image_path, const Annotations& annotations);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <optional>
 #include <utility>
 
@@ -92,6 +93,12 @@ std::string format_shape_point(Point point) {
   return text + ']';
 }
 
+// X-AnyLabeling stores the angle of a box's first edge, in radians from 0 to 2 pi.
+std::string format_direction(Point edge) {
+  constexpr double turn = 2 * std::numbers::pi;
+  return fmt::format("{:.6f}", std::fmod(std::atan2(edge.y, edge.x) + turn, turn));
+}
+
 class ShapeWriter {
  public:
   explicit ShapeWriter(std::span<const Object> objects) {
@@ -146,6 +153,8 @@ class ShapeWriter {
         changes.emplace_back("points", fmt::format("[{}]", join(points, ",", format_shape_point)));
         changes.emplace_back("shape_type", json_string(type));
         if (!mask.empty()) changes.emplace_back("mask", json_string(mask));
+        if (type == "rotation" && member(shape.json.members(), "direction").number())
+          changes.emplace_back("direction", format_direction(points[1] - points[0]));
       }
       shapes_.push_back({{layer_, shape.place}, changed_object(shape.json, changes, ", ")});
     }

@@ -1,22 +1,33 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
+#include "annotation/mask_legend.hpp"
 #include "dataset/dataset.hpp"
 
 namespace augmill {
+
+// How the class masks of a dataset are decoded.
+struct MaskDecoding {
+  std::shared_ptr<const MaskLegend> legend;  // Of the files.
+  bool checks_values = false;                // The work uses the classes, so a value that has none is an error.
+  std::map<MaskValue, int> new_values;       // Empty if the values stay. It needs `checks_values`.
+  MaskValue fill = legend->fill;             // Among the new values.
+};
 
 // A mask that has been read and measured. It is decoded only on demand: a run with nothing to do needs just its hash.
 // Its members throw InputError, naming the file.
 class MaskFile {
  public:
-  MaskFile(const Sidecar& sidecar, const EncodedImage& image, bool stored_frame);
+  MaskFile(const LabelFile& label_file, const EncodedImage& image, bool stored_frame);
 
   [[nodiscard]] std::uint64_t hash(std::uint64_t seed) const;
+  [[nodiscard]] MaskLayer decode(const MaskDecoding& decoding) const;
 
-  // Adds its layer, and any warning about it.
-  void decode_into(Annotations& annotations) const;
+  // For a mask of one object or one class, which shares no legend with others.
+  [[nodiscard]] MaskLayer decode_objects() const;
 
  private:
   std::string name_;
@@ -26,13 +37,14 @@ class MaskFile {
   Frame frame_;
 };
 
-// Empty annotations with the legend of the dataset, to decode a mask into.
-Annotations with_legend(const DatasetInfo& info);
+// A mask as its file has it, without regard to its image or its legend.
+struct StoredMask {
+  Mask mask;
+  bool is_lossy = false;
+};
+StoredMask read_stored_mask(File file);
 
-// Its values alone, without regard to its image. Throws InputError.
-Mask read_mask(const Sidecar& sidecar);
-
-// As a PNG: the very file that it was read from, if nothing has moved it.
+// As a PNG: the very file that it was read from, if nothing has changed it.
 Bytes encode_mask(const MaskLayer& layer);
 
 std::uint64_t hash_of(const Frame& frame, std::uint64_t seed);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "annotation/mask.hpp"
-#include "codec/raster/raster.hpp"
+#include "codec/raster.hpp"
 
 namespace augmill {
 

@@ -1,13 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <utility>
 
 #include "annotation/raster.hpp"
 #include "augmill/error.hpp"
+#include "dataset/formats.hpp"
 #include "dataset/indexes.hpp"
-#include "dataset/masks/format.hpp"
-#include "dataset/masks/legend.hpp"
+#include "dataset/masks/legend_file.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
 
@@ -37,21 +39,28 @@ std::vector<std::uint32_t> paint_objects(const Annotations& annotations, bool is
 class MasksWriter final : public Writer {
  public:
   explicit MasksWriter(const WriteRequest& request) : info_(request.info) {
-    if (info_.has_masks) {
-      legend_ = info_.mask_names;
-      return;
+    if (info_.has_masks) return;
+    // LabelMe has shapes for the background and for pixels to ignore.
+    legend_.classes[0].name = "background";
+    int last = 0;
+    for (const CategoryRef& category : info_.categories.all())
+      if (category->name != "_background_" && category->name != "__ignore__") {
+        values_[category->id.value()] = ++last;
+        legend_.classes[last] = {.name = category->name, .id = last};
+      }
+    if (const CategoryRef ignored = info_.categories.named("__ignore__")) {
+      const int value = values_[ignored->id.value()] = std::max<int>(last + 1, void_value);
+      if (last + 1 > int{void_value}) legend_.classes[++last] = {ignored->name, PixelRole::ignored, value};
     }
-    legend_ = {"background"};
-    for (const CategoryRef& category : info_.categories.all()) legend_.push_back(category->name);
-    if (legend_.size() > 65536) throw UsageError{"--to masks: a mask has room for 65,535 classes"};
+    if (last > 0xffff) throw UsageError{"--to masks: a mask has room for 65,535 classes"};
   }
 
   // Masks that the input has are carried, with their own values; only without any are the objects painted.
   void place(Sample& sample, std::string_view name) const override {
     const std::string folder = split_folder("masks/", sample);
     place_sample(sample, name, split_folder("images/", sample), folder, info_.has_masks ? "" : ".png");
-    if (!sample.sidecars.empty() && sample.sidecars.front().layer.starts_with("SegmentationClass"))
-      sample.sidecars.front().output_folder = folder + folder_prefix(name);
+    if (!sample.label_files.empty() && sample.label_files.front().layer.starts_with("SegmentationClass"))
+      sample.label_files.front().output_folder = folder + folder_prefix(name);
   }
 
   [[nodiscard]] std::optional<Capacity> capacity() const override {
@@ -60,9 +69,12 @@ class MasksWriter final : public Writer {
   }
 
   [[nodiscard]] std::string format(const OutputImage& /*image*/, Annotations& annotations) const override {
-    Mask mask{.size = annotations.frame.size, .depth = legend_.size() > 256 ? 16 : 8};
+    Mask mask{.size = annotations.frame.size, .depth = legend_.classes.size() > 256 ? 16 : 8};
     std::vector<std::int64_t> values{0};
-    for (const Object& object : annotations.objects) values.push_back(object.category->id.value());
+    for (const Object& object : annotations.objects) {
+      const auto found = values_.find(object.category->id.value());
+      values.push_back(found == values_.end() ? 0 : found->second);
+    }
     std::vector<bool> is_shown(values.size());
     mask.samples.reserve(mask.size.area() * mask.pixel_bytes());
     for (const std::uint32_t object : paint_objects(annotations, info_.is_layered)) {
@@ -82,26 +94,20 @@ class MasksWriter final : public Writer {
   }
 
   [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const override {
-    return legend_.empty() ? std::vector<std::string>{}
-                           : std::vector<std::string>{has_colors() ? "labelmap.txt" : "classes.txt"};
+    return info_.has_masks ? std::vector<std::string>{} : std::vector<std::string>{"classes.txt"};
   }
 
   void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                      const WriteFile& write) const override {
-    if (has_colors())
-      write_text(write, "labelmap.txt", labelmap_text(info_));
-    else if (!legend_.empty())
-      write_text(write, "classes.txt", legend_text(info_.has_masks ? info_ : DatasetInfo{.mask_names = legend_}));
+    if (!info_.has_masks) write_text(write, "classes.txt", format_legend(legend_).text);
   }
 
  private:
-  [[nodiscard]] bool has_colors() const { return info_.has_masks && !info_.mask_colors.empty(); }
-
   const DatasetInfo& info_;
-  std::vector<std::string> legend_;
+  // For painted objects. Masks that are carried keep the dataset's own legend.
+  MaskLegend legend_;
+  std::map<std::int64_t, int> values_;  // By the id of the category.
 };
-
-}  // namespace
 
 std::unique_ptr<Writer> make_masks_writer(const WriteRequest& request) {
   if (!request.info.has_masks && request.info.kind != LabelKind::objects)
@@ -110,5 +116,15 @@ std::unique_ptr<Writer> make_masks_writer(const WriteRequest& request) {
                     request.info.kind == LabelKind::masks ? "only masks of instances" : "labels of whole images")};
   return std::make_unique<MasksWriter>(request);
 }
+
+}  // namespace
+
+// Masks go with labels of any format, so dataset/layout/companions.hpp finds them.
+const DatasetFormat masks_format{.name = "masks",
+                                 .title = "masks",
+                                 .open = [](Reading& /*reading*/, std::span<const File> /*indexes*/) {},
+                                 .make_writer = make_masks_writer,
+                                 .first_id = 1,
+                                 .has_mask_legend = true};
 
 }  // namespace augmill

@@ -1,6 +1,6 @@
-#include "dataset/plain/format.hpp"
 
 #include "augmill/error.hpp"
+#include "dataset/formats.hpp"
 
 namespace augmill {
 namespace {
@@ -12,17 +12,16 @@ class PlainWriter final : public Writer {
   }
 };
 
-}  // namespace
-
 std::unique_ptr<Writer> make_plain_writer(const WriteRequest& request) {
   if (request.converts) throw UsageError{"--to none: to leave the labels behind, give --labels none"};
   return std::make_unique<PlainWriter>();
 }
 
-Dataset open_plain(const ReadRequest& request) {
-  Dataset dataset = listed_dataset(request);
-  dataset.info.holds_out = false;
-  return dataset;
-}
+}  // namespace
+
+const DatasetFormat plain_format{.name = "none",
+                                 .title = "no labels",
+                                 .open = [](Reading& /*reading*/, std::span<const File> /*indexes*/) {},
+                                 .make_writer = make_plain_writer};
 
 }  // namespace augmill

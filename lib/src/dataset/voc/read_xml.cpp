@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <new>
-#include <regex>
+#include <optional>
+#include <span>
+#include <utility>
 
+#include "annotation/oriented_box.hpp"
 #include "augmill/error.hpp"
 #include "dataset/extra_fields.hpp"
 #include "dataset/names.hpp"
@@ -40,38 +44,44 @@ bool has_attributes(pugi::xml_node object) {
   });
 }
 
-// The first child that has coordinates besides those of the box, as <visible_box> or <landmarks> would.
-pugi::xml_node other_coordinates(pugi::xml_node element) {
+// As <visible_box>, <polygon> and <landmarks> do.
+bool holds_other_coordinates(pugi::xml_node element) {
+  const std::string_view name = element.name();
+  if (is_listed(name, "bndbox part object name size")) return false;
   const auto is_x = [](pugi::xml_node node) {
-    constexpr std::array names{"x", "x1", "xmin", "cx"};
-    return std::ranges::count(names, std::string_view{node.name()}) > 0;
+    return parse_number(trimmed(node.text().get())) && names_x_coordinate(node.name());
   };
-  return element.find_child([&](pugi::xml_node child) {
-    const std::string_view name = child.name();
-    if (name == "bndbox" || name == "part" || name == "object") return false;
-    return !child.find_node(is_x).empty() ||
-           (names_coordinates(name) && trimmed(child.text().get()).find_first_of(" ,") != std::string_view::npos);
-  });
+  const auto has_numbers = [](pugi::xml_node node) { return is_number_list(node.value()); };
+  return is_x(element) || !element.find_node(is_x).empty() ||
+         (!element.find_node(has_numbers).empty() && names_coordinates(name));
 }
 
-void note_other_coordinates(pugi::xml_node element, Annotations& annotations) {
-  if (const pugi::xml_node other = other_coordinates(element); !other.empty() && annotations.warnings_if_moved.empty())
-    annotations.warnings_if_moved.push_back(
-        fmt::format("<{}> holds coordinates that are not read; it is kept as it is, and has not moved", other.name()));
+void remove_elements(pugi::xml_node parent, std::span<const std::string> names) {
+  for (const std::string& name : names)
+    while (!parent.child(name.c_str()).empty()) parent.remove_child(name.c_str());
+  for (const pugi::xml_node child : parent) remove_elements(child, names);
+}
+
+std::optional<double> degrees_of(pugi::xml_node object) {
+  return parse_number(trimmed(rotation_of(object).text().get()));
 }
 
 class VocParser {
  public:
-  VocParser(ByteView xml, std::string_view origin, VocFile& file) : xml_(xml), origin_(origin), file_(file) {
+  VocParser(ByteView xml, std::string_view origin, std::span<const std::string> ignored, VocFile& file)
+      : xml_(xml), origin_(origin), file_(file) {
     // pugixml resolves no entity but XML's own, and this leaves out any DOCTYPE.
     const auto result = file.document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_comments);
     if (result.status == pugi::status_out_of_memory) throw std::bad_alloc{};
     if (!result) throw error(result.offset, fmt::format("is not XML: {}", result.description()));
     root_ = file.document.child("annotation");
+    if (!root_.next_sibling("annotation").empty())
+      throw error(root_.next_sibling("annotation").offset_debug(), "has a second <annotation>", "Keep one in a file.");
     if (root_.empty()) throw error(0, "has no <annotation>, so it is not Pascal VOC");
     if (DepthCheck check; !file.document.traverse(check))
       throw error(0, fmt::format("is nested too deeply: the limit is {} levels", DepthCheck::limit));
     root_.remove_child("path");  // It names the input, often in a local encoding.
+    if (!ignored.empty()) remove_elements(root_, ignored);
     if (!is_utf8(serialised(file.document))) throw wrong_encoding();
     for (const pugi::xml_node child : root_) {
       if (std::string_view{child.name()} == "object")
@@ -85,34 +95,39 @@ class VocParser {
     const auto side = [&](const char* name) {
       return static_cast<int>(std::clamp(parse_number(text_of(root_.child("size"), name)).value_or(0), 0.0, 2e9));
     };
-    const auto declared = frame_of(image, stored_frame, {side("width"), side("height")});
+    const Size stated{side("width"), side("height")};
+    const auto declared = frame_of(image, stored_frame, stated);
     Annotations annotations = Annotations::of_objects(declared.value_or(frame_of(image, stored_frame)));
-    if (!declared) annotations.warn("the size in an XML file is not its image's; the image's own is used");
-    const std::string filename = folded(with_slashes(text_of(root_, "filename")));
-    if (const std::string stem = folded(without_extension(last_part(origin_)));
-        !filename.empty() && without_extension(last_part(filename)) != stem && filename != stem)
-      annotations.warn("the filename in an XML file is not its image's; they are paired by the names of the files");
+    if (!declared) annotations.warn("the size in an XML file differs from its image's, so the image's size is used");
+    const std::string filename = case_fold(with_slashes(text_of(root_, "filename")));
+    if (const std::string stem = case_fold(without_extension(base_name(origin_)));
+        !filename.empty() && without_extension(base_name(filename)) != stem && filename != stem)
+      annotations.warn("the filename in an XML file is not its image's name. Files are paired by their own names");
 
-    note_other_coordinates(root_, annotations);
+    find_unmovable(root_, annotations);
     const std::vector<pugi::xml_node>& elements = file_.elements;
+    if (const auto& other = annotations.unmovable_fields; elements.empty() && !other.empty() && has_box(other[0].name))
+      throw error(root_.child(other[0].name.c_str()).offset_debug(),
+                  fmt::format("has its boxes in <{}>, and not in <object>", other[0].name),
+                  "Put each box in an <object> directly under <annotation>.");
+    // CVAT gives every box a rotation, so they are oriented boxes only if some are turned.
+    const bool has_rotations =
+        std::ranges::any_of(elements, [](pugi::xml_node element) { return degrees_of(element).value_or(0) != 0; });
     std::vector<std::size_t> owners;
     for (std::size_t record = 0; record < elements.size(); ++record) {
       const pugi::xml_node element = elements[record];
-      const std::string name{text_of(element, "name")};
       const Box box = read_box(element);
-      for (const pugi::xml_node attribute : element.child("attributes").children("attribute"))
-        if (text_of(attribute, "name") == "rotation" && parse_number(text_of(attribute, "value")).value_or(0) != 0)
-          annotations.warn(
-              "a box has a rotation among its attributes, which is not read: the box moves as if it were axis-aligned");
+      if (!declared) require_drawn_on(box, annotations.frame.size, stated);
       if (file_.base == 1 && std::min(box.x, box.y) == -1)
-        annotations.warn(
-            "a box starts at 0, though VOC counts from 1, and is clipped; if all count from 0, give --voc-zero-based");
-      Object object{.category = unlisted({.name = name}),
+        annotations.warn("a box starts at 0, but VOC counts from 1. If all boxes count from 0, give --voc-zero-based");
+      Object object{.category = read_category(element),
                     .region = box,
-                    .difficult = text_of(element, "difficult") == "1",
+                    .difficult = is_listed(to_lower(text_of(element, "difficult")), "1 1.0 true"),
                     .record = record};
       object.has_attributes = has_attributes(element);
-      if (object.has_attributes) note_other_coordinates(element, annotations);
+      if (object.has_attributes) find_unmovable(element, annotations);
+      if (const auto degrees = has_rotations ? degrees_of(element) : std::nullopt)
+        object.region = to_oriented({box, *degrees});
       while (!owners.empty() && elements[owners.back()] != element.parent()) owners.pop_back();
       if (!owners.empty()) object.parent = owners.back();
       owners.push_back(record);
@@ -122,9 +137,43 @@ class VocParser {
   }
 
  private:
+  // The name of a part is no class, and may be empty.
+  [[nodiscard]] CategoryRef read_category(pugi::xml_node element) const try {
+    const std::string_view name = text_of(element, "name");
+    return unlisted({.name = element.parent() == root_ ? read_class_name(name) : std::string{name}});
+  } catch (const InputError& wrong) {
+    throw InputError{wrong.about(origin_, line_at(element.offset_debug()))};
+  }
+
+  [[nodiscard]] bool has_box(const std::string& child) const {
+    const auto is_box = [](pugi::xml_node node) { return is_listed(to_lower(node.name()), "object bndbox"); };
+    return !root_.child(child.c_str()).find_node(is_box).empty();
+  }
+
+  // A wrong size is harmless, unless the boxes show that the image was shrunk after they were drawn.
+  void require_drawn_on(const Box& box, Size image, Size stated) const {
+    const auto fits = [&](Size size) {
+      return box.x + box.width <= size.width + 1 && box.y + box.height <= size.height + 1;
+    };
+    if (fits(image) || !fits(stated)) return;
+    throw error(root_.child("size").offset_debug(),
+                fmt::format("its boxes were drawn on an image of {}x{}, but the image is {}x{}", stated.width,
+                            stated.height, image.width, image.height),
+                "Use the image that was labelled, or scale the boxes.");
+  }
+
+  void find_unmovable(pugi::xml_node parent, Annotations& annotations) const {
+    for (const pugi::xml_node child : parent)
+      if (holds_other_coordinates(child))
+        add_unmovable(annotations.unmovable_fields, child.name(), origin_,
+                      [&] { return line_at(child.offset_debug()); });
+  }
+
   Box read_box(pugi::xml_node element) {
     const pugi::xml_node box = element.child("bndbox");
     if (box.empty()) throw error(element.offset_debug(), fmt::format("the <{}> has no <bndbox>", element.name()));
+    if (!box.next_sibling("bndbox").empty())
+      throw error(box.offset_debug(), "the object has several <bndbox>", "Give each box an <object> of its own.");
     std::array<double, 4> edges{};
     for (std::size_t edge = 0; edge < 4; ++edge) {
       const std::string_view text = text_of(box, voc_edges[edge]);
@@ -144,19 +193,18 @@ class VocParser {
 
   [[nodiscard]] InputError wrong_encoding() const {
     const std::string text(xml_.begin(), xml_.end());
-    const std::string start = text.substr(0, 200);
-    std::smatch declared;
-    const bool declares = std::regex_search(start, declared, std::regex{R"(<\?xml[^>]*encoding=["']([\w-]+))"}) &&
-                          lowered(declared.str(1)) != "utf-8";
-    return error(static_cast<std::ptrdiff_t>(first_invalid_utf8(text).value_or(0)),
-                 declares
-                     ? fmt::format("is not in UTF-8 but in {}, which is not read; convert it to UTF-8", declared.str(1))
-                     : "is not in UTF-8; convert it to that");
+    return error(static_cast<std::ptrdiff_t>(first_invalid_utf8(text).value_or(0)), "is not UTF-8",
+                 "Save the file as UTF-8.");
   }
 
-  [[nodiscard]] InputError error(std::ptrdiff_t offset, std::string_view message) const {
-    const auto before = xml_.first(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(xml_)));
-    return InputError{fmt::format("{}:{}: {}", origin_, 1 + std::ranges::count(before, '\n'), message)};
+  [[nodiscard]] int line_at(std::ptrdiff_t offset) const {
+    return static_cast<int>(
+        1 + std::ranges::count(xml_.first(std::clamp<std::ptrdiff_t>(offset, 0, std::ssize(xml_))), '\n'));
+  }
+
+  [[nodiscard]] InputError error(std::ptrdiff_t offset, std::string message, std::string hint = {}) const {
+    return InputError{Diagnostic{
+        .file = std::string{origin_}, .line = line_at(offset), .message = std::move(message), .hint = std::move(hint)}};
   }
 
   ByteView xml_;
@@ -174,6 +222,11 @@ void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& element
 
 std::string_view text_of(pugi::xml_node parent, const char* name) { return trimmed(parent.child(name).text().get()); }
 
+pugi::xml_node rotation_of(pugi::xml_node object) {
+  const auto is_rotation = [](pugi::xml_node attribute) { return text_of(attribute, "name") == "rotation"; };
+  return object.child("attributes").find_child(is_rotation).child("value");
+}
+
 std::string serialised(const pugi::xml_document& document) {
   TextWriter writer;
   document.save(writer, "\t", pugi::format_indent | pugi::format_no_declaration, pugi::encoding_utf8);
@@ -183,8 +236,10 @@ std::string serialised(const pugi::xml_document& document) {
 Annotations parse_voc(ByteView xml, std::string_view origin, const EncodedImage& image, const Input& input) {
   auto file = std::make_shared<VocFile>();
   file->base = input.voc_zero_based ? 0 : 1;
-  Annotations annotations = VocParser{xml, origin, *file}.read(image, input.labels_in_stored_frame);
+  Annotations annotations =
+      VocParser{xml, origin, input.ignore_columns, *file}.read(image, input.labels_in_stored_frame);
   annotations.hash = hash_of(xml, file->base);
+  for (const std::string& name : input.ignore_columns) annotations.hash = hash_of(name, annotations.hash);
   annotations.native = std::shared_ptr<const VocFile>{std::move(file)};
   for (Object& object : annotations.objects) object.native = annotations.native;
   return annotations;

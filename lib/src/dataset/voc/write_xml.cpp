@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include "annotation/oriented_box.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
 #include "dataset/voc/xml.hpp"
@@ -13,9 +14,6 @@
 
 namespace augmill {
 namespace {
-
-// Elements with coordinates of their own, which other tools add to an object.
-constexpr std::array foreign_geometry{"polygon", "point", "points", "robndbox", "segm", "keypoints"};
 
 // pugixml tells of a failed allocation only by its result, and its own copies do not tell at all.
 void require_memory(bool was_found) {
@@ -72,24 +70,29 @@ void set_box(pugi::xml_node element, const Box& box, Size size, const VocFile& f
   }
 }
 
-void update(pugi::xml_node element, const Object& object, const VocFile& file, Annotations& annotations) {
+void update(pugi::xml_node element, const Object& object, const VocFile& file, Size size) {
   for (const char* flag : {"truncated", "difficult", "occluded"})
     if (!element.child(flag).empty() && text_of(element, flag).empty()) set_text(element, flag, "0");
   if (text_of(element, "name") != object.category->name) set_text(element, "name", object.category->name);
   if (!object.changed) return;
 
-  set_box(element.child("bndbox"), box_of(object.region), annotations.frame.size, file);
+  Box box = box_of(object.region);
+  if (const auto* oriented = std::get_if<OrientedBox>(&object.region)) {
+    const RotatedBox rotated = to_rotated(*oriented);
+    std::string degrees;
+    append_hundredths(degrees, rotated.degrees);
+    require_memory(rotation_of(element).text().set(degrees.c_str()));
+    box = rotated.upright;
+  }
+  set_box(element.child("bndbox"), box, size, file);
   if (object.truncated && !object.parent) set_text(element, "truncated", "1");
   if (const std::string_view pose = text_of(element, "pose");
       object.facing_reversed && (pose == "Left" || pose == "Right"))
     set_text(element, "pose", pose == "Left" ? "Right" : "Left");
-  for (const char* name : foreign_geometry)
-    while (element.remove_child(name))
-      annotations.warn(fmt::format("<{}> is not part of VOC's boxes, cannot follow the image, and is left out", name));
 }
 
 void describe_image(pugi::xml_node root, const OutputImage& image) {
-  set_text(root, "filename", printable(last_part(image.path)));
+  set_text(root, "filename", printable(base_name(image.path)));
   const pugi::xml_node size = root.child("size").empty() ? append_element(root, "size") : root.child("size");
   set_text(size, "width", std::to_string(image.shape.size.width));
   set_text(size, "height", std::to_string(image.shape.size.height));
@@ -108,7 +111,7 @@ void append_object(pugi::xml_node root, const Object& object, Size size) {
 // Copies only the objects that are left, so that a tile costs by its own.
 class VocCopier {
  public:
-  VocCopier(const VocFile& file, Annotations& annotations) : file_(file), annotations_(annotations) {
+  VocCopier(const VocFile& file, const Annotations& annotations) : file_(file), size_(annotations.frame.size) {
     for (const Object& object : annotations.objects) kept_[{object.source, object.record}] = &object;
   }
 
@@ -136,20 +139,20 @@ class VocCopier {
     // Backwards, so that parts go before those that hold them.
     for (std::size_t index = elements.size(); index-- > 0;) {
       if (const auto found = kept_.find({object.source, object.record + index}); found != kept_.end())
-        update(elements[index], *found->second, file_, annotations_);
+        update(elements[index], *found->second, file_, size_);
       else
         elements[index].parent().remove_child(elements[index]);
     }
   }
 
   const VocFile& file_;
-  Annotations& annotations_;
+  Size size_;
   std::map<Key, const Object*> kept_;
 };
 
 }  // namespace
 
-std::string format_voc(const OutputImage& image, Annotations& annotations) {
+std::string format_voc(const OutputImage& image, const Annotations& annotations) {
   pugi::xml_document document;
   if (const auto* file = std::any_cast<std::shared_ptr<const VocFile>>(&annotations.native)) {
     const pugi::xml_node root = (*file)->document.child("annotation");

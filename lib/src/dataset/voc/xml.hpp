@@ -28,11 +28,15 @@ inline constexpr std::array voc_edges{"xmin", "ymin", "xmax", "ymax"};
 void add_with_parts(pugi::xml_node element, std::vector<pugi::xml_node>& elements);
 
 std::string_view text_of(pugi::xml_node parent, const char* name);
+
+// The <value> of the <attribute> called rotation, where CVAT puts the angle of a box. Empty if there is none.
+pugi::xml_node rotation_of(pugi::xml_node object);
+
 std::string serialised(const pugi::xml_document& document);
 
 // Throws InputError, naming the file and line.
 Annotations parse_voc(ByteView xml, std::string_view origin, const EncodedImage& image, const Input& input);
 
-std::string format_voc(const OutputImage& image, Annotations& annotations);
+std::string format_voc(const OutputImage& image, const Annotations& annotations);
 
 }  // namespace augmill

@@ -6,71 +6,28 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "annotation/category.hpp"
 #include "augmill/error.hpp"
+#include "dataset/names.hpp"
 #include "dataset/text.hpp"
 #include "util/unicode.hpp"
+#include "util/yaml.hpp"
 
 namespace augmill {
 namespace {
 
-constexpr const char* too_deep = "is nested too deeply: the limit is 32 levels";
+constexpr std::int64_t most_classes = 1'000'000;  // Each gap in the ids gets a name.
 
 bool is_given(const YAML::Node& node) { return node && !node.IsNull(); }
 
-YAML::Exception misread(const YAML::Node& node, const std::string& message) { return {node.Mark(), message}; }
-
-using Entries = std::vector<std::pair<YAML::Node, YAML::Node>>;
-
-// Those that a "<<" merges in come first, so that a later entry wins, as in PyYAML. yaml-cpp does not merge.
-void gather_entries(const YAML::Node& map, Entries& entries) {
-  const auto is_merge = [](const YAML::Node& key) { return key.Scalar() == "<<" && key.Tag() != "!"; };
-  if (!map.IsMap()) throw misread(map, "<< takes a map, or a list of maps");
-  for (const auto& entry : map) {
-    if (!is_merge(entry.first)) continue;
-    if (!entry.second.IsSequence()) gather_entries(entry.second, entries);
-    for (std::size_t index = entry.second.IsSequence() ? entry.second.size() : 0; index > 0; --index)
-      gather_entries(entry.second[index - 1], entries);
-  }
-  for (const auto& entry : map)
-    if (!is_merge(entry.first)) entries.emplace_back(entry.first, entry.second);
-}
-
-// The map that Ultralytics would read: with its merges made, and of a repeated key the last.
-YAML::Node resolved_map(const YAML::Node& map) {
-  Entries entries;
-  gather_entries(map, entries);
-  std::map<std::string, std::size_t> last;
-  for (std::size_t index = 0; const auto& [key, value] : entries) last[key.Scalar()] = index++;
-  YAML::Node resolved{YAML::NodeType::Map};
-  for (std::size_t index = 0; const auto& [key, value] : entries)
-    if (last[key.Scalar()] == index++ || !key.IsScalar()) resolved.force_insert(key, value);
-  return resolved;
-}
-
-// yaml-cpp gives the escapes "\_" and "\N" as one byte each, and not as UTF-8.
-std::string text_of(const YAML::Node& scalar) {
-  std::string text = scalar.Scalar();
-  while (const auto at = first_invalid_utf8(text)) {
-    if (text[*at] != '\xa0' && text[*at] != '\x85') break;
-    text.insert(*at, "\xc2");
-  }
-  return text;
-}
-
-// yaml-cpp would write U+FFFD for their bytes. A comment may be in any encoding, as it is not written again.
-void require_utf8(const YAML::Node& node, bool is_document_valid) {
-  if (node.IsScalar() && first_invalid_utf8(is_document_valid ? text_of(node) : node.Scalar()))
-    throw misread(node, "is not UTF-8; save the file in that encoding");
-  for (const auto& child : node) {
-    if (node.IsMap()) require_utf8(child.first, is_document_valid);
-    require_utf8(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), is_document_valid);
-  }
-}
+// parse_yolo_config adds the file's name.
+InputError misread(const YAML::Node& node, std::string message) { return yaml_error("", node, std::move(message)); }
 
 int whole_number(const YAML::Node& node, std::string_view key) {
   const auto value = node.IsScalar() ? parse_number(node.Scalar()) : std::nullopt;
@@ -88,7 +45,7 @@ std::vector<int> whole_numbers(const YAML::Node& node, std::string_view key) {
 
 // The name that Ultralytics gives the split under a key; empty if the key is not that of a split.
 std::string split_of(const YAML::Node& root, const std::string& key) {
-  const std::string lower = lowered(key), name = lower == "validation" || lower == "valid" ? "val" : lower;
+  const std::string lower = to_lower(key), name = lower == "validation" || lower == "valid" ? "val" : lower;
   if (name != "train" && name != "val" && name != "test" && name != "minival") return "";
   return key != name && is_given(root[name]) ? "" : name;
 }
@@ -119,10 +76,16 @@ std::vector<YoloSplit> read_splits(const YAML::Node& root) {
 
 void read_names(const YAML::Node& root, YoloConfig& config) {
   const YAML::Node names = root["names"];
-  if (names && (names.IsSequence() || names.IsMap())) {
-    for (const auto& entry : names.IsMap() ? resolved_map(names) : names) {
+  if (is_given(names) && names.IsScalar())
+    throw misread(names, "names must be a list, such as [cat, dog], or a map, such as {0: cat, 1: dog}");
+  if (is_given(names)) {
+    for (const auto& entry : names) {
       const std::int64_t id = names.IsMap() ? whole_number(entry.first, "names") : std::ssize(config.names);
-      config.names[id] = names.IsMap() ? text_of(entry.second) : text_of(entry);
+      const YAML::Node name = names.IsMap() ? entry.second : static_cast<const YAML::Node&>(entry);
+      if (id > most_classes)
+        throw misread(names, fmt::format("names has the id {}, and the limit is {}", id, most_classes));
+      std::ignore = read_class_name(name.Scalar(), "", 1 + (names.IsMap() ? entry.first : name).Mark().line);
+      config.names[id] = name.Scalar();
     }
   }
   if (!is_given(root["nc"]) || config.names.empty()) return;
@@ -143,34 +106,18 @@ void read_keypoints(const YAML::Node& root, YoloConfig& config) {
   if (!config.flip_index.empty() && !is_flip_index(config.flip_index, config.keypoints))
     throw misread(root["flip_idx"],
                   fmt::format("flip_idx must list each of the {} keypoints once, and swap them in pairs", shape[0]));
-}
 
-// Aliases are written out, so a small document could make an endless one.
-void limit_size(const YAML::Node& node, int depth, std::int64_t& bytes_left) {
-  if (depth > 32) throw misread(node, too_deep);
-  bytes_left -= 1 + std::ssize(node.Scalar());
-  if (bytes_left < 0) throw misread(node, "its aliases repeat it too often: the limit is 8 times its size, or 1 MiB");
-  for (const auto& child : node) {
-    if (node.IsMap()) limit_size(child.first, depth + 1, bytes_left);
-    limit_size(node.IsMap() ? child.second : static_cast<const YAML::Node&>(child), depth + 1, bytes_left);
-  }
-}
-
-// yaml-cpp takes half a kilobyte for a node, so what may start one is counted first.
-YAML::Node load_within_limits(const std::string& text) {
-  constexpr int most_items = 250'000;
-  const auto starts_item = [](char letter) { return std::string_view{"[{,\n"}.find(letter) != std::string_view::npos; };
-  if (std::ranges::count_if(text, starts_item) > most_items)
-    throw YAML::Exception{{},
-                          fmt::format("has more than {} lines, commas and brackets, which is the limit", most_items)};
-  try {
-    const YAML::Node root = YAML::Load(text);
-    std::int64_t bytes_left = 8 * std::max<std::int64_t>(std::ssize(text), 1 << 17);
-    limit_size(root, 0, bytes_left);
-    return root.IsMap() ? resolved_map(root) : root;
-  } catch (const YAML::ParserException& error) {
-    if (error.msg == YAML::ErrorMsg::BAD_FILE) throw YAML::Exception{error.mark, too_deep};  // Its own guard of depth.
-    throw;
+  const YAML::Node lists = root["kpt_names"];
+  if (!is_given(lists) || !lists.IsMap()) return;
+  for (const auto& entry : lists) {
+    if (!entry.second.IsSequence() || static_cast<int>(entry.second.size()) != config.keypoints)
+      throw misread(entry.first,
+                    fmt::format("kpt_names must list {} names for each class, as kpt_shape says", shape[0]));
+    const auto named =
+        std::ranges::find(config.names, entry.first.Scalar(), [](const auto& one) { return one.second; });
+    const bool is_name = named != config.names.end() && !parse_number(entry.first.Scalar());
+    auto& names = config.keypoint_names[is_name ? named->first : whole_number(entry.first, "kpt_names")];
+    for (const auto& name : entry.second) names.push_back(name.Scalar());
   }
 }
 
@@ -196,7 +143,7 @@ void emit(const YAML::Node& node, YAML::Emitter& out) {
     for (const auto& element : node) emit(element, out);
     out << YAML::EndSeq;
   } else if (node.IsScalar()) {
-    emit_text(text_of(node), node.Tag() != "?", out);
+    emit_text(node.Scalar(), node.Tag() != "?", out);
   } else {
     out << YAML::Null;
   }
@@ -213,60 +160,102 @@ void emit(const YoloSplit& split, YAML::Emitter& out) {
 }
 
 void emit_labels(const YoloConfig& labels, YAML::Emitter& out) {
-  if (!labels.task.empty()) out << "task" << labels.task;
   if (!labels.masks_dir.empty()) out << "masks_dir" << labels.masks_dir;
-  out << "nc" << labels.names.size() << "names" << YAML::BeginMap;
-  for (const auto& [id, name] : labels.names) emit_text(name, true, out << id);
+  const std::vector<std::string> names = names_without_gaps(labels);
+  out << "nc" << names.size() << "names" << YAML::BeginMap;
+  for (std::size_t id = 0; id < names.size(); ++id) emit_text(names[id], true, out << id);
   out << YAML::EndMap;
   if (labels.keypoints > 0) out << "kpt_shape" << YAML::Flow << std::vector{labels.keypoints, labels.keypoint_fields};
   if (!labels.flip_index.empty()) out << "flip_idx" << YAML::Flow << labels.flip_index;
+  if (labels.keypoints == 0 || labels.keypoint_names.empty()) return;
+  out << "kpt_names" << YAML::BeginMap;
+  for (const auto& [id, points] : labels.keypoint_names) {
+    out << id << YAML::Flow << YAML::BeginSeq;
+    for (const std::string& point : points) emit_text(point, true, out);
+    out << YAML::EndSeq;
+  }
+  out << YAML::EndMap;
 }
 
 }  // namespace
 
-YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) {
-  try {
-    const YAML::Node root = load_within_limits(text);
-    if (!root.IsMap()) throw InputError{fmt::format("{}: is not a data.yaml: it has no keys, such as train", origin)};
-    require_utf8(root, !first_invalid_utf8(text));
-    YoloConfig config{.splits = read_splits(root)};
-    if (root["path"]) config.path = root["path"].Scalar();
-    if (root["task"]) config.task = root["task"].Scalar();
-    if (is_given(root["masks_dir"])) config.masks_dir = root["masks_dir"].Scalar();
-    read_names(root, config);
-    read_keypoints(root, config);
-    return config;
-  } catch (const YAML::ParserException& error) {
-    throw InputError{fmt::format("{}:{}: is not YAML: {}", origin, error.mark.line + 1, error.msg)};
-  } catch (const YAML::Exception& error) {
-    throw InputError{fmt::format("{}:{}: {}", origin, error.mark.line + 1, error.msg)};
+std::int64_t YoloConfig::class_id(std::int64_t in_rows) const {
+  const auto merged = merged_ids.find(in_rows);
+  const std::int64_t id = merged == merged_ids.end() ? in_rows : merged->second;
+  return id - std::distance(merged_ids.begin(), merged_ids.lower_bound(id));
+}
+
+// Two classes with the very same name are meant to be two, as ImageNet's cranes are.
+bool clean_yolo_names(YoloConfig& config, bool may_merge) {
+  const auto spellings = std::exchange(config.names, {});
+  auto keypoint_names = std::exchange(config.keypoint_names, {});
+  std::map<std::string, std::int64_t> first_ids;
+  for (const auto& [id, spelling] : spellings) {
+    const auto& [name, first] = *first_ids.emplace(clean_class_name(spelling), id).first;
+    if (may_merge && spellings.at(first) != spelling) {
+      config.merged_ids[id] = first;
+      continue;
+    }
+    const std::int64_t new_id = id - std::ssize(config.merged_ids);
+    config.names[new_id] = name;
+    if (keypoint_names.contains(id)) config.keypoint_names[new_id] = std::move(keypoint_names[id]);
   }
+  return config.names != spellings;
+}
+
+std::vector<std::string> names_without_gaps(const YoloConfig& config) {
+  std::vector<std::string> names;
+  for (const auto& [id, name] : config.names) {
+    while (std::ssize(names) < id) names.push_back(fmt::format("unused_{}", names.size()));
+    names.push_back(name);
+  }
+  return names;
+}
+
+YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) try {
+  const YAML::Node root = load_yaml(text, origin);
+  if (!root.IsMap()) throw InputError{"is not a data.yaml: it has no keys, such as train"};
+  YoloConfig config{.splits = read_splits(root)};
+  if (root["path"]) config.path = root["path"].Scalar();
+  if (root["task"]) config.task = to_lower(root["task"].Scalar());
+  if (is_given(root["masks_dir"])) config.masks_dir = root["masks_dir"].Scalar();
+  if (is_given(root["channels"])) config.channels = whole_number(root["channels"], "channels");
+  read_names(root, config);
+  read_keypoints(root, config);
+  return config;
+} catch (const InputError& error) {
+  throw InputError{error.about(origin)};
 }
 
 bool is_yolo_config(const std::string& text) try {
-  if (lowered(text).find("train:") == std::string::npos) return false;
-  const YAML::Node root = load_within_limits(text);
+  const YAML::Node root = load_yaml(text, "");
   // NOLINTNEXTLINE(modernize-use-ranges): yaml-cpp's iterators fall short of the concepts.
-  return root.IsMap() && (root["names"] || std::any_of(root.begin(), root.end(), [](const auto& member) {
-                            return lowered(member.first.Scalar()) == "train" &&
-                                   (member.second.IsScalar() || member.second.IsSequence());
-                          }));
-} catch (const YAML::Exception&) {
+  return root.IsMap() && std::any_of(root.begin(), root.end(), [](const auto& member) {
+           const YAML::Node& value = member.second;
+           return (member.first.Scalar() == "names" && (value.IsMap() || value.IsSequence())) ||
+                  (to_lower(member.first.Scalar()) == "train" &&
+                   (value.IsSequence() || (value.IsScalar() && !parse_number(value.Scalar()) &&
+                                           !is_listed(to_lower(value.Scalar()), "true false"))));
+         });
+} catch (const InputError&) {
   return text.find("names") != std::string::npos;  // So that reading it says what is wrong.
 }
 
 // Without `path`, Ultralytics starts from the file's folder; with ".", it would start from the working directory.
-std::string rewrite_yolo_config(const std::string& text, std::span<const YoloSplit> splits, const YoloConfig* labels) {
-  constexpr std::array of_labels{"task", "masks_dir", "nc", "names", "kpt_shape", "kpt_names", "flip_idx", "download"};
-  const YAML::Node root = load_within_limits(text);
+std::string rewrite_yolo_config(const std::string& text, std::span<const YoloSplit> splits, const YoloConfig& labels,
+                                bool keeps_names) {
+  constexpr std::array of_labels{"masks_dir", "nc", "names", "kpt_shape", "kpt_names", "flip_idx", "download"};
+  const YAML::Node root = load_yaml(text, "");
   YAML::Emitter out;
   out << YAML::BeginMap;
   for (const YoloSplit& split : splits) emit(split, out);
   if (std::ranges::find(splits, "val", &YoloSplit::key) == splits.end()) out << "val" << YAML::Null;  // It is required.
-  if (labels != nullptr) emit_labels(*labels, out);
+  if (!labels.task.empty()) out << "task" << labels.task;
+  if (!keeps_names) emit_labels(labels, out);
   for (const auto& entry : root) {
-    if (labels != nullptr && std::ranges::count(of_labels, entry.first.Scalar()) > 0) continue;
-    if (entry.first.Scalar() == "path" || !split_of(root, entry.first.Scalar()).empty()) continue;
+    if (!keeps_names && std::ranges::count(of_labels, entry.first.Scalar()) > 0) continue;
+    if (is_listed(entry.first.Scalar(), "path task") || !split_of(root, entry.first.Scalar()).empty()) continue;
+    if (!labels.keeps_label_mapping && entry.first.Scalar() == "label_mapping") continue;
     emit(entry.first, out);
     emit(entry.second, out);
   }

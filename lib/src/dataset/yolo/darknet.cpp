@@ -1,19 +1,20 @@
-#include "dataset/yolo/darknet.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
+#include "augmill/error.hpp"
+#include "dataset/layout/splits.hpp"
+#include "dataset/layout/unexplained.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
+#include "dataset/yolo/source.hpp"
+#include "util/paths.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
-
-bool is_names_file(std::string_view name) {
-  return has_extension(name, ".names") || has_extension(name, ".labels") || lowered(last_part(name)) == "classes.txt";
-}
 
 // Of a line of obj.data.
 std::pair<std::string_view, std::string_view> key_and_value(std::string_view line) {
@@ -21,106 +22,96 @@ std::pair<std::string_view, std::string_view> key_and_value(std::string_view lin
   return {trimmed(line.substr(0, sign)), trimmed(line.substr(std::min(sign + 1, line.size())))};
 }
 
-class DarknetFolder {
- public:
-  DarknetFolder(const std::filesystem::path& root, Dataset& dataset, YoloSource& source)
-      : root_(root), dataset_(dataset), source_(source) {}
+std::string output_path(File file) {
+  return is_under(file.name(), "") ? file.name() : std::string{base_name(file.name())};
+}
 
-  void read(std::span<const std::string> names) {
-    std::map<std::string, Split> lists;
-    for (const std::string& name : names) {
-      const bool is_at_top = name.find('/') == std::string::npos;
-      if (is_names_file(name)) read_names(name);
-      if (is_at_top && lowered(name) == "notes.json") source_.notes[name] = text_of(name);
-      if (is_at_top && has_extension(name, ".data")) read_obj_data(name, lists);
-      if (const auto split = split_named(without_extension(name)); split && has_extension(name, ".txt"))
-        lists.emplace(name, *split);
-    }
-    for (const auto& [name, split] : lists) read_list(name, split);
-    const auto unlisted =
-        std::ranges::count_if(dataset_.samples, [&](const Sample& sample) { return !listed_.contains(&sample); });
-    if (!listed_.empty() && unlisted > 0)
-      dataset_.warnings.push_back(
-          fmt::format("{} images are in none of the lists, and are done all the same", unlisted));
+std::map<std::int64_t, std::string> parse_names(std::string_view text, File file) {
+  if (const auto at = first_invalid_utf8(text))
+    throw InputError{Diagnostic{.file = file.name(),
+                                .line = static_cast<int>(1 + std::ranges::count(text.substr(0, *at), '\n')),
+                                .message = "is not UTF-8",
+                                .hint = "Save the file as UTF-8."}};
+  std::map<std::int64_t, std::string> names;
+  for (const std::string_view line : split_lines(trimmed(text))) {
+    std::ignore = read_class_name(line, file.name(), static_cast<int>(names.size()) + 1);
+    // With its spaces, which tell a slip from two classes of one name.
+    const std::size_t start = text.find_last_of("\r\n", line.data() - text.data()) + 1;
+    names.emplace(names.size(), text.substr(start, text.find_first_of("\r\n", start) - start));
   }
+  return names;
+}
 
- private:
-  std::string text_of(const std::string& name) {
-    dataset_.files.push_back(root_ / name);
-    return read_text(root_ / name, name, max_config_bytes);
-  }
+// The usual names come first. Any other list of classes counts only if there is none of those.
+std::vector<File> name_files(const Reading& reading) {
+  std::vector<File> files = reading.claimed_as(Role::unclaimed);
+  std::erase_if(files, [](File file) {
+    return !is_listed(to_lower(extension_of(file.name())), ".txt .names .labels") || !is_class_list(file.name()) ||
+           with_folder(file.name(), "masks", "");
+  });
+  const auto is_unusual = [](File file) {
+    return has_extension(file.name(), ".txt") && to_lower(file_stem(file.name())) != "classes";
+  };
+  if (!std::ranges::all_of(files, is_unusual)) std::erase_if(files, is_unusual);
+  const auto is_outside = [](File file) { return !is_under(file.name(), ""); };
+  if (!std::ranges::all_of(files, is_outside)) std::erase_if(files, is_outside);
+  return files;
+}
 
-  void read_names(const std::string& name) {
-    const std::string& text = source_.name_files[name] = text_of(name);
-    if (const auto at = first_invalid_utf8(text)) {
-      dataset_.warnings.push_back(
-          fmt::format("{}:{}: is not UTF-8, so the classes go by their numbers; save it in that encoding", name,
-                      1 + std::ranges::count(text.substr(0, *at), '\n')));
-      return;
+void read_names(Reading& reading, YoloSource& source) {
+  File first;
+  for (const File file : name_files(reading)) {
+    const std::string text = file.text(max_config_bytes);
+    if (!reading.images.find(trimmed(text.substr(0, text.find_first_of(" \r\n")))).empty() &&
+        is_image_name(split_words(text)[0]))
+      continue;
+    auto names = parse_names(text, file);
+    reading.claims.claim(file, Role::config);
+    // labelImg keeps a list in each folder, and adds to it as classes come up.
+    auto& known = source.config.names;
+    const auto clean = [](const auto& entry) { return clean_class_name(entry.second); };
+    if (const auto [ours, theirs] = std::ranges::mismatch(known, names, {}, clean, clean);
+        ours != known.end() && theirs != names.end()) {
+      // Without the list, its images would take the other list's names.
+      reading.refuse_without_retry(
+          {.file = file.name(),
+           .other = first.name(),
+           .message = fmt::format("lists other classes than {}", first.name()),
+           .hint = "If these are two datasets, run on each. If one list is wrong, give it to --ignore."});
+      continue;
     }
-    std::map<std::int64_t, std::string> names;
-    for (const std::string_view line : lines_of(trimmed(text))) {
-      check_class_name(line, name);
-      names.emplace(names.size(), line);
-    }
-    if (!source_.config.names.empty() && names != source_.config.names)
-      dataset_.warnings.push_back(
-          fmt::format("{} lists other classes than {}, whose names are used", name, source_.name_files.begin()->first));
-    else
-      source_.config.names = std::move(names);
+    source.name_files[output_path(file)] = text;
+    if (names.size() > known.size()) std::tie(known, first) = std::pair{std::move(names), file};
   }
+}
 
-  void read_obj_data(const std::string& name, std::map<std::string, Split>& lists) {
-    for (const std::string_view line : lines_of(source_.obj_data[name] = text_of(name))) {
-      const auto [key, value] = key_and_value(line);
-      const auto split = split_named(key);
-      if (const auto list = split ? find_by_end(root_, with_slashes(value)) : std::nullopt)
-        lists.emplace(*list, *split);
-    }
+void read_obj_data(Reading& reading, File file, YoloSource& source) {
+  reading.claims.claim(file, Role::config);
+  const ImageIndex all{reading.claimed_as(Role::unclaimed)};
+  for (const std::string_view line : split_lines(source.obj_data[file.name()] = file.text(max_config_bytes))) {
+    const auto [key, value] = key_and_value(line);
+    if (const auto split = split_named(key))
+      for (const std::uint32_t list : all.find(value, folder_prefix(file.name())))
+        reading.split_lists.emplace(all.images()[list].id(), *split);
   }
-
-  // Its lines start from wherever Darknet was run, as in data/obj_train_data/a.jpg, and are written so again.
-  void read_list(const std::string& name, Split split) {
-    const std::string text = read_text(root_ / name, name);
-    YoloList list;
-    std::size_t unknown = 0;
-    for (const std::string_view line : lines_of(text)) {
-      if (line.empty()) continue;
-      const std::string path = with_slashes(line);
-      const auto image = find_by_end(root_, path);
-      const auto sample = std::ranges::lower_bound(dataset_.samples, image.value_or(""), {}, &Sample::name);
-      if (sample == dataset_.samples.end() || sample->name != image) {
-        ++unknown;
-        continue;
-      }
-      if (list.members.empty())
-        list.prefix = path.starts_with('/') || path.find(':') == 1 ? "./" : path.substr(0, path.size() - image->size());
-      list.members.insert(sample->output);
-      if (listed_.insert(&*sample).second || split != Split::train) sample->split = split;
-    }
-    if (list.members.empty()) return;  // It is some other text.
-    dataset_.files.push_back(root_ / name);
-    source_.lists[name] = std::move(list);
-    if (unknown > 0)
-      dataset_.warnings.push_back(fmt::format("left out {} lines of {} that name no image", unknown, name));
-  }
-
-  const std::filesystem::path& root_;
-  Dataset& dataset_;
-  YoloSource& source_;
-  std::set<const Sample*> listed_;
-};
+}
 
 }  // namespace
 
-void read_darknet_files(const std::filesystem::path& root, const Listing& listing, Dataset& dataset,
-                        YoloSource& source) {
-  DarknetFolder{root, dataset, source}.read(listing.others);
+void read_darknet_files(Reading& reading, YoloSource& source) {
+  read_names(reading, source);
+  for (const File file : reading.claimed_as(Role::unclaimed)) {
+    if (!is_under(file.name(), "")) continue;
+    if (has_extension(file.name(), ".data")) read_obj_data(reading, file, source);
+    if (to_lower(base_name(file.name())) != "notes.json") continue;
+    source.notes[file.name()] = file.text(max_config_bytes);
+    reading.claims.claim(file, Role::config);
+  }
 }
 
 std::string with_class_count(std::string_view obj_data, std::size_t count) {
   std::string text;
-  for (const std::string_view line : lines_of(obj_data))
+  for (const std::string_view line : split_lines(obj_data))
     text += key_and_value(line).first == "classes" ? fmt::format("classes = {}\n", count) : fmt::format("{}\n", line);
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "augmill/error.hpp"
 #include "dataset/dataset.hpp"
@@ -11,45 +12,46 @@
 namespace augmill {
 namespace {
 
+constexpr const char* pose_hint = "For keypoints, put kpt_shape in a data.yaml.";
+
 double number_in_row(std::string_view word) {
   if (const auto value = parse_number(word)) return *value;
   const bool punctuated = word.find_first_of(",;") != std::string_view::npos;
-  throw InputError{fmt::format("\"{}\" is not a usable number{}", word.substr(0, 40),
-                               punctuated ? "; fields are parted by spaces, and decimals follow a point" : "")};
+  throw InputError{
+      Diagnostic{.message = fmt::format("\"{}\" is not a usable number", word.substr(0, 40)),
+                 .hint = punctuated ? "Separate the fields with spaces, and write decimals with a point." : ""}};
 }
 
 // The fields of one row.
 class RowReader {
  public:
-  RowReader(std::string_view line, Size size) : words_(words_of(line)), size_(size) {
+  RowReader(std::string_view line, Size size) : words_(split_words(line)), size_(size) {
     for (const std::string_view word : words_) values_.push_back(number_in_row(word));
   }
 
   Object read(const YoloConfig& config, const Categories& categories) {
     if (values_[0] < 0 || values_[0] != std::floor(values_[0]))
       throw InputError{fmt::format("the class is {}, but must be a whole number from 0", words_[0])};
-    const auto id = static_cast<std::int64_t>(values_[0]);
+    const std::int64_t id = config.class_id(static_cast<std::int64_t>(values_[0]));
     Object object{.category = categories.with_id(id)};
     if (!object.category) object.category = unlisted(yolo_category(id, config));
     if (config.task == "obb") {
-      expect(9, "an oriented box has a class and four corners");
+      expect(9, "an oriented box has a class and four corners", "If the rows are polygons, give --labels yolo-seg.");
       object.region = OrientedBox{point(1), point(3), point(5), point(7)};
     } else if (config.keypoints > 0) {
       expect(5 + config.keypoints * config.keypoint_fields, "kpt_shape calls for a class, a box and the keypoints");
       object.region = box();
-      object.keypoints = keypoints(config.keypoint_fields);
+      read_keypoints(config.keypoint_fields, object);
     } else if (values_.size() <= 6) {
       expect(5, "a box has a class, a centre, a width and a height");
       object.region = box();
     } else {
       object.region = MultiPolygon{polygon()};
     }
-    if (used_ < values_.size()) object.score = values_.back();
+    if (used_ < values_.size()) object.score = confidence();
     object.native = row();
     return object;
   }
-
-  [[nodiscard]] std::size_t fields() const { return used_; }
 
   // Whether a polygon could as well be a box in the image, followed by two other fields or by keypoints inside it.
   [[nodiscard]] bool starts_with_box() const {
@@ -68,7 +70,10 @@ class RowReader {
       }
       return outside <= ((values_.size() - 5) / fields >= 8 ? 1 : 0);  // A hand may reach out of its box.
     };
-    if (values_.size() == 7) return !holds(3) || point(1) == point(3);
+    // One keypoint; or a confidence and the id of a track.
+    if (values_.size() == 7)
+      return (!holds(3) || point(1) == point(3)) && (holds(5) || values_[5] >= 1 || values_[6] >= 1);
+    if (values_.size() % 3 == 2 && std::ranges::count(std::span{values_}.subspan(7), 2.0) > 0) return true;  // Visible.
     if (std::ranges::count(values_, -1.0) >= 2) return true;  // An absent keypoint.
     // A polygon's second point lies among the others. Where a width and height do too, the shape tells.
     return holds_keypoints(3) || (holds_keypoints(2) && (!holds(3) || crosses_itself() || surrounds_centre()));
@@ -101,24 +106,34 @@ class RowReader {
   }
 
   [[nodiscard]] YoloRow row() const {
-    YoloRow row{.confidence = used_ < words_.size() ? std::string{words_.back()} : ""};
+    YoloRow row;
     for (std::size_t field = 1; field < used_; ++field) (row.fields += ' ') += words_[field];
     return row;
   }
 
   // One more is a confidence.
-  void expect(std::size_t count, std::string_view why) {
+  void expect(std::size_t count, std::string_view why, const char* hint = "") {
     if (values_.size() != count && values_.size() != count + 1)
-      throw InputError{fmt::format("the row has {} fields, not {}: {}", values_.size(), count, why)};
+      throw InputError{Diagnostic{
+          .message = fmt::format("the row has {} fields, not {}: {}", values_.size(), count, why), .hint = hint}};
     used_ = count;
+  }
+
+  // Any other number may be an angle, without which the box would be wrong.
+  [[nodiscard]] double confidence() const {
+    if (values_.back() >= 0 && values_.back() <= 1) return values_.back();
+    throw InputError{Diagnostic{
+        .message = fmt::format("the row ends in the extra field {}, which is no confidence from 0 to 1", words_.back()),
+        .hint = "Remove the field. If it is an angle, give the four corners of the box instead."}};
   }
 
   [[nodiscard]] Point point(std::size_t at) const {
     for (const std::size_t field : {at, at + 1})
       if (values_[field] < -1 || values_[field] >= 2)
-        throw InputError{fmt::format(
-            "field {} is {}, but must be a fraction of the image's size, not pixels{}", field + 1, words_[field],
-            values_[field] == 2 && field > 6 ? "; keypoints need a data.yaml with kpt_shape" : "")};
+        throw InputError{
+            Diagnostic{.message = fmt::format("field {} is {}, but must be a fraction of the image's size, not pixels",
+                                              field + 1, words_[field]),
+                       .hint = values_[field] == 2 && field > 6 ? pose_hint : ""}};
     return {values_[at] * size_.width, values_[at + 1] * size_.height};
   }
 
@@ -130,10 +145,10 @@ class RowReader {
 
   Ring polygon() {
     if (values_.size() % 2 == 0)
-      throw InputError{fmt::format(
-          "the row has {} fields, but a polygon has a class and pairs of x and y; keypoints need a data.yaml with "
-          "kpt_shape",
-          values_.size())};
+      throw InputError{Diagnostic{
+          .message =
+              fmt::format("the row has {} fields, but a polygon has a class and pairs of x and y", values_.size()),
+          .hint = pose_hint}};
     used_ = values_.size();
     Ring ring;
     for (std::size_t at = 1; at < used_; at += 2) ring.push_back(point(at));
@@ -141,14 +156,14 @@ class RowReader {
   }
 
   // Without a flag, a point is absent if it is negative, or at the very origin, where converters put such points.
-  [[nodiscard]] std::vector<Keypoint> keypoints(std::size_t fields) const {
-    std::vector<Keypoint> all;
+  void read_keypoints(std::size_t fields, Object& object) const {
     for (std::size_t at = 5; at < used_; at += fields) {
       const double x = values_[at], y = values_[at + 1];
       const double visibility = fields == 3 ? values_[at + 2] : x < 0 || y < 0 || x + y == 0 ? 0 : 2;
-      all.push_back(visibility > 0 ? Keypoint{point(at), visibility} : Keypoint{});
+      object.keypoints.push_back(visibility > 0 ? Keypoint{point(at), visibility} : Keypoint{});
+      // Ultralytics skips an image for a point that lies outside, even if the point is absent.
+      if (std::min(x, y) < -0.01 || std::max(x, y) > 1.01) object.changed = true;
     }
-    return all;
   }
 
   std::vector<std::string_view> words_;
@@ -161,48 +176,41 @@ class RowReader {
 
 Category yolo_category(std::int64_t id, const YoloConfig& config) {
   const auto name = config.names.find(id);
-  return {.id = id,
-          .name = name != config.names.end() ? name->second : std::to_string(id),
-          .keypoints = std::vector<std::string>(config.keypoints),
-          .flip_index = config.flip_index};
+  const auto points = config.keypoint_names.find(id);
+  return {
+      .id = id,
+      .name = name != config.names.end() ? name->second : std::to_string(id),
+      .keypoints = points != config.keypoint_names.end() ? points->second : std::vector<std::string>(config.keypoints),
+      .flip_index = config.flip_index};
 }
 
 Annotations parse_yolo_rows(std::string_view text, std::string_view origin, const Frame& frame,
                             const YoloConfig& config, const Categories& categories, bool requires_names) {
   Annotations annotations = Annotations::of_objects(frame);
-  std::size_t rows = 0, boxes = 0, quadrangles = 0, box_like = 0, number = 0;
-  for (const std::string_view line : lines_of(text)) {
+  std::size_t rows = 0;
+  int number = 0;
+  for (const std::string_view line : split_lines(text)) {
     ++number;
     if (line.empty()) continue;
     try {
-      RowReader reader{line, frame.size};
-      Object object = reader.read(config, categories);
+      Object object = RowReader{line, frame.size}.read(config, categories);
       object.record = rows++;
       if (!config.names.empty() && !config.names.contains(*object.category->id))
-        report_unnamed(annotations, fmt::format("class {} is not among the names of the classes", *object.category->id),
+        report_unnamed(annotations,
+                       fmt::format("class {} is not among the names of the classes", split_words(line).front()),
                        requires_names);
-      if (object.score)
-        annotations.warn("rows end in an extra field, which is carried along as a confidence; training expects none");
-      if (std::holds_alternative<Box>(object.region)) ++boxes;
-      if (std::holds_alternative<MultiPolygon>(object.region) && reader.fields() == 9) ++quadrangles;
-      if (std::holds_alternative<MultiPolygon>(object.region) && reader.starts_with_box()) ++box_like;
       annotations.add(std::move(object));
     } catch (const InputError& error) {
-      throw InputError{fmt::format("{}:{}: {}", origin, number, error.what())};
+      throw InputError{error.about(origin, number)};
     }
   }
-  if (boxes > 0 && boxes < rows)
-    annotations.warn(
-        "a label file mixes boxes and polygons; each row keeps its kind, but Ultralytics misreads such files");
-  if (2 * box_like > rows && config.task.empty())
-    annotations.warn(
-        "rows are taken for polygons, but start as a box does; for poses put kpt_shape in a data.yaml, remove "
-        "any other fields after a box, and for polygons give --labels yolo-seg");
-  else if (quadrangles > 0 && quadrangles == rows && config.task.empty())
-    annotations.warn(
-        "rows of four points are taken for polygons; for oriented boxes give --labels yolo-obb, and for polygons "
-        "--labels yolo-seg, or \"task: segment\" in the data.yaml");
   return annotations;
+}
+
+bool could_be_pose(std::string_view row) try {
+  return split_words(row).size() > 6 && RowReader{row, {640, 640}}.starts_with_box();
+} catch (const InputError&) {
+  return false;
 }
 
 }  // namespace augmill

@@ -1,51 +1,48 @@
+// YOLO: a text file for each image, with a row for each object.
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "augmill/error.hpp"
-#include "dataset/masks/find_masks.hpp"
+#include "dataset/formats.hpp"
 #include "dataset/names.hpp"
-#include "dataset/pairing.hpp"
-#include "dataset/pairs.hpp"
 #include "dataset/text.hpp"
-#include "dataset/unread_images.hpp"
-#include "dataset/yolo/darknet.hpp"
-#include "dataset/yolo/find_files.hpp"
-#include "dataset/yolo/format.hpp"
 #include "dataset/yolo/rows.hpp"
-#include "dataset/yolo/splits.hpp"
-#include "dataset/yolo/writer.hpp"
+#include "dataset/yolo/source.hpp"
 #include "util/hash.hpp"
-#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
 
 class YoloReader final : public Reader {
  public:
-  YoloReader(std::shared_ptr<const YoloSource> source, Categories categories, const ReadRequest& request)
+  YoloReader(std::shared_ptr<const YoloSource> source, const Reading& reading)
       : source_(std::move(source)),
-        categories_(std::move(categories)),
-        stored_frame_(request.input.labels_in_stored_frame),
-        requires_names_(request.recipe.require_class_names) {
+        categories_(reading.dataset.info.categories),
+        stored_frame_(reading.input.labels_in_stored_frame),
+        requires_names_(reading.options.requires_class_names) {
     const YoloConfig& config = source_->config;
     settings_ = hash_of(fmt::format("{} {} {} {}", config.task, config.keypoints, config.keypoint_fields,
                                     fmt::join(config.flip_index, " ")));
+    for (const auto& [id, into] : config.merged_ids) settings_ = hash_of(fmt::format("{} {}", id, into), settings_);
   }
 
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
-    const Sidecar& sidecar = *sample.object_file();
-    const std::string text = sidecar.file.empty() ? "" : read_text(sidecar.file, sidecar.name, max_label_file_bytes);
-    Annotations annotations = parse_yolo_rows(text, sidecar.name, frame_of(image, stored_frame_), source_->config,
-                                              categories_, requires_names_);
+    const File file = sample.object_file()->file;
+    const std::string text = file ? file.text(max_label_file_bytes) : "";
+    Annotations annotations = parse_yolo_rows(text, file ? file.name() : "", frame_of(image, stored_frame_),
+                                              source_->config, categories_, requires_names_);
     annotations.hash = hash_of(text, settings_);
     return annotations;
   }
 
-  [[nodiscard]] std::unique_ptr<Writer> mirror(const WriteRequest& request) const override {
+  [[nodiscard]] std::unique_ptr<Writer> same_layout_writer(const WriteRequest& request) const override {
     return make_yolo_mirror(request);
   }
 
@@ -56,222 +53,118 @@ class YoloReader final : public Reader {
   std::uint64_t settings_ = 0;
 };
 
-// Ultralytics looks under labels/ for an image under images/, wherever the input had the file.
-std::string row_folder_for(const Sample& sample, const PairedFile& rows) {
-  const bool is_usual = ('/' + sample.output).find("/images/") != std::string::npos;
-  if (is_usual) return folder_prefix(*with_folder(sample.output, "images", "labels"));
-  const std::string_view moved_by =
-      std::string_view{sample.output}.substr(0, sample.output.size() - sample.name.size());
-  return rows.file.empty() ? folder_prefix(sample.output) : fmt::format("{}{}", moved_by, folder_prefix(rows.name));
+bool detect_yolo(const Evidence& evidence) {
+  const std::string_view text = trimmed(evidence.head);
+  const std::vector<std::string_view> words = split_words(text.substr(0, text.find_first_of("\r\n")));
+  const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
+  // Rows in pixels, such as "10 20 50 60 3", are some other format's.
+  const auto is_fraction = [](std::string_view word) { return std::abs(parse_number(word).value_or(0)) < 2; };
+  return words.size() >= 5 && std::ranges::all_of(words, is_number) &&
+         std::ranges::all_of(std::span{words}.subspan(1, 4), is_fraction);
 }
 
-class YoloOpener {
- public:
-  explicit YoloOpener(const ReadRequest& request) : request_(request) {}
-
-  Dataset open() && {
-    if (const std::filesystem::path& path = request_.input.path; is_yaml(path))
-      open_config(path);
-    else if (is_yolo_index(path))
-      open_darknet(spelled_out(path).parent_path());
-    else
-      open_folder();
-    set_task();
-    const bool has_rows = pair_rows();
-    describe();
-    add_semantic_masks(has_rows);
-    const auto source = std::make_shared<const YoloSource>(std::move(source_));
-    dataset_.info.native = source;
-    dataset_.reader = std::make_unique<YoloReader>(source, dataset_.info.categories, request_);
-    return std::move(dataset_);
+// Ultralytics looks under labels/ for an image under images/, and otherwise beside the image.
+void place_rows(std::span<Sample> samples, bool has_yaml, bool is_written) {
+  for (Sample& sample : samples) {
+    LabelFile& rows = sample.label_files.back();
+    const auto labels = with_folder(sample.output, "images", "labels");
+    if (('/' + sample.output).find("/images/") != std::string::npos)
+      rows.output_folder = folder_prefix(labels.value_or(""));
+    else if (has_yaml)
+      rows.output_folder = folder_prefix(sample.output);
+    if (!is_written) rows.output_extension = {};
   }
+}
 
- private:
-  void warn(std::string warning) { dataset_.warnings.push_back(std::move(warning)); }
+// Where the folders give the splits, the data.yaml of OUTPUT names those folders.
+std::vector<YoloSplit> splits_of_folders(std::span<const Sample> samples) {
+  std::map<Split, std::set<std::string>> folders;
+  for (const Sample& sample : samples)
+    folders[sample.split].insert(sample.layout_length == 0 ? "." : sample.name.substr(0, sample.layout_length - 1));
+  std::vector<YoloSplit> splits;
+  splits.reserve(folders.size());
+  for (const auto& [split, names] : folders)
+    splits.push_back({std::string{name_of(split)}, {names.begin(), names.end()}});
+  return splits;
+}
 
-  std::vector<std::string> images_in(const std::filesystem::path& folder) {
-    Listing listing = list_folder(folder, request_.output);
-    std::ranges::move(listing.warnings, std::back_inserter(dataset_.warnings));
-    std::ranges::move(listing.unread, std::back_inserter(listing.images));  // Those of train are removed later.
-    if (!request_.input.masks.empty()) leave_out_masks(folder, request_.input, listing.images);
-    leave_out_pairs(folder, request_.input, listing.images);
-    return std::move(listing.images);
+YoloSource read_source(Reading& reading) {
+  YoloSource source;
+  const std::optional<DataYaml> above = reading.data_yaml ? std::nullopt : find_names_in_yaml(reading);
+  const DataYaml* yaml = above ? &*above : reading.data_yaml.get();
+  if (yaml == nullptr) {
+    read_darknet_files(reading, source);
+    return source;
   }
-
-  void read_config(const std::filesystem::path& file) {
-    dataset_.files.push_back(file);
-    source_.yaml = read_text(file, file.native(), max_config_bytes);
-    source_.config = parse_yolo_config(source_.yaml, file.native());
-    for (const auto& [id, name] : source_.config.names) check_class_name(name, file.native());
-    if (const auto& names = source_.config.names; !names.empty() && names.rbegin()->first >= std::ssize(names))
-      warn(file.native() + ": the ids in names have gaps; they are kept, but Ultralytics refuses gaps");
+  source.yaml = yaml->text;
+  source.config = yaml->config;
+  source.splits = yaml->splits.empty() ? splits_of_folders(reading.dataset.samples) : apply_yaml_splits(reading, *yaml);
+  // Splits that the folders do not show cannot be mirrored into a data.yaml.
+  std::set<std::string> entries;
+  for (const YoloSplit& split : source.splits)
+    for (const std::string& entry : split.entries)
+      if (yaml->splits.empty() && (!entries.insert(entry).second || (entry == "." && source.splits.size() > 1)))
+        reading.dataset.info.keeps_layout = false;
+  if (!source.config.masks_dir.empty() && !reading.input.masks.empty()) {
+    source.changes_config = source.config.masks_dir != "masks";
+    source.config.masks_dir = "masks";
   }
+  return source;
+}
 
-  void open_config(const std::filesystem::path& file) {
-    read_config(file);
-    const FoundSplits found =
-        find_splits(file, source_.config, [this](const auto& folder) { return images_in(folder); });
-    refuse_as_output(found.root);
-    refuse_as_output(file.parent_path() / ".");
-    add_splits(found);
-  }
+void open_yolo(Reading& reading, std::span<const File> /*indexes*/) {
+  Dataset& dataset = reading.dataset;
+  DatasetInfo& info = dataset.info;
+  YoloSource source = read_source(reading);
+  YoloConfig& config = source.config;
+  const DatasetFormat* asked = reading.format_asked();
+  if (asked == &yolo_obb_format) config.task = "obb";
+  if (asked == &yolo_seg_format) config.task = "segment";
+  if (asked == &yolo_pose_format && config.keypoints == 0)
+    throw UsageError{"--labels yolo-pose needs a data.yaml with kpt_shape, which says how many keypoints a row has"};
+  const bool states_task = !config.task.empty();
+  if (config.keypoints == 0 && config.task != "obb" && config.task != "segment")
+    if (std::string task = infer_yolo_task(reading, !states_task); !states_task) config.task = std::move(task);
+  if (config.task == "obb" && !states_task)
+    dataset.notices.emplace_back(
+        "the rows are rectangles, and are read as oriented boxes. --labels yolo-seg reads polygons");
+  // Beside masks, the ids are also the masks' values.
+  source.changes_names = clean_yolo_names(config, info.kind != LabelKind::masks && config.masks_dir.empty());
+  source.changes_names |= info.kind != LabelKind::masks && !config.names.empty() &&
+                          config.names.rbegin()->first >= std::ssize(config.names);
 
-  void open_darknet(const std::filesystem::path& root) {
-    refuse_as_output(root);
-    Listing listing = list_folder(root, request_.output);
-    admit_unread(listing);
-    dataset_ = listed_dataset({{.path = root}, request_.recipe, listing, request_.output});
-    read_darknet_files(root, listing, dataset_, source_);
-  }
+  // Ultralytics' semantic and depth sets have no rows at all.
+  const bool has_rows = std::ranges::any_of(
+      dataset.samples, [](const Sample& sample) { return static_cast<bool>(sample.label_files.back().file); });
+  place_rows(dataset.samples, !source.yaml.empty(), has_rows);
+  info.format = config.task == "obb" ? yolo_obb_format.name : yolo_format.name;
+  if (info.kind != LabelKind::masks) info.kind = LabelKind::objects;
+  info.channels = config.channels;
+  info.lists_categories = !config.names.empty();
+  for (const auto& [id, name] : config.names) info.categories.add(yolo_category(id, config));
+  if (config.names.empty() && config.keypoints > 0) info.categories.add(yolo_category(0, config));
 
-  void open_folder() {
-    const std::filesystem::path& root = request_.input.path;
-    const std::vector<std::filesystem::path> configs = yolo_configs_in(root);
-    if (request_.follows_layout && configs.size() > 1)
-      throw UsageError{fmt::format("{}: holds both {} and {}\n  give {} as INPUT, or the other", root.native(),
-                                   configs[0].filename().native(), configs[1].filename().native(),
-                                   shell_word(configs[0].native()))};
-    if (request_.follows_layout && !configs.empty()) {
-      open_config(configs.front());
-      return;
-    }
-    dataset_ = listed_dataset(request_);
-    dataset_.info.holds_out = false;
-    if (configs.empty()) {
-      read_darknet_files(root, request_.listing, dataset_, source_);
-      return;
-    }
-    read_config(configs.front());  // It still says what the rows mean.
-    warn(fmt::format("the splits in the data.yaml are not read, and OUTPUT gets none\n  give {} as INPUT for those",
-                     shell_word(configs.front().native())));
-  }
+  const auto shared = std::make_shared<const YoloSource>(std::move(source));
+  info.native = shared;
+  dataset.reader = std::make_unique<YoloReader>(shared, reading);
+}
 
-  void refuse_as_output(const std::filesystem::path& folder) const {
-    if (!request_.output.empty() && resolved(request_.output) == resolved(folder))
-      throw UsageError{fmt::format("{}: OUTPUT is the folder of the dataset itself", request_.output.native())};
-  }
-
-  void set_task() {
-    const std::string& format = request_.input.format;
-    if (format == "yolo-obb") source_.config.task = "obb";
-    if (format == "yolo-seg") source_.config.task = "segment";
-    if (format == "yolo-pose" && source_.config.keypoints == 0)
-      throw UsageError{"--labels yolo-pose needs a data.yaml with kpt_shape, which says how many keypoints a row has"};
-  }
-
-  void take_names_as_legend() {
-    DatasetInfo& info = dataset_.info;
-    info.kind = LabelKind::masks;
-    if (source_.config.names.empty()) return;
-    info.mask_names.clear();
-    info.mask_colors.clear();
-    info.legend_warning.clear();
-    for (const auto& [id, name] : source_.config.names)
-      if (id == std::ssize(info.mask_names)) info.mask_names.push_back(name);
-  }
-
-  // Ultralytics' semantic sets have masks, and perhaps no rows at all.
-  void add_semantic_masks(bool has_rows) {
-    const std::string& named = source_.config.masks_dir;
-    const std::string folder = named.empty() ? "masks" : named;
-    if (!request_.input.masks.empty()) {
-      if (!named.empty() && named != "masks")
-        warn("the masks_dir in the data.yaml is not that of OUTPUT, which is masks");
-    } else if (!named.empty() || (!has_rows && !source_.splits.empty() && has_masks_beside(dataset_.samples, folder))) {
-      if (!has_rows)
-        for (Sample& sample : dataset_.samples) sample.sidecars.back().output_extension.clear();
-      add_masks_beside(dataset_, request_.input, folder);
-      if (!has_rows) take_names_as_legend();
-      return;
-    }
-    if (!has_rows && has_depth_maps(dataset_))
-      for (Sample& sample : dataset_.samples) sample.sidecars.back().output_extension.clear();
-    else if (!has_rows && !dataset_.samples.empty())
-      warn(fmt::format("no image has a label file, such as {}; all count as background",
-                       dataset_.samples.front().sidecars.back().name));
-  }
-
-  void add_splits(const FoundSplits& found) {
-    std::ranges::copy(found.warnings, std::back_inserter(dataset_.warnings));
-
-    const FoundSplit& train = found.splits.front();
-    const std::set<std::string_view> listed{train.listed.begin(), train.listed.end()};
-    const auto in_train = [&](const std::string& name) {
-      return listed.contains(name) ||
-             std::ranges::any_of(train.folders, [&](const std::string& folder) { return name.starts_with(folder); });
-    };
-    for (const FoundSplit& split : found.splits) {
-      // A split that shares files with train moves to a folder of its own, or it would hold the augmented images.
-      const bool moves = &split != &train && (std::ranges::any_of(split.in_folders, in_train) ||
-                                              std::ranges::any_of(split.listed, in_train));
-      add_split(found.root, split, moves ? split.key + '/' : "");
-    }
-    auto& samples = dataset_.samples;
-    std::ranges::sort(samples, {}, [](const Sample& one) {
-      return std::tuple<const std::string&, bool, const std::string&, Split>{one.name, one.split != Split::train,
-                                                                             one.output, one.split};
-    });
-    samples.erase(std::ranges::unique(samples, {}, &Sample::output).begin(), samples.end());
-  }
-
-  void add_split(const std::filesystem::path& root, const FoundSplit& found, const std::string& prefix) {
-    const Split split = split_named(found.key).value_or(Split::minival);
-    std::set<std::string_view> shared;
-    for (const auto* names : {&found.in_folders, &found.listed})
-      for (const std::string& name : *names) {
-        Sample& sample = dataset_.samples.emplace_back(sample_at(root.native(), name));
-        sample.split = split;
-        sample.output.insert(0, prefix);
-        if (found.folders.size() == 1 && names == &found.in_folders)
-          sample.layout_length = found.folders.front().size();
-        if (split != Split::train && held_out_.emplace(sample.output, split).first->second != split)
-          shared.insert(name);
-      }
-    if (!shared.empty())
-      warn(fmt::format("{} images of {} are in two splits, such as {}", shared.size(), found.key, *shared.begin()));
-
-    YoloSplit written{found.key};
-    for (const std::string& folder : found.folders) {
-      const std::string path = prefix + folder;
-      written.entries.push_back(path.empty() ? "." : path.substr(0, path.size() - 1));
-    }
-    if (found.in_folders.empty()) written.entries.clear();  // OUTPUT will not have them.
-    if (!found.listed.empty()) written.entries.push_back(found.key + ".txt");
-    for (const std::string& name : found.listed) source_.lists[found.key + ".txt"].members.insert(prefix + name);
-    if (!written.entries.empty()) source_.splits.push_back(std::move(written));
-  }
-
-  // Returns whether any image has a label file.
-  bool pair_rows() {
-    std::vector<PairedFile> paired = pair_files(dataset_.samples, row_file_candidates);
-    const bool has_rows = !std::ranges::all_of(paired, &std::string::empty, &PairedFile::file);
-    for (auto rows = paired.begin(); Sample & sample : dataset_.samples) {
-      std::string folder = row_folder_for(sample, *rows);
-      sample.sidecars.push_back({{}, std::move(rows->file), std::move(rows->name), std::move(folder), ".txt"});
-      ++rows;
-    }
-    dataset_.picks_images = !source_.lists.empty();
-    return has_rows;
-  }
-
-  void describe() {
-    const YoloConfig& config = source_.config;
-    DatasetInfo& info = dataset_.info;
-    info.format = config.task == "obb" ? "yolo-obb" : "yolo";
-    info.kind = LabelKind::objects;
-    info.lists_categories = !config.names.empty();
-    for (const auto& [id, name] : config.names) info.categories.add(yolo_category(id, config));
-    if (config.names.empty() && config.keypoints > 0) info.categories.add(yolo_category(0, config));
-  }
-
-  const ReadRequest& request_;
-  Dataset dataset_;
-  YoloSource source_;
-  std::map<std::string, Split> held_out_;  // By place in OUTPUT.
-};
+constexpr DatasetFormat yolo_variant(std::string_view name, bool (*detect)(const Evidence&) = nullptr) {
+  return {.name = name,
+          .title = "YOLO labels",
+          .extensions = ".txt",
+          .detect = detect,
+          .open = open_yolo,
+          .make_writer = make_yolo_writer,
+          .needs_objects = true,
+          .ids_are_indices = true};
+}
 
 }  // namespace
 
-Dataset open_yolo(const ReadRequest& request) { return YoloOpener{request}.open(); }
+const DatasetFormat yolo_format = yolo_variant("yolo", detect_yolo);
+const DatasetFormat yolo_seg_format = yolo_variant("yolo-seg");
+const DatasetFormat yolo_obb_format = yolo_variant("yolo-obb");
+const DatasetFormat yolo_pose_format = yolo_variant("yolo-pose");
 
 }  // namespace augmill

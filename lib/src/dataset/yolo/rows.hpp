@@ -12,8 +12,7 @@ namespace augmill {
 
 // An object's native record.
 struct YoloRow {
-  std::string fields;      // All but the class and the confidence, as they were typed.
-  std::string confidence;  // Saved predictions end in one.
+  std::string fields;  // All but the class and the confidence, as they were typed.
 };
 
 // The category that a data.yaml describes, whether or not it has a name for it.
@@ -23,7 +22,10 @@ Category yolo_category(std::int64_t id, const YoloConfig& config);
 Annotations parse_yolo_rows(std::string_view text, std::string_view origin, const Frame& frame,
                             const YoloConfig& config, const Categories& categories, bool requires_names = false);
 
-// Drops the objects whose row is another's over again. A keypoint has 2 or 3 fields.
+// Whether a row that is too long for a box could be a box and keypoints, or a box and other fields, and so no polygon.
+bool could_be_pose(std::string_view row);
+
+// Writes rows as Ultralytics takes them: of one kind, without confidences or duplicates. A keypoint has 2 or 3 fields.
 std::string format_yolo_rows(Annotations& annotations, int keypoint_fields);
 
 }  // namespace augmill

@@ -1,126 +1,191 @@
-#include "dataset/yolo/splits.hpp"
+// Makes the samples those that a data.yaml names.
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
+#include <iterator>
+#include <map>
+#include <set>
+#include <tuple>
+#include <unordered_set>
+#include <utility>
 
-#include "augmill/error.hpp"
-#include "dataset/listing.hpp"
+#include "dataset/layout/splits.hpp"
 #include "dataset/names.hpp"
-#include "dataset/text.hpp"
+#include "dataset/yolo/source.hpp"
+#include "util/paths.hpp"
 
 namespace augmill {
 namespace {
 
-namespace fs = std::filesystem;
+class YamlSplits {
+ public:
+  YamlSplits(Reading& reading, const DataYaml& yaml)
+      : reading_(reading), yaml_(yaml), splits_(yaml.splits), found_(std::exchange(reading.dataset.samples, {})) {}
 
-// Unlike is_within, it follows no link: labels lie beside a linked images folder, not beside its target.
-bool lies_in(const fs::path& path, const fs::path& folder) {
-  return (path / "").native().starts_with((folder / "").native());
-}
-
-// As written; then without "../", as Ultralytics does for Roboflow's exports; then as a path of another machine.
-std::optional<fs::path> locate(const fs::path& base, const std::string& entry) {
-  if (is_there(base / entry)) return spelled_out(base / entry);
-  const std::string path = with_slashes(entry);
-  const std::string plain = path.starts_with("../") ? path.substr(3) : path;
-  if (is_there(base / plain)) return spelled_out(base / plain);
-  if (const auto end = find_by_end(base, fs::path{path}.lexically_normal().native(), 2))
-    return spelled_out(base / *end);
-  return std::nullopt;
-}
-
-fs::path base_of(const fs::path& file, const YoloConfig& config) {
-  fs::path folder = spelled_out(file.parent_path());
-  const std::string& train = config.splits.front().entries.front();
-  for (const fs::path& base : {spelled_out(folder / config.path), folder})
-    if (locate(base, train)) return base;
-  if (!config.path.empty() && locate(config.path, train)) return spelled_out(config.path);
-  if (const auto end = find_by_end(folder, spelled_out(with_slashes(config.path)).native());
-      end && !config.path.empty() && locate(folder / *end, train))
-    return folder / *end;
-  return folder;
-}
-
-struct Sources {
-  std::string key;
-  std::vector<fs::path> folders, images;
-};
-
-// An image that is not there stays in the list, to fail by name.
-void read_list(const fs::path& list, const fs::path& base, Sources& sources, std::vector<std::string>& warnings) {
-  const std::string text = read_text(list, list.native());
-  std::size_t unread = 0;
-  for (const std::string_view line : lines_of(text)) {
-    if (line.empty()) continue;
-    if (!format_by_name(line) && !is_unread_format(line)) {
-      ++unread;
-      continue;
+  std::vector<YoloSplit> apply() && {
+    adopt_folders();
+    std::unordered_set<FileId> in_train;
+    for (const FoundSplit& split : splits_) {
+      std::vector<Sample> members = members_of(split);
+      const auto is_in_train = [&](const Sample& sample) { return in_train.contains(sample.image.id()); };
+      // A split that shares files with train moves to a folder of its own, or it would hold the augmented images.
+      const std::string prefix =
+          std::ranges::any_of(members, is_in_train) ? fmt::format("{}/", name_of(split.split)) : "";
+      for (const Sample& sample : members) {
+        named_.insert(sample.image.id());
+        if (split.split == Split::train) in_train.insert(sample.image.id());
+      }
+      add(split, std::move(members), prefix);
     }
-    const std::string entry{line};
-    const bool beside_list = entry.starts_with("./") || !is_there(base / entry);
-    auto image = locate(beside_list ? list.parent_path() : base, entry);
-    if (!image) image = locate(base, entry);
-    if (const fs::path expected = spelled_out(list.parent_path() / entry); !image)
-      image = lies_in(expected, base) ? expected : base / expected.filename();
-    sources.images.push_back(*image);
-  }
-  if (unread > 0)
-    warnings.push_back(
-        fmt::format("left out {} lines of {} that name no image that augmill reads", unread, list.filename().native()));
-}
 
-// `base`, unless images lie outside it: then the deepest folder that holds them and their labels.
-fs::path root_of(const fs::path& base, const std::vector<Sources>& all) {
-  std::optional<fs::path> common;
-  const auto cover = [&](const fs::path& folder) {
-    if (!common) common = folder;
-    while (!lies_in(folder, *common)) common = common->parent_path();
-  };
-  for (const Sources& sources : all) {
-    std::ranges::for_each(sources.folders, cover);
-    for (const fs::path& image : sources.images) cover(image.parent_path());
+    std::vector<Sample>& samples = reading_.dataset.samples;
+    std::erase_if(found_, [&](const Sample& sample) { return named_.contains(sample.image.id()); });
+    report_missing();
+    std::ranges::move(found_, std::back_inserter(samples));
+    std::ranges::sort(samples, {}, [](const Sample& one) {
+      return std::tuple<const std::string&, bool, const std::string&, Split>{one.name, one.split != Split::train,
+                                                                             one.output, one.split};
+    });
+    const std::size_t count = samples.size();
+    samples.erase(
+        std::ranges::unique(samples, {}, [](const Sample& one) { return std::tie(one.image, one.output); }).begin(),
+        samples.end());
+    if (samples.size() < count)
+      reading_.dataset.warnings.push_back(fmt::format("{}: {} are in two splits that are held out, or are named twice",
+                                                      yaml_.file.name(), count_of(count - samples.size(), "image")));
+    reading_.lists_images = reading_.states_splits = true;
+    return std::move(written_);
   }
-  if (!common || lies_in(*common, base)) return base;
-  return common->filename() == "images" ? common->parent_path() : *common;
-}
+
+ private:
+  // From the dataset's root, with a "/" at the end of a folder.
+  [[nodiscard]] std::string from_root(const std::string& name) const {
+    const Source& source = reading_.files.source();
+    if (is_under(name, yaml_.root))
+      return name.substr(std::min(name.size(), yaml_.root.size() + (yaml_.root.empty() ? 0 : 1)));
+    return source.path_of(name).lexically_relative(source.path_of(yaml_.root));
+  }
+
+  [[nodiscard]] bool is_named(const Sample& sample) const {
+    return std::ranges::any_of(splits_, [&](const FoundSplit& split) {
+      return std::ranges::any_of(split.folders,
+                                 [&](const std::string& folder) { return is_under(sample.image.name(), folder); });
+    });
+  }
+
+  // A split that is not where the data.yaml says, or that it does not mention, is the folder that is named for it.
+  void adopt_folders() {
+    std::map<Split, std::set<std::string>> folders;
+    for (const Sample& sample : found_)
+      if (split_of_folders(sample.layout()) == sample.split && !is_named(sample) &&
+          is_under(sample.image.name(), yaml_.root))
+        folders[sample.split].insert(
+            sample.image.name().substr(0, sample.image.name().size() - sample.name.size() + sample.layout_length - 1));
+    const bool is_stale = !std::ranges::all_of(splits_, &std::string::empty, &FoundSplit::missing);
+    for (const auto& [split, names] : folders) {
+      auto stated = std::ranges::find(splits_, split, &FoundSplit::split);
+      if (stated == splits_.end() && (is_stale || !reading_.picks_images)) stated = splits_.insert(stated, {split});
+      if (stated == splits_.end() || !members_of(*stated).empty()) continue;
+      stated->folders.assign(names.begin(), names.end());
+      stated->missing.clear();
+      reading_.dataset.notices.push_back(fmt::format("{}: is read from {}, which {} does not name", name_of(split),
+                                                     *names.begin(), yaml_.file.name()));
+    }
+  }
+
+  [[nodiscard]] std::vector<Sample> members_of(const FoundSplit& split) const {
+    std::vector<Sample> members;
+    for (const std::string& folder : split.folders)
+      std::ranges::copy_if(found_, std::back_inserter(members),
+                           [&](const Sample& sample) { return is_under(sample.image.name(), folder); });
+    for (const std::string& name : split.listed) {
+      const File image = reading_.files.expect(name);
+      const auto found = std::ranges::lower_bound(
+          found_, name, {}, [](const Sample& one) -> const std::string& { return one.image.name(); });
+      if (found != found_.end() && found->image == image)
+        members.push_back(*found);
+      else if (reading_.claims.role(image) == Role::unclaimed)
+        members.push_back({.image = image, .label_files = {{.output_extension = ".txt"}}});
+    }
+    return members;
+  }
+
+  void add(const FoundSplit& split, std::vector<Sample> members, const std::string& prefix) {
+    YoloSplit written{std::string{name_of(split.split)}};
+    std::vector<std::string> folders;
+    for (const std::string& folder : split.folders) {
+      const std::string path = from_root(folder);
+      folders.push_back(path.empty() || path == "." ? "" : path + '/');
+      const std::string entry = prefix + folders.back();
+      if (!members.empty()) written.entries.push_back(entry.empty() ? "." : entry.substr(0, entry.size() - 1));
+    }
+    ImageList list{.path = written.key + ".txt", .split = split.split};
+    const std::set<std::string_view> listed{split.listed.begin(), split.listed.end()};
+    for (Sample& sample : members) {
+      const std::string name = from_root(sample.image.name());
+      const std::size_t rest = sample.name.empty() ? base_name(name).size() : sample.name.size() - sample.layout_length;
+      sample.layout_length = folders.size() == 1 && name.starts_with(folders[0])
+                                 ? folders[0].size()
+                                 : name.size() - std::min(rest, name.size());
+      sample.name = name;
+      sample.output = prefix + name;
+      sample.split = split.split;
+      sample.record = 0;
+      if (listed.contains(sample.image.name()) && !list.lines.contains(sample.image.id()))
+        list.lines.emplace(sample.image.id(), ImageList::Line{});
+      reading_.dataset.samples.push_back(std::move(sample));
+    }
+    if (!list.lines.empty()) {
+      written.entries.push_back(list.path);
+      reading_.dataset.lists.push_back(std::move(list));
+    }
+    if (!written.entries.empty()) written_.push_back(std::move(written));
+  }
+
+  // Every image; but if all those with labels lie in folders, not the loose ones beside the data.yaml.
+  [[nodiscard]] std::string pattern_of_labelled() const {
+    const auto is_loose = [](const Sample& sample) { return folder_of(sample.image.name()).empty(); };
+    const auto is_loose_and_labelled = [&](const Sample& sample) {
+      return is_loose(sample) && sample.label_files.back().file;
+    };
+    return std::ranges::any_of(found_, is_loose) && std::ranges::none_of(found_, is_loose_and_labelled) ? "*/**/{id}.*"
+                                                                                                        : "**/{id}.*";
+  }
+
+  // Exports often name a test split that they lack. But images that are in no split may be the missing one.
+  void report_missing() {
+    for (const FoundSplit& split : splits_) {
+      if (split.missing.empty()) continue;
+      const std::string message = fmt::format("{}: \"{}\" is not there", name_of(split.split), split.missing);
+      if (found_.empty() && split.split != Split::train) {
+        reading_.dataset.warnings.push_back(fmt::format("{}: {}, and is left out", yaml_.file.name(), message));
+        continue;
+      }
+      if (!found_.empty()) reading_.retry.images = pattern_of_labelled();
+      reading_.picks_images = true;
+      reading_.refuse(
+          {.file = yaml_.file.name(),
+           .message = found_.empty() ? message
+                                     : fmt::format("{}, and {} is in no split", message, found_.front().image.name()),
+           .hint = found_.empty()
+                       ? "Correct the path."
+                       : "Correct the path, or give --images, which takes the splits from the folders' names."});
+    }
+  }
+
+  Reading& reading_;
+  const DataYaml& yaml_;
+  std::vector<FoundSplit> splits_;
+  std::vector<Sample> found_;  // In the order of their images.
+  std::unordered_set<FileId> named_;
+  std::vector<YoloSplit> written_;
+};
 
 }  // namespace
 
-FoundSplits find_splits(const fs::path& file, const YoloConfig& config, const SearchFolder& search) {
-  if (config.splits.empty() || config.splits.front().key != "train")
-    throw InputError{fmt::format("{}: has no train split", file.native())};
-  const fs::path base = base_of(file, config);
-  FoundSplits found;
-  std::vector<Sources> all;
-  for (const auto& [key, entries] : config.splits) {
-    Sources& sources = all.emplace_back(Sources{key});
-    for (const std::string& entry : entries) {
-      const auto path = locate(base, entry);
-      const std::string missing = fmt::format("{}: {}: \"{}\" is not in {}", file.native(), key, entry, base.native());
-      if (!path && key == "train") throw InputError{missing};
-      if (!path)
-        found.warnings.push_back(missing + ", and is left out");
-      else if (is_folder(*path))
-        sources.folders.push_back(*path);
-      else if (format_by_name(entry))
-        sources.images.push_back(*path);
-      else
-        read_list(*path, base, sources, found.warnings);
-    }
-  }
-
-  found.root = root_of(base, all);
-  for (const Sources& sources : all) {
-    FoundSplit& split = found.splits.emplace_back(FoundSplit{sources.key});
-    for (const fs::path& folder : sources.folders) {
-      split.folders.push_back(folder == found.root ? "" : folder.lexically_relative(found.root).native() + '/');
-      for (const std::string& name : search(folder)) split.in_folders.push_back(split.folders.back() + name);
-    }
-    for (const fs::path& image : sources.images) split.listed.push_back(image.lexically_relative(found.root));
-  }
-  return found;
+std::vector<YoloSplit> apply_yaml_splits(Reading& reading, const DataYaml& yaml) {
+  return YamlSplits{reading, yaml}.apply();
 }
 
 }  // namespace augmill

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <optional>
 #include <unordered_set>
+#include <utility>
 
+#include "annotation/oriented_box.hpp"
 #include "dataset/yolo/rows.hpp"
 #include "util/overloaded.hpp"
 
@@ -63,9 +66,43 @@ class RowWriter {
   std::string text_;
 };
 
+// Ultralytics skips an image that has a box larger than itself, or one whose centre lies outside.
+void cut_to_image(Object& object, Annotations& annotations) {
+  constexpr double slack = 1.005;
+  auto* box = std::get_if<OrientedBox>(&object.region);
+  if (box == nullptr) return;
+  const Size size = annotations.frame.size;
+  const Box extent = bounds(*box);
+  const Point centre = centre_of(extent);
+  if (centre == clamped(centre, size) && extent.width <= slack * size.width && extent.height <= slack * size.height)
+    return;
+  const MultiPolygon seen = clipped(Ring(box->begin(), box->end()), corners_of(to_box(whole(size))));
+  if (seen.empty()) return;
+  *box = no_larger_than(size, refitted(seen, axes_of(*box)));
+  object.changed = true;
+  annotations.repair("clipped_to_picture");
+}
+
+// Ultralytics skips an image whose file has both kinds. It makes the same box again of a box's corners.
+void write_boxes_as_polygons(Annotations& annotations) {
+  const auto is_polygon = [](const Object& object) { return std::holds_alternative<MultiPolygon>(object.region); };
+  if (std::ranges::none_of(annotations.objects, is_polygon)) return;
+  for (Object& object : annotations.objects)
+    if (const auto* box = std::get_if<Box>(&object.region)) {
+      object.region = MultiPolygon{corners_of(*box)};
+      object.changed = true;
+      annotations.repair("box_made_polygon");
+    }
+}
+
 }  // namespace
 
 std::string format_yolo_rows(Annotations& annotations, int keypoint_fields) {
+  write_boxes_as_polygons(annotations);
+  for (Object& object : annotations.objects) {
+    cut_to_image(object, annotations);
+    if (std::exchange(object.score, std::nullopt)) annotations.lose("score");
+  }
   std::string text;
   std::unordered_set<std::string> seen;
   std::erase_if(annotations.objects, [&](const Object& object) {
@@ -73,7 +110,6 @@ std::string format_yolo_rows(Annotations& annotations, int keypoint_fields) {
     std::string line = std::to_string(object.category->id.value());
     line += row != nullptr && !object.changed ? row->fields
                                               : RowWriter{annotations.frame.size}.fields_of(object, keypoint_fields);
-    if (row != nullptr && object.score) (line += ' ') += row->confidence;
     const bool is_duplicate = !seen.insert(line).second;
     if (is_duplicate)
       annotations.drop("duplicate");
@@ -83,8 +119,7 @@ std::string format_yolo_rows(Annotations& annotations, int keypoint_fields) {
   });
   if (keypoint_fields == 2 && text.find(absent_point) != std::string::npos)
     annotations.warn(
-        "absent keypoints are written as -0.001, which older versions of Ultralytics refuse; a kpt_shape of [K, 3] "
-        "is safe");
+        "absent keypoints are written as -0.001. Older versions of Ultralytics need a kpt_shape of [K, 3] instead");
   return text;
 }
 

@@ -1,5 +1,3 @@
-#include "dataset/yolo/writer.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,9 +7,8 @@
 #include "augmill/error.hpp"
 #include "dataset/indexes.hpp"
 #include "dataset/text.hpp"
-#include "dataset/yolo/darknet.hpp"
-#include "dataset/yolo/format.hpp"
 #include "dataset/yolo/rows.hpp"
+#include "dataset/yolo/source.hpp"
 
 namespace augmill {
 namespace {
@@ -25,29 +22,36 @@ std::shared_ptr<const YoloSource> yolo_source_of(const DatasetInfo& info) {
 // Beside a masks_dir the names are those of the masks' values, so that key goes when the ids change.
 YoloConfig with_names(YoloConfig config, const DatasetInfo& info) {
   const auto before = std::exchange(config.names, {});
-  for (const CategoryRef& category : info.categories.all()) config.names[category->id.value()] = category->name;
-  const bool keeps_ids = info.mask_names.empty() || info.kind == LabelKind::masks
-                             ? std::ranges::equal(std::views::keys(config.names), std::views::keys(before))
-                             : std::ranges::equal(std::views::values(config.names), info.mask_names);
-  if (!keeps_ids) config.masks_dir.clear();
+  config.keypoint_names.clear();
+  for (const CategoryRef& category : info.categories.all()) {
+    config.names[category->id.value()] = category->name;
+    if (!std::ranges::all_of(category->keypoints, &std::string::empty))
+      config.keypoint_names[category->id.value()] = category->keypoints;
+  }
+  const MaskLegend& legend = *info.legend;
+  const auto is_value = [&](const auto& entry) { return legend.class_of(entry.first).name == entry.second; };
+  const bool names_values = legend.has_names()
+                                ? std::ranges::all_of(config.names, is_value)
+                                : std::ranges::equal(std::views::keys(config.names), std::views::keys(before));
+  config.keeps_label_mapping = info.kind == LabelKind::masks && legend.has_label_mapping;
+  if (info.kind != LabelKind::masks && !names_values) config.masks_dir.clear();
   return config;
 }
 
 class YoloMirror final : public Writer {
  public:
-  explicit YoloMirror(const WriteRequest& request) : shard_(request.shard), source_(yolo_source_of(request.info)) {
+  explicit YoloMirror(const WriteRequest& request) : source_(yolo_source_of(request.info)) {
     const YoloConfig config = request.changes_classes ? with_names(source_->config, request.info) : source_->config;
+    const bool keeps_names = !request.changes_classes && !source_->changes_names;
     if (!source_->splits.empty())
       texts_["data.yaml"] =
-          rewrite_yolo_config(source_->yaml, source_->splits, request.changes_classes ? &config : nullptr);
-    if (!request.changes_classes) {
+          rewrite_yolo_config(source_->yaml, source_->splits, config, keeps_names && !source_->changes_config);
+    if (keeps_names) {
       for (const auto* texts : {&source_->name_files, &source_->obj_data, &source_->notes})
         texts_.insert(texts->begin(), texts->end());
       return;
     }
-    std::vector<std::string> names;
-    names.reserve(config.names.size());
-    for (const auto& [id, name] : config.names) names.push_back(name);
+    const std::vector<std::string> names = names_without_gaps(config);
     for (const auto& [path, text] : source_->name_files) texts_[path] = name_lines(names);
     if (texts_.empty()) texts_["classes.txt"] = name_lines(names);  // Nothing else would say what the new ids mean.
     for (const auto& [path, text] : source_->obj_data) texts_[path] = with_class_count(text, names.size());
@@ -59,27 +63,17 @@ class YoloMirror final : public Writer {
 
   [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const override {
     std::vector<std::string> paths;
-    paths.reserve(texts_.size() + source_->lists.size());
+    paths.reserve(texts_.size());
     for (const auto& [path, text] : texts_) paths.push_back(path);
-    for (const auto& [path, list] : source_->lists) paths.push_back(shard_path(path, shard_));
     return paths;
   }
 
-  void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& outputs,
+  void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                      const WriteFile& write) const override {
     for (const auto& [path, text] : texts_) write_text(write, path, text);
-    for (const auto& entry : source_->lists) {
-      const YoloList& list = entry.second;
-      std::vector<std::string> lines;
-      outputs.for_each([&](const OutputImage& image) {
-        if (list.members.contains(image.sample.output)) lines.push_back(list.prefix + image.path);
-      });
-      write_list(write, shard_path(entry.first, shard_), std::move(lines));
-    }
   }
 
  private:
-  Shard shard_;
   std::shared_ptr<const YoloSource> source_;
   std::map<std::string, std::string> texts_;  // Written whole by every shard.
 };
@@ -91,10 +85,11 @@ void take_skeleton(const Categories& categories, YoloConfig& config) {
     if (category->keypoints.empty()) continue;
     if (!first) first = category;
     if (category->keypoints.size() != first->keypoints.size() || category->flip_index != first->flip_index)
-      throw UsageError{
-          fmt::format("--to yolo-pose: \"{}\" and \"{}\" have different keypoints, and YOLO has one set for all\n"
-                      "  choose among them with \"classes\": {{\"keep\": [...]}}",
-                      first->name, category->name)};
+      throw UsageError{Diagnostic{
+          .message =
+              fmt::format(R"(--to yolo-pose: "{}" and "{}" have different keypoints, and YOLO has one set for all)",
+                          first->name, category->name),
+          .hint = R"(Choose among them with "classes": {"keep": [...]}.)"}};
   }
   if (!first) throw UsageError{"--to yolo-pose: no class of the input has keypoints"};
   config.keypoints = static_cast<int>(first->keypoints.size());
@@ -104,11 +99,13 @@ void take_skeleton(const Categories& categories, YoloConfig& config) {
 class YoloWriter final : public Writer {
  public:
   explicit YoloWriter(const WriteRequest& request)
-      : source_(yolo_source_of(request.info)), config_(with_names(source_->config, request.info)) {
+      : source_(yolo_source_of(request.info)),
+        config_(with_names(source_->config, request.info)),
+        has_rows_(request.info.kind != LabelKind::masks) {
     if (!config_.masks_dir.empty()) config_.masks_dir = "masks";
     if (!request.converts) return;
-    const bool is_pose = request.format == "yolo-pose", is_segment = request.format == "yolo-seg",
-               is_oriented = request.format == "yolo-obb";
+    const bool is_pose = request.format == yolo_pose_format.name, is_segment = request.format == yolo_seg_format.name,
+               is_oriented = request.format == yolo_obb_format.name;
     capacity_ = {.boxes = !is_segment && !is_oriented,
                  .polygons = is_segment,
                  .oriented_boxes = is_oriented,
@@ -118,12 +115,15 @@ class YoloWriter final : public Writer {
                                      : "",
                .masks_dir = config_.masks_dir,
                .names = config_.names,
-               .keypoint_fields = config_.keypoint_fields == 2 ? 2 : 3};
+               .keypoint_fields = config_.keypoint_fields == 2 ? 2 : 3,
+               .keypoint_names = config_.keypoint_names,
+               .keeps_label_mapping = false};
     if (is_pose) take_skeleton(request.info.categories, config_);
   }
 
   void place(Sample& sample, std::string_view name) const override {
-    place_sample(sample, name, split_folder("images/", sample), split_folder("labels/", sample), ".txt");
+    place_sample(sample, name, split_folder("images/", sample), split_folder("labels/", sample),
+                 has_rows_ ? ".txt" : "");
   }
 
   [[nodiscard]] std::optional<Capacity> capacity() const override { return capacity_; }
@@ -147,12 +147,13 @@ class YoloWriter final : public Writer {
     std::vector<YoloSplit> splits;
     for (const Split split : splits_in(samples))
       splits.push_back({std::string{name_of(split)}, {fmt::format("images/{}", name_of(split))}});
-    write_text(write, "data.yaml", rewrite_yolo_config(source_->yaml, splits, &config_));
+    write_text(write, "data.yaml", rewrite_yolo_config(source_->yaml, splits, config_, false));
   }
 
  private:
   std::shared_ptr<const YoloSource> source_;
   YoloConfig config_;
+  bool has_rows_;  // Empty files of rows would say that a semantic set has no objects.
   std::optional<Capacity> capacity_;
 };
 

@@ -1,12 +1,11 @@
 #include "recipe/import/yaml.hpp"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
 
 #include <charconv>
 #include <cmath>
 
-#include "recipe/text.hpp"
+#include "util/yaml.hpp"
 
 namespace augmill::importing {
 namespace {
@@ -23,41 +22,27 @@ Json scalar_value(const YAML::Node& node) {
                                              : Json(number);  // 1.0 may be a fraction where 1 is a pixel.
 }
 
-// An alias repeats a node, and may repeat one that holds it: so count what is made, and not what was read.
-class YamlConverter {
- public:
-  Json convert(const YAML::Node& node, const Location& at, std::size_t depth) {
-    bytes_ += at.pointer.size() + node.Scalar().size();
-    if (depth > max_json_depth || bytes_ > 4 * max_recipe_bytes || (node.IsMap() && node.size() > max_json_keys))
-      throw Location{at.origin}.error("is too large, or nested too deeply, to be a pipeline");
-    if (node.IsScalar()) return scalar_value(node);
-    Json value = node.IsMap() ? Json::object() : node.IsSequence() ? Json::array() : Json();
-    for (const auto& item : node) {
-      if (node.IsSequence()) {
-        value.push_back(convert(item, at / value.size(), depth + 1));
-        continue;
-      }
-      const std::string& key = item.first.Scalar();
-      if (key == "<<") throw(at / key).error("merge keys are not read", "Write out the keys that it stands for.");
-      if (value.contains(key)) throw(at / key).error(fmt::format("the key {} is repeated", in_quotes(key)));
-      value[key] = convert(item.second, at / key, depth + 1);
-    }
-    return value;
+Json yaml_to_json(const YAML::Node& node, std::string_view origin) {
+  if (node.IsScalar()) return scalar_value(node);
+  if (node.IsMap() && node.size() > max_json_keys)
+    throw yaml_error(origin, node, fmt::format("has more than {} keys in a map, which is the limit", max_json_keys));
+  Json value = node.IsMap() ? Json::object() : node.IsSequence() ? Json::array() : Json();
+  for (const auto& item : node) {
+    if (node.IsMap())
+      value[item.first.Scalar()] = yaml_to_json(item.second, origin);
+    else
+      value.push_back(yaml_to_json(item, origin));
   }
-
- private:
-  std::size_t bytes_ = 0;
-};
+  return value;
+}
 
 }  // namespace
 
 Json parse_yaml(const std::string& text, std::string_view origin) {
-  const Location at{origin};
   try {
-    return YamlConverter{}.convert(YAML::Load(text), at, 0);
-  } catch (const YAML::Exception& error) {
-    throw at.error(
-        fmt::format("line {}, column {}: not valid YAML: {}", error.mark.line + 1, error.mark.column + 1, error.msg));
+    return yaml_to_json(load_yaml(text, origin), origin);
+  } catch (const InputError& error) {
+    throw UsageError{error.diagnostic()};
   }
 }
 

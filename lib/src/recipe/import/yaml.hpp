@@ -7,7 +7,7 @@
 
 namespace augmill::importing {
 
-// Under the same limits as parse_json. Throws UsageError.
+// The document of load_yaml, as JSON. Throws UsageError.
 Json parse_yaml(const std::string& text, std::string_view origin);
 
 }  // namespace augmill::importing

@@ -44,8 +44,7 @@ class TrainingConverter {
     for (const auto& item : document_->items())
       if (!is_augmentation_key(item.key()) && !is_trainer_key(item.key())) omit(item.key(), "is not known");
     if (!value("augmentations").empty()) omit("augmentations", "has no twin here (import that pipeline by itself)");
-    draft_.settings = {
-        {"version", 2}, {"seed", value("seed").is_null() ? Json(0) : value("seed")}, {"input", {{"mode", "rgb"}}}};
+    draft_.settings = {{"seed", value("seed").is_null() ? Json(0) : value("seed")}, {"input", {{"mode", "rgb"}}}};
     if (task() == "classify")
       add_classification();
     else
@@ -80,6 +79,11 @@ class TrainingConverter {
     refuse_value("task", "detect, segment, semantic, depth, pose, obb or classify");
   }
 
+  // Ultralytics mixes no images that have depth maps, whatever its settings say.
+  [[nodiscard]] double mixing(const std::string& key, double usual = 0) const {
+    return task() == "depth" ? 0 : number(key, usual);
+  }
+
   // Training takes the larger of two sides.
   [[nodiscard]] int side() const {
     const Json given = value("imgsz");
@@ -102,10 +106,10 @@ class TrainingConverter {
     add_step(draft_.steps, plain_step("flip"), number("fliplr", 0.5));
   }
 
-  // From an image with its longer side at `imgsz` to a square of that side, by way of a canvas twice as large.
+  // From an image with one side at `imgsz` to a square of that side, by way of a canvas twice as large.
   Json geometry() {
     const int canvas = 2 * side();
-    const double mosaic = number("mosaic", 1), tilted = number("perspective", 0, 0.001);
+    const double mosaic = mixing("mosaic", 1), tilted = number("perspective", 0, 0.001);
     const Span shear = either_way(number("shear", 0, 89)), move = either_way(number("translate", 0.1) / 2);
     Json steps = Json::array();
     add_step(steps, {{"op", "mosaic"}, {"width", canvas}, {"height", canvas}, {"fit", "none"}}, mosaic);
@@ -129,7 +133,7 @@ class TrainingConverter {
 
   void add_copy_paste(const Json& partner_steps) {
     constexpr double usual_objects = 7;  // In an image of COCO.
-    const double fraction = number("copy_paste");
+    const double fraction = mixing("copy_paste");
     if (fraction == 0) return;
     if (task() == "detect" || task() == "pose") {
       notice("copy_paste", "dropped, as Ultralytics pastes nothing that has only a box");
@@ -149,13 +153,14 @@ class TrainingConverter {
       notice("task", "run the recipe with --labels yolo-obb, or rows of four points are taken for polygons");
     const bool polygons = task() == "segment" || task() == "obb";
     draft_.settings["labels"] = {{"min_visibility", polygons ? 0.01 : 0.1}, {"min_size", 2}, {"mask_fill", 255}};
-    draft_.settings["preprocess"] = Json::array({{{"op", "resize"}, {"longer", side()}, {"antialias", false}}});
+    const char* const scaled_side = task() == "semantic" ? "shorter" : "longer";
+    draft_.settings["preprocess"] = Json::array({{{"op", "resize"}, {scaled_side, side()}, {"antialias", false}}});
     const Json steps = draft_.steps = geometry();
     add_copy_paste(steps);
-    add_step(draft_.steps, {{"op", "mixup"}, {"steps", steps}}, number("mixup"));
-    add_step(draft_.steps, {{"op", "cutmix"}, {"steps", steps}}, number("cutmix"));
-    if (number("cutmix") > 0) notice("cutmix", "the rectangle may cover objects, which then lose that area");
-    if (number("close_mosaic", 0, 1e9) > 0 && number("mosaic", 1) > 0)
+    add_step(draft_.steps, {{"op", "mixup"}, {"steps", steps}}, mixing("mixup"));
+    add_step(draft_.steps, {{"op", "cutmix"}, {"steps", steps}}, mixing("cutmix"));
+    if (mixing("cutmix") > 0) notice("cutmix", "the rectangle may cover objects, which then lose that area");
+    if (number("close_mosaic", 0, 1e9) > 0 && mixing("mosaic", 1) > 0)
       notice("close_mosaic",
              "a recipe has no epochs: for the last ones, import the file again with mosaic, mixup, cutmix and "
              "copy_paste at 0");

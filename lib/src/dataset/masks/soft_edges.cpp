@@ -1,0 +1,203 @@
+#include "dataset/masks/soft_edges.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitset>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "augmill/error.hpp"
+
+namespace augmill {
+namespace {
+
+// How far JPEG moves a flat area from its level, at most. It stores colour more coarsely than brightness.
+constexpr int gray_noise = 24, color_noise = 48;
+
+// Outside the mask, the nearest pixel.
+Color color_at(const Mask& mask, int x, int y) {
+  const std::size_t pixel = static_cast<std::size_t>(std::clamp(y, 0, mask.size.height - 1)) * mask.size.width +
+                            std::clamp(x, 0, mask.size.width - 1);
+  const std::uint8_t* const samples = &mask.samples[pixel * mask.channels];
+  return mask.channels < 3 ? Color{samples[0], samples[0], samples[0]} : Color{samples[0], samples[1], samples[2]};
+}
+
+int largest_difference(Color one, Color other) {
+  return std::max({std::abs(one[0] - other[0]), std::abs(one[1] - other[1]), std::abs(one[2] - other[2])});
+}
+
+int squared_distance(Color one, Color other) {
+  int sum = 0;
+  for (int channel = 0; channel < 3; ++channel)
+    sum += (one[channel] - other[channel]) * (one[channel] - other[channel]);
+  return sum;
+}
+
+// How far a colour is from the blends of two others, squared.
+double distance_from_blends(Color color, Color one, Color other) {
+  const double length = squared_distance(one, other), from_one = squared_distance(color, one);
+  const double along = std::clamp((from_one + length - squared_distance(color, other)) / 2, 0.0, length);
+  if (along == 0) return from_one;
+  return along == length ? squared_distance(color, other) : from_one - along * along / length;
+}
+
+bool is_flat(const Mask& mask, int x, int y) {
+  constexpr int most_difference = 8;
+  const Color here = color_at(mask, x, y);
+  for (const int step : {-2, -1, 1, 2})
+    if (largest_difference(here, color_at(mask, x + step, y)) > most_difference ||
+        largest_difference(here, color_at(mask, x, y + step)) > most_difference)
+      return false;
+  return true;
+}
+
+InputError unroundable(std::string why) {
+  return InputError{Diagnostic{
+      .message = "has JPEG noise or soft edges, and " + std::move(why),
+      .hint = "Save the masks as PNG without anti-aliasing, or list the colour of each class in a labelmap.txt."}};
+}
+
+// Finds the level of each pixel, as an index into the levels.
+class LevelFinder {
+ public:
+  LevelFinder(const Mask& mask, std::span<const MaskValue> levels)
+      : mask_(mask), noise_(std::ranges::any_of(levels, is_color) ? color_noise : gray_noise) {
+    for (const MaskValue level : levels) colors_.push_back(color_of_value(level));
+    nearest_.reserve(mask.size.area());
+    find_nearest();
+  }
+
+  [[nodiscard]] Color level_at(int x, int y) const {
+    const std::size_t own = nearest_[index_of(x, y)];
+    return colors_[colors_.size() <= 2 || is_inside_[index_of(x, y)] ? own : level_on_edge(x, y, own)];
+  }
+
+ private:
+  [[nodiscard]] std::size_t index_of(int x, int y) const { return static_cast<std::size_t>(y) * mask_.size.width + x; }
+
+  void find_nearest() {
+    constexpr int least_area = 16;
+    int stray_pixels = 0, difference = -1;
+    std::uint16_t level = 0;
+    Color last{};
+    for (int y = 0; y < mask_.size.height; ++y)
+      for (int x = 0; x < mask_.size.width; ++x) {
+        if (const Color here = color_at(mask_, x, y); std::exchange(last, here) != here || difference < 0) {
+          const auto found =
+              std::ranges::min_element(colors_, {}, [&](Color one) { return squared_distance(one, here); });
+          level = static_cast<std::uint16_t>(found - colors_.begin());
+          difference = largest_difference(here, *found);
+        }
+        nearest_.push_back(level);
+        if (colors_.size() > 2) is_inside_.push_back(difference <= noise_ && is_flat(mask_, x, y));
+        if (difference > noise_ && is_flat(mask_, x, y) && ++stray_pixels == least_area)
+          throw unroundable(fmt::format("an area of the colour {}, which is near that of no class",
+                                        color_name(value_of_color(last))));
+      }
+  }
+
+  // A blend of two colours may be nearest to a third, so it goes to the nearer of the two areas around that explain it
+  // best. The exception is a thin object, which is unlike the one area that it lies in.
+  [[nodiscard]] std::size_t level_on_edge(int x, int y, std::size_t own) const {
+    constexpr int reach = 6;
+    std::set<std::size_t> around;
+    for (int row = std::max(0, y - reach); row <= std::min(mask_.size.height - 1, y + reach); ++row)
+      for (int column = std::max(0, x - reach); column <= std::min(mask_.size.width - 1, x + reach); ++column)
+        if (is_inside_[index_of(column, row)]) around.insert(nearest_[index_of(column, row)]);
+    if (around.empty()) return own;
+    const Color here = color_at(mask_, x, y);
+    std::size_t best = *around.begin();
+    double least = squared_distance(here, colors_[best]);
+    for (const std::size_t one : around)
+      for (const std::size_t other : around)
+        if (const double distance = distance_from_blends(here, colors_[one], colors_[other]);
+            distance < least && squared_distance(here, colors_[one]) <= squared_distance(here, colors_[other])) {
+          least = distance;
+          best = one;
+        }
+    const bool is_thin_object =
+        here == colors_[own] || (around.size() == 1 && largest_difference(here, colors_[best]) > 2 * color_noise &&
+                                 largest_difference(here, colors_[own]) <= color_noise);
+    return is_thin_object ? own : best;
+  }
+
+  const Mask& mask_;
+  int noise_;
+  std::vector<Color> colors_;
+  std::vector<std::uint16_t> nearest_;
+  std::vector<bool> is_inside_;  // Of a flat area that is near its level. Only if there are more than two levels.
+};
+
+}  // namespace
+
+// A thin object can also lie between its neighbours' values, but not with many values, at a large share of the edges.
+bool looks_anti_aliased(const Mask& mask) {
+  if (!mask.palette.empty()) return resolves_values(mask, PaletteUse::gray) && looks_anti_aliased(expand_palette(mask));
+  if (mask.depth != 8) return false;
+  std::bitset<256> values, all;
+  std::size_t edges = 0, blends = 0, gray_runs = 0, specks = 0;
+  const auto step = static_cast<std::size_t>(mask.channels);
+  for (std::size_t at = step; at + step < mask.samples.size(); ++at) {
+    const int left = mask.samples[at - step], here = mask.samples[at];
+    if (here == left) continue;
+    ++edges;
+    all.set(here);
+    if (here != 0 && here != 255) {
+      ++gray_runs;
+      specks += mask.samples[at + step] != here ? 1 : 0;
+    }
+    if ((here - left) * (mask.samples[at + step] - here) <= 0) continue;
+    ++blends;
+    values.set(here);
+  }
+  const std::size_t least_values = mask.channels == 1 && (values >> visible_step).count() == values.count() ? 3 : 6;
+  // Faint noise has few blends. It shows as specks just below white, in a mask that has no middle grays.
+  const std::size_t bright = (all >> (255 - gray_noise)).count();
+  const bool has_faint_noise = bright > 1 && bright == (all >> gray_noise).count() && specks * 2 >= gray_runs;
+  return (has_faint_noise || (values.count() >= least_values && blends * 5 >= edges)) &&
+         edges * 2 <= mask.samples.size();
+}
+
+void add_flat_levels(const Mask& mask, std::vector<MaskValue>& levels) {
+  constexpr int least_count = 4, most_samples = 128;
+  std::map<Color, int> counts;
+  for (int y = 0; y < mask.size.height; y += mask.size.height / most_samples + 1)
+    for (int x = 0; x < mask.size.width; x += mask.size.width / most_samples + 1)
+      if (is_flat(mask, x, y)) ++counts[color_at(mask, x, y)];
+  std::vector<std::pair<int, Color>> by_count;
+  for (const auto& [color, count] : counts)
+    if (count >= least_count) by_count.emplace_back(count, color);
+  std::ranges::sort(by_count, std::greater{});
+  for (const auto& entry : by_count) {
+    Color color = entry.second;
+    for (const MaskValue pure : {MaskValue{0}, void_value})
+      if (largest_difference(color, color_of_value(pure)) <= gray_noise) color = color_of_value(pure);
+    const auto is_near = [&](MaskValue level) {
+      return largest_difference(color, color_of_value(level)) <= color_noise;
+    };
+    if (std::ranges::none_of(levels, is_near)) levels.push_back(value_of_color(color));
+  }
+}
+
+Mask round_to_levels(const Mask& mask, std::span<const MaskValue> levels) {
+  const std::uint8_t highest = mask.samples.empty() ? 0 : std::ranges::max(mask.samples);
+  if (highest == 0) return mask;
+  if (highest < visible_step) throw unroundable("values that are too close to be told from that noise");
+  if (levels.empty()) throw unroundable("the masks have more than two levels, or levels that are too close");
+  const LevelFinder finder{mask, levels};
+  Mask rounded{.size = mask.size, .channels = mask.channels >= 3 || std::ranges::any_of(levels, is_color) ? 3 : 1};
+  rounded.samples.resize(mask.size.area() * rounded.channels);
+  auto next = rounded.samples.begin();
+  for (int y = 0; y < mask.size.height; ++y)
+    for (int x = 0; x < mask.size.width; ++x) {
+      const Color level = finder.level_at(x, y);
+      next = std::copy_n(level.begin(), rounded.channels, next);
+    }
+  return rounded;
+}
+
+}  // namespace augmill

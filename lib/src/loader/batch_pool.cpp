@@ -1,0 +1,29 @@
+#include "loader/batch_pool.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+namespace augmill {
+
+cv::Mat BatchPool::take(int count, const TensorShape& shape) const {
+  const auto is_reusable = [&](const cv::Mat& array) {
+    return std::atomic_ref{array.u->refcount}.load() == 1 && array.size[0] >= count &&
+           TensorShape{{array.size[1], array.size[2], array.size[3]}, array.depth()} == shape;
+  };
+  State& state = state_.get();
+  const std::scoped_lock lock{state.mutex};
+  cv::Mat array;
+  if (const auto found = std::ranges::find_if(state.arrays, is_reusable); found != state.arrays.end()) {
+    array = *found;
+    state.arrays.erase(found);
+  } else {
+    // An array that the caller keeps is forgotten here, and freed when the caller releases it.
+    if (state.arrays.size() == capacity_) state.arrays.pop_front();
+    const std::array sides{count, shape.sides[0], shape.sides[1], shape.sides[2]};
+    array.create(sides.size(), sides.data(), shape.depth);
+  }
+  return state.arrays.emplace_back(array);
+}
+
+}  // namespace augmill

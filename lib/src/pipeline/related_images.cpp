@@ -1,0 +1,120 @@
+#include "pipeline/related_images.hpp"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "augmill/error.hpp"
+#include "dataset/json_view.hpp"
+#include "util/paths.hpp"
+
+namespace augmill {
+namespace {
+
+class SourceJoiner {
+ public:
+  SourceJoiner(const Dataset& dataset, DisjointSets& sets) : dataset_(dataset), sets_(sets) {}
+
+  void join_by_names() {
+    for (std::size_t index = 0; index < dataset_.samples.size(); ++index) {
+      const std::string& name = dataset_.samples[index].name;
+      // Roboflow names its copies SOURCE.rf.HASH.jpg, in whichever folder.
+      const std::string_view file = std::string_view{name}.substr(name.rfind('/') + 1);
+      if (const std::size_t mark = file.rfind(".rf."); mark != std::string_view::npos && mark > 0)
+        add(index, fmt::format("roboflow {}", file.substr(0, mark)));
+      add(index, "name " + stem_without(name, copy_suffix_));
+    }
+  }
+
+  void join_by_manifest(File manifest) {
+    if (by_file_.empty())
+      for (std::size_t index = 0; index < dataset_.samples.size(); ++index)
+        by_file_.emplace(dataset_.samples[index].image.name(), index);
+    const std::string text = manifest.text();
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+      end = std::min(text.find('\n', start), text.size());
+      try {
+        add_record(folder_of(manifest.name()),
+                   JsonView::parse(std::string_view{text}.substr(start, end - start)).members());
+      } catch (const InputError&) {
+        continue;  // A run that was killed leaves its last line unfinished.
+      }
+    }
+  }
+
+ private:
+  static std::string stem_without(std::string_view name, const RE2& suffix) {
+    std::string stem{name.substr(0, name.size() - extension_of(name).size())};
+    if (stem.find("_aug") != std::string::npos || stem.find("_y") != std::string::npos) RE2::Replace(&stem, suffix, "");
+    return stem;
+  }
+
+  void add(std::size_t index, std::string source) {
+    sets_.join(index, by_source_.try_emplace(std::move(source), index).first->second);
+  }
+
+  void add_record(std::string_view folder, const JsonMembers& record) {
+    const auto sample =
+        by_file_.find(fmt::format("{}{}{}", folder, folder.empty() ? "" : "/", member(record, "output").string()));
+    if (sample == by_file_.end()) return;
+    // The input may itself be a copy or a tile, of a run before.
+    const auto add_input = [&](JsonView name, JsonView hash) {
+      if (name.is_string())
+        add(sample->second, fmt::format("input {}\n{}", folder, stem_without(name.string(), output_suffix_)));
+      if (hash.is_string()) add(sample->second, "hash " + hash.string());
+    };
+    add_input(member(record, "input"), member(record, "input_hash"));
+    for (const JsonView& partner : member(record, "sources").elements())
+      add_input(member(partner.members(), "input"), member(partner.members(), "hash"));
+  }
+
+  const Dataset& dataset_;
+  DisjointSets& sets_;
+  RE2 copy_suffix_{R"((_aug\d+)+$)", RE2::Latin1}, output_suffix_{R"((_aug\d+|_x\d+_y\d+)+$)", RE2::Latin1};
+  std::unordered_map<std::string, std::size_t> by_source_;
+  std::unordered_map<std::string_view, std::size_t> by_file_;
+};
+
+}  // namespace
+
+void join_equal_files(std::span<const SampleFacts> facts, DisjointSets& sets) {
+  std::unordered_map<std::uint64_t, std::size_t> by_hash;
+  for (std::size_t index = 0; index < facts.size(); ++index)
+    if (const auto& hash = facts[index].hash) sets.join(index, by_hash.try_emplace(*hash, index).first->second);
+}
+
+void join_same_sources(const Dataset& dataset, DisjointSets& sets) {
+  SourceJoiner joiner{dataset, sets};
+  joiner.join_by_names();
+  for (const File manifest : dataset.manifests) joiner.join_by_manifest(manifest);
+}
+
+void join_frames_of_videos(const Dataset& dataset, DisjointSets& sets) {
+  constexpr std::size_t least_videos = 3;
+  const RE2 frame{R"((?i)([^/]+?)[-_. ]*(?:frame|mp4|mov|avi)[-_. ]*\d+[^/]*$)", RE2::Latin1};
+  std::map<std::string_view, std::map<std::string, std::vector<std::size_t>>> folders;
+  for (std::size_t index = 0; const Sample& sample : dataset.samples) {
+    if (std::string video; RE2::PartialMatch(sample.name.substr(sample.name.rfind('/') + 1), frame, &video))
+      folders[folder_of(sample.name)][video].push_back(index);
+    ++index;
+  }
+  for (const auto& [folder, videos] : folders)
+    for (const auto& [video, frames] : videos)
+      if (videos.size() >= least_videos)
+        for (const std::size_t index : frames) sets.join(index, frames.front());
+}
+
+std::vector<NearDuplicate> join_near_duplicates(std::span<const SampleFacts> facts, int jobs, DisjointSets& sets) {
+  std::vector<const Thumbnail*> thumbnails;
+  thumbnails.reserve(facts.size());
+  for (const SampleFacts& one : facts) thumbnails.push_back(&one.thumbnail);
+  std::vector<NearDuplicate> pairs = find_near_duplicates(thumbnails, jobs);
+  for (const NearDuplicate& pair : pairs) sets.join(pair.one, pair.other);
+  return pairs;
+}
+
+}  // namespace augmill
