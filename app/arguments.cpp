@@ -30,7 +30,9 @@ std::filesystem::path preset_folder() {
 
 void refuse_folder_as_recipe(const std::string& source) {
   if (std::error_code error; std::filesystem::is_directory(source, error))
-    throw UsageError{fmt::format("{}: is a folder, not a recipe\n  RECIPE comes first, and then INPUT", source)};
+    throw UsageError{Diagnostic{.file = source,
+                                .message = "RECIPE must be a file, but this is a folder",
+                                .hint = "Give RECIPE first, and then INPUT."}};
 }
 
 std::filesystem::path recipe_file(const std::string& source) {
@@ -47,10 +49,11 @@ std::filesystem::path recipe_file(const std::string& source) {
     presets.insert(name);
   }
   refuse_folder_as_recipe(source);
-  std::string hint;
-  for (const std::string& name : presets) hint += (hint.empty() ? "\n  the presets are: " : ", ") + name;
-  if (hint.empty()) hint = "\n  there are no presets in " + preset_folder().native();
-  throw UsageError{fmt::format("{}: is neither a recipe file nor a preset{}", source, hint)};
+  throw UsageError{Diagnostic{.file = source,
+                              .message = "there is no recipe file or preset with this name",
+                              .hint = presets.empty()
+                                          ? fmt::format("There are no presets in {}.", preset_folder().native())
+                                          : fmt::format("The presets are: {}.", join(presets, ", ", std::identity{}))}};
 }
 
 // Tries the value alone first, so that a wrong one is blamed on the flag and not on the file.
@@ -99,21 +102,24 @@ std::vector<std::string> RecipeArguments::all_overrides() const {
 
 void add_recipe_arguments(CLI::App& command, RecipeArguments& arguments) {
   constexpr const char* group = "Recipe";
-  command.add_option("RECIPE", arguments.source, "A JSON file, the name of a preset, or - for stdin")
+  command.add_option("RECIPE", arguments.source, "A JSON file, the name of a preset, or - for stdin.")
       ->required()
       ->type_name("");
-  command.add_option("--seed", arguments.seed, "Override the recipe's seed")->type_name("N")->group(group);
-  command.add_option("--copies", arguments.copies, "Override the outputs for each input")->type_name("N")->group(group);
-  command.add_flag("--exact", arguments.exact, "Run each step alone, on the whole image")->group(group);
+  command.add_option("--seed", arguments.seed, "Override the recipe's seed.")->type_name("N")->group(group);
+  command.add_option("--copies", arguments.copies, "Override the number of outputs per input.")
+      ->type_name("N")
+      ->group(group);
+  command.add_flag("--exact", arguments.exact, "Run the steps one by one on the whole image, without merging them.")
+      ->group(group);
   add_choice(command, "--augment", arguments.augment, {"train", "all"})
-      ->description("The splits to augment: train or all")
+      ->description("The splits to augment: train or all.")
       ->type_name("WHICH")
       ->group(group);
   add_overrides(command, arguments.overrides, "/pipeline/0/width=320");
 }
 
 void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const std::string& example) {
-  command.add_option("--set", overrides, "Override by JSON pointer, as in " + example)
+  command.add_option("--set", overrides, "Set a recipe key, such as " + example + '.')
       ->type_name("POINTER=VALUE")
       ->allow_extra_args(false)
       ->group("Recipe");
@@ -123,29 +129,33 @@ CLI::Option* add_target_format(CLI::App& command, std::string& format) {
   std::vector<std::string_view> formats = label_formats();
   std::erase(formats, "none");
   CLI::Option* option = add_choice(command, "--to", format, formats);
-  return option->description("Convert to " + option->get_description())->type_name("FORMAT")->group("Labels");
+  return option->description("Convert to " + option->get_description() + '.')->type_name("FORMAT")->group("Labels");
 }
 
 void add_input_arguments(CLI::App& command, Input& input) {
   constexpr const char* group = "Labels";
-  add_path(command, "INPUT", input.path, "A folder, one image, or a YOLO data.yaml")->required();
+  add_path(command, "INPUT", input.path, "A folder, one image, or a YOLO data.yaml.")->required();
   std::vector<std::string_view> formats = label_formats();
   formats.insert(formats.begin(), "auto");
   // A flag from a hint can then be appended to the command that was refused.
   constexpr auto last = CLI::MultiOptionPolicy::TakeLast;
-  add_choice(command, "--labels", input.format, formats)->multi_option_policy(last)->type_name("FORMAT")->group(group);
+  CLI::Option* labels = add_choice(command, "--labels", input.format, formats);
+  labels->description("Read the labels as " + labels->get_description() + '.')
+      ->multi_option_policy(last)
+      ->type_name("FORMAT")
+      ->group(group);
   const auto add_text = [&](const char* name, std::string& text, const char* type, const char* help) {
     command.add_option(name, text, help)->multi_option_policy(last)->type_name(type)->group(group);
   };
   const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* type, const char* help) {
     command.add_option(name, list, help)->allow_extra_args(false)->type_name(type)->group(group);
   };
-  add_text("--images", input.images, "PATTERN", "Where the images are, as in 'img/{split}/{id}.jpg'");
-  add_path(command, "--annotations", input.annotations, "A COCO or CSV file, or where the label files are")
+  add_text("--images", input.images, "PATTERN", "Where the images are, such as 'img/{split}/{id}.jpg'.");
+  add_path(command, "--annotations", input.annotations, "A COCO or CSV file, or where the label files are.")
       ->multi_option_policy(last)
       ->type_name("FILE|PATTERN")
       ->group(group);
-  add_path(command, "--masks", input.masks, "Where the masks are, as in 'gt/{id}_gt.png'")
+  add_path(command, "--masks", input.masks, "Where the masks are, such as 'gt/{id}_gt.png'.")
       ->multi_option_policy(last)
       ->type_name("DIR|PATTERN")
       ->group(group);
@@ -155,24 +165,29 @@ void add_input_arguments(CLI::App& command, Input& input) {
           [&input](const std::vector<std::string>& all) {
             std::ranges::transform(all, std::back_inserter(input.pairs), parse_pair);
           },
-          "A folder or a pattern of targets that get the same geometry")
+          "Paired images, such as depth maps, that are transformed with the images.")
       ->type_name("NAME=PLACE[:nearest]")
       ->allow_extra_args(false)
       ->group(group);
-  add_list("--ignore", input.ignore, "GLOB", "Leave out these files of INPUT, as in 'old/**'");
-  add_text("--mask-suffix", input.mask_suffix, "TEXT", "What follows the shared stem in a mask's name");
-  add_text("--image-suffix", input.image_suffix, "TEXT", "What follows the shared stem in an image's name");
-  add_text("--file-column", input.file_column, "NAME", "The column of a CSV file that names the image");
-  add_text("--label-column", input.label_column, "NAME", "The column of a CSV file that names the class");
-  add_text("--group-column", input.group_column, "NAME", "The column of a CSV file whose rows stay in one split");
-  add_list("--ignore-column", input.ignore_columns, "NAME", "Leave out this column, or this field of a label file");
+  add_list("--ignore", input.ignore, "GLOB", "Leave out these files of INPUT, such as 'old/**'.");
+  add_text("--mask-suffix", input.mask_suffix, "TEXT", "The text that ends each mask's name, such as _mask.");
+  add_text("--image-suffix", input.image_suffix, "TEXT",
+           "The text that ends each image's name but not its mask's, such as _sat.");
+  add_text("--file-column", input.file_column, "NAME", "The CSV column that names the image.");
+  add_text("--label-column", input.label_column, "NAME", "The CSV column that names the class.");
+  add_text("--group-column", input.group_column, "NAME",
+           "The CSV column of groups, such as patients, to keep in one split.");
+  add_list("--ignore-column", input.ignore_columns, "NAME",
+           "Leave out this CSV column, or this field of a label file.");
   add_choice(command, "--box-format", input.box_format, {"xyxy", "xywh", "cxcywh"})
-      ->description("How a CSV file writes a box: xyxy, xywh or cxcywh")
+      ->description("How a CSV file writes boxes: xyxy, xywh or cxcywh.")
       ->type_name("FORM")
       ->group(group);
-  command.add_flag("--labels-in-stored-frame", input.labels_in_stored_frame, "The labels ignore EXIF orientation")
+  command
+      .add_flag("--labels-in-stored-frame", input.labels_in_stored_frame,
+                "The labels were drawn without applying the EXIF orientation.")
       ->group(group);
-  command.add_flag("--voc-zero-based", input.voc_zero_based, "VOC boxes count from 0, not 1")->group(group);
+  command.add_flag("--voc-zero-based", input.voc_zero_based, "The VOC boxes count from 0, not from 1.")->group(group);
 }
 
 std::string command_with_input(std::span<const char* const> arguments, const CLI::App& command, const Input& input) {
@@ -227,14 +242,15 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesyste
 void add_max_pixels(CLI::App& command, std::int64_t& max_pixels) {
   command
       .add_option("--max-pixels", max_pixels,
-                  fmt::format("The most pixels in an image, read or made (default {})", default_max_pixels))
+                  fmt::format("The pixel limit for each input and output (default: {}).", default_max_pixels))
       ->check(CLI::Range(std::int64_t{1}, highest_max_pixels).description(""))
       ->type_name("N");
 }
 
 void add_device(CLI::App& command, std::string& name) {
   name = "cpu";
-  command.add_option("--device", name, "cpu (default), ascend, ascend:0,1 or ascend:all")->type_name("NAME");
+  command.add_option("--device", name, "The device: cpu (default), ascend, ascend:0,1 or ascend:all.")
+      ->type_name("NAME");
 }
 
 }  // namespace augmill::app

@@ -36,7 +36,7 @@ void write_whole(const std::filesystem::path& file, ByteView bytes) {
 
   const std::string cause = std::generic_category().message(errno);
   if (!is_stream) std::filesystem::remove(first, ignored);
-  throw EnvironmentError{fmt::format("{}: cannot be written: {}", file.native(), cause)};
+  throw EnvironmentError{fmt::format("{}: the file cannot be written: {}", file.native(), cause)};
 }
 
 }  // namespace augmill::app

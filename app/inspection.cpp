@@ -43,7 +43,7 @@ std::string contents_text(const Inspection& inspection) {
     });
   std::string text = join(table_lines(table), "\n", std::identity{}) + '\n';
   if (totals.size() > most_classes)
-    text += fmt::format("  and {} more, down to {} of {}; --json lists them\n", totals.size() - most_classes,
+    text += fmt::format("  and {} more classes, down to {} of {}, which --json lists\n", totals.size() - most_classes,
                         totals.back().second, printable(totals.back().first));
   return text;
 }
@@ -66,7 +66,7 @@ std::string problems_text(std::span<const Problem> problems, std::size_t most_of
     for (const Problem* problem : std::span{all}.first(std::min(all.size(), most_of_a_kind)))
       text += problem_text(*problem);
     if (all.size() > most_of_a_kind)
-      text += fmt::format("  and {} more; --json lists them\n", all.size() - most_of_a_kind);
+      text += fmt::format("  and {} more, which --json lists\n", all.size() - most_of_a_kind);
   }
   return text;
 }

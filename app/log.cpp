@@ -44,7 +44,7 @@ void set_verbosity(Verbosity verbosity) {
 void log_error(std::string_view message) { log_at(spdlog::level::err, "augmill: ", message); }
 void log_command(std::string_view command, bool loses_data) {
   log_at(spdlog::level::err, "",
-         loses_data ? "  To go on without the data named above, run:" : "  This command should do it:");
+         loses_data ? "  To continue without the data named above, run:" : "  This command should work:");
   log_at(spdlog::level::err, "", command);
 }
 void log_warning(std::string_view message) { log_at(spdlog::level::warn, "augmill: warning: ", message); }

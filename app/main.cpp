@@ -19,25 +19,27 @@ namespace augmill::app {
 namespace {
 
 constexpr const char* overview = R"(Examples:
-  augmill run recipe.json photos out --copies 4      four augmented copies of each image
-  augmill convert voc out --to yolo                  the same images, with labels in another format
-  augmill inspect data.yaml                          what is in a dataset, and what is wrong with it
-  augmill preview recipe.json photos -o sheet.png    see what a recipe does first
-  augmill ops affine                                 the parameters of one operator
+  augmill run recipe.json photos out --copies 4      Write four augmented copies of each image.
+  augmill convert voc out --to yolo                  Convert the labels to YOLO.
+  augmill inspect data.yaml                          Check a dataset for problems.
+  augmill preview recipe.json photos -o sheet.png    See what a recipe does before running it.
+  augmill ops affine                                 Show the parameters of an operator.
 
-Each command has its own --help, which `augmill help COMMAND` prints too.)";
+For a command's options, run `augmill COMMAND --help` or `augmill help COMMAND`.)";
 
-std::string explain_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
+Diagnostic explain_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
   const auto called = program.get_subcommands();
-  if (!called.empty()) return error.what() + ("\n  see: augmill " + called.front()->get_name() + " --help");
+  if (!called.empty())
+    return {.message = error.what(), .hint = "See `augmill " + called.front()->get_name() + " --help`."};
   const auto unknown = program.remaining();
-  return (unknown.empty() ? "a command is required" : '"' + unknown.front() + "\" is not a command") +
-         "\n  see: augmill --help";
+  return {.message = unknown.empty() ? "a command is required" : '"' + unknown.front() + "\" is not a command",
+          .hint = "See `augmill --help`."};
 }
 
 Exit parse_and_run(int argc, const char* const* argv) {
-  CLI::App program{"Augments image datasets in batch.", "augmill"};
-  program.set_version_flag("--version", "augmill " + std::string{version()});
+  CLI::App program{"Augments image datasets.", "augmill"};
+  program.set_version_flag("--version", "augmill " + std::string{version()}, "Print the version.");
+  program.set_help_flag("-h,--help", "Print this help.");
   program.require_subcommand(1);
   Action chosen;
   for (const auto add : {add_run, add_convert, add_inspect, add_preview, add_check, add_ops, add_schema, add_import,
@@ -102,7 +104,7 @@ Exit outcome(int argc, const char* const* argv) {
     std::signal(SIGXFSZ, SIG_IGN);  // A file past `ulimit -f` is then an error like a full disk.
     const Exit code = parse_and_run(argc, argv);
     if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw EnvironmentError{"stdout: cannot be written"};
+      throw EnvironmentError{"stdout cannot be written"};
     return code;
   } catch (const UsageError& error) {
     return reported(error, Exit::usage);

@@ -101,8 +101,8 @@ std::string headline(const Summary& summary, bool dry_run) {
     line += fmt::format(" ({:.{}f} images/s)", rate, rate < 10 ? 1 : 0);
   }
   if (!summary.finished)
-    line +=
-        fmt::format("\n  stopped with {} to go; the same command finishes the run", total - written - skipped - failed);
+    line += fmt::format("\n  The run stopped with {} left to write. Run the same command to finish it.",
+                        total - written - skipped - failed);
   return line;
 }
 

@@ -10,11 +10,11 @@ namespace augmill::app {
 namespace {
 
 constexpr const char* check_examples =
-    R"(It exits with 2 if the recipe is wrong, and warns of steps that do nothing visible.
+    R"(It exits with 2 if the recipe is wrong, and warns about steps that have no visible effect.
 
 Examples:
   augmill check recipe.json
-  augmill check classification --set /pipeline/0/width=320 > mine.json    start from a preset)";
+  augmill check classification --set /pipeline/0/width=320 > mine.json    Start a recipe from a preset.)";
 
 Exit check_command(const RecipeArguments& arguments) {
   const Recipe recipe = arguments.load();
@@ -28,7 +28,7 @@ Exit check_command(const RecipeArguments& arguments) {
 
 void add_check(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<RecipeArguments>();
-  CLI::App& command = *program.add_subcommand("check", "Validate a recipe, and print it with its defaults filled in");
+  CLI::App& command = *program.add_subcommand("check", "Validate a recipe, and print it with its defaults filled in.");
   add_recipe_arguments(command, *arguments);
   command.footer(check_examples);
   command.callback([&chosen, arguments] { chosen = [arguments] { return check_command(*arguments); }; });

@@ -16,7 +16,7 @@ void print_card(const DeviceInfo& card) { std::cout << fmt::format("{:<10}{}\n",
 
 // To have no card is an answer, and not a failure.
 Exit list_devices() {
-  print_card({"cpu", "always there"});
+  print_card({"cpu", "always available"});
   try {
     for (const DeviceInfo& card : list_cards()) print_card(card);
   } catch (const EnvironmentError& error) {
@@ -30,7 +30,8 @@ Exit test_devices(const std::string& name) {
   bool passed = true, is_first = true;
   const auto on_card = [&](const DeviceInfo& card) {
     if (std::exchange(is_first, false))
-      std::cout << "augmill " << version() << ": each route's largest difference from the CPU, in levels of 255\n";
+      std::cout << "augmill " << version()
+                << ": the largest difference between each route and the CPU, in levels from 0 to 255\n";
     print_card(card);
     std::cout << fmt::format(row, "route", "operators", "probes", "differs", "allowed", "result");
     std::cout.flush();  // The first calls of each operator are slow.
@@ -46,11 +47,11 @@ Exit test_devices(const std::string& name) {
 }  // namespace
 
 void add_devices(CLI::App& program, Action& chosen) {
-  CLI::App* command = program.add_subcommand("devices", "List the devices, or compare each with the CPU");
-  CLI::Option* test =
-      command->add_flag("--test")->description("Compare every route with the CPU; exit 1 if one is out of tolerance");
+  CLI::App* command = program.add_subcommand("devices", "List the devices, or test them against the CPU.");
+  CLI::Option* test = command->add_flag("--test")->description(
+      "Compare each device operation with the CPU. Exit with 1 if one differs too much.");
   const auto name = std::make_shared<std::string>("ascend:all");
-  command->add_option("--device", *name, "The cards to test, as in ascend:0,1")
+  command->add_option("--device", *name, "The cards to test, such as ascend:0,1.")
       ->type_name("NAME")
       ->capture_default_str()
       ->needs(test);

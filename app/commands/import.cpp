@@ -11,12 +11,13 @@
 namespace augmill::app {
 namespace {
 
-constexpr const char* import_examples = R"(The recipe goes to stdout, and what was approximated to stderr.
-It exits with 2, and names them all, if there are transforms or arguments that augmill lacks.
+constexpr const char* import_examples =
+    R"(The recipe is printed to stdout, and any approximations are reported on stderr.
+If augmill does not have some transforms or arguments, it lists them all and exits with 2.
 
 Examples:
-  augmill import pipeline.json > recipe.json    after A.save(pipeline, "pipeline.json") in Python
-  augmill import runs/detect/train/args.yaml    what an Ultralytics run trained with
+  augmill import pipeline.json > recipe.json    Import the file that A.save(pipeline, "pipeline.json") wrote.
+  augmill import runs/detect/train/args.yaml    Import the augmentation of an Ultralytics run.
   augmill import pipeline.yaml | augmill preview - photos -o sheet.png)";
 
 Exit import_command(const std::filesystem::path& file, const ImportOptions& options) {
@@ -33,10 +34,11 @@ void add_import(CLI::App& program, Action& chosen) {
   const auto file = std::make_shared<std::filesystem::path>();
   const auto options = std::make_shared<ImportOptions>();
   CLI::App& command =
-      *program.add_subcommand("import", "Turn a pipeline of Albumentations or Ultralytics into a recipe");
-  add_path(command, "FILE", *file, "JSON or YAML from Albumentations, AlbumentationsX or Ultralytics, or - for stdin")
+      *program.add_subcommand("import", "Convert an Albumentations or Ultralytics pipeline to a recipe.");
+  add_path(command, "FILE", *file, "JSON or YAML from Albumentations, AlbumentationsX or Ultralytics, or - for stdin.")
       ->required();
-  command.add_flag("--skip-unknown", options->skip_unknown, "Leave out what augmill lacks, with a warning");
+  command.add_flag("--skip-unknown", options->skip_unknown,
+                   "Skip the transforms that augmill does not have, with a warning.");
   command.footer(import_examples);
   command.callback([&chosen, file, options] { chosen = [file, options] { return import_command(*file, *options); }; });
 }

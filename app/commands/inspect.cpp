@@ -17,15 +17,15 @@ namespace {
 
 constexpr const char* inspect_examples = R"(Examples:
   augmill inspect data.yaml
-  augmill inspect voc -o report.html       a page with charts, and the images of each problem and class
+  augmill inspect voc -o report.html       Write a page with charts, problems and examples of each class.
   augmill inspect images --annotations train.json --json
 
 It decodes every image and reads every label.
 
 Exit codes:
-  0  no problem was found
-  1  there are problems, and they are named
-  2  the call is wrong)";
+  0  No problem was found.
+  1  Problems were found, and are listed.
+  2  The command is wrong.)";
 
 struct InspectArguments {
   Input input;
@@ -46,7 +46,7 @@ Inspection inspect_aloud(const InspectArguments& arguments, const std::stop_toke
 Exit inspect_command(const InspectArguments& arguments) {
   for (const std::string& assignment : arguments.overrides)
     if (!assignment.starts_with("/input/") && !assignment.starts_with("/input="))
-      throw UsageError{fmt::format("--set {}: inspect takes only the keys under /input", assignment)};
+      throw UsageError{fmt::format("--set {}: inspect accepts only the keys under /input", assignment)};
   const StopSignals signals;
   const Inspection inspection = inspect_aloud(arguments, signals.token());
   if (!inspection.finished) return signals.received().value_or(Exit::interrupted);
@@ -58,7 +58,7 @@ Exit inspect_command(const InspectArguments& arguments) {
     write_whole(file, inspection.chart);
     log_info("wrote " + printable(file.native()));
   } else if (!file.empty()) {
-    log_warning(file.native() + ": is not written, as no image was read");
+    log_warning(file.native() + ": the file was not written, because no image could be read");
   }
   const bool is_too_loud = arguments.strict && !inspection.warnings.empty();
   if (is_too_loud) log_error("--strict: " + counted(std::ssize(inspection.warnings), "warning"));
@@ -70,17 +70,17 @@ Exit inspect_command(const InspectArguments& arguments) {
 void add_inspect(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<InspectArguments>();
   InspectOptions& options = arguments->options;
-  CLI::App& command = *program.add_subcommand("inspect", "Say what is in a dataset, and what is wrong with it");
+  CLI::App& command = *program.add_subcommand("inspect", "Report what a dataset contains, and what is wrong with it.");
   add_input_arguments(command, arguments->input);
   add_path(command, "-o,--output", options.chart,
-           "The report to write: .html, or .png, .jpg or .webp for the charts alone")
+           "The report to write (.html), or only its charts (.png, .jpg or .webp).")
       ->type_name("FILE");
-  command.add_flag("--json", arguments->json, "Print everything as JSON");
-  command.add_flag("--strict", arguments->strict, "Exit with 1 if there is a warning, too");
-  command.add_option("--set", arguments->overrides, "How images are read, as in /input/pages=channels")
+  command.add_flag("--json", arguments->json, "Print the results as JSON.");
+  command.add_flag("--strict", arguments->strict, "Exit with 1 on warnings, as well as on problems.");
+  command.add_option("--set", arguments->overrides, "Set how images are read, such as /input/pages=channels.")
       ->type_name("POINTER=VALUE")
       ->allow_extra_args(false);
-  command.add_option("-j,--jobs", options.jobs, "Images at a time (default: the CPUs that it may use)")
+  command.add_option("-j,--jobs", options.jobs, "The number of images to read at once (default: one per CPU).")
       ->check(CLI::Range(1, 4096).description(""))
       ->type_name("N");
   add_max_pixels(command, options.max_pixels);

@@ -28,7 +28,7 @@ Exit merge_command(const MergeArguments& arguments) {
   const Merged merged = merge_shards(arguments.output, {.overwrite = arguments.overwrite});
   for (const Failure& failure : merged.failures) log_failure(failure);
   log_info(fmt::format("{}: {}, {} failed",
-                       merged.shards == 0 ? "already whole" : fmt::format("merged {} shards", merged.shards),
+                       merged.shards == 0 ? "nothing to merge" : fmt::format("merged {} shards", merged.shards),
                        counted(merged.outputs, "output"), counted(std::ssize(merged.failures), "input")));
   return merged.failures.empty() ? Exit::done : Exit::inputs_failed;
 }
@@ -37,10 +37,10 @@ Exit merge_command(const MergeArguments& arguments) {
 
 void add_merge(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<MergeArguments>();
-  CLI::App& command = *program.add_subcommand("merge", "Join the finished shards of a run");
-  add_path(command, "OUTPUT", arguments->output, "The folder that the shards wrote")->required();
-  command.add_flag("--overwrite", arguments->overwrite, "Replace annotations that augmill did not write");
-  command.add_flag("-q,--quiet", arguments->quiet, "Print only errors");
+  CLI::App& command = *program.add_subcommand("merge", "Combine the finished shards of a run.");
+  add_path(command, "OUTPUT", arguments->output, "The folder that the shards wrote.")->required();
+  command.add_flag("--overwrite", arguments->overwrite, "Replace annotation files that augmill did not write.");
+  command.add_flag("-q,--quiet", arguments->quiet, "Print only errors.");
   command.footer(merge_examples);
   command.callback([&chosen, arguments] { chosen = [arguments] { return merge_command(*arguments); }; });
 }

@@ -9,8 +9,8 @@ namespace augmill::app {
 namespace {
 
 constexpr const char* ops_examples = R"(Examples:
-  augmill ops           every operator, in a line
-  augmill ops affine    its parameters, their defaults, and an example)";
+  augmill ops           List every operator.
+  augmill ops affine    Show its parameters, their defaults, and an example.)";
 
 struct OpsArguments {
   std::optional<std::string> name;
@@ -29,9 +29,10 @@ Exit ops_command(const OpsArguments& arguments) {
 
 void add_ops(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<OpsArguments>();
-  CLI::App& command = *program.add_subcommand("ops", "List the operators, or the parameters of one");
-  CLI::Option* name = command.add_option("NAME", arguments->name, "An operator")->type_name("");
-  command.add_flag("--markdown", arguments->markdown, "Print the whole reference page")->excludes(name);
+  CLI::App& command = *program.add_subcommand("ops", "List the operators, or show the parameters of one.");
+  CLI::Option* name = command.add_option("NAME", arguments->name, "The name of an operator.")->type_name("");
+  command.add_flag("--markdown", arguments->markdown, "Print the whole operator reference as Markdown.")
+      ->excludes(name);
   command.footer(ops_examples);
   command.callback([&chosen, arguments] { chosen = [arguments] { return ops_command(*arguments); }; });
 }

@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* preview_examples = R"(Examples:
   augmill preview recipe.json photos -o sheet.jpg
-  augmill preview detection data.yaml -o sheet.jpg --size 320     with the labels drawn on
+  augmill preview detection data.yaml -o sheet.jpg --size 320     The labels are drawn on the images.
   augmill preview recipe.json photos -o steps.png --steps --picture cats/1.jpg --copy 2)";
 
 struct PreviewArguments {
@@ -49,26 +49,27 @@ Exit preview_command(const PreviewArguments& arguments) {
 void add_preview(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<PreviewArguments>();
   PreviewOptions& options = arguments->options;
-  CLI::App& command = *program.add_subcommand("preview", "Show on one sheet what a recipe makes of a few images");
+  CLI::App& command = *program.add_subcommand("preview", "Show a recipe's effect on a few images, on one sheet.");
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);
   add_target_format(command, options.to);
-  add_path(command, "-o,--output", options.file, "The sheet to write: .html, .jpg, .png or .webp")
+  add_path(command, "-o,--output", options.file, "The sheet to write: .html, .jpg, .png or .webp.")
       ->type_name("FILE")
       ->required();
 
   const auto add_number = [&](const char* name, int& number, int least, int most, const char* help) {
     return command.add_option(name, number, help)->check(CLI::Range(least, most).description(""))->type_name("N");
   };
-  auto* rows = add_number("--rows", options.rows, 1, 50, "Images to show (default: 5)");
-  command.add_option("--picture", options.images, "Show this image of INPUT; may be repeated")
+  auto* rows = add_number("--rows", options.rows, 1, 50, "The number of images to show (default: 5).");
+  command.add_option("--picture", options.images, "Show this image of INPUT. The option may be repeated.")
       ->type_name("NAME")
       ->allow_extra_args(false)
       ->excludes(rows);
-  add_number("--size", options.tile_size, 32, 1024, "The longer side of each tile (default: 224)");
-  auto* steps = command.add_flag("--steps", arguments->steps, "Show one image after each step, with the values drawn");
+  add_number("--size", options.tile_size, 32, 1024, "The longer side of each thumbnail, in pixels (default: 224).");
+  auto* steps =
+      command.add_flag("--steps", arguments->steps, "Show one image after each step, with the random values used.");
   steps->excludes(rows);
-  add_number("--copy", arguments->copy, 0, 1'000'000, "The copy that --steps shows (default: 0)")->needs(steps);
+  add_number("--copy", arguments->copy, 0, 1'000'000, "The copy that --steps shows (default: 0).")->needs(steps);
   add_device(command, arguments->device);
   add_max_pixels(command, options.max_pixels);
   command.footer(preview_examples);

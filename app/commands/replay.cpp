@@ -45,7 +45,7 @@ Exit replay_command(const ReplayArguments& arguments) {
     print_steps(replayed);
   } else if (const auto named = format_by_name(arguments.file.native());
              named && named != format_by_name(replayed.output)) {
-    log_warning(fmt::format("{}: has the bytes of {}, though its extension names another format",
+    log_warning(fmt::format("{}: the file is in the format of {}, though its extension names another format",
                             printable(arguments.file.native()), printable(replayed.output)));
   }
   write_whole(arguments.file, replayed.bytes);
@@ -56,14 +56,15 @@ Exit replay_command(const ReplayArguments& arguments) {
 
 void add_replay(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<ReplayArguments>();
-  CLI::App& command = *program.add_subcommand("replay", "Make one output of a run again, from its manifest");
-  add_path(command, "OUTPUT", arguments->output, "The folder that the run wrote")->required();
-  command.add_option("NAME", arguments->name, "The image's path in that folder")->required()->type_name("");
-  add_path(command, "--input", arguments->input, "The INPUT of the run")->required()->type_name("PATH");
-  add_path(command, "-o,--output", arguments->file, "The file to write, or - for stdout")
+  CLI::App& command = *program.add_subcommand("replay", "Recreate one output of a run from the run's manifest.");
+  add_path(command, "OUTPUT", arguments->output, "The folder that the run wrote.")->required();
+  command.add_option("NAME", arguments->name, "The image's path relative to that folder.")->required()->type_name("");
+  add_path(command, "--input", arguments->input, "The INPUT of the run.")->required()->type_name("PATH");
+  add_path(command, "-o,--output", arguments->file, "The file to write, or - for stdout.")
       ->required()
       ->type_name("FILE");
-  command.add_flag("--steps", arguments->steps, "Write a sheet of the image after each step, and list the values");
+  command.add_flag("--steps", arguments->steps,
+                   "Write a sheet of the image after each step, and list the random values.");
   add_device(command, arguments->device);
   command.footer(replay_examples);
   command.callback([&chosen, arguments] { chosen = [arguments] { return replay_command(*arguments); }; });

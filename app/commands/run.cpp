@@ -23,26 +23,26 @@ namespace {
 
 constexpr const char* run_examples = R"(Examples:
   augmill run recipe.json photos out --copies 4 --seed 7
-  augmill run detection data.yaml out                      a preset, on a YOLO dataset
+  augmill run detection data.yaml out                      Run a preset on a YOLO dataset.
   augmill run recipe.json images out --labels coco --annotations train.json
-  augmill run recipe.json voc out --to yolo                in another format
+  augmill run recipe.json voc out --to yolo                Write the labels as YOLO.
   augmill run recipe.json photos out --set /output/quality=90 --overwrite
 
 Running again brings OUTPUT up to date, and finishes a run that was stopped.
 
 Exit codes:
-  0  every input was done
-  1  some inputs failed, or a stale output was edited; each is named
-  2  the call or the recipe is wrong; nothing was written
-  3  the machine stopped the run, as with a full disk; what was written is whole
-  130, 143  interrupted; what was written is whole)";
+  0  Every input was processed.
+  1  Some inputs failed, or a stale output had been edited. Each file is named.
+  2  The command or the recipe is wrong. Nothing was written.
+  3  A system error, such as a full disk, stopped the run. Every file written is complete.
+  130, 143  The run was interrupted. Every file written is complete.)";
 
 constexpr const char* convert_examples = R"(Examples:
   augmill convert labelme out --to coco
   augmill convert data.yaml out --to voc
 
-It is a run of a recipe without steps, so the images keep their bytes, and it has the exit codes of run.
-What the format cannot hold is counted.)";
+The images are copied unchanged. Labels that the new format cannot hold are counted in the summary.
+The exit codes are those of `augmill run`.)";
 
 struct RunArguments {
   RecipeArguments recipe;
@@ -112,16 +112,16 @@ Report run_aloud(const Recipe& recipe, const RunArguments& arguments, const std:
 // `run recipe.json cat.jpg new.jpg` would make a folder called new.jpg.
 void refuse_image_as_output(const std::filesystem::path& output) {
   if (output == "-")
-    throw UsageError{
-        Diagnostic{.message = "OUTPUT is a folder, and cannot be stdout", .hint = "for a folder called -, give ./-"}};
+    throw UsageError{Diagnostic{.message = "OUTPUT must be a folder, and cannot be stdout",
+                                .hint = "For a folder called -, give ./- as OUTPUT."}};
   if (std::error_code ignored; has_web_format(output.native()) && !std::filesystem::is_directory(output, ignored))
     throw UsageError{Diagnostic{.file = printable(output.native()),
-                                .message = "is named as an image, but OUTPUT is a folder",
-                                .hint = "if you do mean a folder, end its name with /"}};
+                                .message = "OUTPUT must be a folder, but this is the name of an image",
+                                .hint = "If you do mean a folder, end its name with a slash."}};
 }
 
 Exit run_command(const RunArguments& arguments) {
-  if (arguments.quiet && arguments.verbose) throw UsageError{"--quiet and --verbose exclude each other"};
+  if (arguments.quiet && arguments.verbose) throw UsageError{"--quiet and --verbose cannot be used together"};
   if (arguments.quiet) set_verbosity(Verbosity::quiet);
   if (arguments.verbose) set_verbosity(Verbosity::verbose);
   refuse_image_as_output(arguments.output);
@@ -143,42 +143,44 @@ Exit run_command(const RunArguments& arguments) {
 
 void add_run_resources(CLI::App& command, RunArguments& arguments) {
   RunOptions& options = arguments.options;
-  command.add_option("-j,--jobs", options.jobs, "Images at a time (default: the CPUs that it may use)")
+  command.add_option("-j,--jobs", options.jobs, "The number of images to process at once (default: one per CPU).")
       ->check(CLI::Range(1, 4096).description(""))
       ->type_name("N");
   add_device(command, arguments.device);
   command
       .add_option_function<std::string>(
           "--shard", [&options](const std::string& text) { options.shard = parse_shard(text); },
-          "Do part K of N, from 0; `augmill merge` joins the parts")
+          "Do part K of N, counting from 0. `augmill merge` combines the parts.")
       ->type_name("K/N");
-  command.add_flag("--scan-only", options.scan_only, "Store what shards need to know of INPUT, and stop");
+  command.add_flag("--scan-only", options.scan_only, "Scan INPUT, store what the shards need, and stop.");
   add_max_pixels(command, options.max_pixels);
   command
       .add_option_function<std::string>(
           "--max-memory", [&options](const std::string& text) { options.max_memory = parse_memory(text); },
-          "For the images in progress, as in 4GB (default: half of all)")
+          "The memory for images in progress, such as 4GB (default: half of all).")
       ->type_name("SIZE");
 }
 
 void add_run_flags(CLI::App& command, RunArguments& arguments) {
   RunOptions& options = arguments.options;
   for (CLI::Option* flag :
-       {command.add_flag("--overwrite", options.overwrite, "Allow a new recipe or dataset; replace other files"),
+       {command.add_flag("--overwrite", options.overwrite,
+                         "Accept a changed recipe or dataset, and replace files in the way."),
         command.add_flag_callback(
-            "--prune", [&options] { options.prune = true; }, "Delete stale outputs even if many inputs are gone"),
+            "--prune", [&options] { options.prune = true; }, "Delete stale outputs even if many inputs are gone."),
         command
             .add_flag_callback(
-                "--no-prune", [&options] { options.prune = false; }, "Keep earlier outputs that are no longer made")
+                "--no-prune", [&options] { options.prune = false; },
+                "Keep earlier outputs that this run no longer makes.")
             ->excludes("--prune"),
-        command.add_flag("--dry-run", options.dry_run, "Say what would be done, and write nothing"),
-        command.add_flag("--fail-fast", options.fail_fast, "Stop at the first input that fails"),
-        command.add_flag("--strict", arguments.strict, "Exit with 1 if there is a warning")})
+        command.add_flag("--dry-run", options.dry_run, "Report what would be done, and write nothing."),
+        command.add_flag("--fail-fast", options.fail_fast, "Stop at the first input that fails."),
+        command.add_flag("--strict", arguments.strict, "Exit with 1 if there is a warning.")})
     flag->group("Output");
   for (CLI::Option* flag :
-       {command.add_flag("-q,--quiet", arguments.quiet, "Print only errors"),
-        command.add_flag("-v,--verbose", arguments.verbose, "Print each Plan, and the time by stage"),
-        command.add_flag("--json", arguments.json, "Print the summary on stdout, as JSON")})
+       {command.add_flag("-q,--quiet", arguments.quiet, "Print only errors."),
+        command.add_flag("-v,--verbose", arguments.verbose, "Print the steps of each output, and the time per stage."),
+        command.add_flag("--json", arguments.json, "Print the summary on stdout, as JSON.")})
     flag->group("Messages");
 }
 
@@ -186,10 +188,10 @@ void add_run_flags(CLI::App& command, RunArguments& arguments) {
 
 void add_run(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<RunArguments>();
-  CLI::App& command = *program.add_subcommand("run", "Augment a folder of images, with their labels");
+  CLI::App& command = *program.add_subcommand("run", "Augment a dataset's images and labels.");
   add_recipe_arguments(command, arguments->recipe);
   add_input_arguments(command, arguments->input);
-  add_path(command, "OUTPUT", arguments->output, "The folder to write, which mirrors INPUT")->required();
+  add_path(command, "OUTPUT", arguments->output, "The folder to write. It gets the layout of INPUT.")->required();
   add_target_format(command, arguments->options.to);
   add_run_resources(command, *arguments);
   add_run_flags(command, *arguments);
@@ -200,11 +202,11 @@ void add_run(CLI::App& program, Action& chosen) {
 void add_convert(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<RunArguments>();
   arguments->converts_only = true;
-  CLI::App& command = *program.add_subcommand("convert", "Write a dataset with its labels in another format");
+  CLI::App& command = *program.add_subcommand("convert", "Convert a dataset's labels to another format.");
   add_input_arguments(command, arguments->input);
-  add_path(command, "OUTPUT", arguments->output, "The folder to write")->required();
+  add_path(command, "OUTPUT", arguments->output, "The folder to write.")->required();
   add_target_format(command, arguments->options.to)->required();
-  command.add_option("--seed", arguments->recipe.seed, "The seed of a split")->type_name("N")->group("Recipe");
+  command.add_option("--seed", arguments->recipe.seed, "The seed for a random split.")->type_name("N")->group("Recipe");
   add_overrides(command, arguments->recipe.overrides, "/split/val=0.2");
   add_run_resources(command, *arguments);
   add_run_flags(command, *arguments);

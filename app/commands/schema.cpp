@@ -19,7 +19,7 @@ Exit schema_command() {
 }  // namespace
 
 void add_schema(CLI::App& program, Action& chosen) {
-  CLI::App& command = *program.add_subcommand("schema", "Print the JSON Schema of recipes");
+  CLI::App& command = *program.add_subcommand("schema", "Print the JSON Schema of recipes.");
   command.footer(schema_examples);
   command.callback([&chosen] { chosen = schema_command; });
 }

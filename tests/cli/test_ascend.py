@@ -237,7 +237,7 @@ def test_a_broken_library_of_operators_costs_only_its_routes(augmill, double, pr
         ("chip=Ascend310P3", "ascend", "ascend:0 is Ascend310P3, which is not supported"),
         ("chip=Ascend910B", "ascend", "ascend:0 is Ascend910B, which is not supported"),
         ("fail=aclInit", "ascend", "aclInit returned 507899: an injected fault"),
-        ("fail=aclrtSetDevice at=2", "ascend:all", "ascend:1 does not open"),
+        ("fail=aclrtSetDevice at=2", "ascend:all", "ascend:1 cannot be opened"),
         ("fail=acldvppCrop lost=1", "ascend", "ascend:0 does not work"),
         ("fail=aclCreateTensor times=9999", "ascend", "no route works"),
     ],

@@ -283,11 +283,11 @@ def test_repeat_threshold_follows_the_formula_of_lvis(augmill, tmp_path):
         (v2(classes={"drop": NAMES}), [], "leaves no class"),
         (v2(FLIP, balance={"per_class": 5}), [], "is for images of one class each"),
         (v2(FLIP, balance={"per_class": 5}), ["--labels", "none"], "has no labels"),
-        (v2(), ["--to", "folders"], "needs labels of whole images"),
+        (v2(), ["--to", "folders"], "needs a class for each whole image"),
         (v2(), ["--to", "coco", "--labels", "none"], "no labels were read"),
         (v2(), ["--to", "tfrecord"], "tfrecord"),
         (v2(), ["--labels", "labelme"], ".json"),
-        (v2(), ["--labels", "dota", "--label-column", "kind"], "go with --labels csv only"),
+        (v2(), ["--labels", "dota", "--label-column", "kind"], "only with --labels csv"),
     ],
 )
 def test_a_wrong_call_writes_nothing(augmill, tmp_path, recipe, flags, cause):

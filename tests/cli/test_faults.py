@@ -196,7 +196,7 @@ def test_a_signal_stops_cleanly(augmill, paused, call, out, number, code):
     process.send_signal(number)
     returned, summary, messages = resume(process)
     assert (returned, summary["finished"], manifest(out)[0]["finished"]) == (code, False, False)
-    assert "the same command finishes" in messages
+    assert "Run the same command to finish it" in messages
     assert not (out / ".augmill-work").exists()
     assert 0 < summary["written"] == len(images(out)) < 6000
     assert counts(augmill(*call, "--copies", 2000, "--dry-run"), "skipped") == (summary["written"],)
@@ -216,7 +216,7 @@ def test_a_file_that_vanishes_during_the_run_fails_alone(paused, call, photos, o
     (photos / "c/2.jpg").unlink()
     returned, _, messages = resume(process)
     assert returned == 1
-    assert "c/2.jpg: cannot be read: No such file" in messages
+    assert "c/2.jpg: the file cannot be read: No such file" in messages
     assert set(images(out)) == {"a/0.jpg", "b/1.jpg"}
 
 

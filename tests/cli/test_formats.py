@@ -174,7 +174,7 @@ def test_a_failure_gives_its_cause(read):
     cases = {
         "nothing": (b"", "empty"),
         "page": (b"<html>404</html>", "not an image"),
-        "pointer": (b"version https://git-lfs.github.com/spec/v1\n", "not an image: a Git LFS pointer"),
+        "pointer": (b"version https://git-lfs.github.com/spec/v1\n", "not an image: the file is a Git LFS pointer"),
         "heic": (b"\0\0\0\x18ftypheic\0\0\0\0", "corrupt or truncated HEIC"),
         "twelve_bit": (jpeg[: frame + 4] + b"\x0c" + jpeg[frame + 5 :], "unsupported: 12-bit"),
         "lossless": (jpeg[: frame + 1] + b"\xc3" + jpeg[frame + 2 :], "unsupported: lossless"),

@@ -129,7 +129,7 @@ def test_label_settings_carry_over(augmill):
     done = augmill("import", saved(pad, rotate, bbox_params=boxes))
     labels = {"min_visibility": 0.3, "min_size": 4, "min_area": 50, "box_rule": "ellipse", "mask_fill": 255}
     assert json.loads(done.stdout)["labels"] == labels
-    assert "all now use 255" in done.stderr
+    assert "the recipe uses 255 for all" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -206,7 +206,7 @@ def test_all_refusals_are_named_at_once(augmill):
         ('{"pipeline": []}', "is not an Albumentations pipeline"),
         ("just words", "is not an Albumentations pipeline"),
         ('{"transform": {', "line 1, column 16"),
-        ("transform:\n  - [a\n", ":3: is not YAML"),
+        ("transform:\n  - [a\n", ":3: the file is not valid YAML"),
         ("transform: {<<: 1}", "<< takes a map"),
         ("transform: &loop [*loop, *loop]", "nested too deeply"),
         ("__version__: new\ntransform: {}", "expected a version"),

@@ -27,7 +27,7 @@ def test_clutter_is_ignored(augmill, tmp_path):
 def test_finding_nothing_is_explained(augmill, tmp_path):
     assert "No such file" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
     (tmp_path / "in").mkdir()
-    assert "no images found" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
+    assert "no images were found" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
     save_noise(tmp_path / "in/a.CR2", format="JPEG")
     assert "a.CR2" in augmill("run", ROTATE, tmp_path / "in", tmp_path / "out", code=2).stderr
     assert not (tmp_path / "out").exists()
@@ -38,7 +38,7 @@ def test_links_are_followed_but_not_round_a_loop(augmill, tmp_path):
     other = save_noise(tmp_path / "other/b.jpg")
     for link, target in {"sub/up": photos, "self": ".", "more": other.parent, "c.jpg": other, "lost": "x"}.items():
         (photos / link).symlink_to(target)
-    assert "lost: is a link that leads nowhere" in augmill("run", ROTATE, photos, tmp_path / "out", code=2).stderr
+    assert "lost: this is a broken link" in augmill("run", ROTATE, photos, tmp_path / "out", code=2).stderr
     augmill("run", ROTATE, photos, tmp_path / "out", "--ignore", "lost")
     assert set(images(tmp_path / "out")) == {"sub/a.jpg", "more/b.jpg", "c.jpg"}
 
@@ -116,7 +116,7 @@ def test_a_side_too_long_for_the_format_is_refused_before_any_pixel(augmill, tmp
     recipe = {"pipeline": [{"op": "pad", "right": most - 24}]}
     augmill("run", recipe, photo, tmp_path / "out", "--dry-run")
     done = augmill("run", recipe, photo, tmp_path / "out", "--dry-run", "--set", "/pipeline/0/left=1", code=1)
-    assert f"a side is at most {most}" in done.stderr
+    assert f"sides may be at most {most}" in done.stderr
 
 
 @plain_build
@@ -129,7 +129,7 @@ def test_more_outputs_than_memory_can_list_are_refused(augmill, tmp_path):
 
 def test_an_output_named_as_a_image_is_taken_for_a_slip(augmill, tmp_path):
     photo = save_noise(tmp_path / "a.jpg")
-    assert "OUTPUT is a folder" in augmill("run", ROTATE, photo, tmp_path / "b.jpg", code=2).stderr
+    assert "OUTPUT must be a folder" in augmill("run", ROTATE, photo, tmp_path / "b.jpg", code=2).stderr
     assert not (tmp_path / "b.jpg").exists()
     for name in "b.jpg/", "b.jpg":
         augmill("run", ROTATE, photo, name, cwd=tmp_path)

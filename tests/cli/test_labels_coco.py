@@ -181,7 +181,7 @@ def test_a_mirror_swaps_left_and_right_by_name(coco, names):
 def test_a_ring_may_be_a_list_of_points_but_needs_a_y_for_each_x(coco):
     points = np.reshape(SQUARE, (4, 2)).tolist()
     assert coco([{**BOX, "segmentation": points}], recipe())[0]["annotations"][0]["segmentation"] == [SQUARE]
-    assert "an x without its y" in coco([{**BOX, "segmentation": [SQUARE[:7]]}], recipe(), code=1)[1].stderr
+    assert "an odd number of coordinates" in coco([{**BOX, "segmentation": [SQUARE[:7]]}], recipe(), code=1)[1].stderr
 
 
 def test_keypoints_that_cannot_be_paired_are_not_mirrored_silently(coco):
@@ -224,7 +224,7 @@ def test_a_kept_original_has_its_own_annotations(coco):
 @pytest.mark.parametrize(
     ("change", "code", "cause"),
     [
-        (lambda document: document["images"][1].update(id=10), 2, "image 10: the id is a duplicate"),
+        (lambda document: document["images"][1].update(id=10), 2, "image 10: another image has the same id"),
         (lambda document: document["annotations"][1].update(image_id=99), 2, "image_id is 99"),
         (lambda document: document["annotations"][1].update(segments_info=[]), 2, "panoptic"),
         (lambda document: document["annotations"][1].update(bbox=[1, 2, 3]), 1, "set.json:28: annotation 1: bbox"),
@@ -232,7 +232,7 @@ def test_a_kept_original_has_its_own_annotations(coco):
         (
             lambda document: document["annotations"][1].update(segmentation={"size": [100, 100], "counts": [5, 6]}),
             1,
-            "annotation 1: the RLE's counts sum to 11",
+            "annotation 1: the RLE's counts add up to 11",
         ),
     ],
 )
@@ -249,7 +249,10 @@ def test_lines_are_counted_far_into_a_file(coco):
 
 
 def test_a_syntax_error_gives_its_line(coco):
-    assert "set.json:2: is not JSON" in coco('{"images": [{"file_name": "a.png"},\n]}', recipe(), code=2)[1].stderr
+    assert (
+        "set.json:2: the file is not valid JSON"
+        in coco('{"images": [{"file_name": "a.png"},\n]}', recipe(), code=2)[1].stderr
+    )
 
 
 def test_a_swapped_size_means_the_stored_frame(coco, tmp_path):

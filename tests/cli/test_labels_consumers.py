@@ -310,7 +310,7 @@ def test_class_folders_that_look_the_same_are_one_class_and_letter_case_is_noted
         ({"a.txt": ROW, "data.yaml": "train: .\nnames: cat, dog\n"}, 2, "data.yaml:2: names must be a list"),
         ({"a.txt": ROW, "classes.txt": "cat\n\ndog\n"}, 2, "classes.txt:2: a class has no name"),
         ({"set.json": coco_json("a.jpg").replace('"thing"', "null")}, 2, "set.json:1: a class has no name"),
-        ({"set.json": coco_json("a.jpg").replace("thing", r"a\u0001b")}, 2, r'"a\x01b" has a control character'),
+        ({"set.json": coco_json("a.jpg").replace("thing", r"a\u0001b")}, 2, r'"a\x01b" contains a control character'),
         ({"a.xml": voc_xml(name=" ")}, 1, "a.xml:1: a class has no name"),
     ],
 )

@@ -100,12 +100,12 @@ def test_one_command_answers_every_doubt_about_columns(run, paste, written):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a.png,cat\nb.png,dog\n", "labels.csv:1: has no header"),
-        (LABELS + "c.png,cat,x,y\n", "labels.csv:5: has 4 cells, but the header has 3"),
-        ("filename,label\n", "labels.csv: needs a header and at least one row"),
-        (LABELS + LABELS, "labels.csv:5: repeats the header"),
-        (LABELS + 'c.png,"cat,x\n', "labels.csv:5: has a quote that is never closed"),
-        (LABELS.replace("dog", "bär").encode("latin-1"), "labels.csv:3: is not in UTF-8"),
+        ("a.png,cat\nb.png,dog\n", "labels.csv:1: the table has no header"),
+        (LABELS + "c.png,cat,x,y\n", "labels.csv:5: the row has 4 cells, but the header has 3"),
+        ("filename,label\n", "labels.csv: the table needs a header and at least one row"),
+        (LABELS + LABELS, "labels.csv:5: the row repeats the header"),
+        (LABELS + 'c.png,"cat,x\n', "labels.csv:5: the row has a quote that is never closed"),
+        (LABELS.replace("dog", "bär").encode("latin-1"), "labels.csv:3: the file is not UTF-8"),
         ("file,label,label\na.png,x,y\n", "has two columns called label"),
         ("file,label,split\na.png,x,trian\n", 'labels.csv:2: the split is "trian"'),
         ("file,label,kind\na.png,x,train\nb.png,x,val\nc.png,x,spare\n", 'labels.csv:4: the split is "spare"'),
@@ -141,7 +141,7 @@ def test_merged_classes_share_a_column(run, written):
 def test_an_image_of_two_classes_has_no_class_folder(run):
     done = run("file,cat,dog\na.png,1,0\nb.png,1,1\nc.png,0,1\n", v2(), "--to", "folders", code=1)
     assert summary(done)["failures"] == [
-        {"input": "b.png", "error": "has the classes cat and dog, but a class folder gives an image one"}
+        {"input": "b.png", "error": "the image has the classes cat and dog, but it can go into only one class folder"}
     ]
 
 

@@ -120,13 +120,13 @@ def test_a_later_shape_lies_on_top_in_a_mask(run, tmp_path):
 @pytest.mark.parametrize(
     ("shapes", "fields", "cause"),
     [
-        ([shape("a", "cuboid", TRIANGLE)], {}, 'shape 1: has the shape_type "cuboid"'),
-        ([shape("a", "point", [[1, 1]]), shape(None, "point", [[1, 1]])], {}, "shape 2: has no label"),
-        ([shape("a", "polygon", [[1, 2], [3], [4, 5]])], {}, "point 2 is not two numbers"),
+        ([shape("a", "cuboid", TRIANGLE)], {}, 'shape 1: it has the shape_type "cuboid"'),
+        ([shape("a", "point", [[1, 1]]), shape(None, "point", [[1, 1]])], {}, "shape 2: it has no label"),
+        ([shape("a", "polygon", [[1, 2], [3], [4, 5]])], {}, "point 2 is not a pair of numbers"),
         ([shape("a", "rectangle", TRIANGLE)], {}, "has 3 points, but a rectangle has 2"),
         ([shape("a", "mask", [[1, 1], [5, 5]], mask="AAAA")], {}, "its mask is not a PNG"),
         ([shape("a", "mask", [[1, 1], [5, 5]], mask="iVBORw0KGgoAA…")], {}, "its mask is not a PNG"),
-        ([], {"imageWidth": 50}, f"is for an image of 50x{HEIGHT}"),
+        ([], {"imageWidth": 50}, f"the labels are for an image of 50x{HEIGHT}"),
     ],
 )
 def test_a_malformed_file_fails_its_image(run, shapes, fields, cause):

@@ -114,7 +114,7 @@ def test_a_mask_with_a_value_that_has_no_name_fails(augmill, tmp_path):
     lay_out(tmp_path / "in", [0, 1, 3], name="b")
     source = lay_out(tmp_path / "in", [0, 1, 255], "background\nroad\ncar\n")
     done = augmill("convert", source, tmp_path / "out", "--to", "coco", code=1)
-    assert "masks/train/b.png: has the value 3" in done.stderr
+    assert "masks/train/b.png: the mask has the value 3" in done.stderr
     assert widths(tmp_path / "out") == {"road": 8}
 
 
@@ -123,7 +123,7 @@ def test_a_mask_that_contradicts_the_survey_fails_and_is_never_misread(augmill, 
         lay_out(tmp_path / "in", [0, 255], name=f"{number:02}")
     lay_out(tmp_path / "in", [0, 1, 2, 255], name="17")
     done = augmill("convert", tmp_path / "in", tmp_path / "out", "--to", "coco", code=1)
-    assert "17.png: has the value 1, but the other masks are black and white" in done.stderr
+    assert "17.png: the mask has the value 1, but the other masks are black and white" in done.stderr
 
 
 def test_shapes_in_the_alpha_channel_are_not_taken_for_a_blank_mask(augmill, tmp_path):
@@ -148,7 +148,10 @@ def test_one_white_area_among_blank_masks_is_found(augmill, tmp_path):
 
 def test_255_beside_masks_of_1_is_not_guessed(augmill, tmp_path):
     source = lay_out(lay_out(tmp_path / "in", [0, 1]), [0, 255], name="b")
-    assert "b.png: has the value 255" in augmill("convert", source, tmp_path / "out", "--to", "coco", code=1).stderr
+    assert (
+        "b.png: the mask has the value 255"
+        in augmill("convert", source, tmp_path / "out", "--to", "coco", code=1).stderr
+    )
     put(source / "classes.txt", "1: cell\n255: cell\n")
     augmill("convert", source, tmp_path / "out", "--to", "yolo")
     assert [(tmp_path / f"out/labels/train/{name}.txt").read_text()[0] for name in "ab"] == ["0", "0"]
@@ -296,7 +299,7 @@ def test_cvats_masks_become_objects_of_their_classes(augmill, tmp_path, kind):
 
 def test_a_palette_that_contradicts_the_legend_fails_where_classes_matter(augmill, tmp_path):
     source = lay_out_cvat(tmp_path / "in", "reordered")
-    cause = 'its value 1 has the colour of "car"'
+    cause = 'value 1 has the colour of "car"'
     for to in "coco", "masks":
         assert cause in augmill("convert", source, tmp_path / to, "--to", to, code=1).stderr
     swap = FLIP | {"labels": {"mirror_pairs": [["road", "car"]]}}
@@ -329,7 +332,7 @@ def test_masks_of_instances_alone_make_no_labels(augmill, tmp_path):
     put(source / "JPEGImages/b.png", (24, 8))
     put(source / "SegmentationObject/b.png", np.ones((8, 24), np.uint8))
     done = augmill("convert", source, tmp_path / "out", "--to", "coco", code=1)
-    assert "b.png" in done.stderr and "no mask of classes" in done.stderr
+    assert "b.png" in done.stderr and "no class mask" in done.stderr
 
 
 def test_objects_that_touch_are_parted_by_their_numbers(augmill, tmp_path):

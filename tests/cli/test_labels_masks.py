@@ -166,7 +166,7 @@ def test_the_colours_of_a_jpeg_become_those_of_the_legend(augmill, tmp_path):
 @pytest.mark.parametrize("levels", [(0, 1, 2), (0, 128, 255)])
 def test_a_jpeg_mask_of_more_levels_fails_without_a_legend(masks, levels):
     mask = np.tile(np.repeat(np.array(levels, np.uint8), [21, 21, 22]), (48, 1))
-    assert "a.jpg: has JPEG noise" in masks(mask, recipe(FLIP), name="a.jpg", code=1)[1].stderr
+    assert "a.jpg: the mask has JPEG noise" in masks(mask, recipe(FLIP), name="a.jpg", code=1)[1].stderr
 
 
 def test_a_mask_is_turned_by_its_own_exif_orientation(masks):

@@ -101,15 +101,17 @@ def test_a_class_name_reads_back_unchanged(flip, tmp_path, name, flags):
 @pytest.mark.parametrize(("name", "encoding"), [("裂纹", "GB2312"), ("pièce", "windows-1252")])
 def test_other_encodings_are_refused_by_file_and_line(flip, name, encoding):
     text = YOLO["data.yaml"].replace("part", name).encode(encoding)
-    assert "data.yaml:3: is not UTF-8" in flip(YOLO | {"data.yaml": text}, source="in/data.yaml", code=2).stderr
+    assert (
+        "data.yaml:3: the text is not UTF-8" in flip(YOLO | {"data.yaml": text}, source="in/data.yaml", code=2).stderr
+    )
 
     xml = f'<?xml version="1.0" encoding="{encoding}"?>\n{voc_xml(name=name)}'.encode(encoding)
     done = flip({"voc/a.jpg": IMAGE, "voc/a.xml": xml}, "--labels", "voc", source="in/voc", code=1)
-    assert "a.xml:2: is not UTF-8" in done.stderr
+    assert "a.xml:2: the file is not UTF-8" in done.stderr
 
     text = coco_json("a.jpg").replace("thing", name).encode(encoding)
     done = flip({"coco/a.jpg": IMAGE, "coco/set.json": text}, "--labels", "coco", source="in/coco", code=2)
-    assert "set.json:1: is not JSON" in done.stderr and "UTF-8" in done.stderr
+    assert "set.json:1: the file is not valid JSON" in done.stderr and "UTF-8" in done.stderr
 
 
 def test_a_message_is_not_cut_at_a_nul(flip):

@@ -137,7 +137,7 @@ def test_image_sets_that_cannot_be_read_are_refused(flip, tmp_path, spoiled):
     else:
         (lay_out(tmp_path / "in", {"ImageSets/Main/val.txt": "a\n"}) / spoiled).chmod(0)
     done = flip({"JPEGImages/a.jpg": IMAGE, "Annotations/a.xml": voc_xml()}, "--labels", "voc", code=2)
-    assert spoiled in done.stderr and ("cannot be read" in done.stderr or "is not there" in done.stderr)
+    assert spoiled in done.stderr and ("cannot be read" in done.stderr or "does not exist" in done.stderr)
 
 
 DARKNET = {

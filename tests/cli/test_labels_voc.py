@@ -99,7 +99,7 @@ def test_a_wrong_filename_or_size_earns_a_warning(voc):
         (element([40, 1, 11, 80]), "minimum above"),
         (element([1, "nan", 11, 80]), "<ymin>"),
         ("<object><name>cat</name></object>", "no <bndbox>"),
-        ("<object>", "not XML"),
+        ("<object>", "not valid XML"),
     ],
 )
 def test_a_malformed_file_fails_its_image_by_file_and_line(voc, body, cause):

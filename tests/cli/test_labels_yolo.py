@@ -320,9 +320,7 @@ def test_twins_in_held_out_splits_are_reported_only_across_them(augmill, tmp_pat
         put(splits / name, (splits / "valid/images/c.jpg").read_bytes())
     assert warnings("") == []
     assert "is a duplicate of test/images/twin.jpg" in warnings("test: test/images")[0]
-    assert warnings("test: valid/images") == [
-        "data.yaml: 2 images are in two splits that are held out, or are named twice"
-    ]
+    assert warnings("test: valid/images") == ["data.yaml: 2 images are listed twice, or are in two held-out splits"]
 
 
 def test_a_val_that_is_train_stays_unaugmented(augmill, tmp_path, splits):

@@ -165,7 +165,7 @@ def test_a_pair_that_does_not_fit_fails_its_image(augmill, tmp_path):
         "uneven.png: is 16x6",
         "smaller images as INPUT",
         "gt cut.png: truncated",
-        "gt missing.png: cannot be read",
+        "gt missing.png: the file cannot be read",
     ]:
         assert cause in message
     assert [file.name for file in (tmp_path / "out/images").iterdir()] == ["fits.png"]

@@ -108,7 +108,10 @@ def test_twins_of_unknown_roles_are_refused_with_both_readings(augmill, tmp_path
         (ROWS | {"images/a.png": photo(2, "PNG")}, "matches both images/a.jpg and images/a.png"),
         (CLASSES | {f"fold{k}/{s}.txt": "ab"[k ^ (s == "val")] for k in (0, 1) for s in ("train", "val")}, "fold0"),
         (CLASSES | {"train.txt": "a\n", "val.txt": "renamed\n"}, "val.txt"),
-        (YOLO | {"images/train/b.jpg": photo(2), "images/train/b.xml": voc_file(2, "cat")}, "b.xml: holds Pascal VOC"),
+        (
+            YOLO | {"images/train/b.jpg": photo(2), "images/train/b.xml": voc_file(2, "cat")},
+            "b.xml: the file holds Pascal VOC",
+        ),
         ({"jpg/1.jpg": photo(1), "imagelabels.mat": b"MATLAB\0"}, "imagelabels.mat"),
     ],
 )

@@ -157,7 +157,7 @@ def test_help_has_examples_and_a_wrong_command_is_named(augmill):
 
 @pytest.mark.parametrize("folder", ["photos", "./photos"])
 def test_a_folder_in_place_of_the_recipe_is_explained(augmill, photos, folder):
-    assert "RECIPE comes first" in augmill("run", folder, "full", "out", code=2, cwd=photos.parent).stderr
+    assert "Give RECIPE first" in augmill("run", folder, "full", "out", code=2, cwd=photos.parent).stderr
 
 
 @pytest.mark.parametrize("flag", ["--copies=0", "--seed=x"])

@@ -70,7 +70,7 @@ def test_steps_and_mirror_pairs_know_the_classes():
     recipe = augmill.Recipe(v2(FLIP | {"if_class": ["left"]}, labels={"mirror_pairs": [["left", "right"]]}))
     names = ["left", "right", "other"]
     assert [recipe(noise(), labels=label, classes=names).labels for label in range(3)] == [1, 1, 2]
-    with pytest.raises(augmill.UsageError, match="give classes"):
+    with pytest.raises(augmill.UsageError, match="the classes argument"):
         recipe(noise(), labels=0)
 
 
@@ -116,7 +116,7 @@ def test_no_argument_crashes_the_interpreter():
     ("source", "words"),
     [
         (v2({"op": "flop"}), 'did you mean "flip"'),
-        ("detektion", "the presets are"),
+        ("detektion", "The presets are"),
         ("no/such.json", "no/such.json"),
     ],
 )

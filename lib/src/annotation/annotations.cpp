@@ -73,7 +73,7 @@ Diagnostic UnmovableField::refusal() const {
           .file = file,
           .line = line,
           .message = fmt::format("\"{}\" holds coordinates that augmill cannot move with the image", name),
-          .hint = fmt::format("Give --ignore-column {} to leave it out of OUTPUT.", shell_word(name))};
+          .hint = fmt::format("Add --ignore-column {} to leave it out of OUTPUT.", shell_word(name))};
 }
 
 Annotations Annotations::of_objects(const Frame& frame) {
@@ -81,9 +81,10 @@ Annotations Annotations::of_objects(const Frame& frame) {
 }
 
 void Annotations::add(Object object) {
-  if (objects.size() >= max_objects) throw InputError{fmt::format("has more than {} objects", max_objects)};
+  if (objects.size() >= max_objects)
+    throw InputError{fmt::format("the image has more than {} objects, which is the limit", max_objects)};
   if (count_points(object.region) > max_points)
-    throw InputError{fmt::format("has an object of more than {} points", max_points)};
+    throw InputError{fmt::format("an object has more than {} points, which is the limit", max_points)};
   ++counts["read"];
   ++counts["written"];
   const Box box = box_of(object.region);

@@ -35,10 +35,10 @@ void check_class_name(std::string_view name, std::string_view file, int line) {
         .file = std::string{file}, .line = line, .message = std::move(message), .hint = "Rename the class."}};
   };
   if (name.size() > max_name_bytes)
-    throw error(fmt::format("a class has a name of {} bytes, and the limit is {}", name.size(), max_name_bytes));
+    throw error(fmt::format("a class name is {} bytes long, and the limit is {}", name.size(), max_name_bytes));
   const auto is_control = [](unsigned char letter) { return letter < 0x20 || letter == 0x7f; };
   if (std::ranges::any_of(name, is_control) && std::ranges::any_of(clean_class_name(name), is_control))
-    throw error(fmt::format("the name of the class \"{}\" has a control character", printable(name)));
+    throw error(fmt::format("the class name \"{}\" contains a control character", printable(name)));
 }
 
 std::string read_class_name(std::string_view text, std::string_view file, int line) {

@@ -14,9 +14,9 @@ namespace {
 
 void make_room_for(int fill, Mask& mask) {
   if (fill >= 1 << std::max(8, mask.depth))
-    throw InputError{
-        Diagnostic{.message = fmt::format("its samples have {} bits, too few for a mask_fill of {}", mask.depth, fill),
-                   .hint = "Set labels.mask_fill to 255 or less."}};
+    throw InputError{Diagnostic{
+        .message = fmt::format("the mask has {} bits per pixel, too few for a mask_fill of {}", mask.depth, fill),
+        .hint = "Set labels.mask_fill to 255 or less."}};
   if (fill >= 1 << mask.depth) mask.depth = 8;
   while (!mask.palette.empty() && std::ssize(mask.palette) <= fill)
     mask.palette.push_back(voc_color(static_cast<int>(mask.palette.size())));
@@ -182,7 +182,7 @@ Mask transform_mask(const Mask& mask, const TransformChain& chain, MaskValue fil
 
 void set_value(Mask& mask, std::size_t pixel, int value) {
   if (value > (mask.palette.empty() ? 0xffff : 0xff))
-    throw InputError{fmt::format("has no room for the value {}", value)};
+    throw InputError{fmt::format("the mask has too few bits per pixel for the value {}", value)};
   if (value > 0xff && mask.depth < 16) {
     Bytes wide(2 * mask.samples.size());
     for (std::size_t at = 0; at < mask.samples.size(); ++at) wide[2 * at + 1] = mask.samples[at];

@@ -73,7 +73,8 @@ int UnusedNumbers::next() {
 }
 
 void renumber_repeats(Mask& mask, const TransformChain& chain, MaskValue fill) {
-  if (mask.channels != 1) throw InputError{"has colours, so the objects that a border repeats cannot get new numbers"};
+  if (mask.channels != 1)
+    throw InputError{"the mask is in colour, so objects that are repeated in the border cannot be given new numbers"};
   const PixelMap once = pixel_map(chain, Borders::fill);
   const auto for_each_pixel = [&](const RleMask& area, const auto& visit) {
     for_each_stretch(area, [&](Rect stretch) {

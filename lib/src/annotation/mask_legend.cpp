@@ -19,12 +19,11 @@ void check_palette_color(const Mask& mask, MaskValue index, const MaskLegend& le
   if (legend.class_of(index).color == color) return;
   for (const auto& [value, other] : legend.classes)
     if (other.color == color)
-      throw InputError{
-          Diagnostic{.other = legend.file,
-                     .message = fmt::format(R"(its value {} has the colour of "{}", which has the value {} )"
-                                            "in {}",
-                                            index, other.name, value, legend.file),
-                     .hint = "If the colours count, save the masks as RGB."}};
+      throw InputError{Diagnostic{
+          .other = legend.file,
+          .message = fmt::format("the mask's value {} has the colour of \"{}\", but that class has the value {} in {}",
+                                 index, other.name, value, legend.file),
+          .hint = "If the colours stand for the classes, save the masks as RGB."}};
 }
 
 // The legend of the gray masks that hold the keys of `classes`.
@@ -75,26 +74,27 @@ void check_values(const Mask& mask, const MaskLegend& legend) {
   const std::set<MaskValue> values = values_in(mask);
   if (has_alpha && values.size() == 1 &&
       !std::equal(mask.samples.begin() + mask.pixel_bytes(), mask.samples.end(), mask.samples.begin()))
-    throw InputError{Diagnostic{.message = "has one colour, and its shapes only in the alpha channel",
+    throw InputError{Diagnostic{.message = "the mask has only one colour, and its shapes are in the alpha channel",
                                 .hint = "Save the alpha channel as a gray PNG."}};
   for (const MaskValue value : values) {
     if (legend.is_complete && !legend.classes.contains(value)) {
       const std::string what =
-          fmt::format("has the {} {}", is_color(value) ? "colour" : "value", legend.class_of(value).name);
+          fmt::format("the mask has the {} {}", is_color(value) ? "colour" : "value", legend.class_of(value).name);
       throw InputError{Diagnostic{
           .kind = DiagnosticKind::unnamed_class,
           .other = legend.file,
-          .message = legend.has_names() ? fmt::format("{}, which {} does not give to one class", what, legend.file)
-                                        : what + ", but the other masks are black and white",
+          .message = legend.has_names()
+                         ? fmt::format("{}, which {} does not assign to exactly one class", what, legend.file)
+                         : what + ", but the other masks are black and white",
           .hint = legend.has_names() ? "Add its class to that file, or correct the mask."
                                      : R"(Name every value in a classes.txt, with lines such as "255: road".)"}};
     }
     check_palette_color(mask, value, legend);
   }
   if (legend.may_mix_1_and_255 && values.contains(void_value) && !values.contains(1) && values.size() <= 2)
-    throw InputError{
-        Diagnostic{.message = "has the value 255 where other masks have 1, so 255 may be their class or void",
-                   .hint = R"(Say which in a classes.txt, with the lines "1: NAME" and "255: NAME" or "255: void".)"}};
+    throw InputError{Diagnostic{
+        .message = "the mask has the value 255 where other masks have 1, so 255 could be the same class or void",
+        .hint = R"(Add a classes.txt with the line "1: NAME", and either "255: NAME" or "255: void".)"}};
 }
 
 ClassMask classify_pixels(const Mask& mask, const MaskLegend& legend) {
@@ -113,7 +113,8 @@ ClassMask classify_pixels(const Mask& mask, const MaskLegend& legend) {
     places[value] = entry->second;
   }
   if (places.size() > most_mask_values)
-    throw InputError{fmt::format("has more than {} values or colours, too many for classes", most_mask_values)};
+    throw InputError{fmt::format("the mask has more than {} different values or colours, which is too many for classes",
+                                 most_mask_values)};
   result.places = renumber_values(mask, places);
   return result;
 }

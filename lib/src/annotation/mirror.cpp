@@ -25,9 +25,10 @@ void swap_keypoints(Object& object) {
   const Category& category = *object.category;
   if (category.flip_index.size() != object.keypoints.size())
     throw InputError{Diagnostic{
-        .message = fmt::format("the keypoints of \"{}\" cannot be mirrored: nothing says which are left and right",
-                               category.name),
-        .hint = "give a flip_idx; [0, 1, 2, ...] swaps none"}};
+        .message = fmt::format(
+            "the keypoints of \"{}\" cannot be mirrored, because it is not known which are left and which are right",
+            category.name),
+        .hint = "Give a flip_idx. To swap no keypoints, give [0, 1, 2, ...]."}};
   std::vector<Keypoint> swapped;
   swapped.reserve(category.flip_index.size());
   for (const int slot : category.flip_index) swapped.push_back(object.keypoints[slot]);
@@ -43,9 +44,10 @@ void mirror_object(Object& object, const Annotations& annotations) {
   const bool is_point = std::holds_alternative<Polylines>(object.region);
   if (!swap_class(object.category, pairs) && is_point && pairs != nullptr && pairs->are_inferred &&
       names_a_side(object.category->name))
-    throw InputError{Diagnostic{
-        .message = fmt::format("\"{}\" cannot be mirrored: no class names the other side", object.category->name),
-        .hint = R"(name the classes that swap in labels.mirror_pairs, or set that to [] if none do)"}};
+    throw InputError{
+        Diagnostic{.message = fmt::format("\"{}\" cannot be mirrored, because there is no class for the other side",
+                                          object.category->name),
+                   .hint = "List the classes that swap in labels.mirror_pairs, or set it to [] if none do."}};
 }
 
 void mirror_classes(Annotations& annotations) {
@@ -55,7 +57,7 @@ void mirror_classes(Annotations& annotations) {
 void require_mask_values(const MirrorPairs& pairs) {
   if (const auto& unknown = pairs.unknown_in_masks; !unknown.empty())
     throw InputError{Diagnostic{
-        .message = fmt::format(R"(the masks cannot be mirrored: nothing says which values are "{}" and "{}")",
+        .message = fmt::format(R"(the masks cannot be mirrored, because the values of "{}" and "{}" are not known)",
                                unknown[0], unknown[1]),
         .hint = "List the classes of the masks in masks/classes.txt, or set labels.mirror_pairs to []."}};
 }

@@ -157,7 +157,8 @@ void paste_mask(MaskLayer& layer, const MaskLayer& partner, const Paste& paste, 
   const Mask& other = *partner.mask;
   const int bytes = mask.pixel_bytes();
   if (mask.channels != other.channels || (mask.channels > 1 && (renumber || bytes != other.pixel_bytes())))
-    throw InputError{fmt::format("cannot be mixed with {}: both must be gray or have a palette", partner.name)};
+    throw InputError{fmt::format(
+        "the mask cannot be mixed with the mask of {}, because both must be gray or have a palette", partner.name)};
   if (!mask.palette.empty() && other.palette.size() > mask.palette.size())
     mask.palette.insert(mask.palette.end(), other.palette.begin() + std::ssize(mask.palette), other.palette.end());
 
@@ -203,8 +204,8 @@ void paste_labels(Annotations& annotations, const Paste& paste, Annotations part
       const bool renumbers = numbers_objects(layer, rules);
       if (may_number_objects(partner.masks.at(index), annotations, rules))
         annotations.warn(
-            "masks that seem to number objects are mixed, so two objects may share a number; if they do number "
-            "objects, set labels.instance_masks");
+            "the mixed masks seem to give each object a number, so two objects may now share one; if the values are "
+            "object numbers, set labels.instance_masks");
       paste_mask(layer, partner.masks.at(index), paste, cover,
                  renumbers ? std::optional{Renumbering{*layer.mask, fill_value(layer, rules)}} : std::nullopt);
     }

@@ -39,7 +39,9 @@ void add_lone_points(const Annotations& points, const PlannedOutput& output, Aug
 cv::Mat augment_with(OutputMaker& maker, const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy) {
   require_readable(image);
   if (const PipelineNeeds needs = needs_of(recipe.pipeline.get()); needs.mixes() || !needs.class_names.empty())
-    throw UsageError{"augment has one image and no labels, but the recipe mixes images or names classes; use run"};
+    throw UsageError{
+        Diagnostic{.message = "the recipe mixes images or names classes, but augment was given one image and no labels",
+                   .hint = "Use run instead."}};
   const InputImage input{std::string{name}, image, recipe.input};
   const PlannedOutput output = plan_output(recipe, {.copy = copy}, name, input.header().oriented(), default_max_pixels);
   cv::Mat result;
@@ -66,8 +68,9 @@ Augmented augment_labelled(const Recipe& recipe, const cv::Mat& image, const Lab
                            int copy, const LabelSchema& schema) {
   require_readable(image);
   if (needs_of(recipe.pipeline.get()).mixes())
-    throw UsageError{"the recipe mixes images, but here is only one; use a Loader, or run"};
-  if (copy < unaugmented) throw UsageError{"copy counts from 0, and is -1 for preprocess alone"};
+    throw UsageError{Diagnostic{.message = "the recipe mixes images, but augment was given only one",
+                                .hint = "Use a Loader or run instead."}};
+  if (copy < unaugmented) throw UsageError{"copy must be 0 or more, or -1 to apply only preprocess"};
   const InputImage input{std::string{name}, image, recipe.input};
   const Shape shape = input.header().oriented();
   const GivenLabels given = read_given(labels, schema, shape.size, recipe);
@@ -80,7 +83,7 @@ Augmented augment_labelled(const Recipe& recipe, const cv::Mat& image, const Lab
   Augmented result;
   Annotations moved = annotate_output(recipe, output, given.annotations);
   if (moved.counts.contains("dropped_no_area") || moved.counts.contains("dropped_outside_picture"))
-    moved.warn("an object is left out, as it was given with no area in the image");
+    moved.warn("an object was dropped, because it has no area inside the input image");
   result.labels = to_labels(moved, {});
   result.warnings = std::move(moved.warnings);
   if (!given.points.objects.empty()) add_lone_points(given.points, output, result);

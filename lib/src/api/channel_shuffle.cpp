@@ -55,7 +55,8 @@ cv::Mat shuffle_joined(const std::vector<cv::Mat>& inputs, int groups, Direction
     channels += input.channels();
   }
   if (channels > CV_CN_MAX) {
-    throw UsageError(fmt::format("channel shuffle: {} channels are more than a cv::Mat's {}", channels, CV_CN_MAX));
+    throw UsageError(
+        fmt::format("channel shuffle: there are {} channels, but a cv::Mat holds at most {}", channels, CV_CN_MAX));
   }
   if (groups < 1 || channels % groups != 0) {
     throw UsageError(fmt::format("channel shuffle: {} groups do not divide {} channels", groups, channels));
@@ -73,7 +74,8 @@ cv::Mat shuffle_joined(const std::vector<cv::Mat>& inputs, int groups, Direction
 
 TensorPair split_channels(const cv::Mat& tensor, int at) {
   if (at < 1 || at >= tensor.channels()) {
-    throw UsageError(fmt::format("channel shuffle: {} channels cannot be split after {}", tensor.channels(), at));
+    throw UsageError(
+        fmt::format("channel shuffle: {} channels cannot be split after channel {}", tensor.channels(), at));
   }
   return {pick_channels({tensor}, channel_range(0, at)), pick_channels({tensor}, channel_range(at, tensor.channels()))};
 }

@@ -35,9 +35,8 @@ std::unique_ptr<Accelerator> open_accelerator(std::string_view name) {
       return ascend::open(numbers);
     }
   }
-  throw UsageError(fmt::format(
-      "\"{}\" is not a device\n  use cpu, ascend, ascend:all, or ascend: and different numbers, as in ascend:0,1",
-      name));
+  throw UsageError{Diagnostic{.message = fmt::format("\"{}\" is not a device", name),
+                              .hint = "Use cpu, ascend or ascend:all, or list different cards, as in ascend:0,1."}};
 }
 
 }  // namespace
@@ -58,7 +57,7 @@ std::vector<DeviceInfo> list_cards(std::string_view name) {
 void test_cards(std::string_view name, const std::function<void(const DeviceInfo&)>& on_card,
                 const std::function<void(const RouteTest&)>& on_route) {
   const auto accelerator = open_accelerator(name);
-  if (!accelerator) throw UsageError("the test compares a device with the CPU, so it needs another device than cpu");
+  if (!accelerator) throw UsageError("the test compares a device with the CPU, so the device cannot be cpu");
   for (std::size_t card = 0; card < accelerator->cards().size(); ++card) {
     on_card(accelerator->cards()[card]);
     for (const auto& [route, probes, difference, failure] : test_routes(*accelerator, card, Depth::thorough))

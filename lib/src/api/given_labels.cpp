@@ -36,7 +36,7 @@ Region region_of(const LabelledObject& object, Size size) {
 
 CategoryRef category_for(int label, std::size_t keypoints, const LabelSchema& schema) {
   if (label < 0 || (!schema.classes.empty() && label >= std::ssize(schema.classes)))
-    throw UsageError{fmt::format("the label {} is the index of no class", label)};
+    throw UsageError{fmt::format("the label {} is not the index of a class", label)};
   Category category{.id = label, .name = schema.classes.empty() ? std::to_string(label) : schema.classes[label]};
   if (schema.flip_index.size() == keypoints) category.flip_index = schema.flip_index;
   return unlisted(std::move(category));
@@ -46,7 +46,8 @@ std::shared_ptr<const MirrorPairs> check_named_classes(const Recipe& recipe, con
   const PipelineNeeds needs = needs_of(recipe.pipeline.get());
   const bool names_pairs = recipe.labels.mirror_pairs && !recipe.labels.mirror_pairs->empty();
   if (needs.class_names.empty() && !names_pairs && std::ranges::none_of(schema.classes, names_a_side)) return nullptr;
-  require_argument(!schema.classes.empty(), "the recipe names classes, so it needs the names of all: give classes");
+  require_argument(!schema.classes.empty(),
+                   "the recipe refers to classes by name, so the classes argument must list their names");
   Dataset dataset{.info = {.kind = LabelKind::objects,
                            .legend = std::make_shared<const MaskLegend>(legend_of_names(schema.classes))}};
   for (const std::string& name : schema.classes)

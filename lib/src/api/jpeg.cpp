@@ -18,7 +18,7 @@ EncodedImage jpeg_source(ByteView bytes, const ReadOptions& options) {
   if (source.format == Format::jpeg) return source;
   constexpr std::array names{"JPEG", "PNG", "WebP", "TIFF", "BMP", ".npy"};
   throw InputError(
-      fmt::format("unsupported: it is a {}, not a JPEG", names.at(static_cast<std::size_t>(source.format))));
+      fmt::format("unsupported: the file is a {}, not a JPEG", names.at(static_cast<std::size_t>(source.format))));
 }
 
 }  // namespace

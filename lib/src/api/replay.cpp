@@ -17,9 +17,9 @@ Replayed replay(const std::filesystem::path& output, const std::string& name, co
   Replayed replayed{recorded.make(options.device), recorded.record().input, recorded.record().output,
                     sampled.plan.input.size.width, sampled.plan.input.size.height};
   if (hash_of(replayed.bytes) != recorded.record().output_hash)
-    replayed.note =
-        fmt::format("{} was made by augmill {}. Release {} has rendered the same draws, and the bytes differ",
-                    replayed.output, recorded.header().program, version());
+    replayed.note = fmt::format(
+        "{} was made by augmill {}. Release {} has rendered it from the same random values, but the bytes differ",
+        replayed.output, recorded.header().program, version());
   if (options.steps)
     replayed.bytes = preview::make_steps_sheet(recorded.recipe(), recorded.image(), recorded.planned(),
                                                {.file = options.file, .device = options.device});

@@ -52,7 +52,8 @@ cv::Mat affine_transform(const cv::Mat& image, const Transform& output_to_input,
 
 Transform compute_homography(const Quad& start, const Quad& end) {
   const auto map = Homography::between(to_points(end), to_points(start));
-  require_argument(map && map->m[8] == 1, "no transform takes those points to those: three may lie on a line");
+  require_argument(map && map->m[8] == 1,
+                   "no transform maps the start points to the end points; three of them may lie on one line");
   Transform transform{};
   std::copy_n(map->m.begin(), transform.size(), transform.begin());
   return transform;
@@ -65,7 +66,7 @@ cv::Mat perspective_transform(const cv::Mat& image, const Quad& start, const Qua
 cv::Mat map_coordinates(const cv::Mat& image, const cv::Mat& x, const cv::Mat& y, const WarpOptions& options) {
   require_argument(!x.empty() && x.dims == 2 && x.size == y.size && x.type() == y.type() &&
                        (x.type() == CV_32FC1 || x.type() == CV_64FC1),
-                   "x and y must be alike in size and type, and float32 or float64");
+                   "x and y must have the same size and the same type, float32 or float64");
   const auto locate = [&](int row, std::span<Point> points) {
     const cv::Mat1d xs = x.row(row), ys = y.row(row);
     for (int column = 0; column < x.cols; ++column) points[column] = {xs(column), ys(column)};

@@ -93,10 +93,10 @@ int count_cards(const Cann& cann) {
   std::uint32_t count = 0;
   const int status = cann.device_count(&count);
   if (status == 0 && count > 0) return static_cast<int>(count);
-  throw EnvironmentError(fmt::format(
-      "ascend: CANN finds no device{}\n  check `npu-smi info` and ASCEND_RT_VISIBLE_DEVICES; a container needs the "
-      "devices mapped into it",
-      status == 0 ? "" : fmt::format(" ({})", cann.explain(cann.device_count.symbol, status))));
+  throw EnvironmentError{Diagnostic{
+      .message = fmt::format("ascend: CANN finds no device{}",
+                             status == 0 ? "" : fmt::format(" ({})", cann.explain(cann.device_count.symbol, status))),
+      .hint = "Check `npu-smi info` and ASCEND_RT_VISIBLE_DEVICES. In a container, map the devices into it."}};
 }
 
 class Ascend final : public Accelerator {
@@ -110,15 +110,16 @@ class Ascend final : public Accelerator {
     for (const int number : numbers) {
       const std::string name = fmt::format("ascend:{}", number);
       if (number >= count) {
-        throw EnvironmentError(
-            fmt::format("there is no {}: CANN finds {}, numbered from 0\n  `augmill devices` lists them", name, count));
+        throw EnvironmentError{
+            Diagnostic{.message = fmt::format("there is no {}: CANN finds {}, numbered from 0", name, count),
+                       .hint = "Run `augmill devices` to list the cards."}};
       }
       try {
         claims_.push_back(std::make_unique<OpenCard>(*cann_, number));
         cards_.push_back({name, describe_current_card(name)});
       } catch (const DeviceError& fault) {
-        throw EnvironmentError(
-            fmt::format("{} does not open: {}\n  `npu-smi info` shows its health", name, fault.what()));
+        throw EnvironmentError{Diagnostic{.message = fmt::format("{} cannot be opened: {}", name, fault.what()),
+                                          .hint = "Check the card with `npu-smi info`."}};
       }
     }
   }
@@ -140,10 +141,9 @@ class Ascend final : public Accelerator {
     const char* reported = cann_->soc_name();
     const std::string_view chip = reported != nullptr ? reported : "a chip with no name";
     if (!is_supported(chip)) {
-      throw EnvironmentError(fmt::format(
-          "{} is {}, which is not supported\n  augmill needs Atlas A2 (Ascend910B1 to B4) or A3 (Ascend910_93xx); use "
-          "--device cpu",
-          name, chip));
+      throw EnvironmentError{
+          Diagnostic{.message = fmt::format("{} is {}, which is not supported", name, chip),
+                     .hint = "augmill needs Atlas A2 (Ascend910B1 to B4) or A3 (Ascend910_93xx). Use --device cpu."}};
     }
     std::size_t free = 0, total = 0;
     cann_->call(cann_->memory_info, acl::high_bandwidth_memory, &free, &total);

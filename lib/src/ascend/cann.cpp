@@ -28,9 +28,9 @@ std::shared_ptr<const Cann> Cann::connect() {
 Cann::Cann() {
   const int status = init(nullptr);
   if (status != 0 && status != acl::already_started) {
-    throw EnvironmentError(fmt::format(
-        "ascend: CANN does not start: {}\n  check the driver with `npu-smi info`, and source CANN's set_env.sh",
-        explain(init.symbol, status)));
+    throw EnvironmentError{
+        Diagnostic{.message = fmt::format("ascend: CANN failed to start: {}", explain(init.symbol, status)),
+                   .hint = "Check the driver with `npu-smi info`, and source CANN's set_env.sh."}};
   }
   started_ = status == 0;
   // If DVPP does not start, its operators say so in the start-up test, and the others may still work.

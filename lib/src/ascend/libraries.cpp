@@ -10,9 +10,9 @@
 namespace augmill::ascend {
 namespace {
 
-constexpr std::string_view set_up_advice =
-    "  install CANN 8.1.RC1 or later, and run `source /usr/local/Ascend/ascend-toolkit/set_env.sh` (or that of your "
-    "installation)";
+constexpr const char* set_up_advice =
+    "Install CANN 8.1.RC1 or later, and run `source /usr/local/Ascend/ascend-toolkit/set_env.sh`, with the path of "
+    "your installation.";
 
 // The installation that set_env.sh chose, the loader's own path, and the two default roots.
 std::vector<std::string> library_folders() {
@@ -49,7 +49,7 @@ Libraries::Libraries() {
       aclnn_ = load(folder, {"libaclnn_math.so", "libaclnn_ops_infer.so", "libaclnn_ops_train.so"}, Part::operators);
     return;
   }
-  throw EnvironmentError(fmt::format("ascend: CANN was not found{}\n{}", errors_, set_up_advice));
+  throw EnvironmentError{Diagnostic{.message = "ascend: CANN was not found" + errors_, .hint = set_up_advice}};
 }
 
 // The operators' libraries are local, so that no two share a variable. The rest are global, because those may not
@@ -71,7 +71,8 @@ std::vector<void*> Libraries::load(const std::string& folder, std::initializer_l
 Symbol Libraries::runtime(const char* name) const {
   Symbol symbol = find_symbol(runtime_, name);
   if (symbol.address != nullptr) return symbol;
-  throw EnvironmentError(fmt::format("ascend: CANN has no {}{}\n{}", name, errors_, set_up_advice));
+  throw EnvironmentError{
+      Diagnostic{.message = fmt::format("ascend: CANN has no {}{}", name, errors_), .hint = set_up_advice}};
 }
 
 Symbol Libraries::optional(const char* name) const { return find_symbol(runtime_, name); }

@@ -118,8 +118,9 @@ void AclStream::wait() {
   const std::string account = cann_->explain(cann_->synchronize.symbol, status);
   stalled_ = status == acl::timed_out;
   if (!stalled_) throw DeviceError(account);
-  throw EnvironmentError(fmt::format("ascend:{} has not answered for {} seconds: {}\n  `npu-smi info` shows its health",
-                                     device_, stall_seconds, account));
+  throw EnvironmentError{Diagnostic{
+      .message = fmt::format("ascend:{} has not answered for {} seconds: {}", device_, stall_seconds, account),
+      .hint = "Check the card with `npu-smi info`."}};
 }
 
 ByteView AclStream::release_all_but(const void* pinned, std::size_t bytes) {

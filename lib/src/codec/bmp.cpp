@@ -30,12 +30,12 @@ std::size_t bmp_stride(std::size_t width, std::size_t bits) { return (width * bi
 struct BmpHeader {
   explicit BmpHeader(ByteView file) : bits(bmp_field(file, 28, 2)) {
     const std::size_t pixels_at = bmp_field(file, 10), length = bmp_field(file, 14);
-    if (length < bmp_info_header) throw InputError{"unsupported: the OS/2 variant of BMP"};
+    if (length < bmp_info_header) throw InputError{"unsupported: the file is an OS/2 BMP; convert it to PNG"};
     const std::int64_t width = static_cast<std::int32_t>(bmp_field(file, 18));
     const std::int64_t upward = static_cast<std::int32_t>(bmp_field(file, 22)), height = std::abs(upward);
     const std::uint32_t compression = bmp_field(file, 30);
     if (compression != bmp_plain && compression != bmp_bit_fields)
-      throw InputError{fmt::format("unsupported: a compressed BMP (method {}); convert it to PNG", compression)};
+      throw InputError{fmt::format("unsupported: the BMP is compressed (method {}); convert it to PNG", compression)};
     const std::size_t palette_at = bmp_file_header + length;
     if (std::min(width, height) < 1 || std::max(width, height) > 1 << 24 || pixels_at < palette_at || bits > 32 ||
         (bits != 24 && !std::has_single_bit(bits)))
@@ -62,7 +62,7 @@ struct BmpHeader {
 
   void read_masks(ByteView file, bool may_have_alpha) {
     masks = {bmp_field(file, 54), bmp_field(file, 58), bmp_field(file, 62)};
-    if (std::ranges::min(masks) == 0) throw InputError{"corrupt BMP: a colour has no bits"};
+    if (std::ranges::min(masks) == 0) throw InputError{"corrupt BMP: a colour channel has no bits"};
     if (may_have_alpha && bmp_field(file, 66) != 0) masks.push_back(bmp_field(file, 66));
   }
 

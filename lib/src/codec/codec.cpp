@@ -39,11 +39,13 @@ std::string why_unreadable(ByteView file) {
     if (has_text(file, signature.substr(0, file.size()))) return "truncated: the file ends inside its signature";
   }
   for (const auto& [name, signature, offset] : foreign_formats) {
-    if (has_text(file, signature, offset)) return fmt::format("unsupported: {}; convert it to PNG or TIFF", name);
+    if (has_text(file, signature, offset))
+      return fmt::format("unsupported: the file is {}; convert it to PNG or TIFF", name);
   }
-  if (has_text(file, "version https://git-lfs")) return "not an image: a Git LFS pointer; run \"git lfs pull\"";
-  if (has_text(file, "<")) return "not an image: HTML or XML text";
-  return "not an image: it does not start as a JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC, AVIF or .npy does";
+  if (has_text(file, "version https://git-lfs"))
+    return "not an image: the file is a Git LFS pointer; run `git lfs pull`";
+  if (has_text(file, "<")) return "not an image: the file holds HTML or XML text";
+  return "not an image: the file is not a JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC, AVIF or .npy";
 }
 
 EncodedImage inspect(ByteView file, const ReadOptions& options) {
@@ -64,13 +66,15 @@ EncodedImage inspect(ByteView file, const ReadOptions& options) {
 EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_t max_pixels) {
   EncodedImage source = inspect(bytes, options);
   if (source.stored.area() > max_pixels) {
-    throw InputError(fmt::format("too large: {}x{} is over the limit of {} pixels (--max-pixels)", source.stored.width,
-                                 source.stored.height, max_pixels));
+    throw InputError(fmt::format("too large: {}x{} is over the limit of {} pixels, which --max-pixels raises",
+                                 source.stored.width, source.stored.height, max_pixels));
   }
   if (const Shape all{source.stored, source.samples.channels, source.samples.type, source.samples.alpha};
       all.size.area() * pixel_weight(all) > max_pixels) {
-    throw InputError(fmt::format("too large: {}x{}x{} is over the limit of {} pixels of four samples (--max-pixels)",
-                                 all.size.width, all.size.height, all.planes(), max_pixels));
+    throw InputError(
+        fmt::format("too large: {}x{}x{} is over the limit of {} pixels, where four channels count as one pixel; "
+                    "--max-pixels raises it",
+                    all.size.width, all.size.height, all.planes(), max_pixels));
   }
   apply_read_options(source, options);
   if (!options.exif_orientation) source.orientation = 1;
@@ -79,9 +83,10 @@ EncodedImage read_header(ByteView bytes, const ReadOptions& options, std::int64_
 
 EncodedImage read_mask_header(ByteView bytes) {
   EncodedImage source = inspect(bytes, {});
-  if (source.stored.area() > INT32_MAX) throw InputError("too large: a mask has fewer than 2^31 pixels");
+  if (source.stored.area() > INT32_MAX) throw InputError("too large: a mask must have fewer than 2^31 pixels");
   if (source.samples.channels != 1 && source.samples.channels != 3)
-    throw InputError(fmt::format("unsupported: a mask of {} channels", source.samples.channels));
+    throw InputError(
+        fmt::format("unsupported: the mask has {} channels, and must have 1 or 3", source.samples.channels));
   return source;
 }
 

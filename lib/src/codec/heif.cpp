@@ -15,7 +15,7 @@
 namespace augmill {
 namespace {
 
-constexpr const char* heif_advice = "install libheif 1.13 or later (on Debian: apt-get install libheif1)";
+constexpr const char* heif_advice = "Install libheif 1.13 or later. On Debian, run `apt-get install libheif1`.";
 
 void* open_libheif() {
   void* const library = dlopen("libheif.so.1", RTLD_LAZY | RTLD_LOCAL);
@@ -80,7 +80,7 @@ class HeifReader {
     int stride = 0;
     std::uint8_t* const rows = LIBHEIF(image_get_plane)(image, all, &stride);
     if (rows == nullptr || decoded != size() || (is_wide && (bits <= 8 || bits > 16)))
-      throw InputError{"corrupt HEIC or AVIF: its pixels are not as its header says"};
+      throw InputError{"corrupt HEIC or AVIF: its pixels do not match its header"};
     cv::Mat result;
     // 10 and 12 bits are scaled to the whole range of 16.
     cv::Mat(decoded.height, decoded.width, CV_MAKETYPE(depth_of(stored.type), stored.alpha ? 4 : 3), rows, stride)

@@ -100,8 +100,8 @@ struct NpyArray {
     const std::array<std::size_t, 3> axes =
         last ? std::array<std::size_t, 3>{0, 1, 2} : std::array<std::size_t, 3>{1, 2, 0};
     if (shape[axes[2]] > max_channels)
-      throw NoImage{
-          fmt::format("{} has more than {} channels; input.layout says which axis they are", shown, max_channels)};
+      throw NoImage{fmt::format("{} has more than {} channels; if another axis holds the channels, set input.layout",
+                                shown, max_channels)};
     size = {static_cast<int>(shape[axes[1]]), static_cast<int>(shape[axes[0]])};
     channels = static_cast<int>(shape[axes[2]]);
     const std::array strides = fortran_order ? std::array<std::int64_t, 3>{1, shape[0], shape[0] * shape[1]}

@@ -101,11 +101,11 @@ void apply_read_options(EncodedImage& source, const ReadOptions& options) {
   const StoredSamples& stored = source.samples;
   const Shape as_stored{source.stored, stored.channels, stored.type};
   if (stored.type == SampleType::i32)
-    throw InputError{
-        "unsupported: 32-bit integer or 64-bit samples, which only a mask may have; convert them to float32"};
+    throw InputError{"unsupported: only a mask may have 32-bit integer or 64-bit samples; convert them to float32"};
   const bool is_gray_or_rgb = stored.channels == 1 || stored.channels == 3;
   if (options.mode != ReadMode::unchanged && !is_gray_or_rgb)
-    throw InputError{fmt::format("has {}, which input.mode cannot make gray or RGB", describe_samples(as_stored))};
+    throw InputError{
+        fmt::format("the image has {}, which input.mode cannot convert to gray or RGB", describe_samples(as_stored))};
 
   const bool is_png = source.format == Format::png, has_window = options.window != IntensityWindow{};
   const bool keeps_depth = !has_window && options.depth == BitDepth::keep;
@@ -149,8 +149,8 @@ DecodedPlanes read_as(Planes image, const EncodedImage& header) {
       (uses_alpha && options.alpha == Alpha::automatic && header.format == Format::tiff && looks_like_data(image));
   if (uses_alpha && image.meaning.alpha_is_data && !keeps_alpha && options.mode == ReadMode::unchanged)
     throw InputError{
-        Diagnostic{.message = "its last band is tagged as alpha, but looks like data, such as infrared",
-                   .hint = R"(set input.alpha to "data" to keep that band, or input.mode to "rgb" to drop it)"}};
+        Diagnostic{.message = "the image's last band is tagged as alpha, but looks like data, such as infrared",
+                   .hint = R"(Set input.alpha to "data" to keep that band, or set input.mode to "rgb" to drop it.)"}};
 
   const bool narrows = header.type != image.type || options.window != IntensityWindow{};
   if (header.samples.nodata && (header.nodata || narrows))

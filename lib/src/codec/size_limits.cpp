@@ -15,7 +15,7 @@ namespace {
 void require_samples_fit(Shape shape, OutputFormat format) {
   if (format == OutputFormat::tiff || format == OutputFormat::npy) return;
   const char* remedy = nullptr;
-  if (format == OutputFormat::jpeg && shape.alpha) remedy = R"(, or input.alpha to "white")";
+  if (format == OutputFormat::jpeg && shape.alpha) remedy = ", or set input.alpha to \"white\"";
   if (shape.type != SampleType::u8 && (format != OutputFormat::png || shape.type != SampleType::u16))
     remedy = ", or stretch it to 8 bits with input.window";
   if (shape.channels != 1 && shape.channels != 3) remedy = " (input.window changes the depth, but not the channels)";
@@ -29,8 +29,8 @@ void require_samples_fit(Shape shape, OutputFormat format) {
 
 void require_sides_within(int limit, Size size, const char* format) {
   if (std::max(size.width, size.height) <= limit) return;
-  throw InputError(fmt::format("unsupported: {}x{} is too large for {}, where a side is at most {}", size.width,
-                               size.height, format, limit));
+  throw InputError(fmt::format("unsupported: {}x{} is too large for {}, whose sides may be at most {} pixels",
+                               size.width, size.height, format, limit));
 }
 
 void require_writable(Shape shape, OutputFormat format) {

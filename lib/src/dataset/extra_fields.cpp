@@ -79,7 +79,7 @@ bool holds_coordinates(const JsonView::Member& field) { return has_coordinates_w
 void note_number_list(const JsonView::Member& field, Annotations& annotations) {
   std::vector<std::string>& notes = annotations.warnings_if_moved;
   if (notes.size() >= most_named_fields || !has_number_list(field.value, false)) return;
-  std::string note = fmt::format("\"{}\" is a list of numbers, and is kept as it is", field.key);
+  std::string note = fmt::format("the field \"{}\" is a list of numbers, and is copied unchanged", field.key);
   if (std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
 }
 

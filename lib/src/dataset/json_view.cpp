@@ -38,7 +38,7 @@ std::size_t end_of_value(std::string_view text, std::size_t at) {
     const char letter = text[at];
     at = letter == '"' ? end_of_string(text, at) : at + 1;
     if ((letter == '{' || letter == '[') && ++depth > max_json_depth)
-      throw InputError{"is nested more than " + std::to_string(max_json_depth) + " deep"};
+      throw InputError{"the JSON is nested more than " + std::to_string(max_json_depth) + " levels deep"};
     if ((letter == '}' || letter == ']') && --depth == 0) return at;
   }
 }
@@ -148,12 +148,12 @@ Diagnostic syntax_error_in(std::string_view document) {
   } catch (const nlohmann::json::parse_error& error) {
     const std::string_view message = error.what();
     return {.line = static_cast<int>(1 + std::ranges::count(document.substr(0, error.byte - 1), '\n')),
-            .message = "is not JSON at " + std::string{message.substr(message.find(", ") + 2, longest)}};
+            .message = "the file is not valid JSON at " + std::string{message.substr(message.find(", ") + 2, longest)}};
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
     return {.message = std::string{message.substr(message.find(' ') + 1, longest)}};
   }
-  return {.message = "is not JSON"};
+  return {.message = "the file is not valid JSON"};
 }
 
 void erase_members_of(JsonView json, std::string& document, std::span<const std::string> keys) {

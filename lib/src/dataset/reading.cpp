@@ -87,7 +87,7 @@ void Reading::report_orphans(std::span<const File> orphans, std::string_view nou
   for (const File orphan : orphans)
     dataset.problems.push_back({.kind = DiagnosticKind::unpaired_label,
                                 .file = orphan.name(),
-                                .message = fmt::format("is a {} that has no image", noun)});
+                                .message = fmt::format("the {} has no image", noun)});
 }
 
 void Reading::refuse(Diagnostic reason) {
@@ -103,8 +103,7 @@ void Reading::refuse_without_retry(Diagnostic reason) {
 void Reading::refuse_files(std::span<const File> unexplained, Diagnostic reason) {
   if (unexplained.empty()) return;
   reason.file = unexplained.front().name();
-  if (unexplained.size() > 1)
-    reason.message += fmt::format(" (and {} like it)", count_of(unexplained.size() - 1, "file"));
+  if (unexplained.size() > 1) reason.message += fmt::format(" (and {} more like it)", unexplained.size() - 1);
   refuse(std::move(reason));
   for (std::string& glob : globs_for(unexplained, *this))
     if (std::ranges::count(retry.ignore, glob) == 0) retry.ignore.push_back(std::move(glob));

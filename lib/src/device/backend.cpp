@@ -14,12 +14,13 @@ Backend::Backend(std::unique_ptr<Accelerator> accelerator) : accelerator_(std::m
     const std::string& name = cards()[card].name;
     const std::vector<Verdict> verdicts = test_routes(*accelerator_, card, Depth::quick);
     if (std::ranges::none_of(verdicts, &Verdict::passed)) {
-      throw EnvironmentError(fmt::format("{}: no route works ({})\n  `augmill devices --test` shows them all", name,
-                                         verdicts.front().failure));
+      throw EnvironmentError{
+          Diagnostic{.message = fmt::format("{}: no route works ({})", name, verdicts.front().failure),
+                     .hint = "Run `augmill devices --test` to see the result of each route."}};
     }
     for (const Verdict& verdict : verdicts) {
       if (verdict.passed() || !off_.insert(verdict.route).second) continue;
-      warnings_.push_back(fmt::format("{}: the route \"{}\" is off, and its work goes to another or to the CPU: {}",
+      warnings_.push_back(fmt::format("{}: the route \"{}\" is disabled, so another route or the CPU does its work: {}",
                                       name, verdict.route->name, verdict.failure));
     }
   }
@@ -54,8 +55,8 @@ std::unique_ptr<DeviceQueue> Backend::replace_queue(std::size_t card, const Devi
 }
 
 EnvironmentError Backend::lost(std::size_t card, const DeviceError& fault) const {
-  return EnvironmentError{
-      fmt::format("{} was lost: {}\n  `npu-smi info` shows its health", cards()[card].name, fault.what())};
+  return EnvironmentError{Diagnostic{.message = fmt::format("{} was lost: {}", cards()[card].name, fault.what()),
+                                     .hint = "Check the card with `npu-smi info`."}};
 }
 
 }  // namespace augmill

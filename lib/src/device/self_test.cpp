@@ -147,7 +147,8 @@ class Examiner {
         const double difference = measure(*route);
         verdict.difference = std::max(verdict.difference, difference);
         if (difference > route->tolerance) {
-          fail(fmt::format("it differs from the CPU by {:.3g} levels, and may by {}", difference, route->tolerance));
+          fail(fmt::format("it differs from the CPU by {:.3g} levels, and the tolerance is {}", difference,
+                           route->tolerance));
         }
       } catch (const Error& error) {
         fail(error.what());
@@ -177,8 +178,9 @@ std::vector<Verdict> test_routes(const Accelerator& accelerator, std::size_t car
     examiner.examine_warps({{97, 73}, 3});  // GridSample has another kernel past 20,480 samples, as in any photograph.
     return std::move(examiner).verdicts();
   } catch (const DeviceError& fault) {
-    throw EnvironmentError(fmt::format("{} does not work: {}\n  `npu-smi info` shows its health",
-                                       accelerator.cards()[card].name, fault.what()));
+    throw EnvironmentError{
+        Diagnostic{.message = fmt::format("{} does not work: {}", accelerator.cards()[card].name, fault.what()),
+                   .hint = "Check the card with `npu-smi info`."}};
   }
 }
 
@@ -186,7 +188,7 @@ std::unique_ptr<DeviceQueue> open_working_queue(const Accelerator& accelerator, 
   auto queue = accelerator.open_queue(card);
   const cv::Mat image = probe_image({{8, 8}});
   if (largest_difference(queue->download(queue->upload(image)), image) != 0) {
-    throw DeviceError("an image came back from it changed");
+    throw DeviceError("an image changed when it was copied to the device and back");
   }
   return queue;
 }

@@ -71,8 +71,9 @@ TensorShape tensor_shape(Shape shape, const WriteOptions& options) {
   const bool is_float = options.dtype == ArrayType::float32;
   for (const auto& [key, count] : {std::pair{"mean", std::ssize(options.mean)}, {"std", std::ssize(options.std)}})
     if (is_float && count > 1 && count != channels)
-      throw InputError{fmt::format("output.{} has {} values, and the image has {} channel{}: see input.mode", key,
-                                   count, channels, channels == 1 ? "" : "s")};
+      throw InputError{fmt::format(
+          "output.{} has {} values, but the image has {} channel{}; give one value per channel, or set input.mode", key,
+          count, channels, channels == 1 ? "" : "s")};
   const auto [width, height] = shape.size;
   return {options.layout == ArrayLayout::channels_last ? std::array{height, width, channels}
                                                        : std::array{channels, height, width},

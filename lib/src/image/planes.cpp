@@ -20,7 +20,7 @@ constexpr std::array opencv_depths{CV_8U, CV_8S, CV_16U, CV_16S, CV_32S, CV_32F}
 
 Plane make_plane(Size size) {
   if (size.area() > std::numeric_limits<int>::max() - plane_slack)
-    throw InputError{fmt::format("too large: a deep image cannot be {}x{}", size.width, size.height)};
+    throw InputError{fmt::format("too large: {}x{} is over the limit for a deep image", size.width, size.height)};
   const int area = static_cast<int>(size.area());
   return Plane(1, area + plane_slack).colRange(0, area).reshape(1, size.height);
 }
@@ -34,7 +34,7 @@ int depth_of(SampleType type) { return opencv_depths.at(static_cast<std::size_t>
 
 SampleType sample_type_of(int depth) {
   const auto* found = std::ranges::find(opencv_depths, depth);
-  if (found == opencv_depths.end()) throw InputError{"unsupported: samples other than 8-bit, 16-bit and float32"};
+  if (found == opencv_depths.end()) throw InputError{"unsupported: the samples must be 8-bit, 16-bit or float32"};
   return static_cast<SampleType>(found - opencv_depths.begin());
 }
 

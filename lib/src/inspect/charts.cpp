@@ -200,8 +200,9 @@ cv::Mat3b draw_charts(const Inspection& inspection, const Distributions& distrib
   page.image_sizes(distributions.image_sizes, {left, plots_top});
   if (distributions.box_sizes.total > 0) {
     page.heat_map(distributions.box_sizes, {left + pitch, plots_top}, "Box sizes",
-                  "width (across) and height (up), of the image's", false);
-    page.heat_map(distributions.box_centres, {left + 2 * pitch, plots_top}, "Box centres", "places in the image", true);
+                  "width (across) and height (up), relative to the image", false);
+    page.heat_map(distributions.box_centres, {left + 2 * pitch, plots_top}, "Box centres", "position in the image",
+                  true);
   }
   return page.image();
 }

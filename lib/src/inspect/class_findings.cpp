@@ -91,8 +91,8 @@ void find_similar_names(std::span<const ClassUse> uses, std::vector<Finding>& fi
     if (usual == &use || !usual->example) continue;
     findings.push_back({.kind = DiagnosticKind::similar_class_names,
                         .sample = use.example.value_or(*usual->example),
-                        .message = fmt::format("the class \"{}\" (in {} of the images) looks like \"{}\" (in {})\n"
-                                               "  if they are one class, merge them with classes.rename in the recipe",
+                        .message = fmt::format("the class \"{}\" (in {} of the images) looks like \"{}\" (in {})\n  If "
+                                               "they are one class, merge them with classes.rename in the recipe.",
                                                use.name, use.images, usual->name, usual->images),
                         .other = use.example ? usual->example : std::nullopt});
   }
@@ -116,7 +116,7 @@ void find_missing_classes(std::span<const ClassUse> uses, std::vector<Finding>& 
     findings.push_back(
         {.kind = DiagnosticKind::class_missing_in_split,
          .sample = *example,
-         .message = fmt::format("has the class {}, but {} has no {}{}", names.front(), name_of(split),
+         .message = fmt::format("the image has the class {}, but {} has no {}{}", names.front(), name_of(split),
                                 fmt::join(std::span{names}.first(named), ", "),
                                 named < names.size() ? fmt::format(" or {} more", names.size() - named) : ""),
          .is_note = true});

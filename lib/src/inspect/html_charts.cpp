@@ -114,9 +114,9 @@ Html html_charts(const Inspection& inspection, const Distributions& distribution
 
   Html plots = svg_image_sizes(distributions.image_sizes);
   if (distributions.box_sizes.total > 0) {
-    plots += svg_heat_map(distributions.box_sizes, "Object sizes", "As a share of the image's width and height.",
+    plots += svg_heat_map(distributions.box_sizes, "Object sizes", "Width and height, as a percentage of the image's.",
                           {"width", "height", 25, 100, false, "%"});
-    plots += svg_heat_map(distributions.box_centres, "Object centres", "Where in their images the objects are.",
+    plots += svg_heat_map(distributions.box_centres, "Object centres", "The position of each object in its image.",
                           {"from the left", "from the top", 25, 100, true, "%"});
   }
   const char* title = counts_images ? "Images by class" : "Objects by class";

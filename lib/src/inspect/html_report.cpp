@@ -26,22 +26,27 @@ constexpr auto kind_texts = std::to_array<KindText>({
     {DiagnosticKind::near_duplicate, "Near-duplicates", "These images look the same."},
     {DiagnosticKind::same_source, "Copies of one source", "These images were made from one original."},
     {DiagnosticKind::conflicting_labels, "Conflicting labels", "One image has two different labels."},
-    {DiagnosticKind::similar_class_names, "Similar class names", "These may be two spellings of one class.", false},
+    {DiagnosticKind::similar_class_names, "Similar class names", "These names may be two spellings of one class.",
+     false},
     {DiagnosticKind::unreadable_image, "Unreadable images", "These files are missing or damaged."},
     {DiagnosticKind::malformed_label, "Malformed labels", "These labels cannot be used as they are."},
-    {DiagnosticKind::unnamed_class, "Unnamed classes", "The dataset's list of names lacks these classes."},
-    {DiagnosticKind::doubled_object, "Doubled objects", "A detector is scored as if it had missed the second."},
+    {DiagnosticKind::unnamed_class, "Unnamed classes", "These classes are missing from the dataset's list of names."},
+    {DiagnosticKind::doubled_object, "Doubled objects",
+     "These objects are labelled twice, so a detector is scored as if it had missed one."},
     {DiagnosticKind::blank, "Blank images", "These images show nothing."},
-    {DiagnosticKind::unpaired_label, "Unpaired files", "A label lacks its image, or an image its mask.", false},
+    {DiagnosticKind::unpaired_label, "Unpaired files", "A label file has no image, or an image has no mask.", false},
     {DiagnosticKind::unexplained, "Unexplained files", "These files may hold labels or images, and were not read.",
      false},
-    {DiagnosticKind::blurry, "Blurry images", "These are far less sharp than the others."},
-    {DiagnosticKind::dark, "Dark images", "These are far darker than the others."},
-    {DiagnosticKind::overexposed, "Overexposed images", "These have lost much of their detail to white."},
-    {DiagnosticKind::odd_size, "Odd sizes", "These differ greatly from the others in size or shape."},
-    {DiagnosticKind::tiny_object, "Tiny objects", "These may be slips of the mouse."},
+    {DiagnosticKind::blurry, "Blurry images", "These images are far less sharp than the rest of the dataset."},
+    {DiagnosticKind::dark, "Dark images", "These images are far darker than the rest of the dataset."},
+    {DiagnosticKind::overexposed, "Overexposed images", "These images have lost much of their detail to white."},
+    {DiagnosticKind::odd_size, "Odd sizes",
+     "These images differ greatly from the rest of the dataset in size or shape."},
+    {DiagnosticKind::tiny_object, "Tiny objects",
+     "These objects are so small that they may have been drawn by mistake."},
     {DiagnosticKind::class_missing_in_split, "Missing classes",
-     "A model cannot learn a class that train lacks, or be tested on one that val lacks.", false},
+     "A model cannot learn a class that is missing from train, or be tested on a class that is missing from val.",
+     false},
     {DiagnosticKind::other, "Other", "", false},
 });
 
@@ -110,7 +115,7 @@ class ReportWriter {
                   html_charts(inspection_, distributions, reader_.dataset.info.kind != LabelKind::objects));
       add_section("gallery", totals_.empty() ? "Images" : "Classes", gallery());
     }
-    add_section("reading", "How it was read", reading());
+    add_section("reading", "How the dataset was read", reading());
     const std::string name = preview::page_title(reader_.input);
     return preview::html_page(name + ": dataset report",
                               html("{}\n<nav>{}</nav>\n<main>\n{}</main>", summary(name), links, sections));

@@ -88,7 +88,8 @@ class Inspector {
   void report_warnings() {
     if (const DatasetInfo& info = dataset_.info;
         find_format(info.format)->ids_are_indices && info.kind == LabelKind::objects && !info.lists_categories)
-      result_.warnings.emplace_back("no data.yaml or list of names was found, so the classes go by their numbers");
+      result_.warnings.emplace_back(
+          "no data.yaml or list of class names was found, so the classes are named by their numbers");
     for (const auto& [warning, warned] : warned_)
       result_.warnings.push_back(fmt::format("{}{}: {}", dataset_.samples[warned.first].name,
                                              warned.count > 1 ? fmt::format(" and {} more", warned.count - 1) : "",
@@ -116,7 +117,7 @@ Inspection unopened(const Input& input, const Error& error) {
 Inspection inspect(const Input& input, const InspectOptions& options) {
   if (options.jobs < 0) throw UsageError{"jobs cannot be negative"};
   if (options.max_pixels < 1 || options.max_pixels > highest_max_pixels)
-    throw UsageError{fmt::format("the limit on pixels must be from 1 to {}", highest_max_pixels)};
+    throw UsageError{fmt::format("the pixel limit must be from 1 to {}", highest_max_pixels)};
   if (!options.chart.empty()) preview::options_for_sheet(options.chart);
 
   Recipe recipe;

@@ -16,39 +16,42 @@ struct AffineOp final : Operator {
 
   Declaration declare() override {
     constexpr Limits factor{0.001, 1000}, shear{-89, 89}, fraction{-100, 100}, pixels = Limits::whole(-1e6, 1e6);
-    return {.summary = "Scales, shears, rotates and moves the image, in that order, about its centre.",
-            .example = R"("rotate": [15, 25], "scale": [0.8, 0.9])",
-            .parameters = options.after({
-                {"scale", &scale, "A factor for both axes: above 1 enlarges.", factor},
-                {"scale_x", &scale_x, "A factor for the width.", factor},
-                {"scale_y", &scale_y, "A factor for the height.", factor},
-                {"shear_x", &shear_x, "In degrees: positive moves the bottom to the right.", shear},
-                {"shear_y", &shear_y, "In degrees: positive moves the right side down.", shear},
-                {"rotate", &rotate, "In degrees, counter-clockwise.", {-3600, 3600}},
-                {"translate_x", &translate_x, "To the right, as a fraction of the width.", fraction},
-                {"translate_y", &translate_y, "Down, as a fraction of the height.", fraction},
-                {"shift_x", &shift_x, "To the right, in pixels.", pixels},
-                {"shift_y", &shift_y, "Down, in pixels.", pixels},
-                {"expand", &expand, "Give the output the size that holds the whole image before it is moved."},
-                {"trim", &trim, "Give it the largest size that shows no fill before the image is moved."},
-                {"contain", &contain, "As `expand`, and then squeeze the result into the size that the image had."},
-                {"matrix",
-                 NumberList{&matrix, 8},
-                 "[a0, a1, a2, b0, b1, b2, c0, c1]: output pixel (x, y) shows ((a0 x + a1 y + a2) / k, "
-                 "(b0 x + b1 y + b2) / k), where k = c0 x + c1 y + 1.",
-                 {-1e9, 1e9}},
-            }),
-            .alternatives = {{{{"scale"}, {"scale_x", "scale_y"}}},
-                             {{{"translate_x", "translate_y"}, {"shift_x", "shift_y"}}},
-                             {{{"expand"}, {"trim"}, {"contain"}}},
-                             {{{"scale", "scale_x", "scale_y", "shear_x", "shear_y", "rotate", "translate_x",
-                                "translate_y", "shift_x", "shift_y", "expand", "trim", "contain"},
-                               {"matrix"}}}}};
+    return {
+        .summary = "Scales, shears and rotates the image about its centre, and then translates it.",
+        .example = R"("rotate": [15, 25], "scale": [0.8, 0.9])",
+        .parameters = options.after({
+            {"scale", &scale, "The scale factor for both axes. Values above 1 enlarge the image.", factor},
+            {"scale_x", &scale_x, "The horizontal scale factor.", factor},
+            {"scale_y", &scale_y, "The vertical scale factor.", factor},
+            {"shear_x", &shear_x, "The horizontal shear, in degrees. Positive values move the bottom to the right.",
+             shear},
+            {"shear_y", &shear_y, "The vertical shear, in degrees. Positive values move the right side down.", shear},
+            {"rotate", &rotate, "The rotation, in degrees counter-clockwise.", {-3600, 3600}},
+            {"translate_x", &translate_x, "The shift to the right, as a fraction of the width.", fraction},
+            {"translate_y", &translate_y, "The shift downward, as a fraction of the height.", fraction},
+            {"shift_x", &shift_x, "The shift to the right, in pixels.", pixels},
+            {"shift_y", &shift_y, "The shift downward, in pixels.", pixels},
+            {"expand", &expand, "Resize the canvas to hold the whole transformed image, not counting the shift."},
+            {"trim", &trim, "Crop the result to the largest size that shows no fill, not counting the shift."},
+            {"contain", &contain, "Do as `expand` does, and then resize the result to the original size."},
+            {"matrix",
+             NumberList{&matrix, 8},
+             "An explicit transform, [a0, a1, a2, b0, b1, b2, c0, c1]. Output pixel (x, y) is read from ((a0 x + a1 y "
+             "+ a2) / k, (b0 x + b1 y + b2) / k), where k = c0 x + c1 y + 1.",
+             {-1e9, 1e9}},
+        }),
+        .alternatives = {{{{"scale"}, {"scale_x", "scale_y"}}},
+                         {{{"translate_x", "translate_y"}, {"shift_x", "shift_y"}}},
+                         {{{"expand"}, {"trim"}, {"contain"}}},
+                         {{{"scale", "scale_x", "scale_y", "shear_x", "shear_y", "rotate", "translate_x", "translate_y",
+                            "shift_x", "shift_y", "expand", "trim", "contain"},
+                           {"matrix"}}}}};
   }
 
   [[nodiscard]] std::optional<ValidationError> validate() const override {
     if (matrix.empty() || !is_flat(given_map())) return std::nullopt;
-    return ValidationError{"matrix", "the matrix is singular: it would show one line or one point of the image"};
+    return ValidationError{"matrix",
+                           "the matrix is singular, so it would show only one line or one point of the image"};
   }
 
   void lower(PlanBuilder& builder) const override {
@@ -84,7 +87,7 @@ struct AffineOp final : Operator {
                                Homography{{1, 0, 0, slant.y, 1, 0, 0, 0, 1}} *
                                Homography{{1, slant.x, 0, 0, 1, 0, 0, 0, 1}} * Homography::scaling(zoom.x, zoom.y);
     const auto backward = forward.inverse();
-    if (!backward) builder.fail("the map is singular");
+    if (!backward) builder.fail("the transform is singular, so it would flatten the image to a line or a point");
 
     const double w = builder.size().width, h = builder.size().height;
     const Point move = shift_x ? Point{builder.draw(shift_x), builder.draw(shift_y)}

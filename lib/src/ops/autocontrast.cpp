@@ -8,9 +8,10 @@ struct AutoContrastOp final : Operator {
   Range cutoff{0};
 
   Declaration declare() override {
-    return {.summary = "Stretches each channel to run from 0 to 255.",
+    return {.summary = "Stretches each channel so that its values run from 0 to 255.",
             .example = R"("cutoff": 0.1)",
-            .parameters = {{"cutoff", &cutoff, "The fraction of the pixels, at each end, that is ignored.", {0, 0.5}}}};
+            .parameters = {
+                {"cutoff", &cutoff, "The fraction of the darkest pixels, and of the brightest, to ignore.", {0, 0.5}}}};
   }
 
   void lower(PlanBuilder& builder) const override { builder.add(AutoContrast{builder.draw(cutoff)}); }

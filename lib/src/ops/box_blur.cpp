@@ -9,9 +9,9 @@ struct BoxBlurOp final : Operator {
   FillMode fill_mode = FillMode::mirror;
 
   Declaration declare() override {
-    return {.summary = "Takes the mean of a square about each pixel.",
+    return {.summary = "Replaces each pixel with the mean of a square around it.",
             .example = R"("kernel_size": [5, 7])",
-            .parameters = {{"kernel_size", &kernel_size, "The side of the square.", kernel_limits},
+            .parameters = {{"kernel_size", &kernel_size, "The side of the square, in pixels.", kernel_limits},
                            blur_fill_parameter(fill_mode)}};
   }
 

@@ -8,12 +8,12 @@ struct BrightnessContrastOp final : Operator {
   Range brightness{0}, contrast{1}, pivot{128};
 
   Declaration declare() override {
-    return {.summary = "Takes each intensity to (intensity - pivot) * contrast + pivot + brightness.",
+    return {.summary = "Changes brightness and contrast: out = (in - pivot) * contrast + pivot + brightness.",
             .example = R"("brightness": [20, 40], "contrast": [1.3, 1.6])",
             .parameters = {
-                {"brightness", &brightness, "The intensity to add.", {-255, 255}},
-                {"contrast", &contrast, "A factor.", {0, 100}},
-                {"pivot", &pivot, "The intensity that contrast leaves alone.", {0, 255}},
+                {"brightness", &brightness, "The number of levels to add.", {-255, 255}},
+                {"contrast", &contrast, "The contrast factor. Values above 1 increase the contrast.", {0, 100}},
+                {"pivot", &pivot, "The level that a change of contrast leaves unchanged.", {0, 255}},
             }};
   }
 

@@ -8,11 +8,11 @@ struct ChannelMixOp final : Operator {
   std::vector<double> matrix;
 
   Declaration declare() override {
-    return {.summary = "Makes each channel a weighted sum of the three. A gray image is left as it is.",
+    return {.summary = "Replaces each channel with a weighted sum of red, green and blue. A gray image is unchanged.",
             .example = R"("matrix": [0.39, 0.77, 0.19, 0.35, 0.69, 0.17, 0.27, 0.53, 0.13])",
             .parameters = {{"matrix",
                             NumberList{&matrix, 9},
-                            "The three weights for red, then for green, then for blue.",
+                            "Nine weights: three for the new red, three for the new green, and three for the new blue.",
                             {-100, 100}}},
             .required = {{"matrix"}}};
   }

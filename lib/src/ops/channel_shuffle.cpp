@@ -10,11 +10,12 @@ struct ChannelShuffleOp final : Operator {
   std::vector<double> order;
 
   Declaration declare() override {
-    return {.summary = "Puts red, green and blue in another order.",
+    return {.summary = "Reorders the red, green and blue channels.",
             .example = R"("order": [2, 0, 1])",
-            .parameters = {{"order", NumberList{.values = &order, .length = 3, .distinct = true},
-                            "Output channel i is input channel order[i]. Without it, any of the six orders.",
-                            Limits::whole(0, 2)}}};
+            .parameters = {
+                {"order", NumberList{.values = &order, .length = 3, .distinct = true},
+                 "Output channel i is input channel order[i]. By default, one of the six orders is picked at random.",
+                 Limits::whole(0, 2)}}};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -14,10 +14,10 @@ struct ClaheOp final : Operator {
             .parameters = {
                 {"clip_limit",
                  &clip_limit,
-                 "The most that an intensity may hold, in multiples of an even share.",
+                 "The limit on each histogram bin, as a multiple of the mean bin. Higher values give more contrast.",
                  {0.01, 256}},
-                {"tiles_x", &tiles.width, "Tiles across.", Limits::whole(1, 256)},
-                {"tiles_y", &tiles.height, "Tiles down.", Limits::whole(1, 256)},
+                {"tiles_x", &tiles.width, "The number of tiles across the image.", Limits::whole(1, 256)},
+                {"tiles_y", &tiles.height, "The number of tiles down the image.", Limits::whole(1, 256)},
             }};
   }
 

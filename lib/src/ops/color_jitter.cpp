@@ -12,15 +12,15 @@ struct ColorJitterOp final : Operator {
   Declaration declare() override {
     return {
         .summary =
-            "The four adjustments of torchvision's ColorJitter. Its `brightness=0.4` is [0.6, 1.4] here, and "
-            "its `hue=0.1` is [-36, 36].",
+            "Changes brightness, contrast, saturation and hue, as torchvision's ColorJitter does. torchvision's "
+            "`brightness=0.4` is [0.6, 1.4] here, and its `hue=0.1` is [-36, 36].",
         .example = R"("brightness": [1.1, 1.4], "contrast": [0.6, 1.4], "saturation": [0.4, 0.8], "hue": [-36, 36])",
         .parameters = {
-            {"brightness", &brightness, "A factor: 0 gives black.", {0, 100}},
-            {"contrast", &contrast, "A factor: 0 gives the image's mean gray.", {0, 100}},
-            {"saturation", &saturation, "A factor: 0 gives each pixel's gray.", {0, 100}},
-            {"hue", &hue, "The turn, in degrees.", {-360, 360}},
-            {"random_order", &random_order, "Apply the four in a random order, not as listed."},
+            {"brightness", &brightness, "The brightness factor. 0 gives black.", {0, 100}},
+            {"contrast", &contrast, "The contrast factor. 0 gives the image's mean gray.", {0, 100}},
+            {"saturation", &saturation, "The saturation factor. 0 gives a gray image.", {0, 100}},
+            {"hue", &hue, "The hue shift, in degrees.", {-360, 360}},
+            {"random_order", &random_order, "Apply the four changes in a random order."},
         }};
   }
 

@@ -6,19 +6,22 @@ namespace augmill::ops {
 
 Parameter fill_mode_parameter(FillMode& mode) {
   static constexpr std::array<std::string_view, 5> names{"constant", "nearest", "wrap", "mirror", "reflect"};
-  return {"fill_mode", Choice{&mode, names}, "How the image continues past its edge."};
+  return {"fill_mode", Choice{&mode, names}, "How pixels beyond the image's edge are filled."};
 }
 
 Parameter blur_fill_parameter(FillMode& mode) {
   Parameter parameter = fill_mode_parameter(mode);
-  parameter.help = "How the image continues past its edge; `constant` is black.";
+  parameter.help = "How pixels beyond the image's edge are filled. `constant` is black.";
   return parameter;
 }
 
-Parameter fill_value_parameter(Color& color) { return {"fill_value", &color, "The colour of a constant fill."}; }
+Parameter fill_value_parameter(Color& color) {
+  return {"fill_value", &color, "The fill colour, if the fill is constant."};
+}
 
 Parameter partner_steps_parameter(std::vector<Step>& steps) {
-  return {"steps", StepList{&steps}, "What each partner goes through first, after `preprocess`."};
+  return {"steps", StepList{&steps},
+          "Steps that are applied to each of the other images before mixing, after `preprocess`."};
 }
 
 Choice interpolation_choice(Interpolation& kernel) {
@@ -38,7 +41,7 @@ void ResizeOptions::resize(PlanBuilder& builder, Size size) const {
 
 std::vector<Parameter> WarpOptions::after(std::vector<Parameter> own) {
   static constexpr std::array<std::string_view, 2> names{"bilinear", "nearest"};
-  own.push_back({"interpolation", Choice{&interpolation, names}, "How to read between pixels."});
+  own.push_back({"interpolation", Choice{&interpolation, names}, "How values between pixels are interpolated."});
   own.push_back(fill_mode_parameter(fill_mode));
   own.push_back(fill_value_parameter(fill_value));
   return own;

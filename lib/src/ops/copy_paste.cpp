@@ -24,13 +24,18 @@ struct CopyPasteOp final : Operator {
   std::vector<Step> steps;
 
   Declaration declare() override {
-    return {.summary = "Pastes objects of other images at random places. What they cover loses its label.",
+    return {.summary =
+                "Pastes objects from other images at random places. The parts of objects that they cover lose their "
+                "labels.",
             .example = R"("count": 3, "boxes": true)",
             .parameters = {
-                {"count", &count, "How many objects.", Limits::whole(0, 100)},
-                {"classes", &pasteable.classes, "Paste only these."},
-                {"scale", &scale, "Of each object. One that would not fit shrinks until it does.", {0.01, 100}},
-                {"feather", &feather, "How far its edge fades on either side, in pixels.", {0, 100}},
+                {"count", &count, "The number of objects to paste.", Limits::whole(0, 100)},
+                {"classes", &pasteable.classes, "Paste only objects of these classes."},
+                {"scale",
+                 &scale,
+                 "The scale factor for each object. An object that would not fit is shrunk until it does.",
+                 {0.01, 100}},
+                {"feather", &feather, "How far an object's edge fades on either side, in pixels.", {0, 100}},
                 {"boxes", &pasteable.boxes, "Also paste objects that have only a box, as rectangles."},
                 partner_steps_parameter(steps),
             }};

@@ -17,28 +17,29 @@ struct CropOp final : Operator {
   KeepObjects keep_objects = KeepObjects::none;
 
   Declaration declare() override {
-    return {.summary =
-                "Keeps a rectangle. One that does not fit fails the image: `pad` first if some are small. With "
-                "`keep_objects` and no size, each edge is drawn between the objects and the border.",
-            .example = R"("width": 80, "height": 60, "position": "random")",
-            .parameters =
-                {
-                    {"width", &width, "In pixels.", side_limits},
-                    {"height", &height, "In pixels.", side_limits},
-                    {"aspect", &aspect, "The width over the height.", {0.001, 1000}},
-                    {"position", Choice{&position, position_names}, "Where the rectangle lies."},
-                    {"x", &x, "The first column that is kept.", margin_limits},
-                    {"y", &y, "The first row that is kept.", margin_limits},
-                    keep_objects_parameter(keep_objects),
-                },
-            .required = {{"width", "aspect", "keep_objects"}, {"height", "keep_objects"}},
-            .alternatives = {{{{"width"}, {"aspect"}}}, {{{"position"}, {"x", "y"}}}},
-            .dependencies = {{"x", {"y"}}, {"y", {"x"}}}};
+    return {
+        .summary =
+            "Crops a rectangle. An image that is too small for the rectangle fails, so `pad` small images first. With "
+            "`keep_objects` and no size, each edge is placed at random between the objects and the image's border.",
+        .example = R"("width": 80, "height": 60, "position": "random")",
+        .parameters =
+            {
+                {"width", &width, "The width of the crop, in pixels.", side_limits},
+                {"height", &height, "The height of the crop, in pixels.", side_limits},
+                {"aspect", &aspect, "The crop's width divided by its height.", {0.001, 1000}},
+                {"position", Choice{&position, position_names}, "Where the crop lies in the image."},
+                {"x", &x, "The crop's left edge, in pixels from 0.", margin_limits},
+                {"y", &y, "The crop's top edge, in pixels from 0.", margin_limits},
+                keep_objects_parameter(keep_objects),
+            },
+        .required = {{"width", "aspect", "keep_objects"}, {"height", "keep_objects"}},
+        .alternatives = {{{{"width"}, {"aspect"}}}, {{{"position"}, {"x", "y"}}}},
+        .dependencies = {{"x", {"y"}}, {"y", {"x"}}}};
   }
 
   [[nodiscard]] std::optional<ValidationError> validate() const override {
     if (height ? width || aspect : !width && !aspect && !x && keep_objects != KeepObjects::none) return std::nullopt;
-    return ValidationError{"keep_objects", "a crop has both a width and a height, or neither and keeps objects"};
+    return ValidationError{"keep_objects", "a crop needs both a width and a height, or else keep_objects with neither"};
   }
 
   [[nodiscard]] Needs needs() const override { return {.objects = keep_objects != KeepObjects::none}; }

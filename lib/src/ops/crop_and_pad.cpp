@@ -19,19 +19,19 @@ struct CropAndPadOp final : Operator {
 
   Declaration declare() override {
     constexpr Limits move{-1e6, 1e6};
-    return {
-        .summary = "Moves each edge on its own: outward, which pads, or inward, which crops.",
-        .example = R"("left": [-0.3, -0.2], "top": [0.1, 0.2], "unit": "fraction", "keep_size": true)",
-        .parameters = options.after({
-            {"left", &left, "Positive pads, and negative crops.", move},
-            {"top", &top, "Positive pads, and negative crops.", move},
-            {"right", &right, "Positive pads, and negative crops.", move},
-            {"bottom", &bottom, "Positive pads, and negative crops.", move},
-            {"unit", Choice{&unit, unit_names}, "A `fraction` is of the width or height. Moves round to whole pixels."},
-            {"keep_size", &keep_size, "Resize the result to the size that the image had."},
-            fill_mode_parameter(border.mode),
-            fill_value_parameter(border.value),
-        })};
+    return {.summary = "Pads or crops each edge separately.",
+            .example = R"("left": [-0.3, -0.2], "top": [0.1, 0.2], "unit": "fraction", "keep_size": true)",
+            .parameters = options.after({
+                {"left", &left, "Pads the left edge by this much, or crops it if negative.", move},
+                {"top", &top, "Pads the top edge by this much, or crops it if negative.", move},
+                {"right", &right, "Pads the right edge by this much, or crops it if negative.", move},
+                {"bottom", &bottom, "Pads the bottom edge by this much, or crops it if negative.", move},
+                {"unit", Choice{&unit, unit_names},
+                 "The unit of the four amounts. A `fraction` of the width or height is rounded to whole pixels."},
+                {"keep_size", &keep_size, "Resize the result to the original size."},
+                fill_mode_parameter(border.mode),
+                fill_value_parameter(border.value),
+            })};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -12,10 +12,15 @@ struct CutmixOp final : Operator {
   std::vector<Step> steps;
 
   Declaration declare() override {
-    return {.summary = "Replaces a rectangle by the same part of another image, stretched to this one's size.",
-            .example = R"("area": 0.3)",
-            .parameters = {{"area", &area, "The rectangle's fraction of the image, whose aspect it has.", {0, 1}},
-                           partner_steps_parameter(steps)}};
+    return {
+        .summary =
+            "Replaces a rectangle with the same part of another image, which is first resized to this image's size.",
+        .example = R"("area": 0.3)",
+        .parameters = {{"area",
+                        &area,
+                        "The rectangle's area, as a fraction of the image. The rectangle has the image's aspect ratio.",
+                        {0, 1}},
+                       partner_steps_parameter(steps)}};
   }
 
   [[nodiscard]] Needs needs() const override { return {.partners = 1, .partner_steps = &steps}; }

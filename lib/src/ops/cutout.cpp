@@ -14,19 +14,27 @@ struct CutoutOp final : Operator {
 
   Declaration declare() override {
     return {
-        .summary = "Paints over rectangles, each of its own size and wholly inside the image. Labels stay as they are.",
+        .summary =
+            "Paints over random rectangles. Each has its own size, and lies wholly inside the image. Labels are "
+            "unchanged.",
         .example = R"("count": [3, 5], "fill_value": 114)",
         .parameters =
             {
-                {"count", &count, "How many.", Limits::whole(0, 1000)},
-                {"width_fraction", &width_fraction, "Of the image's width.", {0, 1}},
-                {"height_fraction", &height_fraction, "Of the image's height.", {0, 1}},
-                {"width", &width, "In pixels.", margin_limits},
-                {"height", &height, "In pixels.", margin_limits},
-                {"area", &area, "A fraction of the image.", {0, 1}},
-                {"aspect", &aspect, "With `area`: the width over the height.", {0.001, 1000}},
+                {"count", &count, "The number of rectangles.", Limits::whole(0, 1000)},
+                {"width_fraction", &width_fraction, "A rectangle's width, as a fraction of the image's width.", {0, 1}},
+                {"height_fraction",
+                 &height_fraction,
+                 "A rectangle's height, as a fraction of the image's height.",
+                 {0, 1}},
+                {"width", &width, "A rectangle's width, in pixels.", margin_limits},
+                {"height", &height, "A rectangle's height, in pixels.", margin_limits},
+                {"area", &area, "A rectangle's area, as a fraction of the image.", {0, 1}},
+                {"aspect",
+                 &aspect,
+                 "A rectangle's width divided by its height. It is used with `area`.",
+                 {0.001, 1000}},
                 {"fill_value", &fill_value, "The colour of the rectangles."},
-                {"random_color", &random_color, "Give each a random colour."},
+                {"random_color", &random_color, "Give each rectangle a random colour."},
             },
         .alternatives = {{{{"width_fraction", "height_fraction"}, {"width", "height"}, {"area", "aspect"}}},
                          {{{"fill_value"}, {"random_color"}}}},

@@ -10,12 +10,12 @@ struct DownscaleOp final : Operator {
   bool antialias = false;
 
   Declaration declare() override {
-    return {.summary = "Loses detail by shrinking the image and enlarging it again. Masks keep theirs.",
+    return {.summary = "Removes detail by shrinking the image and enlarging it again. Masks are unchanged.",
             .parameters = {
-                {"scale", &scale, "The factor for both sides.", {0.001, 1}},
-                {"down", interpolation_choice(down), "The kernel that shrinks."},
-                {"up", interpolation_choice(up), "The kernel that enlarges."},
-                {"antialias", &antialias, "Widen the kernel that shrinks."},
+                {"scale", &scale, "The factor by which both sides are shrunk.", {0.001, 1}},
+                {"down", interpolation_choice(down), "The resampling kernel for shrinking."},
+                {"up", interpolation_choice(up), "The resampling kernel for enlarging."},
+                {"antialias", &antialias, "Widen the kernel when shrinking, so that fine detail does not alias."},
             }};
   }
 

@@ -9,15 +9,16 @@ struct ElasticOp final : Operator {
   WarpOptions options{.fill_mode = FillMode::reflect};
 
   Declaration declare() override {
-    return {.summary = "Moves each pixel by a smooth random field.",
-            .example = R"("alpha": 8, "sigma": 5)",
-            .parameters = options.after({
-                {"alpha", &alpha, "The strength: the shift on each axis has an RMS of 0.28 alpha pixels.", {0, 10000}},
-                {"sigma",
-                 &sigma,
-                 "The smoothness, in pixels. An alpha above twice this folds the image in places.",
-                 {0.5, 10000}},
-            })};
+    return {
+        .summary = "Moves each pixel by a smooth random field.",
+        .example = R"("alpha": 8, "sigma": 5)",
+        .parameters = options.after({
+            {"alpha", &alpha, "The strength. The shift on each axis has an RMS of 0.28 * alpha pixels.", {0, 10000}},
+            {"sigma",
+             &sigma,
+             "The smoothness, in pixels. If alpha is more than twice sigma, the image folds over in places.",
+             {0.5, 10000}},
+        })};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -8,11 +8,14 @@ struct EmbossOp final : Operator {
   Range amount{0.5}, spread{0.5};
 
   Declaration declare() override {
-    return {.summary = "Adds the slope from upper left to lower right, so that the image looks raised.",
+    return {.summary = "Adds the gradient from upper left to lower right, so that the image looks embossed.",
             .example = R"("amount": 1)",
             .parameters = {
                 {"amount", &amount, "The weight of the difference between the two diagonal neighbours.", {0, 10}},
-                {"spread", &spread, "Adds this multiple of the differences across, down and diagonally.", {0, 10}},
+                {"spread",
+                 &spread,
+                 "The extra weight of the horizontal, vertical and diagonal differences, as a multiple of `amount`.",
+                 {0, 10}},
             }};
   }
 

@@ -12,7 +12,8 @@ struct FlipOp final : Operator {
 
   Declaration declare() override {
     return {.summary = "Mirrors the image.",
-            .parameters = {{"direction", Choice{&direction, direction_names}, "`horizontal` swaps left and right."}}};
+            .parameters = {{"direction", Choice{&direction, direction_names},
+                            "`horizontal` swaps left and right, and `vertical` swaps top and bottom."}}};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -14,17 +14,22 @@ struct FogOp final : Operator {
   Color color{235, 235, 235};
 
   Declaration declare() override {
-    return {
-        .summary =
-            "Drifting fog: blends each pixel with a colour, and keeps exp(-depth) of it. The depth is a smooth "
-            "log-normal field.",
-        .example = R"("density": [0.6, 0.8])",
-        .parameters = {
-            {"density", &density, "The mean depth: 0.7 hides half.", {0, 10}},
-            {"patchiness", &patchiness, "The standard deviation of its logarithm: 0 gives an even haze.", {0, 2}},
-            {"color", &color, "Of the fog."},
-            {"blur", &blur, "The sigma of a Gaussian blur that follows, as a fraction of the shorter side.", {0, 0.02}},
-        }};
+    return {.summary =
+                "Adds patchy fog. Each pixel is blended with the fog's colour, and keeps a weight of exp(-depth). The "
+                "depth is a smooth log-normal field.",
+            .example = R"("density": [0.6, 0.8])",
+            .parameters = {
+                {"density", &density, "The mean depth of the fog. At 0.7, half of each pixel is hidden.", {0, 10}},
+                {"patchiness",
+                 &patchiness,
+                 "The standard deviation of the depth's logarithm. 0 gives an even haze.",
+                 {0, 2}},
+                {"color", &color, "The colour of the fog."},
+                {"blur",
+                 &blur,
+                 "The sigma of a Gaussian blur that is applied afterwards, as a fraction of the shorter side.",
+                 {0, 0.02}},
+            }};
   }
 
   // Smooth noise with a standard deviation of 1 on each axis.

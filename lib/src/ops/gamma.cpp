@@ -10,7 +10,7 @@ struct GammaOp final : Operator {
   Declaration declare() override {
     return {.summary = "Applies gamma correction: out = 255 * (in / 255) ^ gamma.",
             .example = R"("gamma": [0.4, 0.6])",
-            .parameters = {{"gamma", &gamma, "Above 1 darkens.", {0.01, 100}}}};
+            .parameters = {{"gamma", &gamma, "The exponent. Values above 1 darken the image.", {0.01, 100}}}};
   }
 
   void lower(PlanBuilder& builder) const override {

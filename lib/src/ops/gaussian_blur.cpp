@@ -11,17 +11,17 @@ struct GaussianBlurOp final : Operator {
 
   Declaration declare() override {
     constexpr Limits spread{0, 150};
-    return {.summary = "Blurs with a Gaussian.",
+    return {.summary = "Blurs the image with a Gaussian kernel.",
             .example = R"("sigma": [1.5, 2.5])",
             .parameters =
                 {
                     {"sigma", &sigma, "The standard deviation on both axes, in pixels.", spread},
-                    {"sigma_x", &sigma_x, "The standard deviation across.", spread},
-                    {"sigma_y", &sigma_y, "The standard deviation down.", spread},
-                    {"kernel_size", &kernel_size, "Both sides of the kernel. Without it, 2 ceil(3 sigma) + 1.",
-                     kernel_limits},
-                    {"kernel_width", &kernel_width, "The kernel's width alone.", kernel_limits},
-                    {"kernel_height", &kernel_height, "The kernel's height alone.", kernel_limits},
+                    {"sigma_x", &sigma_x, "The horizontal standard deviation, in pixels.", spread},
+                    {"sigma_y", &sigma_y, "The vertical standard deviation, in pixels.", spread},
+                    {"kernel_size", &kernel_size,
+                     "The kernel's width and height. The default is 2 * ceil(3 * sigma) + 1.", kernel_limits},
+                    {"kernel_width", &kernel_width, "The kernel's width, in pixels.", kernel_limits},
+                    {"kernel_height", &kernel_height, "The kernel's height, in pixels.", kernel_limits},
                     blur_fill_parameter(fill_mode),
                 },
             .alternatives = {{{{"sigma"}, {"sigma_x", "sigma_y"}}},

@@ -9,11 +9,11 @@ struct GaussianNoiseOp final : Operator {
   bool per_channel = true;
 
   Declaration declare() override {
-    return {.summary = "Adds normal noise to each pixel.",
+    return {.summary = "Adds Gaussian noise to each pixel.",
             .example = R"("sigma": [15, 25])",
             .parameters = {
-                {"sigma", &sigma, "The standard deviation, in levels.", {0, 255}},
-                {"mean", &mean, "In levels.", {-255, 255}},
+                {"sigma", &sigma, "The standard deviation of the noise, in levels.", {0, 255}},
+                {"mean", &mean, "The mean of the noise, in levels.", {-255, 255}},
                 {"per_channel", &per_channel, "Give each channel its own noise. A gray image stays gray."},
             }};
   }

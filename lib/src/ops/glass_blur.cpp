@@ -9,12 +9,14 @@ struct GlassBlurOp final : Operator {
   Range sigma{0.7}, distance{4}, iterations{2};
 
   Declaration declare() override {
-    return {.summary = "Frosted glass: blurs, gives each pixel the colour of a random neighbour, and blurs again.",
+    return {.summary =
+                "Imitates frosted glass: blurs the image, gives each pixel the colour of a random neighbour, and blurs "
+                "again.",
             .example = R"("distance": 2, "sigma": 0.5)",
             .parameters = {
-                {"sigma", &sigma, "Of both Gaussian blurs, in pixels.", {0, 150}},
-                {"distance", &distance, "How far a neighbour may be on each axis, in pixels.", {0, 1000}},
-                {"iterations", &iterations, "How many times pixels are scattered.", Limits::whole(1, 16)},
+                {"sigma", &sigma, "The standard deviation of both Gaussian blurs, in pixels.", {0, 150}},
+                {"distance", &distance, "The greatest distance to a neighbour on each axis, in pixels.", {0, 1000}},
+                {"iterations", &iterations, "The number of times that the pixels are scattered.", Limits::whole(1, 16)},
             }};
   }
 

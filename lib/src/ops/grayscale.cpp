@@ -9,8 +9,9 @@ struct GrayscaleOp final : Operator {
 
   Declaration declare() override {
     return {
-        .summary = "Makes the image gray: 0.2989 red + 0.587 green + 0.114 blue, rounded.",
-        .parameters = {{"channels", &channels, "With 3, the result is RGB with equal channels.", Limits::odd(1, 3)}}};
+        .summary = "Converts the image to gray: 0.2989 red + 0.587 green + 0.114 blue, rounded.",
+        .parameters = {{"channels", &channels, "The number of channels in the result. 3 gives RGB with equal channels.",
+                        Limits::odd(1, 3)}}};
   }
 
   void lower(PlanBuilder& builder) const override {

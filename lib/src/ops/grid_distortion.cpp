@@ -13,9 +13,12 @@ struct GridDistortionOp final : Operator {
     return {.summary = "Stretches or squeezes each column and each row of a grid.",
             .example = R"("distortion": 0.6)",
             .parameters = options.after({
-                {"cells", &cells, "The columns of the grid, and its rows.", Limits::whole(1, 1000)},
-                {"distortion", &distortion, "Each shows up to this fraction more or less of the image.", {0, 0.99}},
-                {"keep_edges", &keep_edges, "Scale the fractions to add up, so that the edges stay where they are."},
+                {"cells", &cells, "The number of columns in the grid, and of rows.", Limits::whole(1, 1000)},
+                {"distortion",
+                 &distortion,
+                 "Each column and row shows up to this fraction more or less of the image.",
+                 {0, 0.99}},
+                {"keep_edges", &keep_edges, "Rescale the columns and rows so that the image's edges stay in place."},
             })};
   }
 

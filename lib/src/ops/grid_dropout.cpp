@@ -14,22 +14,26 @@ struct GridDropoutOp final : Operator {
   static constexpr int most_cells = 256;  // On an axis.
 
   Declaration declare() override {
-    return {.summary = "Paints over a rectangle in each cell of a grid. Labels stay as they are.",
-            .example = R"("columns": 6, "rows": 4, "ratio": 0.4, "random_offset": false)",
-            .parameters =
-                {
-                    {"columns", &columns, "Of cells.", Limits::whole(1, most_cells)},
-                    {"rows", &rows, "Of cells.", Limits::whole(1, most_cells)},
-                    {"cell_size", &cell_size,
-                     "The least side of a cell, in pixels: as many as fit, up to 256 on an axis.", side_limits},
-                    {"ratio",
-                     &ratio,
-                     "The sides of a rectangle over those of its cell, rounded down to 1 pixel at least.",
-                     {0, 1}},
-                    {"random_offset", &random_offset, "Put each anywhere in its cell, not in the upper left."},
-                    {"fill_value", &fill_value, "The colour of the rectangles."},
-                },
-            .alternatives = {{{{"columns", "rows"}, {"cell_size"}}}}};
+    return {
+        .summary = "Paints over a rectangle in each cell of a grid. Labels are unchanged.",
+        .example = R"("columns": 6, "rows": 4, "ratio": 0.4, "random_offset": false)",
+        .parameters =
+            {
+                {"columns", &columns, "The number of columns in the grid.", Limits::whole(1, most_cells)},
+                {"rows", &rows, "The number of rows in the grid.", Limits::whole(1, most_cells)},
+                {"cell_size", &cell_size,
+                 "The minimum side of a cell, in pixels. The grid has as many cells as fit, up to 256 on each axis.",
+                 side_limits},
+                {"ratio",
+                 &ratio,
+                 "A rectangle's sides, as a fraction of its cell's sides. They are rounded down, but are at least 1 "
+                 "pixel.",
+                 {0, 1}},
+                {"random_offset", &random_offset,
+                 "Put each rectangle at a random place in its cell. If false, it is in the upper left corner."},
+                {"fill_value", &fill_value, "The colour of the rectangles."},
+            },
+        .alternatives = {{{{"columns", "rows"}, {"cell_size"}}}}};
   }
 
   struct Stretch {

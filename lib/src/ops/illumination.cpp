@@ -15,21 +15,24 @@ struct IlluminationOp final : Operator {
   Range strength{-0.2, 0.2}, angle{0, 360}, x{0.1, 0.9}, y{0.1, 0.9}, sigma{0.2, 1};
 
   Declaration declare() override {
-    return {.summary = "Uneven light: multiplies each pixel by 1 + strength times a pattern.",
-            .example = R"("strength": [0.6, 0.8], "angle": [-20, 20])",
-            .parameters = {
-                {"mode", Choice{&mode, mode_names},
-                 "The pattern: a ramp from -1 to 1; minus the distance from a random corner, over the diagonal; or a "
-                 "Gaussian of height 1."},
-                {"strength", &strength, "Its sign turns light into shade.", {-1, 1}},
-                {"angle",
-                 &angle,
-                 "Where the ramp rises: degrees counter-clockwise from the right, as if the image were square.",
-                 {-360, 360}},
-                {"x", &x, "The spot's centre, as a fraction of the width.", {0, 1}},
-                {"y", &y, "The spot's centre, as a fraction of the height.", {0, 1}},
-                {"sigma", &sigma, "Of the spot, as a fraction of the longer side.", {0.05, 10}},
-            }};
+    return {
+        .summary = "Lights the image unevenly: out = in * (1 + strength * pattern).",
+        .example = R"("strength": [0.6, 0.8], "angle": [-20, 20])",
+        .parameters = {
+            {"mode", Choice{&mode, mode_names},
+             "The pattern. `linear` is a ramp from -1 to 1. `corner` is minus the distance from a random corner, as a "
+             "fraction of the diagonal. `spot` is a Gaussian of height 1."},
+            {"strength", &strength, "The strength of the pattern. A negative value swaps light and shade.", {-1, 1}},
+            {"angle",
+             &angle,
+             "The direction in which the `linear` ramp rises, in degrees counter-clockwise from the right, as if the "
+             "image were "
+             "square.",
+             {-360, 360}},
+            {"x", &x, "The horizontal position of the Gaussian's centre, as a fraction of the width.", {0, 1}},
+            {"y", &y, "The vertical position of the Gaussian's centre, as a fraction of the height.", {0, 1}},
+            {"sigma", &sigma, "The standard deviation of the Gaussian, as a fraction of the longer side.", {0.05, 10}},
+        }};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -5,7 +5,7 @@ namespace augmill::ops {
 namespace {
 
 struct InvertOp final : Operator {
-  Declaration declare() override { return {.summary = "Takes each intensity to 255 - intensity."}; }
+  Declaration declare() override { return {.summary = "Inverts the image: out = 255 - in."}; }
 
   void lower(PlanBuilder& builder) const override { apply_curve(builder, LinearCurve{.gain = -1, .shift = 255}); }
 };

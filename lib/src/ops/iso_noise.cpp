@@ -8,15 +8,20 @@ struct IsoNoiseOp final : Operator {
   Range intensity{0.1, 0.5}, color_noise{0};
 
   Declaration declare() override {
-    return {
-        .summary =
-            "The grain of a sensor at high gain. With i the intensity, the lightness L of HLS, on 0 to 1, gains "
-            "i (1 - L) Poisson(i times the standard deviation of L).",
-        .example = R"("intensity": [0.25, 0.35], "color_noise": 9)",
-        .parameters = {
-            {"intensity", &intensity, "How many specks there are, and how bright.", {0, 2}},
-            {"color_noise", &color_noise, "The sigma of normal noise then added to each channel, in levels.", {0, 255}},
-        }};
+    return {.summary =
+                "Adds the grain of a camera at high ISO. The HLS lightness L, from 0 to 1, gains intensity * (1 - L) * "
+                "Poisson(intensity * the standard deviation of L).",
+            .example = R"("intensity": [0.25, 0.35], "color_noise": 9)",
+            .parameters = {
+                {"intensity",
+                 &intensity,
+                 "The strength of the grain. Higher values give more and brighter specks.",
+                 {0, 2}},
+                {"color_noise",
+                 &color_noise,
+                 "The standard deviation of Gaussian noise that is then added to each channel, in levels.",
+                 {0, 255}},
+            }};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -8,9 +8,10 @@ struct JpegCompressionOp final : Operator {
   Range quality{50, 90};
 
   Declaration declare() override {
-    return {.summary = "Adds the artefacts of a JPEG with 4:2:0 colour.",
+    return {.summary = "Adds the artefacts of JPEG compression with 4:2:0 chroma subsampling.",
             .example = R"("quality": [5, 15])",
-            .parameters = {{"quality", &quality, "Lower is worse.", Limits::whole(1, 100)}}};
+            .parameters = {{"quality", &quality, "The JPEG quality. Lower values give stronger artefacts.",
+                            Limits::whole(1, 100)}}};
   }
 
   void lower(PlanBuilder& builder) const override { builder.add(JpegLoss{builder.draw_whole(quality)}); }

@@ -27,11 +27,12 @@ Rect pick_mask_pixel(const std::vector<Object>& areas, RandomKey key) {
 
 Parameter keep_objects_parameter(KeepObjects& keep) {
   static constexpr std::array<std::string_view, 3> names{"none", "one", "all"};
-  return {
-      .name = "keep_objects",
-      .field = Choice{&keep, names},
-      .help = "Keep `one` random object or mask pixel whole, or `all`. If that cannot be, the nearest crop is taken.",
-      .is_addition = true};
+  return {.name = "keep_objects",
+          .field = Choice{&keep, names},
+          .help =
+              "`one` keeps a random object (or labelled mask pixel) wholly inside the crop, and `all` keeps every "
+              "object. If that is impossible, the nearest crop is used.",
+          .is_addition = true};
 }
 
 std::optional<Rect> pixels_to_keep(const PlanBuilder& builder, KeepObjects keep, Size room) {

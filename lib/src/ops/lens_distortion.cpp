@@ -16,13 +16,17 @@ struct LensDistortionOp final : Operator {
 
   Declaration declare() override {
     return {
-        .summary = "Bends straight lines about the centre, as a lens does.",
+        .summary = "Bends straight lines around the centre, as a lens does.",
         .example = R"("distortion": 0.4)",
         .parameters = options.after({
-            {"distortion", &distortion, "The coefficient k: above 0 is a barrel, and below 0 a pincushion.", {-10, 10}},
+            {"distortion",
+             &distortion,
+             "The coefficient k. Positive values give barrel distortion, and negative values pincushion distortion.",
+             {-10, 10}},
             {"model", Choice{&model, model_names},
-             "A pixel shows the point that is f times as far from the centre. `radial`: f = 1 + k r^2, where r is 1 at "
-             "the corners. `camera`: f = 1 + k r^2 + k r^4, where r is 0.5 at the middle of each side."},
+             "Each pixel is read from the point that is f times as far from the centre. `radial` has f = 1 + k r^2, "
+             "where r is 1 at the corners. `camera` has f = 1 + k r^2 + k r^4, where r is 0.5 at the middle of each "
+             "side."},
         })};
   }
 

@@ -8,9 +8,9 @@ struct MedianBlurOp final : Operator {
   Range kernel_size{3};
 
   Declaration declare() override {
-    return {.summary = "Takes each channel's median in a square about each pixel.",
+    return {.summary = "Replaces each pixel with the median of a square around it, channel by channel.",
             .example = R"("kernel_size": [5, 7])",
-            .parameters = {{"kernel_size", &kernel_size, "The side of the square.", Limits::odd(1, 255)}}};
+            .parameters = {{"kernel_size", &kernel_size, "The side of the square, in pixels.", Limits::odd(1, 255)}}};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -30,15 +30,19 @@ struct MixupOp final : Operator {
   std::vector<Step> steps;
 
   Declaration declare() override {
-    return {.summary = "Blends in another image, stretched to this one's size. The objects of both are kept.",
+    return {.summary =
+                "Blends in another image, which is first resized to this image's size. The objects of both are kept.",
             .example = R"("weight": 0.6)",
             .parameters =
                 {
                     {"alpha",
                      &alpha,
-                     "The weight is drawn from Beta(alpha, alpha). This image gets the larger.",
+                     "A weight w is drawn from Beta(alpha, alpha). This image gets the larger of w and 1 - w.",
                      {0.001, 1e6}},
-                    {"weight", &weight, "Of one of the two. This image gets the larger.", {0, 1}},
+                    {"weight",
+                     &weight,
+                     "The weight w, instead of a draw from Beta. This image gets the larger of w and 1 - w.",
+                     {0, 1}},
                     partner_steps_parameter(steps),
                 },
             .alternatives = {{{{"alpha"}, {"weight"}}}}};

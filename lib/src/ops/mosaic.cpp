@@ -18,14 +18,19 @@ struct MosaicOp final : Operator {
   std::vector<Step> steps;
 
   Declaration declare() override {
-    return {.summary = "Sets this image and three others round a point. This one is upper left.",
+    return {.summary = "Arranges this image and three others around a point. This image is at the upper left.",
             .example = R"("width": 144, "height": 96)",
             .parameters =
                 {
-                    {"width", &width, "Of the result, in pixels.", side_limits},
-                    {"height", &height, "Of the result, in pixels.", side_limits},
-                    {"center", &center, "Where they meet, as a fraction. It is drawn for each axis.", {0, 1}},
-                    {"fit", Choice{&fit, fit_names}, "Each image covers its quarter, or keeps its size."},
+                    {"width", &width, "The width of the result, in pixels.", side_limits},
+                    {"height", &height, "The height of the result, in pixels.", side_limits},
+                    {"center",
+                     &center,
+                     "The point where the four images meet, as a fraction of the side. It is drawn separately for each "
+                     "axis.",
+                     {0, 1}},
+                    {"fit", Choice{&fit, fit_names},
+                     "`cover` scales and crops each image to fill its quarter. `none` keeps each image's scale."},
                     fill_value_parameter(fill_value),
                     partner_steps_parameter(steps),
                 },

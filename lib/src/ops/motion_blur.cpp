@@ -12,12 +12,13 @@ struct MotionBlurOp final : Operator {
   Range length{3, 7}, angle{0, 180};
 
   Declaration declare() override {
-    return {.summary = "Takes the mean along a line through each pixel, as a moving camera does.",
-            .example = R"("length": [9, 13], "angle": [10, 30])",
-            .parameters = {
-                {"length", &length, "Of the line, in pixels.", {1, 255}},
-                {"angle", &angle, "In degrees, counter-clockwise from the horizontal.", {-360, 360}},
-            }};
+    return {
+        .summary = "Averages along a line through each pixel, as if the camera had moved.",
+        .example = R"("length": [9, 13], "angle": [10, 30])",
+        .parameters = {
+            {"length", &length, "The length of the line, in pixels.", {1, 255}},
+            {"angle", &angle, "The angle of the line, in degrees counter-clockwise from the horizontal.", {-360, 360}},
+        }};
   }
 
   // The line has one tap in each column, or in each row if it is steep. The two end taps count in part.

@@ -14,11 +14,14 @@ struct OneOfOp final : Operator {
   std::vector<double> weights;
 
   Declaration declare() override {
-    return {.summary = "Picks one of its steps.",
+    return {.summary = "Picks one of its steps at random, and runs it.",
             .example = R"("steps": [{"op": "flip"}, {"op": "grayscale"}], "weights": [3, 1])",
-            .parameters =
-                {{"steps", StepList{&steps, 1}, "The one picked still obeys its own `p`."},
-                 {"weights", NumberList{&weights}, "The odds of each step. Without them, all are equal.", {0, 1e9}}},
+            .parameters = {{"steps", StepList{&steps, 1},
+                            "The steps to pick from. The picked step still runs with its own probability `p`."},
+                           {"weights",
+                            NumberList{&weights},
+                            "The relative chance of each step. By default, all are equally likely.",
+                            {0, 1e9}}},
             .required = {{"steps"}}};
   }
 

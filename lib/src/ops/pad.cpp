@@ -18,16 +18,16 @@ struct PadOp final : Operator {
   Border border;
 
   Declaration declare() override {
-    return {.summary = "Adds a border: of given widths, or as much as a least size needs.",
+    return {.summary = "Adds a border, either of given widths or up to a minimum size.",
             .example = R"("left": 24, "bottom": 16, "fill_mode": "mirror")",
             .parameters =
                 {
-                    {"left", &left, "In pixels.", margin_limits},
-                    {"top", &top, "In pixels.", margin_limits},
-                    {"right", &right, "In pixels.", margin_limits},
-                    {"bottom", &bottom, "In pixels.", margin_limits},
-                    {"width", &width, "The least width.", side_limits},
-                    {"height", &height, "The least height.", side_limits},
+                    {"left", &left, "The width of the left border, in pixels.", margin_limits},
+                    {"top", &top, "The height of the top border, in pixels.", margin_limits},
+                    {"right", &right, "The width of the right border, in pixels.", margin_limits},
+                    {"bottom", &bottom, "The height of the bottom border, in pixels.", margin_limits},
+                    {"width", &width, "The minimum width of the result, in pixels.", side_limits},
+                    {"height", &height, "The minimum height of the result, in pixels.", side_limits},
                     {"width_multiple", &width_multiple, "Pad until the width is a multiple of this.", side_limits},
                     {"height_multiple", &height_multiple, "Pad until the height is a multiple of this.", side_limits},
                     {"position", Choice{&position, position_names}, "Where the image lies in the result."},

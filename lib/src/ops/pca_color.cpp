@@ -9,10 +9,13 @@ struct PcaColorOp final : Operator {
 
   Declaration declare() override {
     return {.summary =
-                "Stretches the image's colours about their mean along each of their principal axes, by 1 + a "
-                "normal weight times the variance there, with intensities on 0 to 1.",
+                "Stretches the image's colours around their mean, along each of their three principal axes. The factor "
+                "is 1 + weight * variance, with a random weight and with intensities from 0 to 1.",
             .example = R"("sigma": 5)",
-            .parameters = {{"sigma", &sigma, "Of the three weights.", {0, 100}}}};
+            .parameters = {{"sigma",
+                            &sigma,
+                            "The standard deviation of the three weights, which are normally distributed.",
+                            {0, 100}}}};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -15,13 +15,17 @@ struct PerspectiveOp final : Operator {
   Declaration declare() override {
     constexpr Limits pixels{-1e9, 1e9};
     return {
-        .summary = "Shows the image as if from another angle.",
+        .summary = "Warps the image as if it were seen from another angle.",
         .example = R"("distortion": 0.5)",
         .parameters = options.after({
-            {"distortion", &distortion, "Each corner moves inward by up to this fraction of half the size.", {0, 1}},
-            {"zoom", &zoom, "Stretch what lies between the moved corners over the image, so that no fill shows."},
-            {"start_points", &start_points, "Pixels of the input.", pixels},
-            {"end_points", &end_points, "Where the content at each start point lands.", pixels},
+            {"distortion",
+             &distortion,
+             "Each corner moves inward by up to this fraction of half the width and half the height.",
+             {0, 1}},
+            {"zoom", &zoom, "Stretch the area between the moved corners over the whole image, so that no fill shows."},
+            {"start_points", &start_points, "Four points of the input, in pixels.", pixels},
+            {"end_points", &end_points, "The four points of the output to which `start_points` move, in pixels.",
+             pixels},
         }),
         .alternatives = {{{{"distortion", "zoom"}, {"start_points", "end_points"}}}},
         .dependencies = {{"start_points", {"end_points"}}, {"end_points", {"start_points"}}}};

@@ -54,7 +54,8 @@ PlanBuilder::PlanBuilder(RandomKey key, Shape input, std::int64_t max_pixels, Da
 }
 
 void PlanBuilder::preprocess(const std::optional<Rect>& tile) {
-  if (tile && bounding(*tile, whole(size())) != whole(size())) throw InputError{"has shrunk since it was measured"};
+  if (tile && bounding(*tile, whole(size())) != whole(size()))
+    throw InputError{"the image has become smaller since its tiles were planned"};
   if (tile) add(Crop{*tile});
   if (recipe_ != nullptr && recipe_->pipeline)
     for (const Step& step : recipe_->pipeline->preprocess) run(step);
@@ -102,8 +103,8 @@ void PlanBuilder::add(Stage stage) {
   if (shape_.is_deep() && !can_run(stage, is_in_range ? Shape{shape_.size, shape_.channels} : shape_)) {
     require_gray_or_rgb();
     fail(
-        fmt::format("works only on 8-bit samples, and the image is {}; input.window makes it 8-bit, and "
-                    "input.intensities \"image\" runs the step at its own depth",
+        fmt::format("the step works only on 8-bit samples, but the image is {}; set input.window to convert it to 8 "
+                    "bits, or input.intensities to \"image\" to run the step at the image's own depth",
                     describe_samples(shape_)));
   }
   if (Border* border = repeating_border(stage, size());
@@ -159,7 +160,7 @@ std::optional<PlanBuilder> PlanBuilder::partner(int number, const std::vector<St
     builder.preprocess(source->tile());
     for (const Step& step : steps) builder.run(step);
   } catch (const InputError& error) {
-    fail(fmt::format("its partner {}: {}", source->name(), error.what()));
+    fail(fmt::format("the image to mix in, {}, cannot be used: {}", source->name(), error.what()));
   }
   builder.step_ = step_;  // What follows is this step's doing.
   return builder;
@@ -171,8 +172,8 @@ void PlanBuilder::paste(PlanBuilder partner, Paste how) {
   if (partner.gray() && shape_.channels == 3) partner.recolor(to_rgb);
   if (const Shape& other = partner.shape_;
       other != Shape{how.place.size(), shape_.channels, shape_.type, shape_.alpha, other.nodata})
-    fail(fmt::format("the image is {}, but its partner {} is {}", describe_samples(shape_), partner.source_->name(),
-                     describe_samples(other)));
+    fail(fmt::format("the image is {}, but the image to mix in, {}, is {}", describe_samples(shape_),
+                     partner.source_->name(), describe_samples(other)));
   how.partner = partner.source_;
   sampled_.constant_borders += partner.sampled_.constant_borders;
   how.sampled = std::make_shared<const SampledPlan>(std::move(partner).finish());
@@ -195,16 +196,18 @@ Size PlanBuilder::checked_size(double width, double height) const {
   if (width * height > static_cast<double>(max_pixels_))
     fail(fmt::format("the image would be {:.0f}x{:.0f}, more than the limit of {} pixels", width, height, max_pixels_));
   if (width * height * pixel_weight(shape_) > static_cast<double>(max_pixels_))
-    fail(fmt::format("the image would be {:.0f}x{:.0f}x{}, more than the limit of {} pixels of four samples", width,
-                     height, shape_.planes(), max_pixels_));
+    fail(fmt::format(
+        "the image would be {:.0f}x{:.0f}x{}, more than the limit of {} pixels, where four channels count as one pixel",
+        width, height, shape_.planes(), max_pixels_));
   if (std::max(width, height) > max_side)
-    fail(fmt::format("the image would be {:.0f}x{:.0f}, and a side may be {:.0f} at most", width, height, max_side));
+    fail(fmt::format("the image would be {:.0f}x{:.0f}, but a side may be at most {:.0f} pixels", width, height,
+                     max_side));
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
 void PlanBuilder::require_gray_or_rgb() const {
   if (shape_.channels != 1 && shape_.channels != 3)
-    fail(fmt::format("works only on gray and RGB images, and this one has {}", describe_samples(shape_)));
+    fail(fmt::format("the step works only on gray and RGB images, but the image has {}", describe_samples(shape_)));
 }
 
 void PlanBuilder::fail(const std::string& cause) const {

@@ -10,7 +10,7 @@ struct PosterizeOp final : Operator {
   Declaration declare() override {
     return {.summary = "Clears the low bits of each intensity.",
             .example = R"("bits": 2)",
-            .parameters = {{"bits", &bits, "How many high bits stay.", Limits::whole(0, 8)}}};
+            .parameters = {{"bits", &bits, "The number of high bits to keep.", Limits::whole(0, 8)}}};
   }
 
   void lower(PlanBuilder& builder) const override {

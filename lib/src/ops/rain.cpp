@@ -12,17 +12,21 @@ struct RainOp final : Operator {
   Color color{230, 230, 230};
 
   Declaration declare() override {
-    return {.summary = "Paints parallel translucent streaks, and dims the image.",
-            .example = R"("density": 1.5, "width": 0.7, "angle": [10, 15])",
-            .parameters = {
-                {"density", &density, "Streaks for each pixel of the width.", {0, 10}},
-                {"length", &length, "From top to bottom of a streak, as a fraction of the height.", {0.001, 1}},
-                {"width", &width, "Across a streak, in pixels.", {0.1, 50}},
-                {"angle", &angle, "In degrees from the vertical: positive falls to the right.", {-80, 80}},
-                {"opacity", &opacity, "Drawn for each streak.", {0, 1}},
-                {"color", &color, "Of the streaks."},
-                {"brightness", &brightness, "A factor for the result.", {0, 1}},
-            }};
+    return {
+        .summary = "Paints parallel translucent streaks, and dims the image.",
+        .example = R"("density": 1.5, "width": 0.7, "angle": [10, 15])",
+        .parameters = {
+            {"density", &density, "The number of streaks for each pixel of the image's width.", {0, 10}},
+            {"length", &length, "The vertical length of a streak, as a fraction of the image's height.", {0.001, 1}},
+            {"width", &width, "The width of a streak, in pixels.", {0.1, 50}},
+            {"angle",
+             &angle,
+             "The slant, in degrees from the vertical. With positive values, the rain falls to the right.",
+             {-80, 80}},
+            {"opacity", &opacity, "The opacity, which is drawn separately for each streak.", {0, 1}},
+            {"color", &color, "The colour of the streaks."},
+            {"brightness", &brightness, "The factor by which the result is dimmed.", {0, 1}},
+        }};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -10,14 +10,15 @@ struct RandAugmentOp final : Operator {
 
   Declaration declare() override {
     return {.summary =
-                "RandAugment: random picks of identity, shear x, shear y, translate x, translate y, rotate, "
-                "brightness, colour, contrast, sharpness, posterize, solarize, autocontrast and equalize, which "
-                "the manifest numbers from 0. Labels follow.",
+                "Applies RandAugment, which picks at random from identity, shear x, shear y, translate x, translate y, "
+                "rotate, brightness, colour, contrast, sharpness, posterize, solarize, autocontrast and equalize. The "
+                "manifest numbers these from 0. Labels move with the pixels.",
             .example = R"("count": 3, "magnitude": 12)",
             .parameters = options.after({
-                {"count", &count, "How many are picked, with replacement.", Limits::whole(0, 100)},
+                {"count", &count, "The number of operations to pick, with replacement.", Limits::whole(0, 100)},
                 {"magnitude", &magnitude,
-                 "At 30: a shear of 0.3, a move by 0.45 of the side, 30 degrees, factors of 1 +- 0.9, 4 bits.",
+                 "The strength. 30 gives a shear of 0.3, a shift of 0.45 of the side, a rotation of 30 degrees, colour "
+                 "factors of 1 +- 0.9, and posterizing to 4 bits.",
                  Limits::whole(0, 30)},
             })};
   }

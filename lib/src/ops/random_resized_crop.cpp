@@ -13,16 +13,20 @@ struct RandomResizedCropOp final : Operator {
   ResizeOptions options;
 
   Declaration declare() override {
-    return {.summary = "Crops a random rectangle and resizes it. If ten tries do not fit, it crops the centre.",
-            .example = R"("width": 96, "height": 96, "area": [0.2, 0.4])",
-            .parameters = options.after({
-                {"width", &width, "Of the result, in pixels.", side_limits},
-                {"height", &height, "Of the result, in pixels.", side_limits},
-                {"area", &area, "The rectangle's fraction of the image.", {0, 1}},
-                {"aspect", &aspect, "Its width over its height, drawn log-uniformly.", {0.001, 1000}},
-                keep_objects_parameter(keep_objects),
-            }),
-            .required = {{"width"}, {"height"}}};
+    return {
+        .summary = "Crops a random rectangle and resizes it. If no rectangle fits in ten tries, it crops the centre.",
+        .example = R"("width": 96, "height": 96, "area": [0.2, 0.4])",
+        .parameters = options.after({
+            {"width", &width, "The width of the result, in pixels.", side_limits},
+            {"height", &height, "The height of the result, in pixels.", side_limits},
+            {"area", &area, "The rectangle's area, as a fraction of the image.", {0, 1}},
+            {"aspect",
+             &aspect,
+             "The rectangle's width divided by its height. It is drawn log-uniformly.",
+             {0.001, 1000}},
+            keep_objects_parameter(keep_objects),
+        }),
+        .required = {{"width"}, {"height"}}};
   }
 
   [[nodiscard]] Needs needs() const override { return {.objects = keep_objects != KeepObjects::none}; }

@@ -19,26 +19,28 @@ struct ResizeOp final : Operator {
   ResizeOptions options;
 
   Declaration declare() override {
-    return {.summary = "Changes the size.",
-            .example = R"("width": 96, "height": 96, "fit": "pad", "fill_value": 114)",
-            .parameters = options.after({
-                {"width", &width, "In pixels. Alone, it keeps the aspect.", side_limits},
-                {"height", &height, "In pixels. Alone, it keeps the aspect.", side_limits},
-                {"shorter", &shorter, "The length of the shorter side; the aspect is kept.", side_limits},
-                {"longer", &longer, "The length of the longer side; the aspect is kept.", side_limits},
-                {"scale", &scale, "A factor for both sides.", {0.001, 1000}},
-                {"buckets", &buckets,
-                 "Sizes, each [width, height]. The image is scaled to cover the one of the nearest aspect, and its "
-                 "middle is cropped to that size.",
-                 side_limits},
-                {"fit", Choice{&fit, fit_names},
-                 "How to meet both width and height: stretch, crop the middle, or pad. `inside` and `outside` keep "
-                 "the aspect and the whole image, at a size that fits in the two or covers them."},
-                {"fill_value", &fill_value, "The colour of the padding."},
-            }),
-            .required = {{"width", "height", "shorter", "longer", "scale", "buckets"}},
-            .alternatives = {{{{"width", "height"}, {"shorter"}, {"longer"}, {"scale"}, {"buckets"}}}},
-            .dependencies = {{"fit", {"width", "height"}}}};
+    return {
+        .summary = "Resizes the image.",
+        .example = R"("width": 96, "height": 96, "fit": "pad", "fill_value": 114)",
+        .parameters = options.after({
+            {"width", &width, "The new width, in pixels. Without `height`, the aspect ratio is kept.", side_limits},
+            {"height", &height, "The new height, in pixels. Without `width`, the aspect ratio is kept.", side_limits},
+            {"shorter", &shorter, "The new length of the shorter side. The aspect ratio is kept.", side_limits},
+            {"longer", &longer, "The new length of the longer side. The aspect ratio is kept.", side_limits},
+            {"scale", &scale, "The scale factor for both sides.", {0.001, 1000}},
+            {"buckets", &buckets,
+             "A list of sizes, each [width, height]. The size with the nearest aspect ratio is chosen. The image is "
+             "scaled to cover that size, and cropped to it at the centre.",
+             side_limits},
+            {"fit", Choice{&fit, fit_names},
+             "How to reach both `width` and `height`: `stretch` the image, `crop` it at the centre, or `pad` it. "
+             "`inside` and `outside` keep the whole image and its aspect ratio, at a size that fits inside that "
+             "rectangle or covers it."},
+            {"fill_value", &fill_value, "The colour of the padding."},
+        }),
+        .required = {{"width", "height", "shorter", "longer", "scale", "buckets"}},
+        .alternatives = {{{{"width", "height"}, {"shorter"}, {"longer"}, {"scale"}, {"buckets"}}}},
+        .dependencies = {{"fit", {"width", "height"}}}};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -12,12 +12,12 @@ struct RgbShiftOp final : Operator {
 
   Declaration declare() override {
     constexpr Limits intensities{-255, 255};
-    return {.summary = "Adds an intensity to each channel. A gray image gains the gray of the three.",
+    return {.summary = "Adds a constant to each channel. A gray image gains the gray value of the three constants.",
             .example = R"("red": [-40, -20], "blue": [20, 40])",
             .parameters = {
-                {"red", &red, "The intensity to add.", intensities},
-                {"green", &green, "The intensity to add.", intensities},
-                {"blue", &blue, "The intensity to add.", intensities},
+                {"red", &red, "The number of levels to add to red.", intensities},
+                {"green", &green, "The number of levels to add to green.", intensities},
+                {"blue", &blue, "The number of levels to add to blue.", intensities},
             }};
   }
 

@@ -8,9 +8,11 @@ struct Rotate90Op final : Operator {
   Range turns{0, 3};
 
   Declaration declare() override {
-    return {.summary = "Rotates by quarter turns, without resampling. An odd number swaps width and height.",
-            .example = R"("turns": 1)",
-            .parameters = {{"turns", &turns, "Quarter turns, counter-clockwise.", Limits::whole(-4, 4)}}};
+    return {
+        .summary =
+            "Rotates the image by quarter turns, without resampling. An odd number of turns swaps width and height.",
+        .example = R"("turns": 1)",
+        .parameters = {{"turns", &turns, "The number of quarter turns, counter-clockwise.", Limits::whole(-4, 4)}}};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -11,8 +11,8 @@ struct SaltAndPepperOp final : Operator {
     return {.summary = "Turns random pixels white or black.",
             .example = R"("amount": [0.03, 0.06])",
             .parameters = {
-                {"amount", &amount, "The chance that a pixel is hit.", {0, 1}},
-                {"salt", &salt, "The chance that a hit turns it white.", {0, 1}},
+                {"amount", &amount, "The probability that a pixel is changed.", {0, 1}},
+                {"salt", &salt, "The probability that a changed pixel becomes white and not black.", {0, 1}},
             }};
   }
 

@@ -8,10 +8,11 @@ struct SequenceOp final : Operator {
   std::vector<Step> steps;
 
   Declaration declare() override {
-    return {.summary = "Runs its steps in order, under one `p`.",
-            .example = R"("steps": [{"op": "flip"}, {"op": "grayscale"}])",
-            .parameters = {{"steps", StepList{&steps}, "Each still obeys its own `p`."}},
-            .required = {{"steps"}}};
+    return {
+        .summary = "Runs its steps in order. They share this step's probability `p`.",
+        .example = R"("steps": [{"op": "flip"}, {"op": "grayscale"}])",
+        .parameters = {{"steps", StepList{&steps}, "The steps to run. Each still runs with its own probability `p`."}},
+        .required = {{"steps"}}};
   }
 
   [[nodiscard]] const std::vector<Step>* children() const override { return &steps; }

@@ -8,15 +8,17 @@ struct ShadowOp final : Operator {
   Range count{1, 2}, corners{5}, darkness{0.5}, x{0, 1}, y{0.5, 1};
 
   Declaration declare() override {
-    return {.summary = "Darkens random polygons, by default in the lower half, where a road is.",
-            .example = R"("corners": 4, "x": [-0.5, 1.5], "y": [0, 1.5])",
-            .parameters = {
-                {"count", &count, "How many.", Limits::whole(0, 100)},
-                {"corners", &corners, "Of each polygon, whose edges may cross.", Limits::whole(3, 100)},
-                {"darkness", &darkness, "The fraction of the light that each takes away.", {0, 1}},
-                {"x", &x, "Where each corner lies, as a fraction of the width.", {-1, 2}},
-                {"y", &y, "Where each corner lies, as a fraction of the height.", {-1, 2}},
-            }};
+    return {
+        .summary =
+            "Darkens random polygons. By default they are in the lower half of the image, where a road would be.",
+        .example = R"("corners": 4, "x": [-0.5, 1.5], "y": [0, 1.5])",
+        .parameters = {
+            {"count", &count, "The number of shadows.", Limits::whole(0, 100)},
+            {"corners", &corners, "The number of corners of each polygon. Its edges may cross.", Limits::whole(3, 100)},
+            {"darkness", &darkness, "The fraction of the light that each shadow removes.", {0, 1}},
+            {"x", &x, "The horizontal position of each corner, as a fraction of the width.", {-1, 2}},
+            {"y", &y, "The vertical position of each corner, as a fraction of the height.", {-1, 2}},
+        }};
   }
 
   void lower(PlanBuilder& builder) const override {

@@ -9,14 +9,18 @@ struct SharpenOp final : Operator {
   Range amount{1}, sigma, kernel_size, darken{0};
 
   Declaration declare() override {
-    return {.summary = "An unsharp mask: pixel + amount * ((1 - darken) * pixel - blurred pixel).",
+    return {.summary = "Sharpens with an unsharp mask: out = in + amount * ((1 - darken) * in - blurred).",
             .example = R"("amount": [2, 3])",
             .parameters = {
-                {"amount", &amount, "How much of the detail is added again.", {0, 100}},
-                {"sigma", &sigma, "Of the blur, in pixels. Without it, the blur is a plain mean.", {0.1, 10}},
-                {"kernel_size", &kernel_size, "Of the blur. Without it, 3, or with a sigma 2 ceil(3 sigma) + 1.",
+                {"amount", &amount, "The strength of the sharpening.", {0, 100}},
+                {"sigma",
+                 &sigma,
+                 "The standard deviation of a Gaussian blur, in pixels. By default, the blur is a box blur.",
+                 {0.1, 10}},
+                {"kernel_size", &kernel_size,
+                 "The side of the blur's kernel. The default is 3, or 2 * ceil(3 * sigma) + 1 if `sigma` is set.",
                  Limits::odd(3, 61)},
-                {"darken", &darken, "Above 0, flat areas lose brightness, as in Albumentations.", {-1, 1}},
+                {"darken", &darken, "Values above 0 darken flat areas, as Albumentations' Sharpen does.", {-1, 1}},
             }};
   }
 

@@ -11,16 +11,16 @@ struct SnowOp final : Operator {
   Range flakes{300, 800}, flake_size{0.012}, threshold{110}, gain{1};
 
   Declaration declare() override {
-    return {.summary = "Bleaches the darker pixels, as settled snow does, and paints falling flakes.",
+    return {.summary = "Brightens the darker pixels, as settled snow does, and paints falling flakes.",
             .example = R"("flakes": 500, "flake_size": 0.022, "threshold": 256, "gain": 1.15)",
             .parameters = {
-                {"flakes", &flakes, "How many.", Limits::whole(0, 10000)},
+                {"flakes", &flakes, "The number of flakes.", Limits::whole(0, 10000)},
                 {"flake_size",
                  &flake_size,
-                 "The width of the nearest, as a fraction of the shorter side. Most are smaller.",
+                 "The width of the largest flakes, as a fraction of the shorter side. Most flakes are smaller.",
                  {0, 0.1}},
-                {"threshold", &threshold, "Pixels whose lightness in HLS is below this are bleached.", {0, 256}},
-                {"gain", &gain, "The factor for their lightness.", {0, 100}},
+                {"threshold", &threshold, "Pixels whose HLS lightness is below this level are brightened.", {0, 256}},
+                {"gain", &gain, "The factor for the lightness of the brightened pixels.", {0, 100}},
             }};
   }
 

@@ -9,7 +9,7 @@ struct SolarizeOp final : Operator {
 
   Declaration declare() override {
     return {.summary = "Inverts the bright intensities.",
-            .parameters = {{"threshold", &threshold, "Intensities from this one up are inverted.", {0, 256}}}};
+            .parameters = {{"threshold", &threshold, "Intensities at or above this level are inverted.", {0, 256}}}};
   }
 
   void lower(PlanBuilder& builder) const override { apply_curve(builder, SolarizeCurve{builder.draw(threshold)}); }

@@ -14,11 +14,13 @@ struct SomeOfOp final : Operator {
   bool random_order = false;
 
   Declaration declare() override {
-    return {.summary = "Picks some of its steps, all equally likely.",
+    return {.summary = "Picks some of its steps at random, all with equal chance, and runs them.",
             .example = R"("count": 2, "steps": [{"op": "flip"}, {"op": "grayscale"}, {"op": "gaussian_blur"}])",
-            .parameters = {{"steps", StepList{&steps, 1}, "Those picked still obey their own `p`."},
-                           {"count", &count, "How many to pick.", margin_limits},
-                           {"random_order", &random_order, "Run them in a random order, not as listed."}},
+            .parameters = {{"steps", StepList{&steps, 1},
+                            "The steps to pick from. Each picked step still runs with its own probability `p`."},
+                           {"count", &count, "The number of steps to pick.", margin_limits},
+                           {"random_order", &random_order,
+                            "Run the picked steps in a random order. If false, they run in the order listed."}},
             .required = {{"steps"}}};
   }
 

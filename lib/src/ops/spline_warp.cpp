@@ -13,15 +13,19 @@ struct SplineWarpOp final : Operator {
 
   Declaration declare() override {
     constexpr Limits nodes = Limits::whole(4, 128);
-    return {.summary = "Bends the image by a cubic B-spline over a grid of random shifts, alike at every resolution.",
+    return {.summary =
+                "Bends the image with a cubic B-spline over a grid of random shifts. The effect is the same at every "
+                "resolution.",
             .example = R"("displacement": [0.12, 0.16])",
             .parameters = options.after({
                 {"displacement",
                  &displacement,
-                 "Each shift is uniform in a disc of this fraction of the shorter side.",
+                 "The greatest shift, as a fraction of the shorter side. Each shift is drawn uniformly from a disc of "
+                 "this radius.",
                  {0, 1}},
-                {"columns", &columns, "Of control points. The first and the last lie outside the image.", nodes},
-                {"rows", &rows, "Of control points.", nodes},
+                {"columns", &columns,
+                 "The number of columns of control points. The first and the last lie outside the image.", nodes},
+                {"rows", &rows, "The number of rows of control points.", nodes},
             })};
   }
 

@@ -13,19 +13,23 @@ struct SunFlareOp final : Operator {
 
   Declaration declare() override {
     return {.summary =
-                "A glare, which keeps exp(-strength (1 - distance / radius)^4) of each pixel, and faint images of "
-                "the aperture on the line from it through the middle.",
+                "Adds a sun's glare, and faint ghosts of the aperture on the line from the sun through the image's "
+                "centre. In the glare, each pixel keeps a weight of exp(-strength * (1 - distance / radius)^4).",
             .example = R"("x": 0.2, "y": 0.15, "strength": 5)",
             .parameters =
                 {
-                    {"x", &x, "Of the sun, as a fraction of the width.", {0, 1}},
-                    {"y", &y, "Of the sun, as a fraction of the height.", {0, 1}},
-                    {"radius", &radius, "Of the glare, as a fraction of the longer side.", {0.05, 10}},
+                    {"x", &x, "The horizontal position of the sun, as a fraction of the width.", {0, 1}},
+                    {"y", &y, "The vertical position of the sun, as a fraction of the height.", {0, 1}},
+                    {"radius", &radius, "The radius of the glare, as a fraction of the longer side.", {0.05, 10}},
                     {"radius_pixels", &radius_pixels,
-                     "The same in pixels; it counts as 0.05 of the longer side at least.", side_limits},
-                    {"strength", &strength, "Above 3, the sun burns out.", {0, 100}},
-                    {"ghosts", &ghosts, "How many images of the aperture.", Limits::whole(0, 100)},
-                    {"color", &color, "Of the light."},
+                     "The radius of the glare, in pixels. It is raised to 0.05 of the longer side if it is smaller.",
+                     side_limits},
+                    {"strength",
+                     &strength,
+                     "The strength of the glare. Above 3, the sun hides what is behind it.",
+                     {0, 100}},
+                    {"ghosts", &ghosts, "The number of ghosts.", Limits::whole(0, 100)},
+                    {"color", &color, "The colour of the light."},
                 },
             .alternatives = {{{{"radius"}, {"radius_pixels"}}}}};
   }

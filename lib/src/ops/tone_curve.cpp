@@ -11,13 +11,19 @@ struct ToneCurveOp final : Operator {
   bool per_channel = false;
 
   Declaration declare() override {
-    return {.summary = "A Bezier curve: intensity t, on 0 to 1, becomes 3 (1 - t)^2 t low + 3 (1 - t) t^2 high + t^3.",
+    return {.summary =
+                "Applies a Bezier tone curve. An intensity t, from 0 to 1, becomes 3 (1 - t)^2 t low + 3 (1 - t) t^2 "
+                "high + t^3.",
             .example = R"("low": 0.1, "high": 0.9, "sigma": 0.2, "per_channel": true)",
             .parameters = {
-                {"low", &low, "Below 1/3, it darkens the shadows.", {0, 1}},
-                {"high", &high, "Above 2/3, it brightens the highlights.", {0, 1}},
-                {"sigma", &sigma, "Of a normal deviation added to both, which then stay within 0 to 1.", {0, 1}},
-                {"per_channel", &per_channel, "Draw the deviations for each channel."},
+                {"low", &low, "The lower control point. Values below 1/3 darken the shadows.", {0, 1}},
+                {"high", &high, "The upper control point. Values above 2/3 brighten the highlights.", {0, 1}},
+                {"sigma",
+                 &sigma,
+                 "The standard deviation of a random offset that is added to `low` and `high`. Both then stay between "
+                 "0 and 1.",
+                 {0, 1}},
+                {"per_channel", &per_channel, "Draw the offsets separately for each channel."},
             }};
   }
 

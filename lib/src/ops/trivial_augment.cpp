@@ -9,8 +9,9 @@ struct TrivialAugmentOp final : Operator {
 
   Declaration declare() override {
     return {.summary =
-                "TrivialAugment, wide: one operation of `rand_augment`, at a uniform magnitude up to a shear of "
-                "0.99, 32 pixels, 135 degrees, factors of 1 +- 0.99 and 2 bits. Labels follow.",
+                "Applies TrivialAugment (wide): one operation of `rand_augment`, at a uniformly drawn magnitude. The "
+                "limits are a shear of 0.99, a shift of 32 pixels, a rotation of 135 degrees, colour factors of 1 +- "
+                "0.99, and posterizing to 2 bits. Labels move with the pixels.",
             .example = R"("id": "policy", "interpolation": "bilinear")",
             .parameters = options.after({})};
   }

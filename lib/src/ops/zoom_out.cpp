@@ -10,10 +10,10 @@ struct ZoomOutOp final : Operator {
 
   Declaration declare() override {
     return {
-        .summary = "Puts the image at a random place on a larger canvas, so that objects are small once it is resized.",
+        .summary = "Puts the image at a random place on a larger canvas, so that objects look smaller after a resize.",
         .example = R"("scale": [1.3, 1.6], "fill_value": 114)",
         .parameters = {
-            {"scale", &scale, "The sides of the canvas over those of the image.", {1, 100}},
+            {"scale", &scale, "The size of the canvas, as a multiple of the image's width and height.", {1, 100}},
             fill_mode_parameter(border.mode),
             fill_value_parameter(border.value),
         }};

@@ -34,7 +34,8 @@ std::string describe_samples(Shape shape) {
 
 void require_eight_bits(Shape shape) {
   if (shape.is_deep())
-    throw InputError{fmt::format("is {}, where only 8-bit gray or RGB will do", describe_samples(shape))};
+    throw InputError{
+        fmt::format("the image is {}, but only 8-bit gray or RGB can be used here", describe_samples(shape))};
 }
 
 bool can_run(const Stage& stage, Shape input) {

@@ -17,9 +17,9 @@ namespace {
 
 void check_options(const PreviewOptions& options) {
   if (options.copies < 1 || options.copies > max_preview_copies)
-    throw UsageError{fmt::format("--copies: a sheet has room for {}", max_preview_copies)};
+    throw UsageError{fmt::format("--copies must be from 1 to {} for a preview", max_preview_copies)};
   if (options.rows < 1 || options.tile_size < 1 || options.steps_of_copy.value_or(0) < 0)
-    throw UsageError{"a sheet needs at least one row and one pixel, and copies count from 0"};
+    throw UsageError{"a preview needs at least one row and a tile size of at least one pixel, and copies count from 0"};
 }
 
 // Those asked for by name, or else some from all along the list.
@@ -34,8 +34,8 @@ std::vector<OutputId> pick_outputs(const DatasetPlan& plan, const PreviewOptions
     const auto found = std::ranges::find(augmented, name, name_of);
     if (found == augmented.end())
       throw UsageError{
-          fmt::format("--picture {}: is not among the images to augment\n  name it from INPUT on, as in {}", name,
-                      name_of(augmented.front()))};
+          Diagnostic{.message = fmt::format("--picture {} is not among the images to augment", name),
+                     .hint = fmt::format("Give its path relative to INPUT, such as {}.", name_of(augmented.front()))}};
     picked.push_back(*found);
   }
   const std::size_t rows = picked.empty() ? std::min<std::size_t>(options.rows, augmented.size()) : 0;

@@ -138,7 +138,7 @@ Bytes sheet_page(const Sheet& sheet) {
       sheet.title + ": preview",
       html(R"(<header><p class="quiet">{}</p><h1><bdi>{}</bdi></h1></header><main><section>{}</section></main>)",
            sheet.shows_steps ? "Preview: one image after each step of the recipe"
-                             : "Preview: what the recipe makes of some images",
+                             : "Preview: the recipe applied to a few images",
            sheet.title, cards));
 }
 
@@ -168,8 +168,9 @@ void refuse_input_as_sheet(const std::filesystem::path& file, const Input& input
   };
   if (holds_it(input.path) || holds_it(input.masks) || std::ranges::any_of(input.pairs, holds_it, &ImagePair::folder) ||
       std::ranges::any_of(dataset.samples, is_it))
-    throw UsageError{
-        fmt::format("{}: is among the inputs, and is never replaced\n  write the sheet outside INPUT", file.native())};
+    throw UsageError{Diagnostic{.file = file.native(),
+                                .message = "the file is among the inputs, so it is never replaced",
+                                .hint = "Write the sheet outside INPUT."}};
 }
 
 std::optional<WriteOptions> options_for_sheet(const std::filesystem::path& file) {
@@ -177,7 +178,7 @@ std::optional<WriteOptions> options_for_sheet(const std::filesystem::path& file)
     return std::nullopt;
   const auto format = format_by_name(file.native());
   if (!format || !has_web_format(file.native()))
-    throw UsageError{fmt::format("{}: the name must end in .html, .jpg, .png or .webp", file.native())};
+    throw UsageError{fmt::format("{}: the file name must end in .html, .jpg, .png or .webp", file.native())};
   return WriteOptions{.format = *format, .quality = 90, .subsampling = Subsampling::s444};
 }
 

@@ -90,7 +90,7 @@ Source::Kind FolderSource::kind(std::string_view name) const {
 std::vector<Source::Entry> FolderSource::list(std::string_view folder, bool recursive) const {
   FolderWalk walk{path_of(folder), output_, recursive};
   if (const std::error_code error = walk.enter(path_of(folder), folder.empty() ? "" : std::string{folder} + '/'))
-    throw InputError{Diagnostic{.file = path_of(folder), .message = "cannot be read: " + error.message()}};
+    throw InputError{Diagnostic{.file = path_of(folder), .message = "the path cannot be read: " + error.message()}};
   // The root is among what a folder above it holds.
   if (folder.starts_with(".."))
     for (Entry& entry : walk.entries) entry.name = name_of(path_of(entry.name));
@@ -104,7 +104,7 @@ void FolderSource::read(std::string_view name, Bytes& bytes, std::int64_t max_by
 std::int64_t FolderSource::size(std::string_view name) const {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path_of(name), error);
-  if (error) throw InputError{"cannot be read: " + error.message()};
+  if (error) throw InputError{"the path cannot be read: " + error.message()};
   return static_cast<std::int64_t>(size);
 }
 
@@ -129,7 +129,7 @@ std::unique_ptr<const Source> source_of_input(const std::filesystem::path& input
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(input, error);
   if (!std::filesystem::exists(status))
-    throw UsageError{Diagnostic{.file = input, .message = "cannot be read: " + error.message()}};
+    throw UsageError{Diagnostic{.file = input, .message = "the path cannot be read: " + error.message()}};
   if (std::filesystem::is_directory(status)) return std::make_unique<FolderSource>(input, output);
   return std::make_unique<FolderSource>(input.parent_path(), output);
 }

@@ -16,7 +16,9 @@
 namespace augmill {
 namespace {
 
-InputError unreadable(int code) { return InputError{"cannot be read: " + std::generic_category().message(code)}; }
+InputError unreadable(int code) {
+  return InputError{"the file cannot be read: " + std::generic_category().message(code)};
+}
 
 class RegularFile {
  public:
@@ -25,10 +27,10 @@ class RegularFile {
     if (!descriptor_ || ::fstat(descriptor_.get(), &status_) != 0) {
       const int code = errno;
       if (code == ENOENT && ::lstat(file.c_str(), &status_) == 0)
-        throw InputError{"is a link to a file that is not there"};
+        throw InputError{"the file is a link whose target does not exist"};
       throw unreadable(code);
     }
-    if (!S_ISREG(status_.st_mode)) throw InputError{"is not a regular file"};
+    if (!S_ISREG(status_.st_mode)) throw InputError{"this is not a regular file"};
   }
 
   [[nodiscard]] std::int64_t size() const { return status_.st_size; }
@@ -36,7 +38,7 @@ class RegularFile {
   void read(std::int64_t offset, std::span<std::byte> bytes) const {
     while (!bytes.empty()) {
       const ssize_t count = ::pread(descriptor_.get(), bytes.data(), bytes.size(), offset);
-      if (count == 0) throw InputError{"grew shorter while it was being read"};
+      if (count == 0) throw InputError{"the file became shorter while it was being read"};
       if (count < 0 && errno != EINTR) throw unreadable(errno);
       offset += std::max<ssize_t>(count, 0);
       bytes = bytes.subspan(std::max<ssize_t>(count, 0));
@@ -53,7 +55,8 @@ class RegularFile {
 void read_file(const std::filesystem::path& file, Bytes& bytes, std::int64_t max_bytes) {
   const RegularFile opened{file};
   if (opened.size() > max_bytes)
-    throw InputError{fmt::format("is too large: {} bytes, and the limit is {}", opened.size(), max_bytes)};
+    throw InputError{
+        fmt::format("the file is too large: it has {} bytes, and the limit is {}", opened.size(), max_bytes)};
   bytes.resize(static_cast<std::size_t>(opened.size()));
   opened.read(0, std::as_writable_bytes(std::span{bytes}));
 }

@@ -27,7 +27,8 @@ void run_workers(int jobs, const std::function<void(int worker)>& work, const st
     try {
       return std::async(std::launch::async, work_or_cancel, worker);
     } catch (const std::system_error& error) {
-      throw EnvironmentError{fmt::format("cannot start job {}: {}\n  ask for fewer jobs", worker + 1, error.what())};
+      throw EnvironmentError{Diagnostic{.message = fmt::format("cannot start job {}: {}", worker + 1, error.what()),
+                                        .hint = "Ask for fewer jobs with --jobs."}};
     }
   };
 

@@ -25,8 +25,8 @@ std::string from_utf16(std::string bytes) {
   char *in = bytes.data(), *out = text.data();
   std::size_t unread = bytes.size(), room = text.size();
   if (iconv(converter.get(), &in, &unread, &out, &room) == static_cast<std::size_t>(-1))
-    throw InputError{
-        Diagnostic{.message = "starts as UTF-16 does, but is not valid UTF-16", .hint = "Save the file as UTF-8."}};
+    throw InputError{Diagnostic{.message = "the file starts with a UTF-16 byte order mark, but is not valid UTF-16",
+                                .hint = "Save the file as UTF-8."}};
   text.resize(text.size() - room);
   return text;
 }

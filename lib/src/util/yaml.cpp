@@ -20,7 +20,9 @@ InputError error_at(std::string_view file, const YAML::Mark& mark, std::string m
   return InputError{Diagnostic{.file = std::string{file}, .line = mark.line + 1, .message = std::move(message)}};
 }
 
-std::string too_deep_message() { return fmt::format("is nested too deeply: the limit is {} levels", max_yaml_depth); }
+std::string too_deep_message() {
+  return fmt::format("the YAML is nested too deeply: the limit is {} levels", max_yaml_depth);
+}
 
 // Checks and completes a parsed document in place.
 class YamlResolver {
@@ -35,7 +37,8 @@ class YamlResolver {
     if (depth > max_yaml_depth) throw yaml_error(file_, node, too_deep_message());
     bytes_left_ -= 1 + std::ssize(node.Scalar());
     if (bytes_left_ < 0)
-      throw yaml_error(file_, node, "is too large with its aliases expanded: the limit is 8 times its size, or 1 MiB");
+      throw yaml_error(file_, node,
+                       "the YAML is too large once its aliases are expanded: the limit is 8 times its size, or 1 MiB");
     if (node.IsScalar()) require_utf8(node);
     for (const auto& child : node) {
       if (node.IsMap()) resolve(child.first, depth + 1);
@@ -56,7 +59,7 @@ class YamlResolver {
       // yaml-cpp gives the escapes "\_" and "\N" as one byte each, and not as UTF-8.
       const char byte = text[start + *length];
       if (!is_utf8_ || (byte != '\xa0' && byte != '\x85'))
-        throw yaml_error(file_, scalar, "is not UTF-8; save the file in that encoding");
+        throw yaml_error(file_, scalar, "the text is not UTF-8; save the file as UTF-8");
       repaired.append(text.substr(start, *length)).append({'\xc2', byte});
       start += *length + 1;
     }
@@ -66,7 +69,7 @@ class YamlResolver {
   static bool is_merge(const YAML::Node& key) { return key.Scalar() == "<<" && key.Tag() != "!"; }
 
   void append_merged(const YAML::Node& map, Entries& entries) const {
-    if (!map.IsMap()) throw yaml_error(file_, map, "<< takes a map, or a list of maps");
+    if (!map.IsMap()) throw yaml_error(file_, map, "the merge key << takes a map, or a list of maps");
     for (const auto& entry : map) entries.emplace_back(entry.first, entry.second);
   }
 
@@ -104,15 +107,16 @@ YAML::Node load_yaml(const std::string& text, std::string_view file) {
   // yaml-cpp takes half a kilobyte for a node, so the characters that may start one are counted first.
   const auto starts_item = [](char letter) { return std::string_view{"[{,\n"}.find(letter) != std::string_view::npos; };
   if (std::ranges::count_if(text, starts_item) > max_yaml_items)
-    throw error_at(file, YAML::Mark::null_mark(),
-                   fmt::format("has more than {} lines, commas and brackets, which is the limit", max_yaml_items));
+    throw error_at(
+        file, YAML::Mark::null_mark(),
+        fmt::format("the YAML has more than {} lines, commas and brackets, which is the limit", max_yaml_items));
   try {
     const YAML::Node root = YAML::Load(text);
     YamlResolver{text, file}.resolve(root, 0);
     return root;
   } catch (const YAML::Exception& error) {
     const bool is_too_deep = error.msg == YAML::ErrorMsg::BAD_FILE;  // What yaml-cpp's own limit on depth says.
-    throw error_at(file, error.mark, is_too_deep ? too_deep_message() : "is not YAML: " + error.msg);
+    throw error_at(file, error.mark, is_too_deep ? too_deep_message() : "the file is not valid YAML: " + error.msg);
   }
 }
 

@@ -145,7 +145,7 @@ TEST_CASE("scans are limited") {
   Bytes file = small_jpeg({.scans = plain::Scans::progressive});
   const Bytes last_scan(std::ranges::find_end(file, std::array<std::uint8_t, 2>{0xFF, 0xDA}).begin(), file.end() - 2);
   for (int i = 0; i < max_jpeg_scans; ++i) file.insert(file.end() - 2, last_scan.begin(), last_scan.end());
-  CHECK_THROWS_WITH(decode_top(file), "unsupported: JPEG with 266 scans; the limit is 256");
+  CHECK_THROWS_WITH(decode_top(file), "unsupported: the JPEG has 266 scans, and the limit is 256");
 }
 
 TEST_CASE("the limit on pixels is met by the header alone") {

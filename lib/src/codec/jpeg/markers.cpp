@@ -28,7 +28,7 @@ void read_frame(const JpegSegment& frame, JpegHeader& header) {
     throw InputError("corrupt JPEG: the frame header is malformed");
   }
   if (fields[5] > header.components.size()) {
-    throw InputError(fmt::format("unsupported: JPEG with {} components", fields[5]));
+    throw InputError(fmt::format("unsupported: the JPEG has {} components", fields[5]));
   }
   header.frame_marker = frame.marker;
   header.frame_offset = frame.begin;

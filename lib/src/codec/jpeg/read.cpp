@@ -33,7 +33,8 @@ JpegStream check_scans(ByteView file, const JpegHeader& header) {
 
   const JpegScans scans = survey_jpeg_scans(file, header);
   if (scans.count > max_jpeg_scans && !header.single_scan()) {
-    throw InputError(fmt::format("unsupported: JPEG with {} scans; the limit is {}", scans.count, max_jpeg_scans));
+    throw InputError(
+        fmt::format("unsupported: the JPEG has {} scans, and the limit is {}", scans.count, max_jpeg_scans));
   }
   if (!header.single_scan() && !(scans.end ? scans.cover_all_components : scans.finished)) {
     throw InputError("truncated: the JPEG ends before its last scan");
@@ -219,7 +220,7 @@ void require_supported(const JpegHeader& header) {
   }
   if (header.precision != 8) throw InputError(fmt::format("unsupported: {}-bit JPEG", header.precision));
   if (header.colors == JpegColors::unknown) {
-    throw InputError(fmt::format("unsupported: JPEG with {} components", header.component_count));
+    throw InputError(fmt::format("unsupported: the JPEG has {} components", header.component_count));
   }
   require_sides_within(JPEG_MAX_DIMENSION, header.size, "JPEG");
 }

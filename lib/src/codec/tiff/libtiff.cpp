@@ -95,7 +95,7 @@ void TiffFile::open(const char* mode) {
 void TiffFile::require(bool success) const {
   if (success) return;
   throw InputError{(written_ == nullptr ? "corrupt or truncated TIFF: " : "cannot encode the TIFF: ") +
-                   (has_error() ? printable(error_) : "its data is not as its tags say")};
+                   (has_error() ? printable(error_) : "its data does not match its tags")};
 }
 
 }  // namespace augmill

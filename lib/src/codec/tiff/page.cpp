@@ -62,8 +62,10 @@ TiffPage describe_page(const TiffFile& file) {
   const auto height = file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH);
   constexpr std::uint32_t longest = 1 << 24;
   if (std::min(width, height) == 0 || std::max(width, height) > longest)
-    throw InputError{fmt::format("unsupported: a TIFF of {}x{}, where a side is 1 to {}", width, height, longest)};
-  if (file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1) throw InputError{"unsupported: a TIFF of a volume"};
+    throw InputError{fmt::format("unsupported: the TIFF is {}x{}, but each side must be from 1 to {} pixels", width,
+                                 height, longest)};
+  if (file.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) != 1)
+    throw InputError{"unsupported: the TIFF holds a 3-D volume"};
   require_tiff_codec(file);
 
   TiffPage page{.size = {static_cast<int>(width), static_cast<int>(height)},
@@ -73,8 +75,9 @@ TiffPage describe_page(const TiffFile& file) {
   page.type = tiff_sample_type(file.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT), page.bits);
   const auto require_kind = [&](bool is_read) {
     if (!is_read)
-      throw InputError{fmt::format("unsupported: a TIFF of photometric interpretation {}, with {} x {} bits a pixel",
-                                   page.photometric, page.samples, page.bits)};
+      throw InputError{
+          fmt::format("unsupported: the TIFF has photometric interpretation {}, with {} x {} bits per pixel",
+                      page.photometric, page.samples, page.bits)};
   };
   switch (page.photometric) {
     case PHOTOMETRIC_MINISBLACK:
@@ -111,14 +114,15 @@ std::vector<std::uint64_t> find_pages(TiffFile& file, int most) {
     if ((file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
       pages.push_back(TIFFCurrentDirOffset(file.get()));
     if (TIFFLastDirectory(file.get()) != 0) break;
-    if (seen == most_directories) throw InputError{fmt::format("unsupported: a TIFF of over {} directories", seen)};
+    if (seen == most_directories)
+      throw InputError{fmt::format("unsupported: the TIFF has more than {} directories", seen)};
     file.require(TIFFReadDirectory(file.get()) != 0);
   }
   // A lone page may be marked as reduced, if it was cut out of a pyramid. A DNG's is its thumbnail, and has SubIFDs.
   std::uint16_t children = 0;
   const std::uint64_t* offsets = nullptr;
   if (pages.empty() && TIFFGetField(file.get(), TIFFTAG_SUBIFD, &children, &offsets) != 0)
-    throw InputError{"unsupported: a TIFF whose only page is a thumbnail, as in a camera's raw file"};
+    throw InputError{"unsupported: the TIFF's only page is a thumbnail, as in a camera's raw file"};
   if (pages.empty()) pages.push_back(first);
   return pages;
 }

@@ -157,10 +157,11 @@ EncodedImage inspect_tiff(ByteView bytes, Pages use) {
   TiffFile file{bytes};
   const std::vector<std::uint64_t> pages = find_pages(file, use == Pages::channels ? max_channels : 1);
   if (pages.size() > 1 && use != Pages::channels)
-    throw InputError{R"(unsupported: a TIFF of several pages; if they are channels, set input.pages to "channels")"};
+    throw InputError{"unsupported: the TIFF has several pages; if they are channels, set input.pages to \"channels\""};
   const TiffPage page = turn_to(file, pages.front());
   if (pages.size() == 1 && hides_planes(file, page, bytes.size()))
-    throw InputError{"unsupported: a TIFF stack with one directory for all its planes; save it with a page for each"};
+    throw InputError{
+        "unsupported: the TIFF stack has one directory for all its planes; save it with one page per plane"};
   const int orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION);
   StoredSamples samples{page.type, page.samples - (page.alpha ? 1 : 0), page.alpha, has_geotiff_tags(file)};
   if (page.palette.empty() && page.bits >= 8 && page.bits < 64 && !page.as_rgba &&
@@ -184,7 +185,7 @@ EncodedImage inspect_tiff(ByteView bytes, Pages use) {
     samples.channels *= static_cast<int>(pages.size());
   }
   if (samples.channels > max_channels)
-    throw InputError{fmt::format("unsupported: a TIFF of more than {} channels", max_channels)};
+    throw InputError{fmt::format("unsupported: the TIFF has more than {} channels", max_channels)};
   return {.bytes = bytes,
           .format = Format::tiff,
           .stored = page.size,

@@ -199,9 +199,10 @@ Planes execute(const Stage& stage, Planes image) {
   const std::optional<SampleRange> range = image.meaning.range;
   if (!range && deep::exceeds_sample_range(stage, image))
     throw InputError{Diagnostic{
-        .message = "a step adds more noise, brightness or contrast than the image's samples span, as they use little "
-                   "of their type's range",
-        .hint = R"(set input.intensities to "image", so that the recipe's 0 to 255 spans each image's own range)"}};
+        .message = "the image uses only a small part of its sample type's range, and a step adds more noise, "
+                   "brightness or contrast than that part spans",
+        .hint =
+            "Set input.intensities to \"image\", so that 0 to 255 in the recipe stands for each image's own range."}};
   image = range ? run_in_range(stage, *range, std::move(image)) : run_stage(stage, std::move(image));
   // No step turns no-data into a measurement.
   for (std::size_t c = 0; c < std::min(before.size(), image.channels.size()); ++c)

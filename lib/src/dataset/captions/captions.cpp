@@ -62,7 +62,8 @@ class CaptionReader final : public Reader {
       throw InputError{Diagnostic{
           .kind = DiagnosticKind::malformed_label,
           .file = file.name(),
-          .message = "holds numbers, which would not follow the image, and the files beside it are captions"}};
+          .message =
+              "the other text files are captions, but this file holds numbers, which would not move with the image"}};
     annotations.hash = hash_of(text);
     annotations.native = text;
     return annotations;

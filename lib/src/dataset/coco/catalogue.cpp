@@ -68,7 +68,7 @@ void read_categories(CocoCatalogue& catalogue, Categories& table) {
     if (!first) std::tie(first_spelling, first) = std::pair{spelling, known};
     const auto [entry, is_new] = catalogue.categories.emplace(coco_id(member(members, "id")), known);
     if (!is_new && entry->second->name != known->name)
-      throw catalogue.error(json, "category", fmt::format("the category \"{}\" has this id too", entry->second->name));
+      throw catalogue.error(json, "category", fmt::format("the category \"{}\" has the same id", entry->second->name));
   }
 }
 
@@ -77,20 +77,21 @@ void read_images(JsonView images, JsonView annotations, CocoCatalogue& catalogue
   for (const JsonView json : images.elements()) {
     const JsonMembers members = json.members();
     const JsonView id = member(members, "id"), file_name = member(members, "file_name");
-    if (id.is_null() || !file_name.is_string()) throw catalogue.error(json, "image", "needs an id and a file_name");
+    if (id.is_null() || !file_name.is_string()) throw catalogue.error(json, "image", "it needs an id and a file_name");
     if (!places.emplace(coco_id(id), catalogue.images.size()).second)
-      throw catalogue.error(json, "image", "the id is a duplicate: another image has it too");
+      throw catalogue.error(json, "image", "another image has the same id");
     catalogue.find_unmovable(members, catalogue.unmovable_fields);
     catalogue.images.push_back({json, coco_id(id), file_name.string()});
   }
   for (const JsonView json : annotations.elements()) {
     const JsonMembers members = json.members();
     if (!member(members, "segments_info").is_null())
-      throw catalogue.error(json, "annotation", "panoptic JSON is not read", "Give its PNG files with --masks.");
+      throw catalogue.error(json, "annotation", "augmill does not read panoptic JSON",
+                            "Give its PNG files with --masks.");
     const std::string id = coco_id(member(members, "image_id"));
     const auto place = places.find(id);
     if (place == places.end())
-      throw catalogue.error(json, "annotation", fmt::format("its image_id is {}, which no image has", id));
+      throw catalogue.error(json, "annotation", fmt::format("its image_id is {}, but no image has that id", id));
     catalogue.find_unmovable(members, catalogue.unmovable_fields);
     catalogue.has_rotations = catalogue.has_rotations || cvat_rotation(members).value_or(0) != 0;
     catalogue.images[place->second].annotations.push_back(json);
@@ -153,8 +154,9 @@ std::shared_ptr<CocoCatalogue> parse_coco(std::string document, std::string_view
   }
   const JsonView images = member(catalogue.rest, "images"), annotations = member(catalogue.rest, "annotations");
   if (!images.is_array() || !(annotations.is_array() || annotations.is_null()))
-    throw InputError{Diagnostic{.file = catalogue.origin,
-                                .message = "is not COCO JSON, which has a list of images and a list of annotations"}};
+    throw InputError{
+        Diagnostic{.file = catalogue.origin,
+                   .message = "the file is not COCO JSON, which needs a list of images and a list of annotations"}};
   std::erase_if(catalogue.rest, [](const auto& one) { return one.key == "images" || one.key == "annotations"; });
 
   read_categories(catalogue, table);

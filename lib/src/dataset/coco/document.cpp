@@ -50,9 +50,10 @@ class DocumentPart {
   [[nodiscard]] const std::string& record() const { return line_; }
 
   [[nodiscard]] UsageError damaged() const {
-    return UsageError{Diagnostic{.file = file_.name(),
-                                 .message = "cannot be read, or does not fit the annotations of the other shards",
-                                 .hint = "Run its shard again."}};
+    return UsageError{
+        Diagnostic{.file = file_.name(),
+                   .message = "the file cannot be read, or does not match the annotations of the other shards",
+                   .hint = "Run its shard again."}};
   }
 
  private:

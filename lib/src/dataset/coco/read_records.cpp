@@ -19,7 +19,7 @@ std::vector<double> number_list(JsonView json, std::string_view key) {
   for (const JsonView element : json.elements()) {
     const auto number = element.number();
     if (!number)
-      throw InputError{fmt::format("{} holds {}, which is no usable number", key, element.text().substr(0, 40))};
+      throw InputError{fmt::format("{} holds {}, which is not a usable number", key, element.text().substr(0, 40))};
     numbers.push_back(*number);
   }
   return numbers;
@@ -106,7 +106,7 @@ class AnnotationReader {
     }
     std::vector<std::vector<double>> all;
     all.reserve(lists.size());
-    for (const JsonView list : lists) all.push_back(number_list(list, "a ring of segmentation"));
+    for (const JsonView list : lists) all.push_back(number_list(list, "a polygon of the segmentation"));
     // Some tools write one ring as a list of points.
     if (all.size() >= 3 && std::ranges::all_of(all, [](const auto& values) { return values.size() == 2; })) {
       for (const std::vector<double>& point : std::span{all}.subspan(1))
@@ -117,7 +117,7 @@ class AnnotationReader {
     MultiPolygon rings;
     for (const std::vector<double>& values : all) {
       if (values.size() % 2 != 0 && values.size() > 6)
-        throw InputError{"a ring of segmentation has an x without its y"};
+        throw InputError{"a polygon of the segmentation has an odd number of coordinates"};
       Ring ring;
       for (std::size_t at = 0; at + 1 < values.size(); at += 2) ring.push_back({values[at], values[at + 1]});
       if (ring.size() >= 3) {
@@ -126,7 +126,7 @@ class AnnotationReader {
         object_.changed = true;
         if (values.empty()) continue;
         repair("malformed_ring_left_out");
-        annotations_.warn("left out a ring of a segmentation that has fewer than 3 points");
+        annotations_.warn("left out a polygon that has fewer than 3 points");
       }
     }
     return rings;

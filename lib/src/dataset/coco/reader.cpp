@@ -87,7 +87,7 @@ class CocoOpener {
     if (source_.all.empty())
       throw UsageError{
           Diagnostic{.file = files.front().name(),
-                     .message = "none of the images that it lists is in INPUT, not even " + first_missing_,
+                     .message = "INPUT has none of the images that the file lists, such as " + first_missing_,
                      .hint = "Give the folder that holds the images as INPUT, and this file as --annotations."}};
     reading_.note_left_out(without_images, "COCO file", "whose images are not in INPUT");
     std::ranges::stable_sort(dataset_.samples, {}, &Sample::name);
@@ -117,7 +117,7 @@ class CocoOpener {
     std::ranges::copy_if(files, std::back_inserter(others), is_other);
     for (const File file : files) reading_.claims.claim(file, Role::annotation);
     std::erase_if(files, [&](File file) { return std::ranges::count(others, file) > 0; });
-    reading_.note_left_out(others, "COCO file", "beside those of instances");
+    reading_.note_left_out(others, "COCO file", "in favour of the instances file");
   }
 
   // The name of the dataset's own folder says nothing.
@@ -158,8 +158,8 @@ class CocoOpener {
       if (&other != &*best && rank(other) == rank(*best))
         throw UsageError{Diagnostic{
             .file = file.name(),
-            .message = fmt::format("the images that it lists could be in {} or in {}", best->first, other.first),
-            .hint = "Choose with --images and one of these folders."}};
+            .message = fmt::format("the images that the file lists could be in {} or in {}", best->first, other.first),
+            .hint = "Give one of these folders with --images."}};
     return best->first;
   }
 
@@ -213,7 +213,7 @@ class CocoOpener {
     const std::string path = std::filesystem::path{with_slashes(image.file_name)}.lexically_normal();
     const std::string_view last = base_name(path);
     if (!stays_inside(last) || path.find('\0') != std::string::npos)
-      throw catalogue.error(image.json, "image", "its file_name names no file");
+      throw catalogue.error(image.json, "image", "its file_name is not a valid file name");
     const std::string name = folder + std::string{stays_inside(path) && path.size() < 4096 ? path : last};
     return dataset_.samples.emplace_back(Sample{.name = name, .image = reading_.files.expect(name)});
   }
@@ -231,15 +231,15 @@ class CocoOpener {
   [[noreturn]] void refuse_second_record(const Sample& sample, const CocoSource::Record& record) const {
     const CocoCatalogue& first = *source_.records[sample.record].catalogue;
     if (&first == record.catalogue.get())
-      throw first.error(record.image->json, "image", "another image is also " + sample.name);
+      throw first.error(record.image->json, "image", "another entry also refers to " + sample.name);
     Input retry = reading_.input;
     // Files for each split were made from the one that has every image.
     const bool first_has_all = split_in_words(record.catalogue->origin) && !split_in_words(first.origin);
     retry.ignore.push_back(escape_pattern(first_has_all ? first.origin : record.catalogue->origin));
     throw UsageError{Diagnostic{.file = record.catalogue->origin,
                                 .other = first.origin,
-                                .message = fmt::format("lists {}, as {} does", sample.name, first.origin),
-                                .hint = "Choose one with --annotations, or leave one out with --ignore.",
+                                .message = fmt::format("the file lists {}, and so does {}", sample.name, first.origin),
+                                .hint = "Choose one file with --annotations, or leave one out with --ignore.",
                                 .retry = std::make_shared<const Input>(std::move(retry))}};
   }
 

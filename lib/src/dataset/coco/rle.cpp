@@ -55,7 +55,7 @@ RleMask read_rle(JsonView json, Size size) {
   const JsonMembers members = json.members();
   const auto sides = member(members, "size").elements();
   if (sides.size() != 2 || sides[0].number() != size.height || sides[1].number() != size.width)
-    throw InputError{fmt::format("the RLE's size must be its image's, [{}, {}]", size.height, size.width)};
+    throw InputError{fmt::format("the RLE's size must be the size of its image, [{}, {}]", size.height, size.width)};
 
   const JsonView counts = member(members, "counts");
   std::vector<double> runs = counts.is_string() ? expand_runs(counts.string()) : std::vector<double>{};
@@ -64,11 +64,11 @@ RleMask read_rle(JsonView json, Size size) {
   RleMask rle{.size = size};
   double sum = 0;
   for (const double run : runs) {
-    if (run < 0 || run != std::floor(run)) throw InputError{"the RLE's counts must be whole numbers from 0"};
+    if (run < 0 || run != std::floor(run)) throw InputError{"the RLE's counts must be whole numbers, 0 or more"};
     sum += run;
   }
   if (sum != static_cast<double>(size.area()))
-    throw InputError{fmt::format("the RLE's counts sum to {}, not to the {} pixels of its image", sum, size.area())};
+    throw InputError{fmt::format("the RLE's counts add up to {}, but its image has {} pixels", sum, size.area())};
   for (const double run : runs) rle.runs.push_back(static_cast<std::uint32_t>(run));
   return rle;
 }

@@ -313,7 +313,7 @@ class BoxFinder {
     if (outside.size() < 2 || 3 * outside.size() < count) return;
     reading_.refuse(source_
                         .error(*outside.front(), "the box lies outside its image, and so do many others",
-                               "If the images were resized, scale the boxes as they were scaled.")
+                               "If the images were resized, scale the boxes by the same factor.")
                         .diagnostic());
   }
 

@@ -236,7 +236,7 @@ class ClassFinder {
       if (const CsvRecord* absent = free_.find(column, [](std::string_view cell) { return parse_number(cell) == 0; });
           absent != nullptr && free_.holds_flags(column))
         doubt(source_
-                  .error(*absent, "has a confidence of 0, which may mean that the class is absent",
+                  .error(*absent, "the row has a confidence of 0, which may mean that the class is absent",
                          "Delete such rows, or leave the column out with --ignore-column.")
                   .diagnostic(),
               std::nullopt);

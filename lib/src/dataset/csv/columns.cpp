@@ -54,8 +54,8 @@ void find_path_columns(FreeColumns& free) {
         if (!file || file == reading.dataset.samples[record.image].image)
           file = reading.files.expect(std::string{base_name(with_slashes(record[column]))} + " (missing)");
         if (source.paired_files.try_emplace({record.image, column}, file).first->second.name() != file.name())
-          throw source.error(record, fmt::format("gives {} a second mask", record[source.columns.file]),
-                             "Give each image one mask. For a mask for each object, use --masks with a pattern.");
+          throw source.error(record, fmt::format("the row gives {} a second mask", record[source.columns.file]),
+                             "Give each image one mask. If each object has its own mask, use --masks with a pattern.");
       }
     } else if (names_file_of(pairs)) {
       source.columns.pairs.push_back(free.take(column));
@@ -66,8 +66,11 @@ void find_path_columns(FreeColumns& free) {
     } else if (!reading.is_own_output && (names_file_of(reading.images) || names_file_of(masks))) {
       reading.retry.ignore_columns.emplace_back(source.name_of(free.take(column)));
       reading.refuse(source.about(
-          column, fmt::format("\"{}\" names other images, such as {}, whose outputs have other names", name, cell),
-          "If they go with the images, give --pair or --masks. Otherwise give --ignore-column."));
+          column,
+          fmt::format("the column \"{}\" names other images, such as {}, whose names will be different in OUTPUT", name,
+                      cell),
+          "If they belong with the images, give --pair or --masks. Otherwise leave the column out with "
+          "--ignore-column."));
     }
   }
 }
@@ -144,8 +147,8 @@ void find_split_columns(FreeColumns& free) {
         if (&other != first) reading.retry.ignore_columns.emplace_back(source.name_of(other.column));
       reading.refuse(source
                          .error(record,
-                                fmt::format(R"("{}" and "{}" give different splits)", source.name_of(first->column),
-                                            source.name_of(column.column)),
+                                fmt::format(R"(the columns "{}" and "{}" give different splits)",
+                                            source.name_of(first->column), source.name_of(column.column)),
                                 "Leave one of them out with --ignore-column.")
                          .diagnostic());
       return;
@@ -263,8 +266,9 @@ void find_csv_columns(CsvSource& source, Reading& reading) {
   if (!asked.empty() && (asked != "none" || find_csv_column(source.header, asked))) {
     const std::size_t label = require_csv_column(source.header, asked, source.files.front().name);
     if (label == source.columns.file)
-      throw InputError{source.about(label, fmt::format("\"{}\" names the images", asked),
-                                    "Give --label-column the column of classes.")};
+      throw InputError{source.about(label,
+                                    fmt::format("the column \"{}\" names the images, and not their classes", asked),
+                                    "Name the column of classes with --label-column.")};
     source.columns.label = free.take(label);
   }
   find_group_columns(free);

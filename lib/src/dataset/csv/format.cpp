@@ -80,9 +80,10 @@ std::vector<File> choose_tables(Reading& reading, std::span<const File> files) {
     });
     chosen.push_back(best);
     std::erase(tables, best);
-    reading.refuse_files(tables, {.other = best.name(),
-                                  .message = fmt::format("names the images of INPUT, as {} does", best.name()),
-                                  .hint = "Choose one table with --annotations, or leave one out with --ignore."});
+    reading.refuse_files(tables,
+                         {.other = best.name(),
+                          .message = fmt::format("the table names the images of INPUT, and so does {}", best.name()),
+                          .hint = "Choose one table with --annotations, or leave one out with --ignore."});
   }
   std::ranges::sort(chosen, {}, &File::name);
   return chosen;

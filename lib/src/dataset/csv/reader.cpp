@@ -58,9 +58,10 @@ class CsvReader final : public Reader {
     const std::size_t column = columns_.shapes.points.front().x;
     return source_->about(
         column,
-        fmt::format("the recipe mirrors images, but the names of \"{}\" and the other keypoints do not say which swap",
-                    source_->name_of(column)),
-        "Put left and right into the names of those that swap, or take the flips out of the recipe.");
+        fmt::format(
+            "the recipe mirrors images, but the names of \"{}\" and the other keypoints do not show which ones swap",
+            source_->name_of(column)),
+        "Put left and right into the names of the keypoints that swap, or remove the flips from the recipe.");
   }
 
   [[nodiscard]] std::unique_ptr<Writer> same_layout_writer(const WriteRequest& request) const override {
@@ -82,9 +83,9 @@ class CsvReader final : public Reader {
     if (declared.area() == 0) return frame_of(image, in_stored_frame_);
     if (const auto frame = frame_of(image, in_stored_frame_, declared)) return *frame;
     throw source_->error(record,
-                         fmt::format("is for an image of {}x{}, but the image has {}x{}", declared.width,
+                         fmt::format("the row is for an image of {}x{}, but the image is {}x{}", declared.width,
                                      declared.height, size.width, size.height),
-                         "If the image was resized, scale the coordinates and the size of its rows.");
+                         "If the image was resized, scale the coordinates and the size in its rows.");
   }
 
   [[nodiscard]] Annotations read_objects(Rows rows, const EncodedImage& image) const {
@@ -176,7 +177,7 @@ class CsvOpener {
     throw source_.error(record,
                         fmt::format("{} could be {} or {}", record[columns_.file], dataset_.samples[found[0]].name,
                                     dataset_.samples[found[1]].name),
-                        "Write its path from INPUT, or choose the folder of the images with --images.");
+                        "Write the image's path relative to INPUT, or choose the folder of the images with --images.");
   }
 
   // A missing image becomes a sample too, beside the other images of its table, so that it fails by name.
@@ -190,7 +191,7 @@ class CsvOpener {
     }
     if (neighbours.empty())
       throw source_.error(source_.records.front(),
-                          fmt::format("{} is no image of INPUT, and nor is that of any other row",
+                          fmt::format("{} is not an image in INPUT, and no other row names one either",
                                       source_.records.front()[columns_.file]),
                           "Give the folder that holds the images as INPUT.");
     std::erase_if(source_.records, [&](const CsvRecord& record) {
@@ -207,7 +208,7 @@ class CsvOpener {
                              : fmt::format("{}{}", folder_prefix(neighbour.name), base_name(cell));
       if (!is_image_name(name)) name += extension_of(neighbour.name);
       if (name.find('\0') != std::string::npos || reading_.files.find(name))
-        throw source_.error(record, fmt::format("{} is none of the images", cell),
+        throw source_.error(record, fmt::format("{} is not one of the dataset's images", cell),
                             "Correct the name, or delete the row.");
       const auto [entry, is_new] = missing.try_emplace(name, dataset_.samples.size());
       if (is_new)
@@ -227,11 +228,12 @@ class CsvOpener {
       const bool is_two_splits = stated_split(first) != stated_split(record) ||
                                  source_.files[first.file].split != source_.files[record.file].split;
       if (is_two_splits || first.file != record.file || first[columns_.file] != record[columns_.file])
-        throw source_.error(record,
-                            fmt::format("means {}, as {}:{} does, but {}", dataset_.samples[record.image].name,
-                                        source_.files[first.file].name, first.line,
-                                        is_two_splits ? "in another split" : "in another file or spelling"),
-                            "Give all the rows of an image one file, one split and one spelling.");
+        throw source_.error(
+            record,
+            fmt::format("the row refers to {}, and so does {}:{}, but {}", dataset_.samples[record.image].name,
+                        source_.files[first.file].name, first.line,
+                        is_two_splits ? "in another split" : "in another file or with another spelling"),
+            "Put all the rows of an image in one file and one split, and spell its name the same way.");
     }
   }
 
@@ -331,7 +333,7 @@ class CsvOpener {
       text += fmt::format(", classes in {} columns of 0 and 1, {} to {}", columns_.flags.size(),
                           name(columns_.flags.front()), name(columns_.flags.back()));
     else
-      text += shapes.empty() ? ", no classes" : ", no classes, so each is \"object\"";
+      text += shapes.empty() ? ", no classes" : ", no classes, so every object is an \"object\"";
     if (!columns_.splits.empty())
       text +=
           ", splits in " + join(columns_.splits, " and ", [&](const CsvSplitColumn& one) { return name(one.column); });

@@ -49,11 +49,11 @@ CsvRowMaker::CsvRowMaker(const WriteRequest& request)
   if (const auto& list = source_->columns.label_list; list && list->open.empty())
     for (const CategoryRef& category : request.info.categories.all())
       if (category->name.find(list->separator.front()) != std::string::npos)
-        throw UsageError{
-            source_->about(source_->columns.label.value(),
-                           fmt::format(R"("{}" would be read as several classes, as "{}" parts those of a cell)",
-                                       category->name, list->separator),
-                           "Give the class another name.")};
+        throw UsageError{source_->about(
+            source_->columns.label.value(),
+            fmt::format(R"("{}" would be read as several classes, because "{}" separates the classes in a cell)",
+                        category->name, list->separator),
+            "Give the class another name.")};
   if (source_->columns.flags.empty()) return;
   std::map<std::string, std::size_t> by_name;
   for (const std::size_t column : source_->columns.flags)

@@ -28,7 +28,8 @@ class CsvSheet {
  public:
   CsvSheet(std::string_view name, std::span<CsvRow> rows, Reading& reading)
       : name_(name), folder_(folder_prefix(name)), rows_(rows), reading_(reading), images_(reading.images) {
-    if (rows.size() < 2) throw csv_error(name, 0, "needs a header and at least one row", "Export the table again.");
+    if (rows.size() < 2)
+      throw csv_error(name, 0, "the table needs a header and at least one row", "Export the table again.");
     skip_title();
   }
 
@@ -53,7 +54,7 @@ class CsvSheet {
     const bool is_asked = !asked.empty() && (is_first_file || find_csv_column(header().cells, asked));
     const std::size_t column = is_asked ? require_csv_column(header().cells, asked, name_) : choose_file_column();
     if (is_image_name(header()[column]) || !images_.find(header()[column], folder_).empty())
-      throw error(header(), fmt::format("has no header, since {} is an image", header()[column]),
+      throw error(header(), fmt::format("the table has no header: {} in its first line is an image", header()[column]),
                   "Add a first line that names the columns, such as filename,label.");
     return column;
   }
@@ -72,10 +73,10 @@ class CsvSheet {
       bool fits = row.cells.size() >= width;
       for (std::size_t column = width; column < row.cells.size(); ++column) fits &= row[column].empty();
       if (!fits)
-        throw error(row, fmt::format("has {} cells, but the header has {}", row.cells.size(), width),
-                    "Give each row a cell for each column. Put a cell that has the separator in quotes.");
-      if (row[file].empty()) throw error(row, "names no image", "Fill in the image, or delete the line.");
-      if (row[file] == header()[file]) throw error(row, "repeats the header", "Delete the line.");
+        throw error(row, fmt::format("the row has {} cells, but the header has {}", row.cells.size(), width),
+                    "Give each row one cell per column. Put quotes around any cell that contains the separator.");
+      if (row[file].empty()) throw error(row, "the row names no image", "Fill in the image, or delete the line.");
+      if (row[file] == header()[file]) throw error(row, "the row repeats the header", "Delete the line.");
     }
   }
 
@@ -137,7 +138,7 @@ class CsvSheet {
   [[nodiscard]] std::size_t choose_file_column() const {
     const std::map<std::size_t, Candidate> candidates = find_candidates();
     if (candidates.empty())
-      throw error(body().front(), "no cell names an image of INPUT, here or below",
+      throw error(body().front(), "no cell in this row or any later row names an image in INPUT",
                   "Add a column with the path of each row's image, or give the folder that holds the images as INPUT.");
     std::map<std::tuple<bool, int, std::size_t, bool, bool>, std::vector<std::size_t>> by_rank;
     for (const auto& [column, found] : candidates) {
@@ -188,7 +189,8 @@ std::vector<std::size_t> join_csv_columns(CsvSource& source, CsvFile& file, cons
     const std::string_view name = header[column];
     if (column != file_column && ignored.contains(to_lower(name))) continue;
     if (!names.insert(name).second && !name.empty())
-      throw csv_error(file.name, header.line, fmt::format("has two columns called {}", name), "Rename one of them.");
+      throw csv_error(file.name, header.line, fmt::format("the table has two columns called {}", name),
+                      "Rename one of them.");
     const auto found = known.contains(name) ? known.find(name) : known.find(to_lower(name));
     std::size_t place = source.header.size();
     if (column == file_column && !source.files.empty())
@@ -229,7 +231,7 @@ std::optional<std::size_t> find_csv_column(std::span<const std::string> header, 
 std::size_t require_csv_column(std::span<const std::string> header, std::string_view name, std::string_view file) {
   if (const auto column = find_csv_column(header, name)) return *column;
   throw csv_error(
-      file, 0, fmt::format("has no column called {}", name),
+      file, 0, fmt::format("the table has no column called {}", name),
       fmt::format("Its columns are: {}.", join(header.first(std::min<std::size_t>(header.size(), 30)), ", ", trimmed)));
 }
 

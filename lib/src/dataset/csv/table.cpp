@@ -45,13 +45,13 @@ class CsvParser {
     for (line_ = first_line; !text.empty(); ++line_) {
       const std::string_view line = first_line_of(text);
       if (csv_parse(&parser_, line.data(), line.size(), end_cell, end_row, this) != line.size())
-        throw csv_error(origin, row_.line, "has a quote out of place",
-                        "Put a cell that has a quote in quotes, and double the quotes in it.");
+        throw csv_error(origin, row_.line, "the row has a misplaced quote",
+                        "Put quotes around any cell that contains a quote, and double the quotes inside it.");
       check_width(origin);
       text.remove_prefix(line.size());
     }
     if (csv_fini(&parser_, end_cell, end_row, this) != 0)
-      throw csv_error(origin, row_.line, "has a quote that is never closed", "Close the quote, or delete it.");
+      throw csv_error(origin, row_.line, "the row has a quote that is never closed", "Close the quote, or delete it.");
     check_width(origin);
     return std::move(rows_);
   }
@@ -59,7 +59,8 @@ class CsvParser {
  private:
   void check_width(std::string_view origin) const {
     if (is_strict_ && is_too_wide_)
-      throw csv_error(origin, line_, fmt::format("has more than {} cells, which is the limit", most_csv_columns),
+      throw csv_error(origin, line_,
+                      fmt::format("the row has more than {} cells, which is the limit", most_csv_columns),
                       "Save the table with fewer columns.");
   }
 
@@ -131,7 +132,7 @@ InputError csv_error(std::string_view file, std::size_t line, std::string messag
 
 std::vector<CsvRow> parse_csv(std::string_view text, std::string_view origin) {
   if (const auto offset = first_invalid_utf8(text))
-    throw csv_error(origin, split_lines(text.substr(0, *offset + 1)).size(), "is not in UTF-8",
+    throw csv_error(origin, split_lines(text.substr(0, *offset + 1)).size(), "the file is not UTF-8",
                     R"(Save it as "CSV UTF-8".)");
   return parse_any_csv(text, origin, true);
 }

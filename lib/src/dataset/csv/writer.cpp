@@ -168,7 +168,7 @@ void merge_csv_files(std::span<const File> parts, const Append& append) {
   for (const File part : parts) {
     std::vector<CsvRow> rows = parse_own_csv(part.text(), part.name());
     if (rows.empty() || rows.front().cells.back() != order_column)
-      throw csv_error(part.name(), 1, "is not as a shard writes it", "Run that shard again.");
+      throw csv_error(part.name(), 1, "the file is not as its shard wrote it", "Run that shard again.");
     for (const CsvRow& row : rows) {
       const std::string line = format_csv_row(std::span{row.cells}.first(row.cells.size() - 1));
       if (&row == rows.data())
@@ -176,7 +176,7 @@ void merge_csv_files(std::span<const File> parts, const Append& append) {
       else if (const auto order = parse_number(row.cells.back()))
         lines.emplace(*order, line);
       else
-        throw csv_error(part.name(), row.line, fmt::format("has no {}", order_column), "Run that shard again.");
+        throw csv_error(part.name(), row.line, fmt::format("the row has no {}", order_column), "Run that shard again.");
     }
   }
   append(header);

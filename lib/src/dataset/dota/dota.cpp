@@ -19,9 +19,10 @@ class DotaWriter final : public Writer {
     for (const CategoryRef& category : request.info.categories.all())
       if (const auto other = names.emplace(dota_name(category->name), category->name).first;
           other->second != category->name)
-        throw UsageError{Diagnostic{.message = fmt::format(R"(the classes "{}" and "{}" would both be {} in DOTA)",
-                                                           other->second, category->name, other->first),
-                                    .hint = "Rename one with classes.rename."}};
+        throw UsageError{
+            Diagnostic{.message = fmt::format(R"(the classes "{}" and "{}" would both be named {} in DOTA)",
+                                              other->second, category->name, other->first),
+                       .hint = "Rename one with classes.rename."}};
   }
 
   void place(Sample& sample, std::string_view name) const override {
@@ -36,7 +37,7 @@ class DotaWriter final : public Writer {
   [[nodiscard]] std::string format(const OutputImage& /*image*/, Annotations& annotations) const override {
     for (const Object& object : annotations.objects)
       if (const std::string& name = object.category->name; dota_name(name) != name)
-        annotations.warn(fmt::format("a name in DOTA is one word, so \"{}\" becomes {}", name, dota_name(name)));
+        annotations.warn(fmt::format("class names in DOTA are one word, so \"{}\" becomes {}", name, dota_name(name)));
     return format_dota(annotations);
   }
 

@@ -34,8 +34,10 @@ bool is_dota_header(std::string_view line) {
 
 Object parse_dota_row(std::span<const std::string_view> words) {
   if (words.size() != 9 && words.size() != 10)
-    throw InputError{fmt::format(
-        "has {} fields, but a DOTA row has 8 coordinates, a name without spaces, and perhaps difficult", words.size())};
+    throw InputError{
+        fmt::format("the row has {} fields, but a DOTA row has 8 coordinates, a class name without spaces, and an "
+                    "optional difficult flag",
+                    words.size())};
   const auto number = [&](std::size_t field) {
     if (const auto value = parse_number(words[field])) return *value;
     throw InputError{fmt::format("field {} is \"{}\", not a number", field + 1, words[field].substr(0, 40))};
@@ -43,7 +45,7 @@ Object parse_dota_row(std::span<const std::string_view> words) {
   OrientedBox box;
   for (std::size_t corner = 0; corner < 4; ++corner) box.at(corner) = {number(2 * corner), number(2 * corner + 1)};
   if (!is_utf8(words[8]))
-    throw InputError{Diagnostic{.message = "the name is not UTF-8", .hint = "Save the file as UTF-8."}};
+    throw InputError{Diagnostic{.message = "the class name is not UTF-8", .hint = "Save the file as UTF-8."}};
   Object object{.category = unlisted({.name = read_class_name(words[8])}), .region = box};
   object.difficult = words.size() == 10 && number(9) != 0;
   object.native = DotaRow{join(words.first(8), " ", std::identity{}), std::string{words.size() == 10 ? words[9] : ""}};

@@ -81,8 +81,8 @@ std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
     if (!sample.classes.empty())
       subfolders[sample.classes.front()->name].insert(rest.substr(0, rest.find('/') + 1));
     else if (sample.split == Split::train)
-      return doubt(sample, "is in no class folder, unlike " + example.image.name(), above + "{class}/**/{id}.*",
-                   "Move it into one, or leave it out.");
+      return doubt(sample, "the image is not in a class folder, unlike " + example.image.name(),
+                   above + "{class}/**/{id}.*", "Move it into a class folder, or leave it out with --ignore.");
   }
   const auto& [first, below] = *subfolders.begin();
   const auto is_alike = [&](const auto& one) { return one.second == subfolders.begin()->second; };
@@ -90,7 +90,7 @@ std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
     return std::nullopt;
   return doubt(
       example,
-      fmt::format("its class could be {} or {}, as each folder holds the same folders", first,
+      fmt::format("the image's class could be {} or {}, because each folder holds the same subfolders", first,
                   folder_of(*below.begin())),
       above + "*/{class}/**/{id}.*",
       fmt::format("Choose with --images '{0}{{class}}/**/{{id}}.*' or --images '{0}*/{{class}}/**/{{id}}.*'.", above));
@@ -104,7 +104,7 @@ class FoldersWriter final : public Writer {
       const auto [other, is_new] = names.emplace(folder_for(*category), category->name);
       if (other->first.size() > NAME_MAX)
         throw UsageError{Diagnostic{
-            .message = fmt::format(R"(the class "{}" is longer than the {} bytes that a folder's name may have)",
+            .message = fmt::format("the class name \"{}\" is longer than the {} bytes that a folder's name may have",
                                    category->name, NAME_MAX),
             .hint = "Shorten it with classes.rename."}};
       if (!is_new)
@@ -128,8 +128,8 @@ class FoldersWriter final : public Writer {
     const auto& classes = annotations.classes;
     if (!converts_ || classes.size() == 1 || (classes.empty() && sample.split == Split::test)) return;
     throw InputError{classes.empty()
-                         ? "has no class, so no class folder can hold it"
-                         : fmt::format("has the classes {}, but a class folder gives an image one",
+                         ? "the image has no class, so it cannot go into a class folder"
+                         : fmt::format("the image has the classes {}, but it can go into only one class folder",
                                        join(classes, " and ", [](const CategoryRef& one) { return one->name; }))};
   }
 
@@ -164,8 +164,8 @@ void open_folders(Reading& reading, std::span<const File> /*indexes*/) {
     }
     if (!has_any_class(samples))
       throw UsageError{Diagnostic{.file = reading.input.path,
-                                  .message = "has no class folders",
-                                  .hint = "INPUT holds CLASS/ or SPLIT/CLASS/."}};
+                                  .message = "there are no class folders",
+                                  .hint = "Put the images in INPUT/CLASS/ or in INPUT/SPLIT/CLASS/."}};
     if (!reading.is_own_output && reading.format_asked() == nullptr) info.class_doubt = doubt_of_classes(reading);
   }
   reading.dataset.reader = std::make_unique<FoldersReader>();
@@ -177,7 +177,8 @@ void open_folders(Reading& reading, std::span<const File> /*indexes*/) {
 
 std::unique_ptr<Writer> make_folders_writer(const WriteRequest& request) {
   if (request.info.kind != LabelKind::classes)
-    throw UsageError{fmt::format("--to folders needs labels of whole images, and {} has none", request.info.format)};
+    throw UsageError{fmt::format("--to folders needs a class for each whole image, and the {} labels have none",
+                                 request.info.format)};
   return std::make_unique<FoldersWriter>(request, false);
 }
 
@@ -218,9 +219,9 @@ void add_listed_class(Reading& reading, Sample& sample, std::string_view name, c
   if (has_no_labels && !sample.classes.empty() && sample.classes.front() != info.categories.intern(name))
     throw UsageError{
         Diagnostic{.file = list,
-                   .message = fmt::format("gives {} the class {}, but another line or list gives it {}", sample.name,
-                                          name, sample.classes.front()->name),
-                   .hint = "Keep the lists of one kind of class, and leave the others out with --ignore."}};
+                   .message = fmt::format("the list gives {} the class {}, but another line or list gives it {}",
+                                          sample.name, name, sample.classes.front()->name),
+                   .hint = "Keep only the lists that use the same classes, and leave the others out with --ignore."}};
   if (!sample.classes.empty() || !(has_no_labels || (info.kind == LabelKind::classes && info.categories.named(name))))
     return;
   sample.classes = {info.categories.intern(name)};

@@ -14,7 +14,7 @@ namespace {
 void read_weights(std::string_view line, const std::string& folder, Reading& reading) {
   const JsonMembers record = JsonView::parse(line).members();
   const JsonView name = member(record, "file_name"), weights = member(record, "weights");
-  if (!name.is_string() || !weights.is_object()) throw InputError{"needs a file_name and weights"};
+  if (!name.is_string() || !weights.is_object()) throw InputError{"the line needs a file_name and weights"};
   const ImageIndex::Found found = reading.images.find(name.string(), folder);
   if (found.size() != 1) return;
   ClassWeights own;

@@ -17,12 +17,12 @@ namespace augmill {
 namespace {
 
 Ring shape_points(JsonView list) {
-  if (!list.is_array()) throw InputError{"has no list of points"};
+  if (!list.is_array()) throw InputError{"it has no list of points"};
   Ring points;
   for (const JsonView point : list.elements()) {
     const std::vector<JsonView> pair = point.elements();
     const auto x = pair.size() == 2 ? pair[0].number() : std::nullopt, y = x ? pair[1].number() : std::nullopt;
-    if (!x || !y) throw InputError{fmt::format("point {} is not two numbers", points.size() + 1)};
+    if (!x || !y) throw InputError{fmt::format("point {} is not a pair of numbers", points.size() + 1)};
     points.push_back({*x, *y});
   }
   return points;
@@ -33,7 +33,7 @@ Region shape_region(const std::string& type, const JsonMembers& shape, Size size
   Ring points = shape_points(member(shape, "points"));
   const auto is_complete = [&](std::size_t count) {
     if (points.size() > count)
-      throw InputError{fmt::format("has {} points, but a {} has {}", points.size(), type, count)};
+      throw InputError{fmt::format("it has {} points, but a {} has {}", points.size(), type, count)};
     return points.size() == count;
   };
   if (points.empty()) return Box{};
@@ -52,7 +52,8 @@ Region shape_region(const std::string& type, const JsonMembers& shape, Size size
     const double radius = length(points[1] - points[0]);
     return MultiPolygon{ellipse_in(between(points[0] - Point{radius, radius}, points[0] + Point{radius, radius}))};
   }
-  if (type != "mask") throw InputError{fmt::format("has the shape_type \"{}\", which is not read", type.substr(0, 40))};
+  if (type != "mask")
+    throw InputError{fmt::format("it has the shape_type \"{}\", which augmill does not read", type.substr(0, 40))};
   if (!is_complete(2)) return Box{};
   return decode_shape_mask(member(shape, "mask").string(), points[0], points[1], size);
 }
@@ -86,8 +87,8 @@ Frame labelme_frame(const JsonMembers& root, const EncodedImage& image, bool in_
   const auto side = [](double value) { return static_cast<int>(std::clamp(value, 0.0, 2e9)); };
   if (const auto frame = frame_of(image, in_stored_frame, {side(*width), side(*height)})) return *frame;
   const Size size = image.oriented().size;
-  throw InputError{
-      fmt::format("is for an image of {}x{}, but the image has {}x{}", *width, *height, size.width, size.height)};
+  throw InputError{fmt::format("the labels are for an image of {}x{}, but the image is {}x{}", *width, *height,
+                               size.width, size.height)};
 }
 
 class ShapeReader {
@@ -98,7 +99,7 @@ class ShapeReader {
   void read(const LabelMeShape& shape) {
     const JsonMembers fields = shape.json.members();
     const JsonView label = member(fields, "label"), group = member(fields, "group_id");
-    if (!label.is_string() && !label.number()) throw InputError{"has no label"};
+    if (!label.is_string() && !label.number()) throw InputError{"it has no label"};
     const JsonView stated = member(fields, "shape_type");
     const std::string type = stated.is_null() ? "polygon" : stated.string();
     Region region = shape_region(type, fields, annotations_.frame.size);
@@ -150,7 +151,8 @@ Annotations parse_labelme(std::string text, std::string_view origin, const Encod
   LabelMeFile file{std::make_shared<const std::string>(std::move(text))};
   file.root = JsonView::parse(*file.text);
   const JsonMembers root = file.root.members();
-  if (!member(root, "shapes").is_array()) throw InputError{"has no list of shapes, so it is not LabelMe's"};
+  if (!member(root, "shapes").is_array())
+    throw InputError{"the file has no list of shapes, so it is not a LabelMe file"};
   Annotations annotations = Annotations::of_objects(labelme_frame(root, image, in_stored_frame));
   ShapeReader reader{file.text, annotations};
   std::size_t place = 0;

@@ -21,7 +21,7 @@ RleMask decode_shape_mask(const std::string& base64, Point first, Point last, Si
   const Point origin{std::trunc(first.x), std::trunc(first.y)};
   if (std::abs(last.x - first.x + 1 - size.width) > 1 || std::abs(last.y - first.y + 1 - size.height) > 1)
     throw InputError{
-        fmt::format("its mask has {}x{} pixels, which is not what its points span", size.width, size.height)};
+        fmt::format("its mask is {}x{}, which does not match the box that its points span", size.width, size.height)};
 
   const Mask mask = decode_mask(png);
   const auto within = [](double position, int length) {

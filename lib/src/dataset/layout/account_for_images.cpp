@@ -62,9 +62,9 @@ class ImageAccounts {
         reading_.retry.pairs.push_back({twins.name, layout.files.text(), twins.nearest});
       reading_.refuse({.file = twins.example.file.name(),
                        .other = twins.example.image.name(),
-                       .message = fmt::format("may be the {} of {}, as their names pair off", is_mask ? "mask" : "pair",
-                                              twins.example.image.name()),
-                       .hint = "If they are separate images, or classes, give --images '**/{id}.*'."});
+                       .message = fmt::format("the file may be the {} of {}, because their names match",
+                                              is_mask ? "mask" : "pair", twins.example.image.name()),
+                       .hint = "If they are separate images or classes, give --images '**/{id}.*'."});
       return true;
     }
     return false;
@@ -101,7 +101,7 @@ class ImageAccounts {
       else
         whole_folders.insert(whole_folders.end(), folder.images.begin(), folder.images.end());
     }
-    reading_.refuse_files(whole_folders, {.message = "is in a folder of which the labels list no image",
+    reading_.refuse_files(whole_folders, {.message = "the labels list no image from this image's folder",
                                           .hint = "Add these images to the labels, or leave them out with --ignore."});
     std::vector<File> unlisted = reading_.remove_samples([&](const Sample& sample) {
       return sample.record == Sample::no_record && !unlabelled_tests.contains(folder_of(sample.image.name()));
@@ -131,13 +131,15 @@ class ImageAccounts {
     }
     for (const auto& [split, images] : whole_splits)
       reading_.refuse_files(
-          images, {.message = fmt::format("has no {}, and nor has any other image of {}",
+          images, {.message = fmt::format("the image has no {}, and neither has any other image in {}",
                                           labels_.sets().empty() && !companions_.has_masks() ? "pair" : "labels",
                                           name_of(split)),
                    .hint = "Add the missing files, or leave these images out with --ignore."});
     reading_.refuse_files(
-        strays, {.message = "has no labels, and lies outside the folders of labelled images",
-                 .hint = "If these images are backgrounds, give --images '**/{id}.*'. Otherwise leave them out."});
+        strays,
+        {.message = "the image has no labels, and is outside the folders of labelled images",
+         .hint =
+             "If these images are backgrounds, give --images '**/{id}.*'. Otherwise leave them out with --ignore."});
     if (!backgrounds.empty())
       reading_.dataset.notices.push_back(fmt::format("backgrounds: {} without a label file, such as {}",
                                                      count_of(backgrounds.size(), "image"),
@@ -158,7 +160,7 @@ class ImageAccounts {
     }
     reading_.refuse_files(
         images,
-        {.message = "is in no split, though the folders beside it are named for splits",
+        {.message = "the image is in no split, though the folders beside its folder are named after splits",
          .hint = "Put train, val or test into its folder's name. To train on it as it is, give --images '**/{id}.*'."});
   }
 
@@ -219,10 +221,11 @@ class ImageAccounts {
 
   void refuse_masks(std::string_view path, std::string_view images, bool is_per_object) {
     const File first = folders_.at(path).images.front();
-    Diagnostic reason{
-        .file = first.name(),
-        .message = "looks like a mask, but its name pairs with that of no image",
-        .hint = "Say how the names pair off with --images and --masks. If it is an image, give --images '**/{id}.*'."};
+    Diagnostic reason{.file = first.name(),
+                      .message = "the file looks like a mask, but its name matches no image",
+                      .hint =
+                          "Show how the names match with --images and --masks. If the file is an ordinary image, give "
+                          "--images '**/{id}.*'."};
     // As in ID/image/a.png beside ID/cells/1.png and ID/cells/2.png.
     if (const std::string_view own = folder_of(path); is_per_object && !own.empty() && own == folder_of(images)) {
       const std::string start = escape_pattern(folder_prefix(own)) + "{id}/";

@@ -33,9 +33,10 @@ class CompanionLookup {
       for (const FilePair& pair : set.pairing.pairs) {
         File& known = by_image_[pair.image.id()];
         if (known && to_lower(extension_of(known.name())) == to_lower(extension_of(pair.file.name())))
-          throw UsageError{Diagnostic{.file = pair.image.name(),
-                                      .message = fmt::format("matches both {} and {}", known.name(), pair.file.name()),
-                                      .hint = "Rename one of them, or leave it out with --ignore."}};
+          throw UsageError{
+              Diagnostic{.file = pair.image.name(),
+                         .message = fmt::format("the image matches both {} and {}", known.name(), pair.file.name()),
+                         .hint = "Rename one of them, or leave it out with --ignore."}};
         if (!known || has_extension(pair.file.name(), ".png")) known = pair.file;  // Of a mask in two formats.
         folders_.insert(folder_of(pair.image.name()));
       }

@@ -81,7 +81,7 @@ void Companions::take_given(std::string_view flag, const std::filesystem::path& 
     const std::string pattern = mount_pattern(reading_, place);
     pairings.push_back(pair_by_pattern(reading_, flag, pattern, candidates(true)));
   } else if (const std::string folder = mount_path(reading_, flag, place); !reading_.files.is_folder(folder)) {
-    throw UsageError{fmt::format("{} {}: is not a folder", flag, place.native())};
+    throw UsageError{fmt::format("{} {}: this is not a folder", flag, place.native())};
   } else if (folder.empty() && kind.layer.empty()) {
     // An image may be its own pair: the clean target of steps that spoil it.
     CompanionSet& own = sets_.emplace_back(kind);
@@ -217,7 +217,7 @@ void Companions::add_second_masks(const CompanionSet& first, CompanionSet second
   const File ours = first.pairing.pairs.front().file, theirs = second.pairing.pairs.front().file;
   const bool is_view = !second.is_given && is_second_view({ours, theirs}) && !is_second_view({theirs, ours});
   if (first.layer.empty() || (first.is_given && !second.is_given) || is_view) {
-    reading_.note_left_out(files, first.layer.empty() ? "file" : "mask", "of a second set");
+    reading_.note_left_out(files, first.layer.empty() ? "file" : "mask", "from a second set");
     return;
   }
   if (reading_.is_own_output && !second.pair.name.empty()) {
@@ -238,10 +238,10 @@ void Companions::add_second_masks(const CompanionSet& first, CompanionSet second
   reading_.retry.masks = classes.value_or(one.files.text());
   reading_.refuse({.file = theirs.name(),
                    .other = ours.name(),
-                   .message = fmt::format("is one of a second set of masks, beside {}", ours.name()),
+                   .message = fmt::format("the file belongs to a second set of masks, in addition to {}", ours.name()),
                    .hint = fmt::format("Choose with --masks {} or --masks {}.{}", shell_word(one.files.text()),
                                        shell_word(other.files.text()),
-                                       classes ? " The command below takes each set for a class." : "")});
+                                       classes ? " The command below treats each set as one class." : "")});
 }
 
 }  // namespace augmill

@@ -36,9 +36,9 @@ Pairing pair_by_pattern(Reading& reading, std::string_view flag, const std::stri
   const Layout layout{
       images_pattern(reading).value_or(Pattern{own.has(PathField::split) ? "**/{split}/**/{id}.*" : "**/{id}.*"}), own};
   if (std::ranges::none_of(all_fields, [&](PathField field) { return layout.images.has(field) && own.has(field); }))
-    throw UsageError{
-        Diagnostic{.message = fmt::format("{} {}: shares no field with the pattern of the images", flag, pattern),
-                   .hint = "Put {id} in both patterns, where the names agree."}};
+    throw UsageError{Diagnostic{
+        .message = fmt::format("{} {}: the pattern shares no field with the pattern of the images", flag, pattern),
+        .hint = "Put {id} in both patterns, at the part of the name that the files share."}};
   const std::vector<File> images = reading.claimed_as(Role::image);
   Pairing pairing = pair_files(layout, images, files);
   if (pairing.is_ambiguous())
@@ -48,11 +48,13 @@ Pairing pair_by_pattern(Reading& reading, std::string_view flag, const std::stri
   if (pairing.pairs.empty() && !images.empty()) {
     const auto first = std::ranges::find_if(files, [&](File file) { return own.match(file.name()).has_value(); });
     throw UsageError{Diagnostic{
-        .message = fmt::format("{} {}: {}", flag, pattern,
-                               first == files.end() ? "matches no file" : "pairs no file with an image"),
-        .hint = first == files.end() ? "A pattern starts from INPUT."
-                                     : fmt::format("Its fields must agree with those of --images, as for {} and {}.",
-                                                   first->name(), images.front().name())}};
+        .message = fmt::format(
+            "{} {}: {}", flag, pattern,
+            first == files.end() ? "the pattern matches no file" : "the pattern pairs no file with an image"),
+        .hint = first == files.end()
+                    ? "Write the pattern relative to INPUT."
+                    : fmt::format("Its fields must match the same text as those of --images. Compare {} with {}.",
+                                  first->name(), images.front().name())}};
   }
   return pairing;
 }
@@ -97,9 +99,10 @@ std::vector<Pairing> pair_in_folder(Reading& reading, const std::string& folder,
   if (pairings.empty())
     throw UsageError{Diagnostic{
         .file = reading.files.source().path_of(folder),
-        .message = files.empty() ? "holds no masks or paired images"
-                                 : fmt::format("no file here is named for an image, not even {}", files.front().name()),
-        .hint = "Say how the names pair off, as in --images 'img/{id}.jpg' --masks 'gt/{id}_gt.png'."}};
+        .message = files.empty() ? "the folder holds no masks or paired images"
+                                 : fmt::format("no file in this folder, such as {}, has a name that matches an image",
+                                               files.front().name()),
+        .hint = "Show how the names match, as in --images 'img/{id}.jpg' --masks 'gt/{id}_gt.png'."}};
   for (const File file : files) reading.claims.claim(file, Role::harmless);  // Until a pairing claims it.
   return pairings;
 }

@@ -75,12 +75,13 @@ class ListReader {
     };
     if (std::ranges::any_of(dataset_.samples, is_unlisted))
       for (const File list : without_images_)
-        reading_.refuse_files({&list, 1},
-                              {.message = "is the list of a split, but none of its lines names an image of INPUT",
-                               .hint = "Give the images the names that it lists, or leave it out."});
+        reading_.refuse_files(
+            {&list, 1},
+            {.message = "the file lists the images of a split, but none of its lines names an image in INPUT",
+             .hint = "Rename the images to match the list, or leave the list out with --ignore."});
     if (trained_.empty()) return;
     const std::vector<File> unlisted = reading_.remove_samples(is_unlisted);
-    reading_.note_left_out(unlisted, "image", "that no list of a split has");
+    reading_.note_left_out(unlisted, "image", "not listed in any split");
     if (!unlisted.empty()) dataset_.left_out["unlisted"] += std::ssize(unlisted);
   }
 
@@ -116,7 +117,7 @@ class ListReader {
             .file = list.name(),
             .message = fmt::format("{} could be {} or {}", spelling, reading_.images.images()[found[0]].name(),
                                    reading_.images.images()[found[1]].name()),
-            .hint = "Write the image's path from INPUT."}};
+            .hint = "Write the image's path relative to INPUT."}};
       }
       const std::size_t cut = name.size() > 512 ? name.find_first_of(" \t,") : name.find_last_of(" \t,");
       name = name.substr(0, cut == std::string_view::npos ? 0 : cut);
@@ -253,7 +254,7 @@ class ListReader {
     const auto& [image, list] = *std::ranges::min_element(trained_);
     reading_.refuse({.file = list,
                      .message = fmt::format(
-                         "every image that it lists, such as {}, is also held out by another list or by its folder",
+                         "every image in this list, such as {}, is also held out by another list or by its folder",
                          samples_.at(image)->name),
                      .hint = "Keep one list for each split, and leave the others out with --ignore."});
     // The printed command keeps the fold of train1.txt and val1.txt.

@@ -28,18 +28,20 @@ void check_flags(const Reading& reading) {
   refuse_if(!input.annotations.empty() && format != nullptr && format->extensions.empty(),
             "--annotations cannot be used with --labels " + input.format);
   refuse_if(!(input.file_column + input.label_column).empty() && excludes(csv_format),
-            "--file-column and --label-column go with --labels csv only");
-  refuse_if(input.voc_zero_based && excludes(voc_format), "--voc-zero-based goes with --labels voc only");
-  refuse_if(reading.input_file && !is_image_name(reading.input_file.name()) && excludes(yolo_format),
-            "a data.yaml brings YOLO labels\n  For other labels or none, give a folder of images as INPUT.");
+            "--file-column and --label-column can be used only with --labels csv");
+  refuse_if(input.voc_zero_based && excludes(voc_format), "--voc-zero-based can be used only with --labels voc");
+  refuse_if(
+      reading.input_file && !is_image_name(reading.input_file.name()) && excludes(yolo_format),
+      "INPUT is a data.yaml, so the labels are YOLO\n  For other labels or none, give a folder of images as INPUT.");
 
   std::set<std::string> taken{"annotations", "images", "imagesets", "jpegimages", "labels"};
   if (!input.masks.empty()) taken.insert("masks");
   for (const ImagePair& pair : input.pairs) {
     refuse_if(!stays_inside(pair.name) || pair.name.find_first_of("/.") != std::string::npos,
-              fmt::format("--pair {}: the name is that of a folder in OUTPUT, and has no slash or dot", pair.name));
+              fmt::format("--pair {}: the name becomes a folder in OUTPUT, so it cannot contain a slash or a dot",
+                          pair.name));
     refuse_if(!taken.insert(to_lower(pair.name)).second,
-              fmt::format("--pair {}: that name is taken by another folder of OUTPUT", pair.name));
+              fmt::format("--pair {}: another folder of OUTPUT already has that name", pair.name));
   }
 }
 
@@ -147,7 +149,7 @@ void list_input(Reading& reading) {
     folder.annotations = input.path;
     const bool is_index = is_listed(to_lower(extension_of(name)), ".json .csv .tsv");
     throw UsageError{Diagnostic{.file = input.path,
-                                .message = "is not a folder, a data.yaml or an image that augmill reads",
+                                .message = "INPUT is not a folder, a data.yaml or an image that augmill reads",
                                 .hint = "Give the dataset's folder as INPUT.",
                                 .retry = is_index ? std::make_shared<const Input>(std::move(folder)) : nullptr}};
   }
@@ -184,10 +186,10 @@ void require_images(const Reading& reading) {
   if (!reading.dataset.samples.empty()) return;
   const Input& input = reading.input;
   const auto other = std::ranges::find_if(reading.files.all(), is_image_name, &File::name);
-  Diagnostic error{.file = input.path, .message = "no images found"};
+  Diagnostic error{.file = input.path, .message = "no images were found"};
   if (!input.images.empty() && other != reading.files.all().end())
-    error.hint = fmt::format("No image matches --images {}. A pattern starts from INPUT, which has {}.", input.images,
-                             other->name());
+    error.hint = fmt::format("No image matches --images {}. Write the pattern relative to INPUT, which has {}.",
+                             input.images, other->name());
   else if (other != reading.files.all().end())
     error.hint = fmt::format("Every image, such as {}, is a mask, a pair, or left out.", other->name());
   else

@@ -101,10 +101,10 @@ void LabelFiles::take_given() {
     return;
   }
   if (is_path) files = {reading_.files.expect(name)};
-  if (files.empty()) throw UsageError{fmt::format("--annotations {}: matches no file", name)};
+  if (files.empty()) throw UsageError{fmt::format("--annotations {}: the pattern matches no file", name)};
   const DatasetFormat* asked = reading_.format_asked();
   if (asked != nullptr && !asked->has_index)
-    throw UsageError{Diagnostic{.message = fmt::format("--labels {} has a file for each image", asked->name),
+    throw UsageError{Diagnostic{.message = fmt::format("--labels {} needs one label file per image", asked->name),
                                 .hint = "Give --annotations a folder, or a pattern with {id}."}};
   for (const File file : files)
     indexes_.emplace_back(file, asked != nullptr                             ? asked
@@ -231,7 +231,7 @@ const DatasetFormat* LabelFiles::choose_format() const {
       return is_beside(set.pairing.pairs[0]) ? &captions_format : &yolo_format;
   if (reading_.input.annotations.empty()) return nullptr;
   throw UsageError{
-      Diagnostic{.message = fmt::format("--annotations {}: these files are in no format that augmill detects",
+      Diagnostic{.message = fmt::format("--annotations {}: augmill cannot detect the format of these files",
                                         reading_.input.annotations.native()),
                  .hint = "Name their format with --labels."}};
 }
@@ -283,7 +283,7 @@ const DatasetFormat& LabelFiles::open(const Companions& companions) {
   if (companions.object_masks())
     throw UsageError{
         Diagnostic{.file = companions.object_masks()->pairs.front().file.name(),
-                   .message = fmt::format("is the mask of one object, but INPUT also has {}", format->title),
+                   .message = fmt::format("the file is the mask of one object, but INPUT also has {}", format->title),
                    .hint = fmt::format("Give --labels masks, or leave the masks out with --ignore.")}};
   if (companions.has_masks() && (format == nullptr || format == &plain_format)) {
     const bool is_voc = companions.sets().front().layer.starts_with("Segmentation");
@@ -313,7 +313,7 @@ const DatasetFormat& LabelFiles::open(const Companions& companions) {
   const File example = !indexes.empty() ? indexes.front() : !sets_.empty() ? sets_[0].pairing.pairs[0].file : File{};
   if (reading_.format_asked() == nullptr)
     dataset.notices.insert(dataset.notices.begin(),
-                           example ? fmt::format("labels: {}, as {} shows", format->name, example.name())
+                           example ? fmt::format("labels: {}, detected from {}", format->name, example.name())
                            : format == &plain_format ? std::string{"labels: none found"}
                                                      : fmt::format("labels: {}", format->name));
   return *format;

@@ -161,12 +161,12 @@ void require_one_image(const Pairing& pairing) {
   const auto first = std::ranges::adjacent_find(pairing.pairs, {}, &FilePair::file);
   if (first == pairing.pairs.end()) return;
   const auto [one, other] = std::minmax(first[0].image.name(), first[1].image.name());
-  throw InputError{Diagnostic{
-      .kind = DiagnosticKind::unpaired_label,
-      .file = first->file.name(),
-      .other = one,
-      .message = fmt::format("matches both {} and {}", one, other),
-      .hint = "Rename one of the images, leave one out with --ignore, or say where they are with --images."}};
+  throw InputError{
+      Diagnostic{.kind = DiagnosticKind::unpaired_label,
+                 .file = first->file.name(),
+                 .other = one,
+                 .message = fmt::format("the file matches both {} and {}", one, other),
+                 .hint = "Rename one of the images, leave one out with --ignore, or choose the images with --images."}};
 }
 
 Layout simplify(const Pairing& pairing) {

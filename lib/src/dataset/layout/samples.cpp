@@ -39,7 +39,7 @@ void leave_out_namesakes(Reading& reading, std::vector<File>& images) {
     reading.claims.claim(namesakes.emplace_back(image), Role::harmless);
     return true;
   });
-  reading.note_left_out(namesakes, "file", "with the name of an image in another format");
+  reading.note_left_out(namesakes, "file", "with the same name as an image in another format");
 }
 
 bool is_dataset_folder(std::string_view folder) {

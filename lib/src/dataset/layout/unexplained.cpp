@@ -98,7 +98,7 @@ class LeftoverFiles {
     for (const File file : files) classify(file);
 
     reading_.report_orphans(orphans_, "label file");
-    reading_.note_left_out(second_copies_, "file", "with other labels of the same images");
+    reading_.note_left_out(second_copies_, "file", "with a second set of labels for the same images");
     for (const auto& [key, group] : unexplained_)
       if (group.can_be_ignored)
         reading_.refuse_files(group.files, group.reason);
@@ -148,11 +148,11 @@ class LeftoverFiles {
         known != refused_.end() && sample != nullptr) {
       unexplained_.at(known->second).files.push_back(file);
     } else if (file.is_broken()) {
-      refuse(file, "broken", "is a link that leads nowhere, or a folder that cannot be read",
-             "Mend it, or leave it out.");
+      refuse(file, "broken", "this is a broken link, or a folder that cannot be read",
+             "Repair it, or leave it out with --ignore.");
     } else if (is_listed(extension, unread_image_extensions) || name.ends_with(".nii.gz")) {
-      refuse(file, "image", "is an image in a format that augmill does not read",
-             "Convert it to PNG, TIFF or JPEG, or leave it out.");
+      refuse(file, "image", "the file is an image in a format that augmill does not read",
+             "Convert it to PNG, TIFF or JPEG, or leave it out with --ignore.");
     } else if (is_unwanted(file, sample)) {
       return;
     } else if (const std::string head = file.text_head();
@@ -189,14 +189,16 @@ class LeftoverFiles {
       return shell_word(
           fmt::format("{}{}{}", escape_pattern(folder_prefix(one.name())), name, extension_of(one.name())));
     };
-    return fmt::format("Say how the names pair off, as in --images {} --annotations {}.", pattern(image, "{id}"),
+    return fmt::format("Show how the names match, as in --images {} --annotations {}.", pattern(image, "{id}"),
                        pattern(file, "gt_{id}"));
   }
 
   void refuse_namesake(File file, const Sample& sample) {
-    refuse(file, "namesake",
-           fmt::format("is named for the image {}, but is in no format that augmill reads", sample.image.name()),
-           "It would not follow its image. Convert it to a format that --labels takes, or leave it out.");
+    refuse(
+        file, "namesake",
+        fmt::format("the file is named after the image {}, but augmill does not read its format", sample.image.name()),
+        "It would not be transformed with its image. Convert it to a format that --labels takes, or leave it out with "
+        "--ignore.");
   }
 
   void classify_binary(File file, const Sample* sample) {
@@ -206,8 +208,8 @@ class LeftoverFiles {
       refuse_namesake(file, *sample);
     else if (reading_.dataset.info.kind == LabelKind::none &&
              (is_table || has_word(base_name(file.name()), label_words)))
-      refuse(file, "table", "may hold the labels of these images, but augmill cannot read it",
-             "Save it as CSV or COCO JSON, or leave it out.");
+      refuse(file, "table", "the file may hold the labels of these images, but augmill cannot read it",
+             "Save it as CSV or COCO JSON, or leave it out with --ignore.");
   }
 
   void classify_text(File file, std::string_view head, const Sample* sample) {
@@ -218,7 +220,8 @@ class LeftoverFiles {
                             (is_listed(to_lower(extension_of(name)), ".json .yaml .yml .xml") &&
                              (split_in_words(base_name(name)) || has_word(base_name(name), label_words) ||
                               has_word(base_name(name), "data dataset coco")));
-      if (is_index) refuse(file, "empty", "is empty", "Download or export it again, or leave it out.");
+      if (is_index)
+        refuse(file, "empty", "the file is empty", "Download or export it again, or leave it out with --ignore.");
       return;
     }
     const DatasetFormat* format = detect_format({file, head, reading_.images});
@@ -232,25 +235,26 @@ class LeftoverFiles {
     if (sample == nullptr && starts_with_numbers(head)) sample = sample_within(file_stem(name));
     // Without its splits, held-out images would be trained on, so no command is offered.
     if (sample == nullptr && may_hold_splits(name, head))
-      refuse(file, "splits", "seems to say which split each image is in, but is in no format that augmill reads",
+      refuse(file, "splits", "the file seems to assign the images to splits, but augmill does not read its format",
              "List the images' names in train.txt and val.txt instead. To train on all images, leave it out with "
              "--ignore.",
              false);
     else if (signature != signatures.end() && !is_class_list(name))
-      refuse(file, signature->title, fmt::format("holds {}, in a format that augmill does not read", signature->title),
-             "Export the labels as COCO, YOLO or VOC, or leave them out.");
+      refuse(file, signature->title,
+             fmt::format("the file holds {}, in a format that augmill does not read", signature->title),
+             "Export the labels as COCO, YOLO or VOC, or leave them out with --ignore.");
     else if (sample != nullptr && !is_class_list(name))
       refuse_namesake(file, *sample);
     else if (const File image = image_named_in(head, is_class_list(name)))
       refuse(file, "names",
-             fmt::format("names images, such as {}, but is in no format that augmill reads", image.name()),
-             "Save it as a CSV file with a header, or leave it out.");
+             fmt::format("the file names images, such as {}, but augmill does not read its format", image.name()),
+             "Save it as a CSV file with a header, or leave it out with --ignore.");
     else if (is_class_list(name) && !starts_with_numbers(head))
       carry(file);
     else if ((has_word(base_name(name), label_words) || has_word(base_name(folder_of(name)), label_words)) &&
              (reading_.dataset.info.kind == LabelKind::none || starts_with_numbers(head)))
-      refuse(file, "labels", "seems to hold labels, but is in no format that augmill reads",
-             "Convert it to a format that --labels takes, or leave it out.");
+      refuse(file, "labels", "the file seems to hold labels, but augmill does not read its format",
+             "Convert it to a format that --labels takes, or leave it out with --ignore.");
   }
 
   void classify_labels(File file, const DatasetFormat& format, const Sample* sample) {
@@ -267,24 +271,25 @@ class LeftoverFiles {
       second_copies_.push_back(file);
     } else if (!is_own_format && &format_ != &plain_format && &format_ != &folders_format) {
       if (reading_.input.annotations.empty() && !reading_.input_file) reading_.retry.format = format_.name;
-      refuse(file, format.name, fmt::format("holds {}, but INPUT also has {}", format.title, format_.title),
+      refuse(file, format.name, fmt::format("the file holds {}, but INPUT also has {}", format.title, format_.title),
              fmt::format("Choose with --labels {} or --labels {}.", format_.name, format.name));
     } else if (is_own_format && is_labelled) {
       refuse(file, "second",
-             fmt::format("is a second label file of {}, beside {}", sample->image.name(),
+             fmt::format("this is a second label file for {}, in addition to {}", sample->image.name(),
                          sample->object_file()->file.name()),
-             "Choose the labels with --annotations and their folder, or leave these out.");
+             "Give the folder of the right labels with --annotations, or leave these files out with --ignore.");
     } else if (const Sample* unlabelled = sample != nullptr ? sample : resembled(file_stem(file.name()))) {
       const LabelFile* wanted = unlabelled->object_file();
       refuse(file, "misplaced",
-             fmt::format("holds {} and seems to belong to {}, which has none", format.title, unlabelled->image.name()),
+             fmt::format("the file holds {} and seems to belong to {}, which has no labels", format.title,
+                         unlabelled->image.name()),
              wanted != nullptr ? fmt::format("Rename it to {}.", wanted->output_for(unlabelled->name))
                                : pairing_hint(file, unlabelled->image),
              false);
     } else if (is_own_format || reading_.dataset.samples.empty()) {
       orphans_.push_back(file);
     } else {
-      refuse(file, "unpaired", fmt::format("holds {}, but its name pairs with that of no image", format.title),
+      refuse(file, "unpaired", fmt::format("the file holds {}, but its name matches no image", format.title),
              pairing_hint(file, reading_.dataset.samples.front().image), false);
     }
   }
@@ -393,17 +398,17 @@ void account_for_other_files(Reading& reading, const DatasetFormat& format) {
 
 void refuse_missing_labels(Reading& reading, const DatasetFormat& format) {
   Diagnostic reason{.file = reading.input.path,
-                    .message = fmt::format("has no {} for any image, such as {}", format.title,
+                    .message = fmt::format("no {} were found for any image, such as {}", format.title,
                                            reading.dataset.samples.front().image.name()),
-                    .hint = format.extensions.empty() ? "Say where they are with --masks."
-                                                      : "Say where they are with --annotations."};
+                    .hint = format.extensions.empty() ? "Give their folder or pattern with --masks."
+                                                      : "Give their file, folder or pattern with --annotations."};
   for (const File file : reading.claimed_as(Role::unclaimed)) {
     if (is_image_name(file.name()) || is_harmless_by_name(file.name())) continue;
     const DatasetFormat* found = detect_format({file, file.text_head(), reading.images});
     if (found == nullptr || found == &captions_format) continue;
     if (found->open == format.open) {
-      reason.hint = fmt::format("{} is named for no image. Say how the names pair off with --images and --annotations.",
-                                file.name());
+      reason.hint = fmt::format(
+          "The name of {} matches no image. Show how the names match with --images and --annotations.", file.name());
     } else {
       Input retry = reading.input;
       retry.format = found->name;

@@ -174,9 +174,9 @@ class LegendFinder {
       const File file = reading_.files.find(blames_best ? best.file : other.file);
       reading_.refuse_files({&file, 1},
                             {.other = blames_best ? other.file : best.file,
-                             .message = fmt::format(R"(disagrees with {} about the class "{}" of the masks)",
+                             .message = fmt::format("the file disagrees with {} about the class \"{}\" of the masks",
                                                     blames_best ? other.file : best.file, one.name),
-                             .hint = "Correct one of the two files, or leave it out."});
+                             .hint = "Correct one of the two files, or leave it out with --ignore."});
       return;
     }
   }

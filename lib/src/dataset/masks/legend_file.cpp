@@ -80,7 +80,7 @@ std::vector<LegendRow> rows_of_table(std::span<const CsvRow> table, std::string_
     if (const std::size_t second = column("trainid"); second != none && second != value)
       throw InputError{Diagnostic{.file = std::string{file},
                                   .line = static_cast<int>(table[top].line),
-                                  .message = "has both ids and train ids, and the masks may hold either",
+                                  .message = "the table has both ids and train ids, and the masks could hold either",
                                   .hint = "Keep only the column that the masks hold."}};
     const std::size_t green = column("g green"), blue = column("b blue");
     std::vector<LegendRow> rows;
@@ -213,7 +213,7 @@ std::vector<LegendRow> rows_of_node(const YAML::Node& node, std::string_view fil
   // nnU-Net gives a region as a list of values, which may look like a colour.
   const auto has_value = [](const LegendRow& row) { return !row.value.empty(); };
   if (std::ranges::any_of(rows, has_value) && !std::ranges::all_of(rows, has_value))
-    throw yaml_error(file, node, "gives some classes other than one value each");
+    throw yaml_error(file, node, "some classes have no value or several values, but each needs exactly one");
   return rows;
 }
 
@@ -225,9 +225,9 @@ std::optional<LegendEntry> entry_of(const LegendRow& row, std::string_view file)
     return InputError{Diagnostic{.file = std::string{file}, .line = row.line, .message = std::move(message)}};
   };
   if (!entry.color && !trimmed(row.color).empty())
-    throw malformed(fmt::format(R"("{}" is no colour, such as 128,64,0 or #804000)", row.color));
+    throw malformed(fmt::format("\"{}\" is not a colour; write one as 128,64,0 or #804000", row.color));
   if (value && (*value > 0xffff || *value != std::floor(*value)))
-    throw malformed(fmt::format("{} is no value of a mask, which has whole numbers up to 65535", row.value));
+    throw malformed(fmt::format("{} cannot be a mask value, which is a whole number up to 65535", row.value));
   if (value && *value < 0) return std::nullopt;
   if (value) entry.value = static_cast<int>(*value);
   return entry;
@@ -239,8 +239,8 @@ LegendFile parse_legend(const std::string& text, std::string_view file_name) {
   if (const auto offset = first_invalid_utf8(text))
     throw InputError{Diagnostic{.file = std::string{file_name},
                                 .line = static_cast<int>(split_lines(text.substr(0, *offset + 1)).size()),
-                                .message = "is not in UTF-8",
-                                .hint = "Save it as UTF-8."}};
+                                .message = "the file is not UTF-8",
+                                .hint = "Save the file as UTF-8."}};
   const std::string extension = to_lower(extension_of(file_name));
   const bool is_tree = is_listed(extension, ".json .yaml .yml") || trimmed(text).starts_with('{');
   std::vector<LegendRow> rows =
@@ -256,12 +256,13 @@ LegendFile parse_legend(const std::string& text, std::string_view file_name) {
     if (entry->value && names.try_emplace(*entry->value, entry->name).first->second != entry->name)
       throw InputError{Diagnostic{.file = legend.name,
                                   .line = row.line,
-                                  .message = fmt::format(R"(gives the value {} to both "{}" and "{}")", *entry->value,
-                                                         names[*entry->value], entry->name)}};
+                                  .message = fmt::format(R"(the value {} is assigned to both "{}" and "{}")",
+                                                         *entry->value, names[*entry->value], entry->name)}};
     legend.entries.push_back(std::move(*entry));
   }
   if (legend.entries.size() > most_mask_values)
-    throw InputError{Diagnostic{.file = legend.name, .message = "lists more than 65,535 classes"}};
+    throw InputError{
+        Diagnostic{.file = legend.name, .message = "the file lists more than 65,535 classes, which is the limit"}};
   return legend;
 }
 

@@ -151,7 +151,7 @@ class LegendMatcher {
     };
     if (seen.empty() || std::ranges::any_of(seen, is_named)) return;
     const MaskValue example = *seen.rbegin();
-    doubt(fmt::format("names none of the values that the masks have, such as {}",
+    doubt(fmt::format("the file names none of the values that the masks have, such as {}",
                       is_color(example) ? color_name(example) : std::to_string(example)),
           fmt::format(R"(Put the value or the colour beside each name, as in "255: {0}" or "{0}: 128,0,0".)",
                       entries_.back().name));
@@ -225,7 +225,8 @@ class LegendMatcher {
     if (seen.size() > 1 && are_visible_levels(seen) && !file_.is_data_yaml) return 0;  // It names none of those.
     if (file_.is_data_yaml || fills_the_list || std::ranges::any_of(entries_, says_no_class)) return 0;
     doubt(
-        fmt::format(R"(does not say whether "{}" has the value 0 or 1 in the masks, and their values fit both)", first),
+        fmt::format("the file does not say whether \"{}\" has the value 0 or 1 in the masks, and both fit their values",
+                    first),
         fmt::format(R"(Write its first line as "0: {0}" or as "1: {0}".)", first));
     return 1;
   }
@@ -244,9 +245,9 @@ class LegendMatcher {
     assign_roles(legend_);
     if (!is_bare && !is_mapped && counts_from_0 && !says_no_class(entries_.front()) && seen.contains(entries_.size()) &&
         entries_.size() != void_value)
-      doubt(fmt::format("numbers its classes from 0 to {}, but the masks have the value {}", entries_.size() - 1,
-                        entries_.size()),
-            "If 0 is unlabelled in the masks, number the classes from 1. Otherwise add the last class.");
+      doubt(fmt::format("the file numbers its classes from 0 to {}, but the masks have the value {}",
+                        entries_.size() - 1, entries_.size()),
+            "If 0 means unlabelled in the masks, number the classes from 1. Otherwise add the missing last class.");
 
     const auto by_id = legend_.classes;
     for (const auto& [value, id] : file_.label_mapping)

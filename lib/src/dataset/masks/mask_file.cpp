@@ -90,8 +90,9 @@ MaskLayer MaskFile::decode(const MaskDecoding& decoding) const {
       if (decoding.checks_values) check_values(mask, legend);
       if (!decoding.new_values.empty()) changed = renumber_values(mask, decoding.new_values);
     } else if (stored.is_lossy) {
-      throw InputError{Diagnostic{.message = "has JPEG noise, which cannot be told from the numbers of its objects",
-                                  .hint = "Save the masks as PNG."}};
+      throw InputError{
+          Diagnostic{.message = "the mask has JPEG noise, which cannot be separated from the numbers of its objects",
+                     .hint = "Save the masks as PNG."}};
     } else if (decoding.fill == void_value && !stored.mask.palette.empty()) {
       layer.fill = void_value;
     }

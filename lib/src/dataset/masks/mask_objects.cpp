@@ -63,8 +63,8 @@ Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, s
     return Annotations::of_objects(frame_of(image, input.labels_in_stored_frame));
   if (!files.front().is_class_mask())
     throw InputError{Diagnostic{.file = files.front().file.name(),
-                                .message = "numbers objects, but there is no mask of classes for this image",
-                                .hint = "Add its mask to SegmentationClass."}};
+                                .message = "the mask numbers the objects of an image that has no class mask",
+                                .hint = "Add the image's class mask to SegmentationClass."}};
   const MaskDecoding decoding{.legend = std::move(legend), .checks_values = true};
   const auto decode = [&](const LabelFile& file) {
     return MaskFile{file, image, input.labels_in_stored_frame}.decode(decoding);
@@ -79,9 +79,10 @@ Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, s
   for (const MaskClass& one : pixels.classes) categories.push_back(unlisted({.id = one.id, .name = one.name}));
   const auto add = [&](std::uint64_t place, RleMask area) {
     if (annotations.objects.size() == most_objects)
-      throw InputError{
-          Diagnostic{.file = layer.name,
-                     .message = fmt::format("has more than {} separate areas, too many for objects", most_objects)}};
+      throw InputError{Diagnostic{
+          .file = layer.name,
+          .message = fmt::format("the mask has more than {} separate areas, which is too many to convert to objects",
+                                 most_objects)}};
     annotations.add(
         {.category = categories[place - 1], .region = std::move(area), .record = annotations.objects.size()});
   };
@@ -91,10 +92,11 @@ Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, s
   if (numbered != files.end()) {
     const MaskLayer instances = decode(*numbered);
     if (hash_of(instances.frame, 0) != hash_of(layer.frame, 0))
-      throw InputError{Diagnostic{.file = instances.name,
-                                  .other = layer.name,
-                                  .message = fmt::format("is stored in another orientation than {}", layer.name),
-                                  .hint = "Save both masks upright."}};
+      throw InputError{
+          Diagnostic{.file = instances.name,
+                     .other = layer.name,
+                     .message = fmt::format("the mask is stored in a different orientation from {}", layer.name),
+                     .hint = "Save both masks upright."}};
     for (auto& [place, area] : take_instances(pixels.places, *instances.mask)) add(place, std::move(area));
   }
   for_each_component(pixels.places, add);

@@ -57,7 +57,7 @@ bool is_flat(const Mask& mask, int x, int y) {
 
 InputError unroundable(std::string why) {
   return InputError{Diagnostic{
-      .message = "has JPEG noise or soft edges, and " + std::move(why),
+      .message = "the mask has JPEG noise or soft edges, and " + std::move(why),
       .hint = "Save the masks as PNG without anti-aliasing, or list the colour of each class in a labelmap.txt."}};
 }
 
@@ -95,7 +95,7 @@ class LevelFinder {
         nearest_.push_back(level);
         if (colors_.size() > 2) is_inside_.push_back(difference <= noise_ && is_flat(mask_, x, y));
         if (difference > noise_ && is_flat(mask_, x, y) && ++stray_pixels == least_area)
-          throw unroundable(fmt::format("an area of the colour {}, which is near that of no class",
+          throw unroundable(fmt::format("an area of the colour {}, which is not close to the colour of any class",
                                         color_name(value_of_color(last))));
       }
   }
@@ -186,8 +186,8 @@ void add_flat_levels(const Mask& mask, std::vector<MaskValue>& levels) {
 Mask round_to_levels(const Mask& mask, std::span<const MaskValue> levels) {
   const std::uint8_t highest = mask.samples.empty() ? 0 : std::ranges::max(mask.samples);
   if (highest == 0) return mask;
-  if (highest < visible_step) throw unroundable("values that are too close to be told from that noise");
-  if (levels.empty()) throw unroundable("the masks have more than two levels, or levels that are too close");
+  if (highest < visible_step) throw unroundable("its values are too close together to be separated from that noise");
+  if (levels.empty()) throw unroundable("the masks have more than two levels, or levels that are too close together");
   const LevelFinder finder{mask, levels};
   Mask rounded{.size = mask.size, .channels = mask.channels >= 3 || std::ranges::any_of(levels, is_color) ? 3 : 1};
   rounded.samples.resize(mask.size.area() * rounded.channels);

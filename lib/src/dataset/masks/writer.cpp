@@ -52,7 +52,7 @@ class MasksWriter final : public Writer {
       const int value = values_[ignored->id.value()] = std::max<int>(last + 1, void_value);
       if (last + 1 > int{void_value}) legend_.classes[++last] = {ignored->name, PixelRole::ignored, value};
     }
-    if (last > 0xffff) throw UsageError{"--to masks: a mask has room for 65,535 classes"};
+    if (last > 0xffff) throw UsageError{"--to masks: a mask can hold at most 65,535 classes"};
   }
 
   // Masks that the input has are carried, with their own values; only without any are the objects painted.
@@ -112,8 +112,8 @@ class MasksWriter final : public Writer {
 std::unique_ptr<Writer> make_masks_writer(const WriteRequest& request) {
   if (!request.info.has_masks && request.info.kind != LabelKind::objects)
     throw UsageError{
-        fmt::format("--to masks needs objects or masks of classes, and {} has {}", request.info.format,
-                    request.info.kind == LabelKind::masks ? "only masks of instances" : "labels of whole images")};
+        fmt::format("--to masks needs objects or class masks, but the {} labels have {}", request.info.format,
+                    request.info.kind == LabelKind::masks ? "only instance masks" : "only classes of whole images")};
   return std::make_unique<MasksWriter>(request);
 }
 

@@ -13,7 +13,9 @@ class PlainWriter final : public Writer {
 };
 
 std::unique_ptr<Writer> make_plain_writer(const WriteRequest& request) {
-  if (request.converts) throw UsageError{"--to none: to leave the labels behind, give --labels none"};
+  if (request.converts)
+    throw UsageError{Diagnostic{.message = "--to none is not a conversion",
+                                .hint = "To write the images without labels, give --labels none."}};
   return std::make_unique<PlainWriter>();
 }
 

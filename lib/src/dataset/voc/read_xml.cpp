@@ -73,13 +73,14 @@ class VocParser {
     // pugixml resolves no entity but XML's own, and this leaves out any DOCTYPE.
     const auto result = file.document.load_buffer(xml.data(), xml.size(), pugi::parse_default | pugi::parse_comments);
     if (result.status == pugi::status_out_of_memory) throw std::bad_alloc{};
-    if (!result) throw error(result.offset, fmt::format("is not XML: {}", result.description()));
+    if (!result) throw error(result.offset, fmt::format("the file is not valid XML: {}", result.description()));
     root_ = file.document.child("annotation");
     if (!root_.next_sibling("annotation").empty())
-      throw error(root_.next_sibling("annotation").offset_debug(), "has a second <annotation>", "Keep one in a file.");
-    if (root_.empty()) throw error(0, "has no <annotation>, so it is not Pascal VOC");
+      throw error(root_.next_sibling("annotation").offset_debug(), "the file has a second <annotation>",
+                  "Keep one <annotation> in each file.");
+    if (root_.empty()) throw error(0, "the file has no <annotation>, so it is not Pascal VOC");
     if (DepthCheck check; !file.document.traverse(check))
-      throw error(0, fmt::format("is nested too deeply: the limit is {} levels", DepthCheck::limit));
+      throw error(0, fmt::format("the XML is nested too deeply: the limit is {} levels", DepthCheck::limit));
     root_.remove_child("path");  // It names the input, often in a local encoding.
     if (!ignored.empty()) remove_elements(root_, ignored);
     if (!is_utf8(serialised(file.document))) throw wrong_encoding();
@@ -98,17 +99,19 @@ class VocParser {
     const Size stated{side("width"), side("height")};
     const auto declared = frame_of(image, stored_frame, stated);
     Annotations annotations = Annotations::of_objects(declared.value_or(frame_of(image, stored_frame)));
-    if (!declared) annotations.warn("the size in an XML file differs from its image's, so the image's size is used");
+    if (!declared)
+      annotations.warn("the size in an XML file differs from the image's real size, so the real size is used");
     const std::string filename = case_fold(with_slashes(text_of(root_, "filename")));
     if (const std::string stem = case_fold(without_extension(base_name(origin_)));
         !filename.empty() && without_extension(base_name(filename)) != stem && filename != stem)
-      annotations.warn("the filename in an XML file is not its image's name. Files are paired by their own names");
+      annotations.warn(
+          "the <filename> in an XML file is not the name of its image; the files are paired by their own names");
 
     find_unmovable(root_, annotations);
     const std::vector<pugi::xml_node>& elements = file_.elements;
     if (const auto& other = annotations.unmovable_fields; elements.empty() && !other.empty() && has_box(other[0].name))
       throw error(root_.child(other[0].name.c_str()).offset_debug(),
-                  fmt::format("has its boxes in <{}>, and not in <object>", other[0].name),
+                  fmt::format("the boxes are in <{}>, and not in <object>", other[0].name),
                   "Put each box in an <object> directly under <annotation>.");
     // CVAT gives every box a rotation, so they are oriented boxes only if some are turned.
     const bool has_rotations =
@@ -119,7 +122,7 @@ class VocParser {
       const Box box = read_box(element);
       if (!declared) require_drawn_on(box, annotations.frame.size, stated);
       if (file_.base == 1 && std::min(box.x, box.y) == -1)
-        annotations.warn("a box starts at 0, but VOC counts from 1. If all boxes count from 0, give --voc-zero-based");
+        annotations.warn("a box starts at 0, but VOC counts from 1; if all boxes count from 0, give --voc-zero-based");
       Object object{.category = read_category(element),
                     .region = box,
                     .difficult = is_listed(to_lower(text_of(element, "difficult")), "1 1.0 true"),
@@ -157,7 +160,7 @@ class VocParser {
     };
     if (fits(image) || !fits(stated)) return;
     throw error(root_.child("size").offset_debug(),
-                fmt::format("its boxes were drawn on an image of {}x{}, but the image is {}x{}", stated.width,
+                fmt::format("the boxes were drawn on an image of {}x{}, but the image is {}x{}", stated.width,
                             stated.height, image.width, image.height),
                 "Use the image that was labelled, or scale the boxes.");
   }
@@ -193,7 +196,7 @@ class VocParser {
 
   [[nodiscard]] InputError wrong_encoding() const {
     const std::string text(xml_.begin(), xml_.end());
-    return error(static_cast<std::ptrdiff_t>(first_invalid_utf8(text).value_or(0)), "is not UTF-8",
+    return error(static_cast<std::ptrdiff_t>(first_invalid_utf8(text).value_or(0)), "the file is not UTF-8",
                  "Save the file as UTF-8.");
   }
 

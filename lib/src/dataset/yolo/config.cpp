@@ -32,7 +32,7 @@ InputError misread(const YAML::Node& node, std::string message) { return yaml_er
 int whole_number(const YAML::Node& node, std::string_view key) {
   const auto value = node.IsScalar() ? parse_number(node.Scalar()) : std::nullopt;
   if (!value || *value < 0 || *value > 1e9 || *value != std::floor(*value))
-    throw misread(node, fmt::format("{} takes whole numbers from 0", key));
+    throw misread(node, fmt::format("{} takes whole numbers, 0 or more", key));
   return static_cast<int>(*value);
 }
 
@@ -214,7 +214,7 @@ std::vector<std::string> names_without_gaps(const YoloConfig& config) {
 
 YoloConfig parse_yolo_config(const std::string& text, std::string_view origin) try {
   const YAML::Node root = load_yaml(text, origin);
-  if (!root.IsMap()) throw InputError{"is not a data.yaml: it has no keys, such as train"};
+  if (!root.IsMap()) throw InputError{"the file is not a data.yaml: it has no keys, such as train"};
   YoloConfig config{.splits = read_splits(root)};
   if (root["path"]) config.path = root["path"].Scalar();
   if (root["task"]) config.task = to_lower(root["task"].Scalar());

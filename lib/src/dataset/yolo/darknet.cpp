@@ -30,7 +30,7 @@ std::map<std::int64_t, std::string> parse_names(std::string_view text, File file
   if (const auto at = first_invalid_utf8(text))
     throw InputError{Diagnostic{.file = file.name(),
                                 .line = static_cast<int>(1 + std::ranges::count(text.substr(0, *at), '\n')),
-                                .message = "is not UTF-8",
+                                .message = "the file is not UTF-8",
                                 .hint = "Save the file as UTF-8."}};
   std::map<std::int64_t, std::string> names;
   for (const std::string_view line : split_lines(trimmed(text))) {
@@ -76,8 +76,9 @@ void read_names(Reading& reading, YoloSource& source) {
       reading.refuse_without_retry(
           {.file = file.name(),
            .other = first.name(),
-           .message = fmt::format("lists other classes than {}", first.name()),
-           .hint = "If these are two datasets, run on each. If one list is wrong, give it to --ignore."});
+           .message = fmt::format("the file lists different classes from {}", first.name()),
+           .hint =
+               "If these are two datasets, run augmill on each. If one list is wrong, leave it out with --ignore."});
       continue;
     }
     source.name_files[output_path(file)] = text;

@@ -176,18 +176,20 @@ void find_data_yaml(Reading& reading) {
   if (found.size() > 1) {
     Input first = input;
     first.path /= found[0].name();
-    throw UsageError{
-        Diagnostic{.file = found[0].name(),
-                   .other = found[1].name(),
-                   .message = fmt::format("is one of {} data.yaml files, with {}, and their class numbers may differ",
-                                          found.size(), found[1].name()),
-                   .hint = "Give one of them as INPUT.",
-                   .retry = std::make_shared<const Input>(std::move(first))}};
+    throw UsageError{Diagnostic{
+        .file = found[0].name(),
+        .other = found[1].name(),
+        .message =
+            fmt::format("INPUT has {} data.yaml files, including this one and {}, and their class numbers may differ",
+                        found.size(), found[1].name()),
+        .hint = "Give one of them as INPUT.",
+        .retry = std::make_shared<const Input>(std::move(first))}};
   }
 
   DataYaml yaml = read_data_yaml(reading, found.front());
   const bool has_train = !yaml.config.splits.empty() && yaml.config.splits.front().key == "train";
-  if (is_input && !has_train) throw InputError{Diagnostic{.file = yaml.file.name(), .message = "has no train split"}};
+  if (is_input && !has_train)
+    throw InputError{Diagnostic{.file = yaml.file.name(), .message = "the file names no train split"}};
   if (!input.images.empty()) reading.files.mount("");
   if (has_train && input.images.empty()) SplitFinder{reading, yaml}.find();
   reading.data_yaml = std::make_shared<const DataYaml>(std::move(yaml));

@@ -31,7 +31,7 @@ class RowReader {
 
   Object read(const YoloConfig& config, const Categories& categories) {
     if (values_[0] < 0 || values_[0] != std::floor(values_[0]))
-      throw InputError{fmt::format("the class is {}, but must be a whole number from 0", words_[0])};
+      throw InputError{fmt::format("the class is {}, but must be a whole number, 0 or more", words_[0])};
     const std::int64_t id = config.class_id(static_cast<std::int64_t>(values_[0]));
     Object object{.category = categories.with_id(id)};
     if (!object.category) object.category = unlisted(yolo_category(id, config));
@@ -39,7 +39,8 @@ class RowReader {
       expect(9, "an oriented box has a class and four corners", "If the rows are polygons, give --labels yolo-seg.");
       object.region = OrientedBox{point(1), point(3), point(5), point(7)};
     } else if (config.keypoints > 0) {
-      expect(5 + config.keypoints * config.keypoint_fields, "kpt_shape calls for a class, a box and the keypoints");
+      expect(5 + config.keypoints * config.keypoint_fields,
+             "with this kpt_shape, a row has a class, a box and the keypoints");
       object.region = box();
       read_keypoints(config.keypoint_fields, object);
     } else if (values_.size() <= 6) {
@@ -123,7 +124,8 @@ class RowReader {
   [[nodiscard]] double confidence() const {
     if (values_.back() >= 0 && values_.back() <= 1) return values_.back();
     throw InputError{Diagnostic{
-        .message = fmt::format("the row ends in the extra field {}, which is no confidence from 0 to 1", words_.back()),
+        .message =
+            fmt::format("the row ends with the extra field {}, which is not a confidence from 0 to 1", words_.back()),
         .hint = "Remove the field. If it is an angle, give the four corners of the box instead."}};
   }
 
@@ -197,7 +199,7 @@ Annotations parse_yolo_rows(std::string_view text, std::string_view origin, cons
       object.record = rows++;
       if (!config.names.empty() && !config.names.contains(*object.category->id))
         report_unnamed(annotations,
-                       fmt::format("class {} is not among the names of the classes", split_words(line).front()),
+                       fmt::format("class {} is not in the list of class names", split_words(line).front()),
                        requires_names);
       annotations.add(std::move(object));
     } catch (const InputError& error) {

@@ -127,7 +127,8 @@ void open_yolo(Reading& reading, std::span<const File> /*indexes*/) {
     if (std::string task = infer_yolo_task(reading, !states_task); !states_task) config.task = std::move(task);
   if (config.task == "obb" && !states_task)
     dataset.notices.emplace_back(
-        "the rows are rectangles, and are read as oriented boxes. --labels yolo-seg reads polygons");
+        "the rows are rectangles, so they are read as oriented boxes; to read them as polygons, give --labels "
+        "yolo-seg");
   // Beside masks, the ids are also the masks' values.
   source.changes_names = clean_yolo_names(config, info.kind != LabelKind::masks && config.masks_dir.empty());
   source.changes_names |= info.kind != LabelKind::masks && !config.names.empty() &&

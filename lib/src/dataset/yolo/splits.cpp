@@ -52,7 +52,7 @@ class YamlSplits {
         std::ranges::unique(samples, {}, [](const Sample& one) { return std::tie(one.image, one.output); }).begin(),
         samples.end());
     if (samples.size() < count)
-      reading_.dataset.warnings.push_back(fmt::format("{}: {} are in two splits that are held out, or are named twice",
+      reading_.dataset.warnings.push_back(fmt::format("{}: {} are listed twice, or are in two held-out splits",
                                                       yaml_.file.name(), count_of(count - samples.size(), "image")));
     reading_.lists_images = reading_.states_splits = true;
     return std::move(written_);
@@ -89,8 +89,8 @@ class YamlSplits {
       if (stated == splits_.end() || !members_of(*stated).empty()) continue;
       stated->folders.assign(names.begin(), names.end());
       stated->missing.clear();
-      reading_.dataset.notices.push_back(fmt::format("{}: is read from {}, which {} does not name", name_of(split),
-                                                     *names.begin(), yaml_.file.name()));
+      reading_.dataset.notices.push_back(fmt::format("the {} split is read from {}, which {} does not name",
+                                                     name_of(split), *names.begin(), yaml_.file.name()));
     }
   }
 
@@ -157,9 +157,10 @@ class YamlSplits {
   void report_missing() {
     for (const FoundSplit& split : splits_) {
       if (split.missing.empty()) continue;
-      const std::string message = fmt::format("{}: \"{}\" is not there", name_of(split.split), split.missing);
+      const std::string message = fmt::format("{}: \"{}\" does not exist", name_of(split.split), split.missing);
       if (found_.empty() && split.split != Split::train) {
-        reading_.dataset.warnings.push_back(fmt::format("{}: {}, and is left out", yaml_.file.name(), message));
+        reading_.dataset.warnings.push_back(
+            fmt::format("{}: {}, so that split is left out", yaml_.file.name(), message));
         continue;
       }
       if (!found_.empty()) reading_.retry.images = pattern_of_labelled();
@@ -168,9 +169,8 @@ class YamlSplits {
           {.file = yaml_.file.name(),
            .message = found_.empty() ? message
                                      : fmt::format("{}, and {} is in no split", message, found_.front().image.name()),
-           .hint = found_.empty()
-                       ? "Correct the path."
-                       : "Correct the path, or give --images, which takes the splits from the folders' names."});
+           .hint = found_.empty() ? "Correct the path."
+                                  : "Correct the path, or give --images to take the splits from the folder names."});
     }
   }
 

@@ -89,7 +89,7 @@ std::string infer_yolo_task(Reading& reading, bool may_be_oriented) {
   const std::vector<SampledRows> files = sample_rows(reading.dataset.samples);
   std::size_t rows = 0, longer = 0, quadrangles = 0, poses = 0;
   Diagnostic example{
-      .message = "most rows of the dataset are a box with further fields, as poses are, but nothing says so",
+      .message = "most rows of the dataset look like poses (a box and further fields), but there is no kpt_shape",
       .hint =
           "For poses, put kpt_shape in a data.yaml. For polygons, give --labels yolo-seg. Otherwise, "
           "remove the other fields after each box."};

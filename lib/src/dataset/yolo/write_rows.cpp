@@ -119,7 +119,7 @@ std::string format_yolo_rows(Annotations& annotations, int keypoint_fields) {
   });
   if (keypoint_fields == 2 && text.find(absent_point) != std::string::npos)
     annotations.warn(
-        "absent keypoints are written as -0.001. Older versions of Ultralytics need a kpt_shape of [K, 3] instead");
+        "absent keypoints are written as -0.001; older versions of Ultralytics need a kpt_shape of [K, 3] instead");
   return text;
 }
 

@@ -86,9 +86,9 @@ void take_skeleton(const Categories& categories, YoloConfig& config) {
     if (!first) first = category;
     if (category->keypoints.size() != first->keypoints.size() || category->flip_index != first->flip_index)
       throw UsageError{Diagnostic{
-          .message =
-              fmt::format(R"(--to yolo-pose: "{}" and "{}" have different keypoints, and YOLO has one set for all)",
-                          first->name, category->name),
+          .message = fmt::format(R"(--to yolo-pose: "{}" and "{}" have different keypoints, but YOLO has one set of )"
+                                 "keypoints for all classes",
+                                 first->name, category->name),
           .hint = R"(Choose among them with "classes": {"keep": [...]}.)"}};
   }
   if (!first) throw UsageError{"--to yolo-pose: no class of the input has keypoints"};
@@ -132,8 +132,8 @@ class YoloWriter final : public Writer {
     for (Object& object : annotations.objects) {
       if (object.keypoints.empty()) object.keypoints.resize(config_.keypoints);
       if (std::ssize(object.keypoints) != config_.keypoints)
-        throw InputError{fmt::format("an object of \"{}\" has {} keypoints, and its class {}", object.category->name,
-                                     object.keypoints.size(), config_.keypoints)};
+        throw InputError{fmt::format("an object of \"{}\" has {} keypoints, but its class has {}",
+                                     object.category->name, object.keypoints.size(), config_.keypoints)};
     }
     return format_yolo_rows(annotations, config_.keypoint_fields);
   }

@@ -16,7 +16,8 @@ namespace {
 Json hue_saturation_value(Transform& t) {
   const auto shift = [&](std::string_view key, double most) { return t.span(key, {{-most, most}}, Lone::either_sign); };
   const Span saturation = shift("sat_shift_limit", 30);
-  if (t.saved_before({2, 0, 0}) && saturation.high > 0) t.notice("gray pixels stay gray, as they do in 2.0.8");
+  if (t.saved_before({2, 0, 0}) && saturation.high > 0)
+    t.notice("gray pixels stay gray, as they do in Albumentations 2.0.8");
   return {{"op", "hsv"},
           {"hue", (shift("hue_shift_limit", 20) * 2).clamped(-360, 360)},
           {"saturation_shift", (saturation * (1.0 / 255)).clamped(-1, 1)},
@@ -35,7 +36,8 @@ Span level_limit(Transform& t, std::string_view key) { return t.span(key, {{-0.2
 Json brightness_contrast(Transform& t) {
   constexpr double usual_mean = 115;
   const bool from_x = t.saved_by_x(), by_max = t.flag("brightness_by_max", !from_x);
-  if (t.flag("ensure_safe_range", false)) t.omit("ensure_safe_range, or ensure_safe_output, has no twin");
+  if (t.flag("ensure_safe_range", false))
+    t.omit("ensure_safe_range, or ensure_safe_output, has no equivalent in augmill");
   if (from_x && !by_max) {
     const auto factor = [&](const std::string& key) {
       return Json{
@@ -60,7 +62,7 @@ Json multiplicative_noise(Transform& t) {
             {"mean", Span{mean, mean}},
             {"per_channel", per_channel}};
   }
-  if (per_channel) t.omit("per_channel has no twin");
+  if (per_channel) t.omit("per_channel has no equivalent in augmill");
   return scaled_levels({}, factor);
 }
 
@@ -103,7 +105,9 @@ Json random_tone_curve(Transform& t) {
 // There each axis is scaled by one channel's distance from its mean. In a photograph that is about 1 / sqrt(3) of the
 // distance along the first axis, which outweighs the others.
 Json fancy_pca(Transform& t) {
-  t.notice("approximated by a stretch along the principal axes, about as strong on photographs as that of 2.x");
+  t.notice(
+      "approximated by a stretch along the principal axes, which is about as strong on photographs as in "
+      "Albumentations 2.x");
   return {{"op", "pca_color"}, {"sigma", tidy(t.number("alpha", 0.1) * std::numbers::inv_sqrt3)}};
 }
 
@@ -181,7 +185,7 @@ Json posterize(Transform& t) {
     const Span own = t.as_span(channel, "num_bits");
     bits = {std::min(bits.low, own.low), std::max(bits.high, own.high)};
   }
-  t.omit("a number of bits for each channel has no twin");
+  t.omit("a separate number of bits for each channel has no equivalent in augmill");
   return {{"op", "posterize"}, {"bits", bits}};
 }
 
@@ -192,16 +196,16 @@ Json solarize(Transform& t) {
 }
 
 Json equalize(Transform& t) {
-  if (t.has("mask")) t.refuse("a mask for the histogram has no twin");
+  if (t.has("mask")) t.refuse("a mask for the histogram has no equivalent in augmill");
   if (t.text("mode", "cv") != "cv") t.notice("Pillow's method is approximated by OpenCV's");
-  if (!t.flag("by_channels", true)) t.omit("turning by_channels off has no twin");
+  if (!t.flag("by_channels", true)) t.omit("by_channels=False has no equivalent in augmill");
   return plain_step("equalize");
 }
 
 // The default method, "cdf", equalizes.
 Json auto_contrast(Transform& t) {
   const Span cutoff = t.span("cutoff", {{0, 0}}) * 0.01;
-  if (t.has("ignore")) t.omit("ignore has no twin");
+  if (t.has("ignore")) t.omit("ignore has no equivalent in augmill");
   Json stretch{{"op", "autocontrast"}, {"cutoff", cutoff.clamped(0, 0.5)}};
   if (t.text("method", "cdf") != "cdf") return stretch;
   if (cutoff.is(0)) return plain_step("equalize");

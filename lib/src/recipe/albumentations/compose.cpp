@@ -19,10 +19,12 @@ void read_box_rules(Transform boxes) {
   const double width = std::max(1.0, boxes.number("min_width", 0)),
                height = std::max(1.0, boxes.number("min_height", 0));
   if (std::min(width, height) > 1) labels["min_size"] = tidy(std::min(width, height));
-  if (width != height) boxes.omit("the larger of min_width and min_height has no twin, as labels.min_size is for both");
+  if (width != height)
+    boxes.omit(
+        "min_width and min_height differ, but labels.min_size is for both, so the larger has no equivalent in augmill");
   if (const double area = boxes.number("min_area", 0); area > 1) labels["min_area"] = tidy(area);
-  if (boxes.has("max_accept_ratio")) boxes.omit("max_accept_ratio has no twin");
-  if (!boxes.flag("clip_after_transform", true)) boxes.omit("clip_after_transform is off, and augmill always clips");
+  if (boxes.has("max_accept_ratio")) boxes.omit("max_accept_ratio has no equivalent in augmill");
+  if (!boxes.flag("clip_after_transform", true)) boxes.omit("clip_after_transform is off, but augmill always clips");
   boxes.report_unread_keys();
 }
 
@@ -35,7 +37,9 @@ void read_keypoint_rules(Transform keypoints) {
   keypoints.ignore(
       {"format", "coord_format", "label_fields", "angle_in_degrees", "check_each_transform", "remove_invisible"});
   if (holds_a_value(keypoints.value("label_mapping")))
-    keypoints.omit("label_mapping has no twin (a mirror swaps keypoints by the dataset's flip_idx, or their names)");
+    keypoints.omit(
+        "label_mapping has no equivalent in augmill, where a mirror swaps keypoints by the dataset's flip_idx or by "
+        "their names");
   keypoints.report_unread_keys();
 }
 
@@ -48,9 +52,9 @@ void read_compose_settings(Transform& t) {
   if (t.has("bbox_params")) read_box_rules(t.section("bbox_params"));
   if (t.has("keypoint_params")) read_keypoint_rules(t.section("keypoint_params"));
   if (holds_a_value(t.value("additional_targets")))
-    t.omit("additional_targets has no twin in a recipe; a run takes such images by --pair");
+    t.omit("additional_targets has no equivalent in a recipe; give such images to a run with --pair");
   for (const char* key : {"semantic_mask_label_mappings", "frame_binding"})
-    if (holds_a_value(t.value(key))) t.omit(fmt::format("{} has no twin in a recipe", key));
+    if (holds_a_value(t.value(key))) t.omit(fmt::format("{} has no equivalent in a recipe", key));
 }
 
 }  // namespace augmill::albumentations

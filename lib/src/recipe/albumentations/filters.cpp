@@ -59,7 +59,7 @@ Json motion_blur(Transform& t) {
                                : (lean.low * lean.low + lean.high * lean.high) / 2 / (lean.high - lean.low);
   const bool shifted = t.flag("allow_shifted", true);
   if (shifted || !aimed || mean_lean > 0)
-    t.notice("the line is centred, so that labels stay right, and has the same mean length");
+    t.notice("the line has the same mean length, but is centred so that the labels stay in place");
   const double fraction = aimed ? 1 - mean_lean / 2 : 0.52;
   return {{"op", "motion_blur"},
           {"length", (blur_sizes(t) + -1) * fraction + 1},
@@ -69,7 +69,7 @@ Json motion_blur(Transform& t) {
 // A disc of radius r has a standard deviation of r / 2 on each axis.
 Json defocus(Transform& t) {
   t.ignore({"alias_blur"});
-  t.notice("the disc is approximated by a Gaussian that is as wide");
+  t.notice("the disc is approximated by a Gaussian of the same width");
   return {{"op", "gaussian_blur"}, {"sigma", t.span("radius", {{3, 10}}, Lone::from_one) * 0.5}};
 }
 
@@ -91,7 +91,7 @@ Json sharpen(Transform& t) {
   if (t.text("method", "kernel") == "kernel")
     return {{"op", "sharpen"}, {"amount", alpha * 9}, {"darken", (lightness + -1) * (-1.0 / 9)}};
   if (!t.saved_by_x())
-    t.notice("2.0.8 brightens 8-bit images, because its subtraction wraps around: that is not copied");
+    t.notice("Albumentations 2.0.8 brightens 8-bit images, because its subtraction wraps around; that is not copied");
   return {{"op", "sharpen"}, {"amount", alpha}, {"sigma", sigma}, {"kernel_size", size}};
 }
 
@@ -113,7 +113,7 @@ Json emboss(Transform& t) {
 
 // `std_range` is in fractions of 255, and the older `var_limit` is a variance in levels.
 Json gauss_noise(Transform& t) {
-  if (t.number("noise_scale_factor", 1) != 1) t.omit("noise_scale_factor has no twin");
+  if (t.number("noise_scale_factor", 1) != 1) t.omit("noise_scale_factor has no equivalent in augmill");
   Span sigma = t.span("std_range", {{0.2, 0.44}}) * 255;
   if (t.has("var_limit") || (t.saved_before({2, 0, 0}) && !t.has("std_range"))) {
     const Span variance = t.span("var_limit", {{10, 50}}, Lone::from_zero).clamped(0, 255 * 255);
@@ -133,7 +133,7 @@ Json additive_noise(Transform& t) {
   const Json& given = t.value("noise_params");
   const auto part = [&](const char* key) { return given.is_object() ? given.value(key, Json()) : Json(); };
   const auto intensities = [&](const Json& fraction) { return t.as_span(fraction, "noise_params") * 255; };
-  if (t.number("approximation", 1) != 1) t.omit("approximation has no twin");
+  if (t.number("approximation", 1) != 1) t.omit("approximation has no equivalent in augmill");
   t.ignore({"patch_count_range", "patch_height_range", "patch_width_range", "per_channel"});  // For patches only.
   if (type == "gaussian" && (mode == "per_pixel" || mode == "shared"))
     return {{"op", "gaussian_noise"},
@@ -142,7 +142,7 @@ Json additive_noise(Transform& t) {
             {"per_channel", mode == "per_pixel"}};
   const Json ranges = part("ranges");
   if (type != "uniform" || mode != "constant" || !ranges.is_array() || ranges.empty())
-    t.refuse("only normal noise for each pixel, and a uniform shift of each channel, have twins");
+    t.refuse("only normal noise for each pixel, and a uniform shift of each channel, have equivalents in augmill");
   Json step = plain_step("rgb_shift");
   for (std::size_t index = 0; const char* channel : {"red", "green", "blue"})
     step[channel] = intensities(ranges[index++ % ranges.size()]);
@@ -167,13 +167,13 @@ void notice_labels_stay(Transform& t, std::string_view mask_key) {
   if (t.name().ends_with("Masking") && t.value(mask_key) == 0)
     t.notice("masks are left as they are");
   else if (t.has(mask_key))
-    t.omit(std::string{mask_key} + " has no twin, as masks are left as they are");
+    t.omit(std::string{mask_key} + " has no equivalent in augmill, which leaves masks unchanged");
   if (t.context().has_boxes) t.notice("boxes are kept, however much of them is covered");
 }
 
 Json pixel_dropout(Transform& t) {
   notice_labels_stay(t, "mask_drop_value");
-  if (t.flag("per_channel", false)) t.omit("per_channel has no twin");
+  if (t.flag("per_channel", false)) t.omit("per_channel has no equivalent in augmill");
   const Json color = t.has("drop_value") ? t.color("drop_value") : Json(127.5);
   double salt = 0;
   for (const Json& intensity : color) salt += intensity.get<double>() / 255 / static_cast<double>(color.size());
@@ -189,7 +189,7 @@ Json with_hole_fill(Json step, Transform& t) {
     return step;
   }
   if (t.text(key, "").starts_with("inpaint") || t.value(key) == "grayscale")
-    t.refuse("only holes of one colour have a twin");
+    t.refuse("only holes of one colour have an equivalent in augmill");
   if (t.value(key) != "random_uniform" && t.value(key) != "random")
     t.refuse_value(key, "a colour, random or random_uniform");
   if (t.value(key) == "random") t.notice("each hole gets one random colour, not one for each pixel");
@@ -227,7 +227,7 @@ Json old_cutout(Transform& t) {
 }
 
 Json erasing(Transform& t) {
-  t.notice("the area is not capped so that every aspect fits: a hole that does not is cut to the image");
+  t.notice("the area is not capped to make every aspect ratio fit; a hole that does not fit is cut to the image");
   return with_hole_fill(
       {{"op", "cutout"}, {"area", t.span("scale", {{0.02, 0.33}})}, {"aspect", t.span("ratio", {{0.3, 3.3}})}}, t);
 }
@@ -270,8 +270,10 @@ Json grid_dropout(Transform& t) {
   else
     step.update({{"columns", tidy(columns)}, {"rows", tidy(rows)}});
   const auto shift = t.pair("shift_xy", {{t.number("shift_x", 0), t.number("shift_y", 0)}});
-  if (step["random_offset"] == false && shift != std::array{0.0, 0.0}) t.omit("a shift of the holes has no twin");
-  if (t.value(t.whichever({"fill", "fill_value"})).is_string()) t.refuse("only holes of a given colour have a twin");
+  if (step["random_offset"] == false && shift != std::array{0.0, 0.0})
+    t.omit("a shift of the holes has no equivalent in augmill");
+  if (t.value(t.whichever({"fill", "fill_value"})).is_string())
+    t.refuse("only holes of a given colour have an equivalent in augmill");
   return with_hole_fill(step, t);
 }
 
@@ -290,7 +292,8 @@ Json iso_noise(Transform& t) {
   const Span intensity = t.span("intensity", {{0.1, 0.5}});
   if (t.span("color_shift", {{0.01, 0.05}}).high * intensity.high > 0.25)
     t.notice("the noise of the hue, of about a degree at most, is not copied");
-  if (t.saved_before({1, 4, 19})) t.notice("the noise is that of 2.0.8, which is sparser than it was");
+  if (t.saved_before({1, 4, 19}))
+    t.notice("the noise is as in Albumentations 2.0.8, where it is sparser than in earlier releases");
   return {{"op", "iso_noise"}, {"intensity", intensity}};
 }
 

@@ -53,7 +53,7 @@ class PipelineConverter {
       return {sequence({}), t.number("p", 1)};
     }
     if (const int kernel = t.whole("mask_interpolation", 0); kernel != 0 && kernel != 6)
-      t.omit("mask_interpolation has no twin, as a mask holds classes and is never blended");
+      t.omit("mask_interpolation has no equivalent in augmill, because masks hold classes and are never blended");
     Converted result{.p = chance_of(t), .always_runs = t.flag("always_apply", false)};
     if (is_among(t.name(), {"Compose", "ReplayCompose", "Sequential"})) {
       read_compose_settings(t);
@@ -141,14 +141,14 @@ class PipelineConverter {
     const bool replace = t.flag("replace", t.saved_before({1, 4, 0}));
     if (steps.empty()) return sequence({});
     if (replace || count == 1) {
-      if (!random_order && count > 1) t.notice("the picks run in the order drawn, not as listed");
+      if (!random_order && count > 1) t.notice("the picked transforms run in the order drawn, not in the order listed");
       const Json pick = weighted ? weighted_pick(options) : one_of(steps);
       if (count < 0 || one_line(pick).size() * count > max_recipe_bytes)
         t.refuse_value("n", "a count that a recipe can hold");
       return sequence(Json(std::vector<Json>(count, pick)));
     }
     if (weighted && std::ranges::adjacent_find(options, std::not_equal_to{}, &Converted::p) != options.end())
-      t.notice("the picks are uniform, not weighted");
+      t.notice("the transforms are picked with equal chance, not by their weights");
     return {{"op", "some_of"},
             {"count", std::min(count, static_cast<int>(steps.size()))},
             {"random_order", random_order},
@@ -178,8 +178,8 @@ void settle_mask_fill(Context& context, const Location& at) {
   if (chosen == context.mask_fills.end()) return;
   context.settings["labels"]["mask_fill"] = *chosen;
   if (std::ranges::any_of(context.mask_fills, [&](int fill) { return fill != *chosen; }))
-    context.notices.push_back(
-        at.say(fmt::format("the transforms fill masks with different values: all now use {}", *chosen)));
+    context.notices.push_back(at.say(
+        fmt::format("the transforms fill masks with different values, but the recipe uses {} for all", *chosen)));
 }
 
 }  // namespace

@@ -49,15 +49,17 @@ Json letter_box(Transform& t) {
 }
 
 Json random_scale(Transform& t) {
-  if (t.value("scale_limit").is_object()) t.refuse("a scale for each axis has no twin");
+  if (t.value("scale_limit").is_object()) t.refuse("a separate scale for each axis has no equivalent in augmill");
   return with_kernel({{"op", "resize"}, {"scale", t.span("scale_limit", {{-0.1, 0.1}}, Lone::either_sign) + 1}}, t);
 }
 
 Json random_resized_crop(Transform& t) {
   Json step = sized_step("random_resized_crop", t);
   const Span area = t.span("scale", {{0.08, 1}});
-  if (t.text("sampling_method", "standard") != "standard") t.omit("only the standard sampling_method has a twin");
-  if (area.high > 1) t.notice("a scale above 1 never fits, and is not drawn: the centre crop becomes rarer");
+  if (t.text("sampling_method", "standard") != "standard")
+    t.omit("only the standard sampling_method has an equivalent in augmill");
+  if (area.high > 1)
+    t.notice("a scale above 1 never fits, so it is not drawn, and the fallback to a centre crop is rarer");
   step["area"] = area.clamped(0, 1);
   step["aspect"] = t.span("ratio", {{0.75, 4.0 / 3}});
   return with_kernel(step, t);
@@ -149,7 +151,7 @@ Json chosen_crop_and_pad(Transform& t, std::string_view key) {
   const Json& choices = t.value(key);
   if (!choices.is_array() || choices.empty()) t.refuse_value(key, "one number or more");
   if (t.flag("sample_independently", true) && choices.size() > 1)
-    t.omit("choosing for each edge, as sample_independently does, has no twin");
+    t.omit("a separate choice for each edge, as sample_independently makes, has no equivalent in augmill");
   Json step{{"op", "crop_and_pad"},
             {"unit", key == "px_choices" ? "pixels" : "fraction"},
             {"keep_size", t.flag("keep_size", true)}};
@@ -175,7 +177,7 @@ Json crop_and_pad(Transform& t) {
     step[edge] = move;
   }
   if (!t.flag("sample_independently", true) && step["top"].is_array())
-    t.omit("turning sample_independently off has no twin");
+    t.omit("sample_independently=False has no equivalent in augmill");
   step["unit"] = key == "px" ? "pixels" : "fraction";
   step["keep_size"] = t.flag("keep_size", true);
   return with_drawn_fill(with_kernel(step, t), t);
@@ -190,7 +192,7 @@ Json crop_from_borders(Transform& t) {
 }
 
 void notice_erosion(Transform& t, std::string_view key) {
-  if (t.number(key, 0) > 0) t.notice(fmt::format("{} lets a crop cut into boxes; here they stay whole", key));
+  if (t.number(key, 0) > 0) t.notice(fmt::format("{} lets a crop cut into boxes, but augmill keeps them whole", key));
 }
 
 Json box_safe_crop(Transform& t) {
@@ -211,13 +213,14 @@ Json crop_with_a_box(Transform& t) {
 
 Json crop_with_a_mask_pixel(Transform& t) {
   if (!t.value("ignore_values").empty() || !t.value("ignore_channels").empty())
-    t.omit("ignore_values and ignore_channels have no twin");
+    t.omit("ignore_values and ignore_channels have no equivalent in augmill");
   return crop_with_an_object(t);
 }
 
 // Four cells, and a window of them that the point where they meet moves through.
 Json mosaic(Transform& t) {
-  if (t.pair("grid_yx", {{2, 2}}) != std::array{2.0, 2.0}) t.refuse("only a grid_yx of 2 by 2 has a twin");
+  if (t.pair("grid_yx", {{2, 2}}) != std::array{2.0, 2.0})
+    t.refuse("only a grid_yx of 2 by 2 has an equivalent in augmill");
   t.ignore({"metadata_key"});
   t.notice("the other three images come from the dataset");
   const auto [height, width] = t.pair("target_size", {{512, 512}});

@@ -133,7 +133,7 @@ Json with_border(Json step, Transform& transform, int usual_mode) {
     if (!step.contains("fill_value")) step["fill_value"] = transform.color(fill);
     const Json& given = transform.value(mask_fill);
     const double id = transform.as_span(given.empty() ? Json(0) : given.is_array() ? given[0] : given, mask_fill).low;
-    if (id < 0) transform.notice("the mask's fill is negative, which a file cannot hold: it becomes 255");
+    if (id < 0) transform.notice("the mask's fill is negative, which a file cannot hold, so it becomes 255");
     transform.context().mask_fills.push_back(id < 0 ? 255 : static_cast<int>(std::min(id, 65535.0)));
   } else if (mode > 1 && transform.context().has_boxes) {
     transform.notice("objects that the border repeats get no boxes of their own");

@@ -69,9 +69,10 @@ void add_shear(Json& step, Transform& t, Span rotate) {
   step["shear_x"] = x * (late ? -1 : 1);
   step["shear_y"] = y * (late || early ? -1 : 1);
   if (t.saved_before({2, 0, 0}) && (x.middle() != 0 || y.middle() != 0))
-    t.notice("the direction of shear differs between 1.x releases: look at a preview");
+    t.notice("the direction of shear differs between Albumentations 1.x releases; check it with `augmill preview`");
   if (int{!x.is(0)} + int{!y.is(0)} + int{!rotate.is(0)} > 1)
-    t.notice("the shears are applied one after the other, and before the rotation: a small difference at small angles");
+    t.notice(
+        "the shears are applied one after the other, and before the rotation, which differs little at small angles");
 }
 
 Json affine(Transform& t) {
@@ -123,9 +124,9 @@ Json perspective(Transform& t) {
   const Span distortion = t.span("scale", {{0.05, 0.1}}, Lone::from_zero) * (4 * std::sqrt(2 / std::numbers::pi));
   t.notice("the corners move uniformly, not normally, by the same mean distance");
   if (!t.flag("keep_size", true))
-    t.omit("turning keep_size off has no twin");
+    t.omit("keep_size=False has no equivalent in augmill");
   else if (!t.saved_before({2, 0, 0}))
-    t.notice("the further zoom of 2.x into the upper left is not copied");
+    t.notice("Albumentations 2.x also zooms into the upper left; that is not copied");
   const bool fit = t.flag("fit_output", false);
   if (fit) t.notice("fit_output is approximated by moving the corners inward");
   return as_warp({{"op", "perspective"}, {"distortion", distortion.clamped(0, 0.64)}, {"zoom", !fit}}, t, false);
@@ -169,7 +170,8 @@ Json piecewise_affine(Transform& t) {
   if (t.flag("absolute_scale", false)) deviation = deviation * (1 / t.context().side);
   t.ignore({"keypoints_threshold", "mode"});
   t.notice(
-      "approximated by a smooth warp whose points move as far; the bunching of pixels about them in 2.x is not copied");
+      "approximated by a smooth warp whose points move as far; Albumentations 2.x also bunches pixels around the "
+      "points, which is not copied");
   return as_warp({{"op", "spline_warp"},
                   {"displacement", (deviation * (2.0 / 3 / 0.24)).clamped(0, 1)},
                   {"columns", t.span("nb_cols", {{4, 4}}) + 2},
@@ -186,7 +188,7 @@ Json elastic(Transform& t) {
     sigma = std::numbers::inv_sqrtpi / 2 / std::inner_product(taps.begin(), taps.end(), taps.begin(), 0.0);
     t.notice("the kernel of 17 pixels is approximated by a Gaussian that smooths as much");
   }
-  if (t.flag("same_dxdy", false)) t.omit("same_dxdy has no twin");
+  if (t.flag("same_dxdy", false)) t.omit("same_dxdy has no equivalent in augmill");
   const double alpha = t.number("alpha", 1) * noise_spread(t) / sigma;
   t.notice(fmt::format("alpha is converted so that pixels move as far: {:.2g} pixels RMS on each axis",
                        alpha * std::numbers::inv_sqrtpi / 2));
@@ -212,7 +214,7 @@ Json grid_distortion(Transform& t) {
 
 Json optical_distortion(Transform& t) {
   const Span shift = t.span("shift_limit", {{0, 0}}, Lone::either_sign);
-  if (std::max(-shift.low, shift.high) > 0.5) t.omit("shift_limit has no twin");
+  if (std::max(-shift.low, shift.high) > 0.5) t.omit("shift_limit has no equivalent in augmill");
   const std::string mode = t.text("mode", "camera");
   if (mode != "camera" && mode != "fisheye") t.refuse_value("mode", "camera or fisheye");
   if (mode == "camera") t.notice("the distortion is centred: Albumentations also moves the image by half a pixel");

@@ -75,7 +75,7 @@ Json random_rain(Transform& t) {
 }
 
 Json random_snow(Transform& t) {
-  if (t.text("method", "bleach") != "bleach") t.refuse("only the method bleach has a twin");
+  if (t.text("method", "bleach") != "bleach") t.refuse("only the method bleach has an equivalent in augmill");
   return {{"op", "snow"},
           {"flakes", 0},
           {"threshold", bounds(t, "snow_point_range", "snow_point", {0.1, 0.3}) * 127.5 + 85},
@@ -85,9 +85,9 @@ Json random_snow(Transform& t) {
 // There a disc is laid on for each ten pixels of the radius, so a larger sun is also a stronger one.
 Json random_sun_flare(Transform& t) {
   constexpr double depth_per_pixel = 0.0075;
-  if (t.text("method", "overlay") != "overlay") t.refuse("only the method overlay has a twin");
+  if (t.text("method", "overlay") != "overlay") t.refuse("only the method overlay has an equivalent in augmill");
   t.ignore({"angle_range", "angle_lower", "angle_upper"});
-  t.notice("the glare is approximated by a smooth one, and the small discs lie on a line through the middle");
+  t.notice("the glare is approximated by a smooth glare, and the small discs lie on a line through the centre");
   const int radius = t.whole("src_radius", 400);
   return with_region({{"op", "sun_flare"},
                       {"radius_pixels", radius},
@@ -104,10 +104,12 @@ Json illumination(Transform& t) {
   const bool one_spot = t.span("num_spots_range", {{1, 1}}).is(1) && !t.has("gaussian_spots");
   Json step{{"op", "illumination"}, {"mode", mode == "gaussian" ? "spot" : mode}};
   if (mode == "linear") {
-    t.notice("the ramp is centred on 1 at every angle: Albumentations' also darkens or brightens at most angles");
+    t.notice(
+        "the ramp is centred on 1 at every angle, whereas Albumentations also darkens or brightens the whole image at "
+        "most angles");
     step["angle"] = angle * -1;
   } else if (mode == "gaussian") {
-    if (!one_spot) t.refuse("only one random spot has a twin");
+    if (!one_spot) t.refuse("only a single random spot has an equivalent in augmill");
     step.update({{"x", centre}, {"y", centre}, {"sigma", sigma}});
   }
   Json steps;

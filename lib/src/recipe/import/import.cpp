@@ -33,18 +33,19 @@ importing::Draft draft_of(const std::string& text, const Location& at) {
       first == '{' || first == '/' ? parse_json(text, at.origin) : importing::parse_yaml(text, at.origin);
   if (albumentations::is_pipeline(document)) return albumentations::convert_pipeline(document, text, at);
   if (ultralytics::is_training_file(document)) return ultralytics::convert_training_file(document, at);
-  throw at.error(R"(is not an Albumentations pipeline, which has a "transform", nor Ultralytics' settings)",
-                 R"(Save one with A.save(pipeline, "pipeline.json"), or give the args.yaml of a training run.)");
+  throw at.error(
+      "the file is not an Albumentations pipeline, which has a \"transform\", and it is not Ultralytics' settings",
+      "Save a pipeline with A.save(pipeline, \"pipeline.json\"), or give the args.yaml of a training run.");
 }
 
 void refuse_if_incomplete(const importing::Draft& draft, const Location& at, const ImportOptions& options) {
   std::vector<std::string> reasons = draft.errors;
   if (!options.skip_unknown) reasons.insert(reasons.end(), draft.omissions.begin(), draft.omissions.end());
   if (reasons.empty()) return;
-  std::string message = at.say(fmt::format("{} of its parts cannot be converted", reasons.size()));
+  std::string message = at.say(fmt::format("{} of the pipeline's parts cannot be converted", reasons.size()));
   for (const std::string& reason : reasons) message += "\n  " + reason;
   if (reasons.size() > draft.errors.size())
-    message += "\n  With --skip-unknown, the recipe is made without what augmill lacks.";
+    message += "\n  Give --skip-unknown to make the recipe without the parts that augmill does not have.";
   throw UsageError{message};
 }
 

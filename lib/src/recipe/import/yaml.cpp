@@ -25,7 +25,7 @@ Json scalar_value(const YAML::Node& node) {
 Json yaml_to_json(const YAML::Node& node, std::string_view origin) {
   if (node.IsScalar()) return scalar_value(node);
   if (node.IsMap() && node.size() > max_json_keys)
-    throw yaml_error(origin, node, fmt::format("has more than {} keys in a map, which is the limit", max_json_keys));
+    throw yaml_error(origin, node, fmt::format("a map has more than {} keys, which is the limit", max_json_keys));
   Json value = node.IsMap() ? Json::object() : node.IsSequence() ? Json::array() : Json();
   for (const auto& item : node) {
     if (node.IsMap())
