@@ -4,7 +4,6 @@ project(augmill VERSION 2.0.0 DESCRIPTION "Fast, repeatable batch augmentation o
 option(AUGMILL_BUILD_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_BUILD_PYTHON "Build the Python module; needs nanobind" OFF)
-option(AUGMILL_STATIC_OPENCV "Link only what is used of Debian's OpenCV, whose shared libraries need libGL" OFF)
 option(AUGMILL_INSTALL "Make the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(AUGMILL_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(AUGMILL_SIMD all CACHE STRING "Vector targets: all, chosen at run time; or host, only the best of this processor")

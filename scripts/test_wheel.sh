@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds the wheel, and runs its tests outside the checkout, in a new Debian 12 root that has only Python.
-# Run it as root, with the Python 3.11 of that release.
+# Builds and audits the wheel. Then runs its tests outside the checkout, on the oldest and the newest Python, in a new
+# root that has no library but conda-forge's glibc 2.28. Run it as root. Needs micromamba.
 
 # shellcheck source=scripts/setup.sh
 source "$(dirname "$0")/setup.sh"
@@ -9,25 +9,34 @@ source "$(dirname "$0")/setup.sh"
 rm -f dist/*.whl
 scripts/wheel.sh
 (($(stat --format=%s dist/*.whl) < 25000000)) || die "the wheel is over 25 MB"
+build-wheel/venv/bin/abi3audit --strict dist/*.whl
 
 root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT
-install_packages debootstrap
-debootstrap --variant=minbase --include=python3-venv bookworm "$root" >/dev/null
-build-wheel/venv/bin/pip download --quiet --disable-pip-version-check --dest "$root/srv/wheels" dist/*.whl pytest pillow
+mkdir -p "$root"/{dev,proc,srv,tmp}
+cp -aL build-wheel/prefix/*-conda-linux-gnu/sysroot/lib64 "$root/lib64"
 cp -r tests/python samples/photos "$root/srv"
-cat >"$root/srv/script.sh" <<'END'
-cd /srv
-python3 -m venv venv
-venv/bin/pip install --quiet --no-index --find-links wheels augmill
-venv/bin/augmill run full photos out
-venv/bin/pip install --quiet --no-index --find-links wheels pytest pillow
-venv/bin/pytest --quiet python
-END
-# The mounts live in a namespace of their own, and end with it.
-# shellcheck disable=SC2016
-unshare --mount sh -ec '
-  mount -t proc proc "$1/proc"
-  mount -t tmpfs tmpfs "$1/dev/shm"
-  exec env -i PATH=/usr/sbin:/usr/bin chroot "$1" bash -e /srv/script.sh' - "$root"
-say "The wheel works in a root that has only Python"
+
+# in_root PREFIX COMMAND...: the prefix has the same path inside the root. The mounts end with their namespace.
+in_root() {
+  # shellcheck disable=SC2016
+  unshare --mount sh -ec '
+    root=$1 prefix=$2 && shift 2
+    mkdir -p "$root$prefix"
+    mount --bind "$prefix" "$root$prefix"
+    mount --rbind /dev "$root/dev"
+    mount -t proc proc "$root/proc"
+    exec env -i PATH="$prefix/bin" LD_LIBRARY_PATH="$prefix/lib" /usr/bin/unshare --root="$root" --wd=/srv "$@"' - "$root" "$@"
+}
+
+for python in python=3.10 python; do
+  prefix=$PWD/build-wheel/$python
+  rm -rf "$prefix" "$root/srv/out"
+  micromamba create --yes --quiet --root-prefix build-wheel/mamba --prefix "$prefix" \
+    --override-channels --channel conda-forge "$python" python-gil pip libstdcxx
+  say "Testing on $("$prefix/bin/python" --version)"
+  "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore dist/*.whl pytest pillow
+  in_root "$prefix" python -m augmill run full photos out
+  in_root "$prefix" python -m pytest --quiet python
+done
+say "The wheel works on glibc 2.28"
