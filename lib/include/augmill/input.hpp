@@ -34,6 +34,8 @@ struct Input {
   std::vector<std::string> ignore_columns;  ///< Columns of a CSV file, or fields of a label file, to leave out.
   std::string box_format;                   ///< "xyxy", "xywh" or "cxcywh", for a box of a CSV file that fits several.
   std::string group_column;                 ///< The column of a CSV file whose rows `split` keeps together.
+  /// Further datasets, each with its own settings. They are joined to this one by class name: see docs/joining.md.
+  std::vector<Input> others;
   bool operator==(const Input&) const = default;
 };
 

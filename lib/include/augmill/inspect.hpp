@@ -39,7 +39,7 @@ struct Problem {
 
 struct Inspection {
   bool finished = true;  ///< False if `stop` ended it early. It then holds only the format.
-  std::string format;    ///< One of `label_formats()`, or "unknown" if the dataset's own index is malformed.
+  std::string format;    ///< One of `label_formats()`; "mixed" for several; "unknown" if an index is malformed.
   std::int64_t images = 0;
   std::map<std::string, SplitContents> splits;  ///< "train", "val" and "test", as far as there are any.
   std::vector<Problem> problems;                ///< Sorted by input.
@@ -47,6 +47,7 @@ struct Inspection {
   std::vector<std::string> warnings;            ///< About how the labels are read.
   std::vector<std::string> notices;             ///< What was found without being told.
   std::vector<std::uint8_t> chart;  ///< The file, if it was asked for. The charts need an image that was read.
+  Join joined;
 };
 
 /// Decodes every image and reads every label, as a run would. It writes nothing. Throws UsageError.

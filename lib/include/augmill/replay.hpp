@@ -15,6 +15,7 @@ struct ReplayOptions {
   std::filesystem::path file;
   bool steps = false;  ///< Make a sheet of the image after each step instead, in the format that `file` is named for.
   Device device;
+  std::vector<std::filesystem::path> other_inputs;  ///< The further inputs of a run that joined several.
 };
 
 struct ReplayedStep {

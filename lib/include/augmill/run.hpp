@@ -74,6 +74,21 @@ struct SplitSummary {
   std::map<std::string, ClassCounts> classes;  ///< Only if the recipe has `classes`, `split`, `tile` or `balance`.
 };
 
+/// The datasets that were joined, and which of them have each class. Both lists are empty for a single dataset.
+struct Join {
+  struct Dataset {
+    std::string name;    ///< The names of its images start with this folder.
+    std::string format;  ///< One of `label_formats()`.
+    std::int64_t images = 0;
+  };
+  struct Class {
+    std::string name;
+    std::vector<std::string> inputs;  ///< The names of the datasets.
+  };
+  std::vector<Dataset> inputs;
+  std::vector<Class> classes;  ///< In the order of their ids.
+};
+
 struct Summary {
   bool finished = false;  ///< False if `stop` or `fail_fast` ended the run early.
   int jobs = 0;
@@ -89,6 +104,7 @@ struct Summary {
   std::map<std::string, SplitSummary> splits;     ///< "train", "val" and "test", as far as there are any.
   std::map<std::string, std::int64_t> left_out;   ///< By reason: "class", "duplicate", "undersampled", "empty_tile".
   std::int64_t edited = 0;  ///< Stale files that stay because they were edited. Each goes to `on_failure`.
+  Join joined;
 };
 
 /// Brings the folder `output` up to date with what `recipe` makes of `input`. An input that fails is reported, and

@@ -21,6 +21,7 @@
 namespace augmill {
 
 class Writer;
+struct DatasetPart;
 struct WriteRequest;
 
 enum class LabelKind : std::uint8_t { none, classes, objects, masks, captions };
@@ -30,13 +31,14 @@ struct DatasetInfo {
   std::string_view format = "none";  // Its name in the table of formats.
   LabelKind kind = LabelKind::none;
   Categories categories;
-  bool lists_categories = false;          // Otherwise only reading all the labels tells which there are.
-  bool has_index = false;                 // The labels of many images share a file.
-  bool has_masks = false;                 // Of classes, with or without objects.
-  bool keeps_layout = true;               // Otherwise OUTPUT has the format's standard layout.
-  bool is_layered = false;                // Later objects of an image lie on top of earlier ones.
-  std::optional<Diagnostic> class_doubt;  // The folders could name other classes. Work that uses classes is refused.
-  int channels = 0;                       // How many bands of data each image has, where the dataset says.
+  bool lists_categories = false;           // Otherwise only reading all the labels tells which there are.
+  bool has_index = false;                  // The labels of many images share a file.
+  bool has_masks = false;                  // Of classes, with or without objects.
+  bool keeps_layout = true;                // Otherwise OUTPUT has the format's standard layout.
+  bool is_layered = false;                 // Later objects of an image lie on top of earlier ones.
+  std::optional<Diagnostic> class_doubt;   // The folders could name other classes. Work that uses classes is refused.
+  std::optional<Diagnostic> format_doubt;  // Joined datasets fit no one format. A run without --to is refused.
+  int channels = 0;                        // How many bands of data each image has, where the dataset says.
   std::vector<ImagePair> pairs;
   std::any native;  // For the format's own writer.
 
@@ -83,13 +85,14 @@ struct ImageList {
 };
 
 struct Dataset {
-  std::shared_ptr<const FileTable> files;  // Every File of the dataset is one of these.
-  std::vector<File> used;                  // Those that it reads.
-  std::vector<File> manifests;             // Of the runs that wrote INPUT, or parts of it.
+  std::shared_ptr<const FileTable> files;                 // Every File of the dataset is one of these, or of a part's.
+  std::vector<std::shared_ptr<const DatasetPart>> parts;  // The datasets that were joined, if there are several.
+  std::vector<File> used;                                 // Those that it reads.
+  std::vector<File> manifests;                            // Of the runs that wrote INPUT, or parts of it.
   DatasetInfo info;
   std::vector<Sample> samples;  // Sorted by name, each with its place in an OUTPUT that mirrors INPUT.
   std::unique_ptr<const Reader> reader = std::make_unique<Reader>();
-  std::map<FileId, ClassWeights> weights;  // The soft labels of the images that an earlier run mixed.
+  std::map<std::uint64_t, ClassWeights> weights;  // By Sample::image_key: the soft labels of mixed images.
   // A mirrored OUTPUT gets these again. In any other layout, the format's writer says what they say.
   std::vector<ImageList> lists;
   std::map<std::string, std::string> legends;  // Of the masks, by their path in OUTPUT.

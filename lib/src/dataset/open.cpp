@@ -61,8 +61,12 @@ void read_dataset(Reading& reading) {
 
 }  // namespace
 
-OpenOptions open_options(const Recipe& recipe, const std::filesystem::path& output) {
-  return {output, recipe.input.layout, recipe.require_class_names};
+OpenOptions open_options(const Recipe& recipe, const std::filesystem::path& output, const std::string& to) {
+  return {.output = output,
+          .array_layout = recipe.input.layout,
+          .requires_class_names = recipe.require_class_names,
+          .to = to,
+          .rename = recipe.classes.value_or(ClassRules{}).rename};
 }
 
 Dataset open_dataset(const Input& input, const OpenOptions& options) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <string>
 
 #include "augmill/input.hpp"
 #include "augmill/recipe.hpp"
@@ -18,10 +20,14 @@ struct OpenOptions {
   // For `inspect`: an unexplained file is only listed among the problems, and a fault in a file that all images depend
   // on is an InputError.
   bool lists_problems = false;
+
+  // For joining several datasets: the format that they are converted to, if any, and the recipe's `classes.rename`.
+  std::string to;
+  std::map<std::string, std::string> rename;
 };
 
 // The options for reading a dataset that a recipe is to run on.
-OpenOptions open_options(const Recipe& recipe, const std::filesystem::path& output = {});
+OpenOptions open_options(const Recipe& recipe, const std::filesystem::path& output = {}, const std::string& to = {});
 
 // The dataset that `input` describes; never an empty one. Throws UsageError.
 Dataset open_dataset(const Input& input, const OpenOptions& options = {});

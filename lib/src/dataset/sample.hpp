@@ -11,6 +11,8 @@
 
 namespace augmill {
 
+struct JoinedMasks;
+
 enum class Split : std::uint8_t { train, val, test, minival };
 
 std::string_view name_of(Split split);
@@ -21,6 +23,7 @@ struct LabelFile {
   File file;                          // None if INPUT has no such file.
   std::string output_folder;          // Empty, or with a "/" at its end.
   std::string_view output_extension;  // Empty if OUTPUT has no such file.
+  const JoinedMasks* joined = nullptr;  // For a mask of a joined dataset: how to read it with its own legend.
 
   [[nodiscard]] bool is_mask() const { return !layer.empty(); }
   [[nodiscard]] bool is_class_mask() const { return is_mask() && !layer.starts_with("SegmentationObject"); }
@@ -43,8 +46,12 @@ struct Sample {
   std::uint32_t record = no_record;    // The reader's own number for it, if an index file lists it.
   std::uint16_t layout_length = 0;     // How much of `name` is the layout's own folders, as "images/train/" is.
   Split split = Split::train;
+  std::uint32_t part = 0, index_in_part = 0;  // In a joined dataset: the sample that it was made from.
 
   [[nodiscard]] std::string layout() const { return name.substr(0, layout_length); }
+
+  // Unlike the id of its image, this is unique in a joined dataset too.
+  [[nodiscard]] std::uint64_t image_key() const { return std::uint64_t{part} << 32 | image.id(); }
 
   // Null if it has no file of objects in INPUT or OUTPUT.
   [[nodiscard]] const LabelFile* object_file() const {
