@@ -96,6 +96,17 @@ def test_groups_get_their_fraction_without_stratify(augmill, tmp_path):
     assert 20 <= count_sources(tmp_path / "out")["val"] <= 40
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_train_gets_every_class(augmill, tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    sizes = [5, *rng.integers(1, 3, 5)]
+    for name, size in enumerate(sizes):
+        for number in range(size):
+            put(tmp_path / f"in/class{name}/{name}x{number}.png", rng.integers(0, 256, (8, 8), np.uint8))
+    augmill("run", {"seed": seed, "split": {"val": 0.3 + seed / 20}}, tmp_path / "in", tmp_path / "out")
+    assert len({path.parent for path in (tmp_path / "out/train").rglob("*.png")}) == len(sizes)
+
+
 CROPS = {
     "copies": 2,
     "keep_original": True,

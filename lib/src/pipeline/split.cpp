@@ -132,15 +132,17 @@ class Stratifier {
       // What rounding has cost a split so far goes with this class, or many small classes would all round one way.
       PerSplit rounding_error = rounding_error_;
       for (double& images : rounding_error) images = std::clamp(images, -0.499, 0.499);
-      for (Group* group : one->groups)
-        if (!group->split) give(*group, largest_deficit(one->deficit, rounding_error));
+      for (Group* group : one->groups) {
+        // A model cannot learn a class that train lacks, so the first group of each class goes there.
+        const bool is_first = fractions_.front() > 0 && one->groups_in.front() == 0;
+        if (!group->split) give(*group, is_first ? 0 : largest_deficit(one->deficit, rounding_error));
+      }
     }
     for (Group& group : groups_)
       if (!group.split) give(group, largest_deficit(image_deficit_, {}));
     fill_empty_splits();
-    if (has_image_classes)
-      for (std::size_t split = 0; split < split_count; ++split)
-        if (fractions_.at(split) > 0) fill_missing_classes(rarest_first, split);
+    for (std::size_t split = 0; split < (has_image_classes ? split_count : 1); ++split)
+      if (fractions_.at(split) > 0) fill_missing_classes(rarest_first, split);
   }
 
  private:
@@ -213,8 +215,9 @@ class Stratifier {
     const auto groups_in = [&](std::size_t split) { return std::ranges::count(groups_, split, &Group::split); };
     for (std::size_t split = 0; split < split_count; ++split) {
       const std::size_t fullest = std::ranges::max({0, 1, 2}, {}, groups_in);
-      if (fractions_.at(split) > 0 && groups_in(split) == 0 && groups_in(fullest) > 1)
-        move(*std::ranges::find(groups_.rbegin(), groups_.rend(), fullest, &Group::split), split);
+      if (fractions_.at(split) <= 0 || groups_in(split) > 0 || groups_in(fullest) <= 1) continue;
+      const auto fitness = [&](const Group& group) { return std::pair{group.split == fullest, is_spare(group)}; };
+      move(*std::ranges::max_element(groups_.rbegin(), groups_.rend(), {}, fitness), split);
     }
   }
 
@@ -224,7 +227,7 @@ class Stratifier {
 };
 
 // Refuses an empty split, and says what the groups did to the fractions.
-void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const PerSplit& fractions) {
+void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const PerSplit& fractions, bool is_stratified) {
   const std::span<const Sample> samples = dataset.samples;
   std::string largest;
   const char* hint =
@@ -260,8 +263,11 @@ void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const Pe
       uneven = fmt::format("{} has {:.0f}% of the images, not {:.0f}%", name_of(split), 100 * share,
                            100 * fractions.at(index));
   }
+  constexpr std::size_t least_images = 20;  // With fewer, rounding alone can miss a fraction by that much.
   if (!uneven.empty() && !largest.empty())
     dataset.warnings.push_back(fmt::format("{}, as related images stay together. {}", uneven, largest));
+  else if (!uneven.empty() && is_stratified && samples.size() >= least_images)
+    dataset.warnings.push_back(uneven + ", because train gets an image of every class");
 }
 
 }  // namespace
@@ -280,7 +286,7 @@ void split_samples(Dataset& dataset, std::span<const SampleFacts> facts, const S
   for (const Group& group : groups)
     for (const std::size_t member : group.members)
       dataset.samples[member].split = static_cast<Split>(group.split.value());
-  check_split_sizes(dataset, groups, fractions);
+  check_split_sizes(dataset, groups, fractions, rules.stratify);
 }
 
 }  // namespace augmill
