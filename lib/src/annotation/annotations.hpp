@@ -58,6 +58,7 @@ struct Annotations {
   std::vector<MaskLayer> masks;
   std::vector<CategoryRef> classes;  // Of the whole image.
   ClassWeights weights;              // Of an image that is, or was, mixed from images that have such classes.
+  std::string caption;               // Empty if the image has none.
   std::size_t other_records = 0;     // Those about the whole image that are no class, such as captions.
   std::any native;                   // The format's own record of the image.
   std::uint64_t hash = 0;            // Of the text that they were read from, and the settings that it was read with.

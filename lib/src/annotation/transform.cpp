@@ -164,6 +164,7 @@ Annotations objects_in_rect(const Annotations& annotations, Rect part, bool keep
                    .masks = annotations.masks,
                    .classes = annotations.classes,
                    .weights = annotations.weights,
+                   .caption = annotations.caption,
                    .other_records = annotations.other_records,
                    .native = annotations.native,
                    .warnings = annotations.warnings,

@@ -5,6 +5,14 @@
 
 namespace augmill {
 
+LabelContents& LabelContents::operator|=(const LabelContents& other) {
+  using Own = LabelContents;
+  for (const auto member : {&Own::objects, &Own::polygons, &Own::keypoints, &Own::crowds, &Own::scores,
+                            &Own::several_classes, &Own::weights})
+    this->*member |= other.*member;
+  return *this;
+}
+
 Annotations Reader::read(const Sample& /*sample*/, const EncodedImage& image) const {
   return {.frame = frame_of(image, false)};
 }

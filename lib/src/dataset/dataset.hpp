@@ -26,6 +26,14 @@ struct WriteRequest;
 
 enum class LabelKind : std::uint8_t { none, classes, objects, masks, captions };
 
+// What the labels of some images hold. A format whose records must all have the same fields needs to know it at first.
+struct LabelContents {
+  bool objects = false, polygons = false, keypoints = false, crowds = false, scores = false;
+  bool several_classes = false, weights = false;
+
+  LabelContents& operator|=(const LabelContents& other);
+};
+
 // What holds for a whole dataset.
 struct DatasetInfo {
   std::string_view format = "none";  // Its name in the table of formats.
@@ -34,13 +42,15 @@ struct DatasetInfo {
   bool lists_categories = false;           // Otherwise only reading all the labels tells which there are.
   bool has_index = false;                  // The labels of many images share a file.
   bool has_masks = false;                  // Of classes, with or without objects.
+  bool has_captions = false;               // With or without other labels.
   bool keeps_layout = true;                // Otherwise OUTPUT has the format's standard layout.
   bool is_layered = false;                 // Later objects of an image lie on top of earlier ones.
   std::optional<Diagnostic> class_doubt;   // The folders could name other classes. Work that uses classes is refused.
   std::optional<Diagnostic> format_doubt;  // Joined datasets fit no one format. A run without --to is refused.
   int channels = 0;                        // How many bands of data each image has, where the dataset says.
   std::vector<ImagePair> pairs;
-  std::any native;  // For the format's own writer.
+  std::map<Split, LabelContents> contents;  // Planning fills it in.
+  std::any native;                          // For the format's own writer.
 
   // What the values of the masks mean. Never null.
   std::shared_ptr<const MaskLegend> legend = std::make_shared<const MaskLegend>();

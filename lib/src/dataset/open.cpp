@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "augmill/error.hpp"
-#include "dataset/folders/folders.hpp"
+#include "dataset/imagefolder/imagefolder.hpp"
 #include "dataset/layout/companions.hpp"
 #include "dataset/layout/image_lists.hpp"
 #include "dataset/layout/input_files.hpp"
@@ -42,11 +42,12 @@ void read_dataset(Reading& reading) {
   list_input(reading);
   find_data_yaml(reading);
   claim_images(reading);
+  find_metadata_files(reading);
 
   // Masks and pairs are images too, so they are set apart before the rest become samples.
   Companions companions{reading};
   LabelFiles labels{reading};
-  companions.infer(labels);
+  if (!reading.lists_companions) companions.infer(labels);
   labels.infer();
 
   const std::vector<UnsplitFolder> unsplit = make_samples(reading);
@@ -56,6 +57,7 @@ void read_dataset(Reading& reading) {
   companions.attach();
 
   account_for_images(reading, unsplit, labels, companions);
+  refuse_parquet_files(reading);
   account_for_other_files(reading, format);
 }
 

@@ -70,7 +70,8 @@ std::vector<File> Reading::claimed_as(Role role) const {
 
 const DatasetFormat* Reading::format_asked() const {
   if (const DatasetFormat* typed = find_format(input.format)) return typed;
-  if (!input.file_column.empty() || !input.label_column.empty()) return &csv_format;
+  if (!input.file_column.empty() || !input.label_column.empty())
+    return has_metadata ? &imagefolder_format : &csv_format;
   return input_file && !is_image_name(input_file.name()) ? &yolo_format : nullptr;
 }
 

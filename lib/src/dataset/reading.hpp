@@ -65,6 +65,8 @@ struct Reading {
   bool lists_images = false;            // A data.yaml says which images are samples, by giving them a record.
   bool lists_classes = false;           // The lists of images are the only labels.
   bool lists_masks = false;             // A table names the mask of each image.
+  bool has_metadata = false;            // INPUT is a Hugging Face image folder.
+  bool lists_companions = false;        // Its metadata names the masks and pairs, so none is found by its name.
   bool states_splits = false;           // A file says which split each image is in, and not only the folders.
 
   // Sorted by name.

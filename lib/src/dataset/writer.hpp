@@ -62,6 +62,9 @@ class Writer {
   // Objects are converted to this before `format` sees them. Nothing leaves them as they were read.
   [[nodiscard]] virtual std::optional<Capacity> capacity() const { return std::nullopt; }
 
+  // Whether it writes the weights of mixed classes. Otherwise they go to a metadata.jsonl beside its files.
+  [[nodiscard]] virtual bool holds_weights() const { return false; }
+
   // Throws InputError for labels that the format has no place for at all.
   virtual void check(const Sample& /*sample*/, const Annotations& /*annotations*/) const {}
 

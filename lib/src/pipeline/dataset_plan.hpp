@@ -24,6 +24,7 @@ struct LabelTarget {
   bool needs_class_ids = false;     // Masks that come alone get the ids of their classes as their values.
   bool drops_void_classes = false;  // LabelMe's __ignore__ and _background_ are no classes.
   bool writes_files = true;
+  bool needs_contents = false;  // DatasetInfo::contents has to say what the objects hold.
 };
 
 // For labels that become arrays in memory. Classes have the ids that YOLO would give them.
@@ -66,7 +67,7 @@ class DatasetPlan {
   [[nodiscard]] const PipelineNeeds& needs() const { return needs_; }
   [[nodiscard]] const Partners* partners() const { return partners_ ? &*partners_ : nullptr; }  // If the recipe mixes.
   [[nodiscard]] bool weighs_classes() const {
-    return (needs_.mixes() || !dataset().weights.empty()) && dataset().info.kind == LabelKind::classes;
+    return !dataset().info.contents.empty() && dataset().info.contents.begin()->second.weights;
   }
   [[nodiscard]] bool augments(const Sample& sample) const { return reader_.augments(sample); }
   [[nodiscard]] bool mixes(const Sample& sample) const { return needs_.mixes() && augments(sample); }

@@ -1,25 +1,19 @@
 #include "pipeline/index_files.hpp"
 
-#include <fmt/core.h>
+#include <memory>
+#include <utility>
 
+#include "dataset/imagefolder/writer.hpp"
 #include "dataset/indexes.hpp"
 #include "dataset/layout/image_lists.hpp"
-#include "ops/plan_builder.hpp"
-#include "util/join.hpp"
-#include "util/string_escape.hpp"
 
 namespace augmill {
-
 namespace {
 
-std::string weights_path(const OutputLayout& layout) { return shard_path("metadata.jsonl", layout.shard()); }
-
-std::vector<std::string> format_weights(const OutputImage& image, Annotations& annotations) {
-  const auto member = [](const auto& entry) {
-    return fmt::format("{}: {}", json_string(entry.first), rounded(entry.second));
-  };
-  return {fmt::format(R"({{"file_name": {}, "weights": {{{}}}}})", json_string(image.path),
-                      join(annotations.weights, ", ", member))};
+// Null unless images are mixed, and the format has no place of its own for the weights of their classes.
+std::unique_ptr<Writer> weights_writer(const OutputLayout& layout) {
+  if (!layout.plan().weighs_classes() || layout.writer().holds_weights()) return nullptr;
+  return make_weights_writer({.info = layout.plan().dataset().info, .shard = layout.shard()});
 }
 
 }  // namespace
@@ -30,7 +24,8 @@ std::vector<std::string> index_paths(const OutputLayout& layout) {
   for (const auto* texts : {&plan.dataset().carried, &plan.dataset().legends})
     for (const auto& [path, text] : *texts) paths.push_back(path);
   for (const ImageList& list : plan.dataset().lists) paths.push_back(shard_path(list.path, layout.shard()));
-  if (plan.weighs_classes()) paths.push_back(weights_path(layout));
+  if (const auto weights = weights_writer(layout))
+    for (std::string& path : weights->index_paths(plan.samples())) paths.push_back(std::move(path));
   return paths;
 }
 
@@ -41,11 +36,7 @@ void write_indexes(const OutputLayout& layout, const CompletedOutputs& outputs, 
     for (const auto& [path, text] : *texts) write_text(write, path, text);
   for (const ImageList& list : plan.dataset().lists)
     write_image_list(list, shard_path(list.path, layout.shard()), outputs, write);
-  if (!plan.weighs_classes()) return;
-  std::vector<std::string> lines;
-  outputs.format_records([](const Sample&) { return true; }, format_weights,
-                         [&](std::string_view line) { lines.emplace_back(line); });
-  write_list(write, weights_path(layout), std::move(lines));
+  if (const auto weights = weights_writer(layout)) weights->write_indexes(plan.samples(), outputs, write);
 }
 
 }  // namespace augmill

@@ -25,14 +25,21 @@ namespace {
 const DatasetFormat* choose_standard_layout(const Recipe& recipe, const Input& input, Dataset& dataset,
                                             const std::string& to) {
   const DatasetInfo& info = dataset.info;
-  if (to.empty()) return recipe.split || !info.keeps_layout ? find_format(info.format) : nullptr;
+  const DatasetFormat* own = find_format(info.format);
+  // A record names no file outside its own folder, and the mirrored places of masks and pairs may lie there.
+  const bool moves_companions = own->has_records && (info.has_masks || !info.pairs.empty());
+  if (to.empty()) return recipe.split || !info.keeps_layout || moves_companions ? own : nullptr;
   const DatasetFormat* format = find_format(to);
   if (format == nullptr) throw UsageError{fmt::format("--to: there is no format called {}", to)};
-  if (info.kind == LabelKind::none)
+  if (info.kind == LabelKind::none && !format->has_records)
     throw UsageError{Diagnostic{.message = fmt::format("--to {}: no labels were read from {}", to, input.path.native()),
                                 .hint = "--labels says which it has"}};
   if (info.class_doubt) throw UsageError{*info.class_doubt};
-  if (info.kind == LabelKind::captions && format != find_format(info.format))
+  const bool holds_captions = format == own || format == &captions_format || format->has_records;
+  if (info.has_captions && info.kind != LabelKind::captions && (!holds_captions || format == &captions_format))
+    dataset.warnings.push_back(fmt::format("--to {} cannot hold the {}, so OUTPUT lacks them", to,
+                                           holds_captions ? "labels other than the captions" : "captions"));
+  if (info.kind == LabelKind::captions && !holds_captions)
     throw UsageError{fmt::format("--to {}: cannot hold the captions of {}", to, input.path.native())};
   if (format->needs_objects && !format->holds_classes && info.kind == LabelKind::classes)
     throw UsageError{
@@ -49,9 +56,10 @@ LabelTarget file_target(const DatasetInfo& info, const DatasetFormat* standard, 
   return {.renumbers = standard != nullptr,
           .first_id = format.keeps_ids && &format == own ? std::nullopt : std::optional{format.first_id},
           .needs_objects = converts && format.needs_objects,
-          .numbers_records = standard != nullptr && format.merge != nullptr,
+          .numbers_records = standard != nullptr && format.merge != nullptr && !format.has_records,
           .converts = converts,
-          .drops_void_classes = format.needs_objects && format.open != own->open && &format != &labelme_format};
+          .drops_void_classes = format.needs_objects && format.open != own->open && &format != &labelme_format,
+          .needs_contents = format.has_records};
 }
 
 // For label files that name their images. A line of text or a JSON string cannot hold a control character, a byte that
@@ -235,12 +243,23 @@ void OutputLayout::add_missing_class_folders() {
 // Where OUTPUT will be as asked, and still may surprise a trainer.
 void OutputLayout::warn_of_consumers() {
   Dataset& dataset = plan_.dataset();
-  if (!format().ids_are_indices) return;
+  const DatasetInfo& info = dataset.info;
+  const bool is_for_datasets = &format() == &imagefolder_format;
+  for (const auto& [split, contents] : info.contents) {
+    if (is_for_datasets && info.kind == LabelKind::objects && !contents.objects)
+      dataset.warnings.push_back(fmt::format(
+          "{} has no objects, so its first row has one of no size and no class, from which datasets infers the types",
+          name_of(split)));
+    if (is_for_datasets && split == Split::minival)
+      dataset.warnings.emplace_back(
+          "datasets has no split called minival, and loads it only from data_dir=OUTPUT/minival");
+  }
+  if (!format().ids_are_indices && !is_for_datasets) return;
   for (const OutputRange& range : plan_.outputs()) {
     if (!has_extension(image_path(range.first), ".npy")) continue;
     dataset.warnings.push_back(
-        fmt::format("Ultralytics does not read .npy images, such as that of {}; set output.format to jpeg, png or tiff",
-                    plan_.samples()[range.first.sample].name));
+        fmt::format("{} does not read .npy images, such as that of {}; set output.format to jpeg, png or tiff",
+                    is_for_datasets ? "datasets" : "Ultralytics", plan_.samples()[range.first.sample].name));
     return;
   }
 }

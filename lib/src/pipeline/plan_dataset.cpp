@@ -96,7 +96,7 @@ void check_recipe(const Recipe& recipe, const PipelineNeeds& needs, Dataset& dat
     throw UsageError{Diagnostic{.message = "the recipe: /tile/keep_empty: is under 1, but no labels were read, so "
                                            "nothing tells which tiles are empty",
                                 .hint = "give the labels with --labels or --masks, or remove keep_empty"}};
-  if (needs.mixes() && info.kind == LabelKind::none && info.has_index)
+  if (needs.mixes() && (info.kind == LabelKind::none || info.kind == LabelKind::captions) && info.has_index)
     throw UsageError{Diagnostic{
         .message =
             fmt::format("the recipe: {}: mixes images, which the rows of their table cannot follow", needs.mixing_step),
@@ -150,7 +150,8 @@ ScanNeeds scan_needs(const SampleReader& reader, const PipelineNeeds& needs, con
   const auto needs_format = [&](const Sample& sample) {
     return format_of_outputs(recipe, sample.name) == OutputFormat::automatic;
   };
-  return {.labels = has_dataset_keys(recipe) || counts_records || finds_classes || steps_need_labels,
+  return {.labels = has_dataset_keys(recipe) || counts_records || finds_classes || steps_need_labels ||
+                    (target.needs_contents && has_objects),
           .content_hash = recipe.split || !recipe.exclude.empty(),
           .duplicates = !recipe.split && recipe.augment == Augment::train && splits_in(dataset.samples).size() > 1,
           .problems = !recipe.exclude.empty(),
@@ -303,6 +304,16 @@ void note_names_that_differ_in_case(Dataset& dataset) {
   }
 }
 
+void find_contents(SampleReader& reader, const PipelineNeeds& needs, std::span<const SampleFacts> facts) {
+  Dataset& dataset = reader.dataset;
+  const bool has_weights = (needs.mixes() || !dataset.weights.empty()) && dataset.info.kind == LabelKind::classes;
+  for (std::size_t index = 0; const Sample& sample : dataset.samples) {
+    LabelContents& contents = dataset.info.contents[sample.split];
+    contents |= {.several_classes = sample.classes.size() > 1, .weights = has_weights};
+    if (!facts.empty()) contents |= facts[index++].contents;
+  }
+}
+
 void count_inputs(const SampleReader& reader, std::span<const SampleFacts> facts, std::span<const OutputRange> outputs,
                   Shard shard, Summary& expected) {
   const std::span<const Sample> samples = reader.dataset.samples;
@@ -376,6 +387,7 @@ DatasetPlan plan_dataset(const Recipe& recipe, const Input& input, Dataset datas
   for (std::size_t index = 0; index < facts.size(); ++index)
     if (!facts[index].diagnostics.empty()) reader.failures[samples[index].name] = facts[index].diagnostics.front();
 
+  find_contents(reader, needs, facts);
   std::vector<OutputRange> outputs = list_outputs(reader, needs, facts);
   count_inputs(reader, facts, outputs, options.shard, tally.expected);
   std::erase_if(outputs, [](const OutputRange& range) { return range.size() == 0; });

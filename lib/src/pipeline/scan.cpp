@@ -96,6 +96,14 @@ class Scanner {
     if ((recipe_.tile && recipe_.tile->keep_empty < 1) || (pastes_ && reader_.dataset.info.kind == LabelKind::masks))
       for (const MaskFile& mask : loaded.read_masks()) annotations.masks.push_back(mask.decode(reader_.masks));
     add_classes(annotations, facts);
+    for (const Object& object : annotations.objects)
+      if (new_name_(object.category->name))
+        facts.contents |= {.objects = true,
+                           .polygons = !std::holds_alternative<Box>(object.region) &&
+                                       !std::holds_alternative<Polylines>(object.region),
+                           .keypoints = !object.keypoints.empty(),
+                           .crowds = object.crowd,
+                           .scores = object.score.has_value()};
     if (recipe_.tile)
       add_tiles(loaded, annotations, facts);
     else

@@ -49,6 +49,7 @@ struct SampleFacts {
   std::vector<std::pair<CategoryKey, std::int64_t>> counts;  // Of each class, as INPUT has it.
   std::vector<std::string> classes;                          // By their names in OUTPUT.
   std::vector<ImageOrTile> items;  // With `labels`. A sample that fails has one, which is empty.
+  LabelContents contents;          // With `labels`.
   int empty_tiles = 0;             // Those that `keep_empty` skips.
 
   Thumbnail thumbnail;             // With `thumbnails`, if the image decodes.

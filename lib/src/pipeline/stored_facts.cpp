@@ -16,7 +16,7 @@ auto members(Record& it) {
   using Type = std::remove_const_t<Record>;
   if constexpr (std::is_same_v<Type, SampleFacts>)
     return std::tie(it.file_size, it.head_hash, it.hash, it.size, it.format, it.counts, it.classes, it.items,
-                    it.empty_tiles, it.thumbnail, it.quality, it.diagnostics, it.problems);
+                    it.contents, it.empty_tiles, it.thumbnail, it.quality, it.diagnostics, it.problems);
   else if constexpr (std::is_same_v<Type, Thumbnail>)
     return std::tie(it.cells, it.darkest, it.brightest);
   else if constexpr (std::is_same_v<Type, ImageOrTile>)

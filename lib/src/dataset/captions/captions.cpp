@@ -1,7 +1,6 @@
 // Captions: a text file of prose beside each image, as diffusion training has it. Each output gets a copy.
 
 #include <algorithm>
-#include <any>
 #include <memory>
 #include <string>
 
@@ -34,21 +33,24 @@ bool is_prose(std::string_view text) {
 
 class CaptionWriter final : public Writer {
  public:
-  explicit CaptionWriter(bool mirrors) : mirrors_(mirrors) {}
+  // Where a table holds the captions, every image gets a file.
+  CaptionWriter(const WriteRequest& request, bool mirrors)
+      : mirrors_(mirrors), usual_extension_(request.info.format == captions_format.name ? "" : ".txt") {}
 
   void place(Sample& sample, std::string_view name) const override {
     const std::string folder = split_folder("", sample);
     if (!mirrors_)
       place_sample(sample, name, folder, folder,
-                   sample.object_file() != nullptr ? sample.object_file()->output_extension : "");
+                   sample.object_file() != nullptr ? sample.object_file()->output_extension : usual_extension_);
   }
 
   [[nodiscard]] std::string format(const OutputImage& /*image*/, Annotations& annotations) const override {
-    return std::any_cast<std::string>(annotations.native);
+    return annotations.caption;
   }
 
  private:
   bool mirrors_;
+  std::string_view usual_extension_;
 };
 
 class CaptionReader final : public Reader {
@@ -65,12 +67,12 @@ class CaptionReader final : public Reader {
           .message =
               "the other text files are captions, but this file holds numbers, which would not move with the image"}};
     annotations.hash = hash_of(text);
-    annotations.native = text;
+    annotations.caption = text;
     return annotations;
   }
 
-  [[nodiscard]] std::unique_ptr<Writer> same_layout_writer(const WriteRequest& /*request*/) const override {
-    return std::make_unique<CaptionWriter>(true);
+  [[nodiscard]] std::unique_ptr<Writer> same_layout_writer(const WriteRequest& request) const override {
+    return std::make_unique<CaptionWriter>(request, true);
   }
 };
 
@@ -78,12 +80,13 @@ void open_captions(Reading& reading, std::span<const File> /*indexes*/) {
   for (Sample& sample : reading.dataset.samples)
     if (!sample.label_files.back().file) sample.label_files.pop_back();
   reading.dataset.info.kind = LabelKind::captions;
+  reading.dataset.info.has_captions = true;
   reading.dataset.reader = std::make_unique<CaptionReader>();
 }
 
 std::unique_ptr<Writer> make_caption_writer(const WriteRequest& request) {
-  if (request.info.kind != LabelKind::captions) throw UsageError{"--to captions: INPUT has no captions"};
-  return std::make_unique<CaptionWriter>(false);
+  if (!request.info.has_captions) throw UsageError{"--to captions: INPUT has no captions"};
+  return std::make_unique<CaptionWriter>(request, false);
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ std::vector<double> number_list(JsonView json, std::string_view key) {
 
 class AnnotationReader {
  public:
-  AnnotationReader(JsonView json, Annotations& annotations) : members_(json.members()), annotations_(annotations) {}
+  AnnotationReader(JsonMembers members, Annotations& annotations)
+      : members_(std::move(members)), annotations_(annotations) {}
 
   Object read(const CocoCatalogue& catalogue) && {
     const std::string id = coco_id(member(members_, "category_id"));
@@ -38,12 +39,8 @@ class AnnotationReader {
       report_unnamed(annotations_, fmt::format("category_id {} is not among the categories", id),
                      catalogue.requires_names);
     }
-    const JsonView crowd = member(members_, "iscrowd");
-    object_.crowd = crowd.text() == "true" || crowd.number().value_or(0) != 0;
-    object_.score = member(members_, "score").number();
     object_.has_attributes = std::ranges::any_of(members_, is_extra_coco_field);
-    read_keypoints();
-    read_region();
+    read_geometry(read_box());
     // CVAT, whose records have attributes, marks every mask of one object as a crowd.
     if (std::holds_alternative<RleMask>(object_.region) && member(members_, "attributes").is_object())
       object_.crowd = false;
@@ -52,6 +49,15 @@ class AnnotationReader {
     for (const JsonView::Member& one : members_)
       if (object_.has_attributes && is_extra_coco_field(one)) note_number_list(one, annotations_);
     return std::move(object_);
+  }
+
+  Object& read_geometry(const std::optional<Box>& box) {
+    const JsonView crowd = member(members_, "iscrowd");
+    object_.crowd = crowd.text() == "true" || crowd.number().value_or(0) != 0;
+    object_.score = member(members_, "score").number();
+    read_keypoints();
+    read_region(box);
+    return object_;
   }
 
  private:
@@ -70,8 +76,7 @@ class AnnotationReader {
                              : Keypoint{});
   }
 
-  void read_region() {
-    const std::optional<Box> box = read_box();
+  void read_region(const std::optional<Box>& box) {
     const JsonView segmentation = member(members_, "segmentation");
     if (segmentation.is_object() && !segmentation.members().empty())
       object_.region = read_rle(segmentation, annotations_.frame.size);
@@ -161,6 +166,10 @@ std::optional<Size> declared_size(const CocoImage& image) {
   return size.area() > 0 ? std::optional{size} : std::nullopt;
 }
 
+Object read_coco_geometry(JsonMembers annotation, const std::optional<Box>& box, Annotations& annotations) {
+  return std::move(AnnotationReader{std::move(annotation), annotations}.read_geometry(box));
+}
+
 bool is_image_level(JsonView annotation) {
   return std::ranges::none_of(annotation.members(), [](const JsonView::Member& one) {
     return one.key == "bbox" || one.key == "segmentation" || one.key == "keypoints";
@@ -181,7 +190,7 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
       continue;
     }
     try {
-      Object object = AnnotationReader{json, annotations}.read(*catalogue);
+      Object object = AnnotationReader{json.members(), annotations}.read(*catalogue);
       object.record = record;
       object.native = CocoAnnotationRef{catalogue, &json};
       annotations.add(std::move(object));

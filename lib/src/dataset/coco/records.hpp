@@ -23,6 +23,9 @@ std::optional<Size> declared_size(const CocoImage& image);
 Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& catalogue, const CocoImage& image,
                                   const Frame& frame);
 
+// The shape, keypoints, score and crowd flag of one annotation, whose box was read apart. Throws InputError.
+Object read_coco_geometry(JsonMembers annotation, const std::optional<Box>& box, Annotations& annotations);
+
 // Whether an annotation is about the whole image, as a caption is, and so is no object.
 bool is_image_level(JsonView annotation);
 

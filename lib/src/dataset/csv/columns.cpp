@@ -117,6 +117,21 @@ bool holds_split_names(const FreeColumns& free, std::size_t column) {
                   free.source().name_of(column)));
 }
 
+void find_side_columns(FreeColumns& free) {
+  for (const std::size_t column : free.all())
+    if (has_word(free.source().name_of(column), "laterality side hand handedness eye") &&
+        free.mostly_holds(column, [](std::string_view cell) { return other_side(cell) != cell; }))
+      free.source().columns.sides.push_back(column);
+}
+
+std::optional<Split> split_in_cell(const CsvSplitColumn& column, const CsvRow& row) {
+  const std::string_view cell = row[column.column];
+  if (!column.flag) return cell.empty() ? std::nullopt : split_of_cell(cell);
+  return csv_flag(cell).value_or(false) ? column.flag : std::nullopt;
+}
+
+}  // namespace
+
 void find_split_columns(FreeColumns& free) {
   CsvSource& source = free.source();
   const FreeColumns::Columns flags = free.where([&](std::size_t column) { return free.holds_flags(column); });
@@ -186,15 +201,6 @@ void find_group_columns(FreeColumns& free) {
   }
 }
 
-void find_side_columns(FreeColumns& free) {
-  for (const std::size_t column : free.all())
-    if (has_word(free.source().name_of(column), "laterality side hand handedness eye") &&
-        free.mostly_holds(column, [](std::string_view cell) { return other_side(cell) != cell; }))
-      free.source().columns.sides.push_back(column);
-}
-
-}  // namespace
-
 std::string_view other_side(std::string_view cell) {
   constexpr auto sides =
       std::to_array<std::string_view>({"L", "R", "l", "r", "left", "right", "Left", "Right", "LEFT", "RIGHT"});
@@ -252,10 +258,25 @@ bool FreeColumns::mostly_holds(std::size_t column, const std::function<bool(std:
   return seen > 0 && 2 * fitting >= seen;
 }
 
-std::optional<Split> split_in_cell(const CsvSplitColumn& column, const CsvRow& row) {
-  const std::string_view cell = row[column.column];
-  if (!column.flag) return cell.empty() ? std::nullopt : split_of_cell(cell);
-  return csv_flag(cell).value_or(false) ? column.flag : std::nullopt;
+bool is_caption_key(std::string_view name) { return is_listed(to_lower(name), "text caption prompt"); }
+
+std::optional<Split> stated_split(const CsvSource& source, const CsvRecord& record, Split by_folder) {
+  bool is_not_train = false, flags_val = false;
+  for (const CsvSplitColumn& column : source.columns.splits) {
+    if (const auto split = split_in_cell(column, record)) return split;
+    is_not_train |= column.flag == Split::train && !record[column.column].empty();
+    flags_val |= column.flag == Split::val;
+  }
+  if (!is_not_train) return std::nullopt;
+  const bool is_test = flags_val || source.files[record.file].split == Split::test || by_folder == Split::test;
+  return is_test ? Split::test : Split::val;
+}
+
+std::string stated_group(const CsvSource& source, const CsvRecord& record) {
+  for (const std::size_t column : source.columns.groups)
+    if (!is_missing_value(record[column]) && record[column] != "-1")
+      return fmt::format("{} {}", source.name_of(column), record[column]);
+  return {};
 }
 
 void find_csv_columns(CsvSource& source, Reading& reading) {
@@ -277,6 +298,10 @@ void find_csv_columns(CsvSource& source, Reading& reading) {
   find_split_columns(free);
   find_class_columns(free, !is_own_table);
   find_side_columns(free);
+  // Only in a Hugging Face folder is it certain that such a column describes the whole image.
+  if (to_lower(base_name(source.files.front().name)) == "metadata.csv" && source.columns.shapes.empty())
+    for (const std::size_t column : free.all())
+      if (!source.columns.caption && is_caption_key(free.key(column))) source.columns.caption = column;
 }
 
 }  // namespace augmill

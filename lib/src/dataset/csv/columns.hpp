@@ -69,6 +69,8 @@ class FreeColumns {
 void find_csv_columns(CsvSource& source, Reading& reading);
 
 // Its steps.
+void find_group_columns(FreeColumns& free);
+void find_split_columns(FreeColumns& free);
 void find_shape_columns(FreeColumns& columns);
 void find_class_columns(FreeColumns& columns, bool may_list_classes);
 
@@ -78,7 +80,13 @@ bool is_class_key(std::string_view key);
 // "R" for "L", and "left" for "right". Any other cell is returned as it is.
 std::string_view other_side(std::string_view cell);
 
-// The split that a record's cell in this column gives, if any.
-std::optional<Split> split_in_cell(const CsvSplitColumn& column, const CsvRow& row);
+// Whether a column's name is the usual one for captions.
+bool is_caption_key(std::string_view name);
+
+// The split that a record's cells give, if any. `by_folder` is that of its image's folder.
+std::optional<Split> stated_split(const CsvSource& source, const CsvRecord& record, Split by_folder);
+
+// Empty if the record's cells name no group.
+std::string stated_group(const CsvSource& source, const CsvRecord& record);
 
 }  // namespace augmill

@@ -57,6 +57,7 @@ bool has_shape_header(std::span<const CsvRow> rows) {
 // A table of labels names images, which one of a training's results does not. A single column is a list of images.
 // A table of train with shapes, or one that has lost its rows, is detected too, so that it refuses the run.
 bool detect_csv(const Evidence& evidence) {
+  if (imagefolder_format.detect(evidence)) return false;
   const std::vector<CsvRow> rows = first_rows(evidence);
   if (std::ranges::none_of(rows, [](const CsvRow& row) { return row.cells.size() > 1; })) return false;
   const std::string_view stem = file_stem(evidence.file.name());

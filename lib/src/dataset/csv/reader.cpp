@@ -40,6 +40,10 @@ class CsvReader final : public Reader {
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
     const auto rows = rows_of(sample);
     Annotations annotations = columns_.shapes.empty() ? Reader::read(sample, image) : read_objects(rows, image);
+    if (!rows.empty() && columns_.caption) {
+      annotations.caption = source_->records[rows.front()][*columns_.caption];
+      annotations.hash = hash_of(annotations.caption);
+    }
     if (!rows.empty() && !unmovable_.empty()) annotations.unmovable_fields = {unmovable_.front()};
     return annotations;
   }
@@ -147,23 +151,17 @@ class CsvOpener {
       info.kind = columns_.shapes.empty() ? LabelKind::classes : LabelKind::objects;
       info.lists_categories = true;
     }
+    info.has_captions =
+        columns_.caption && std::ranges::all_of(source_.by_image, [](const auto& rows) { return rows.size() < 2; });
+    if (info.has_captions && info.kind == LabelKind::none) info.kind = LabelKind::captions;
     const auto shared = std::make_shared<const CsvSource>(std::move(source_));
     info.native = shared;
     dataset_.reader = std::make_unique<CsvReader>(shared, reading_.input.labels_in_stored_frame);
   }
 
  private:
-  [[nodiscard]] std::optional<Split> stated_split(const CsvRecord& record) const {
-    bool is_not_train = false, flags_val = false;
-    for (const CsvSplitColumn& column : columns_.splits) {
-      if (const auto split = split_in_cell(column, record)) return split;
-      is_not_train |= column.flag == Split::train && !record[column.column].empty();
-      flags_val |= column.flag == Split::val;
-    }
-    if (!is_not_train) return std::nullopt;
-    const bool is_test = flags_val || source_.files[record.file].split == Split::test ||
-                         dataset_.samples[record.image].split == Split::test;
-    return is_test ? Split::test : Split::val;
+  [[nodiscard]] std::optional<Split> split_of(const CsvRecord& record) const {
+    return stated_split(source_, record, dataset_.samples[record.image].split);
   }
 
   // Where train.csv and test.csv both say "1", the folders train_images and test_images tell them apart.
@@ -225,8 +223,8 @@ class CsvOpener {
       std::vector<std::uint32_t>& rows = source_.by_image[record.image];
       rows.push_back(index);
       const CsvRecord& first = source_.records[rows.front()];
-      const bool is_two_splits = stated_split(first) != stated_split(record) ||
-                                 source_.files[first.file].split != source_.files[record.file].split;
+      const bool is_two_splits =
+          split_of(first) != split_of(record) || source_.files[first.file].split != source_.files[record.file].split;
       if (is_two_splits || first.file != record.file || first[columns_.file] != record[columns_.file])
         throw source_.error(
             record,
@@ -270,10 +268,8 @@ class CsvOpener {
     const std::vector<std::uint32_t>& rows = source_.by_image[sample.record];
     if (rows.empty()) return;
     const CsvRecord& first = source_.records[rows.front()];
-    sample.split = stated_split(first).value_or(sample.split);
-    for (const std::size_t column : columns_.groups)
-      if (sample.group.empty() && !is_missing_value(first[column]) && first[column] != "-1")
-        sample.group = fmt::format("{} {}", source_.name_of(column), first[column]);
+    sample.split = split_of(first).value_or(sample.split);
+    if (sample.group.empty()) sample.group = stated_group(source_, first);
     std::set<CategoryRef> seen;
     for (const std::uint32_t row : rows)
       for (const CategoryRef& category : source_.records[row].classes)

@@ -37,7 +37,7 @@ struct CsvColumns {
   std::vector<std::size_t> groups;  // The first that has a value counts.
   std::vector<std::size_t> sides;   // Left or right, which a mirror swaps.
 
-  std::optional<std::size_t> label;
+  std::optional<std::size_t> caption, label;
   std::optional<CsvList> label_list;     // If a cell of `label` may hold several classes.
   std::vector<std::size_t> label_twins;  // They follow from the class, as class_id does from class_name.
   std::vector<std::size_t> flags;        // A column of 0 and 1 for each class.

@@ -14,7 +14,4 @@ bool has_class_folders(const Reading& reading, bool has_pairs);
 // Gives a sample the class that follows its name in a list of images, unless other labels were read for it.
 void add_listed_class(Reading& reading, Sample& sample, std::string_view name, const std::string& list);
 
-// Reads the metadata.jsonl in which an earlier run wrote the weights of the classes that it mixed into each image.
-void read_soft_labels(Reading& reading);
-
 }  // namespace augmill

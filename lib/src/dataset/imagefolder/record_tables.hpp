@@ -1,0 +1,16 @@
+#pragma once
+
+#include "dataset/imagefolder/record.hpp"
+
+// Records say no more about their boxes, splits and groups than a CSV file does. So these functions lay the values out
+// as a table, and apply the rules of dataset/csv/.
+
+namespace augmill {
+
+// Sets the splits and the groups of the samples, and the keys of the image's size. Returns the keys of the splits.
+std::vector<std::string> read_splits_and_groups(Reading& reading, RecordSet& set, std::span<const std::string> keys);
+
+// Sets the format of the boxes, or records a refusal. Returns false if the values are not four numbers.
+bool settle_record_boxes(Reading& reading, RecordSet& set, bool is_xywh);
+
+}  // namespace augmill
