@@ -112,7 +112,8 @@ RecordWriter::RecordWriter(const WriteRequest& request) : info_(request.info) {
   const ClassKeys& own_keys = has_objects ? own.category : own.label;
   const bool has_only_ids = own_keys.name.empty() && !own_keys.id.empty();
   names_are_ids_ = has_only_ids && std::ranges::all_of(info_.categories.all(), is_whole_number);
-  const RecordForm standard = std::exchange(form_, request.converts ? form_ : own);
+  const RecordForm standard = form_;
+  if (!request.converts) form_ = own;
   form_.width = own.width;
   form_.height = own.height;
   contents_.crowds |= own.has_crowds;
