@@ -20,9 +20,10 @@ find_dependency(yaml-cpp ${augmill_required})
 
 find_dependency(PkgConfig ${augmill_required})
 pkg_check_modules(augmill_modules ${augmill_required} IMPORTED_TARGET
-  libdeflate libtiff-4>=4.5 libutf8proc libwebp libwebpdemux libxxhash polyclipping re2)
+  libdeflate libtiff-4>=4.5 libutf8proc libwebp libwebpdemux libxxhash libzip polyclipping re2 zlib)
 if(NOT augmill_modules_FOUND)
   set(augmill_FOUND FALSE)
   set(augmill_NOT_FOUND_MESSAGE
-    "pkg-config must find libdeflate, libtiff 4.5, libutf8proc, libwebp, libwebpdemux, libxxhash, polyclipping and re2.")
+    "pkg-config must find libdeflate, libtiff 4.5, libutf8proc, libwebp, libwebpdemux, libxxhash, libzip, \
+polyclipping, re2 and zlib.")
 endif()

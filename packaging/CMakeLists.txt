@@ -43,6 +43,6 @@ the suggested packages are those that building against the library needs.")
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS
     g++ cmake pkgconf libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libwebp-dev libhwy-dev libfmt-dev
     libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libutf8proc-dev libdeflate-dev libtiff-dev
-    libgif-dev libcsv-dev libre2-dev)
+    libgif-dev libcsv-dev libre2-dev libzip-dev zlib1g-dev)
   include(CPack)
 endif()

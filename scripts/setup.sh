@@ -9,10 +9,10 @@ build_packages=(
   g++ cmake ninja-build "pkgconf | pkg-config"
   libopencv-core-dev libopencv-imgproc-dev libjpeg-dev libpng-dev libdeflate-dev libwebp-dev libhwy-dev libfmt-dev
   nlohmann-json3-dev libpugixml-dev libyaml-cpp-dev libxxhash-dev libpolyclipping-dev libcli11-dev libspdlog-dev
-  libutf8proc-dev libtiff-dev libgif-dev libheif-dev libcsv-dev libre2-dev
+  libutf8proc-dev libtiff-dev libgif-dev libheif-dev libcsv-dev libre2-dev libzip-dev zlib1g-dev
 )
 wheel_packages=(python3-dev python3-venv)
-test_packages=("libcatch2-dev | catch2" ccache zsh "${wheel_packages[@]}")
+test_packages=("libcatch2-dev | catch2" ccache zip zsh "${wheel_packages[@]}")
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 

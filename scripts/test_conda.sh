@@ -8,7 +8,7 @@ prefix=$PWD/build-conda/prefix
 packages=(
   gxx_linux-64 cmake ninja pkg-config 'libopencv>=5' 'libjpeg-turbo>=3' 'catch2>=3' 'libhwy>=1.2' 'fmt>=11'
   'spdlog>=1.15' 'cli11>=2.5' libpng libdeflate zlib libwebp-base nlohmann_json pugixml yaml-cpp xxhash libutf8proc
-  libtiff giflib libheif re2
+  libtiff giflib libheif libzip re2
 )
 
 # conda-forge has no Clipper 6. Its last release is the one that Debian has, so that is copied in.

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 #include <system_error>
 
 #include "batch/manifest_reader.hpp"
+#include "dataset/layout/input_files.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
 #include "recipe/migrate.hpp"
+#include "storage/archive/archive_source.hpp"
 #include "util/hash.hpp"
 #include "util/machine.hpp"
 #include "util/paths.hpp"
@@ -18,15 +21,22 @@
 namespace augmill {
 namespace {
 
+struct RecordedInput {
+  File file;
+  std::shared_ptr<const FileTable> table;  // It keeps the file valid.
+};
+
 // The names of a dataset that has a data.yaml start from where that says, so they may not be paths from INPUT.
-std::filesystem::path file_of_input(const std::filesystem::path& input, const std::string& name) {
-  if (std::error_code error; std::filesystem::exists(input / name, error)) return input / name;
+RecordedInput file_of_input(const std::filesystem::path& input, const std::string& name) {
+  const auto table = std::make_shared<FileTable>(source_of_input(input, {}));
+  if (const std::string direct = table->source().name_of(input / name); table->exists(direct))
+    return {table->expect(direct), table};
   const Dataset dataset = open_dataset({.path = input}, {.lists_problems = true});
   const std::vector<Sample>& samples = dataset.samples;
   if (const auto found = std::ranges::find(samples, name, &Sample::name); found != samples.end())
-    return found->image.path();
-  if (samples.size() == 1 && !std::filesystem::is_directory(input))
-    return samples.front().image.path();  // Perhaps renamed: its hash will tell.
+    return {found->image, dataset.files};
+  if (samples.size() == 1 && !table->is_folder(table->source().name_of(input)))
+    return {samples.front().image, dataset.files};  // Perhaps renamed: its hash will tell.
   throw InputError{Diagnostic{.file = printable(input.native()), .message = "no longer lists " + printable(name)}};
 }
 
@@ -37,13 +47,13 @@ RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& 
   find_record(name);
   recipe_ = parse_recipe(recipe_for_replay(header_.recipe, record_.input));
   const std::size_t sample = header_.labels ? open_labelled_dataset() : 0;
-  input_file_ = layout_ ? layout_->plan().samples()[sample].image.path() : file_of_input(input_, record_.input);
+  const RecordedInput original =
+      layout_ ? RecordedInput{layout_->plan().samples()[sample].image} : file_of_input(input_, record_.input);
+  input_file_ = original.file.path();
   try {
     // The run has already held this very image to its own limit.
     const ReadOptions options = read_options_for(recipe_, record_.input, record_.input_shape.channels, true);
-    FileTable folder{std::make_unique<FolderSource>(input_file_.parent_path())};
-    if (image_.emplace(record_.input, folder.expect(input_file_.filename()), options, highest_max_pixels).hash() !=
-        record_.input_hash)
+    if (image_.emplace(record_.input, original.file, options, highest_max_pixels).hash() != record_.input_hash)
       throw InputError{fmt::format("has changed since {} was made of it", printable(record_.output))};
     const OutputId id{sample, record_.copy, record_.tile};
     const bool constant_borders = record_.objects.contains("constant_borders");
@@ -128,7 +138,8 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
       throw UsageError{Diagnostic{.file = printable(file.native()), .message = std::string{why}}};
   };
   constexpr std::string_view is_input = "is among the inputs, which are never written to";
-  refuse(input_, is_input);
+  const std::filesystem::path archive = archive_in_path(input_);
+  refuse(archive.empty() ? input_ : archive, is_input);
   refuse(input_file_, is_input);
 
   OutputFolder folder{output_};
@@ -140,7 +151,8 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
       if (record->status != Status::stale && std::filesystem::path{record->input}.filename() == file.filename())
         namesakes.insert(record->input);
   }
-  for (const std::string& name : namesakes) refuse(file_of_input(input_, name), is_input);
+  if (archive.empty())
+    for (const std::string& name : namesakes) refuse(file_of_input(input_, name).file.path(), is_input);
 }
 
 Bytes RecordedOutput::make(const Device& device) const {

@@ -19,6 +19,7 @@
 #include "dataset/open.hpp"
 #include "device/backend.hpp"
 #include "pipeline/index_files.hpp"
+#include "storage/archive/archive_source.hpp"
 #include "storage/shards.hpp"
 #include "util/machine.hpp"
 #include "util/parallel.hpp"
@@ -53,7 +54,7 @@ void require_room_for_outputs(const DatasetPlan& plan, Shard shard) {
 
 Input without_absolute_paths(Input input) {
   for (std::filesystem::path* path : {&input.annotations, &input.masks})
-    if (path->is_absolute() || (!path->empty() && std::filesystem::exists(*path)))
+    if (path->is_absolute() || (!path->empty() && std::filesystem::exists(*path)) || !archive_in_path(*path).empty())
       *path = absolute_path(*path).lexically_relative(absolute_path(input.path));
   input.path.clear();
   return input;

@@ -1,10 +1,14 @@
 #include "storage/file_table.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
+#include <unordered_map>
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "storage/archive/tar.hpp"
+#include "storage/archive/tar_shards.hpp"
 #include "util/paths.hpp"
 #include "util/unicode.hpp"
 
@@ -39,36 +43,68 @@ std::string File::text_head(std::size_t count) const try { return to_utf8(head(c
   return {};
 }
 
+std::vector<std::string> File::first_members(std::size_t count) const {
+  return first_files_in_tar(std::bind_front(&File::read_part, *this), count);
+}
+
 void FileTable::mount(const std::string& name, bool recursive) {
   // A listing leaves hidden files out, but one that is asked for by name counts.
   const auto has_listed = [&](const std::string& folder) {
     return is_under(name, folder) && ('/' + name).find("/.", folder.size()) == std::string::npos;
   };
   if (std::ranges::any_of(listed_, has_listed)) return;
-  const Source::Kind kind = source_->kind(name);
+  const Source& source = source_of(name);
+  const Source::Kind kind = source.kind(name);
   if (kind == Source::Kind::none) return;
   std::vector<Source::Entry> found =
-      kind == Source::Kind::folder ? source_->list(name, recursive) : std::vector<Source::Entry>{{name}};
+      kind == Source::Kind::folder ? source.list(name, recursive) : std::vector<Source::Entry>{{name}};
   if (kind == Source::Kind::folder && recursive) listed_.push_back(name);
 
-  std::erase_if(found, [&](const Source::Entry& entry) { return static_cast<bool>(find(entry.name)); });
   std::ranges::sort(found, {}, &Source::Entry::name);
-  const auto known = std::ssize(sorted_);
-  for (Source::Entry& entry : found) sorted_.push_back(add(std::move(entry)));
-  std::ranges::inplace_merge(sorted_, sorted_.begin() + known, {}, &File::name);
+  std::vector<File> added;
+  for (Source::Entry& entry : found)  // A folder above an archive lists the archive itself, as "".
+    if (!entry.name.empty() && !find(entry.name)) added.push_back(add(std::move(entry), source));
+  list_added(added);
 }
 
-std::string FileTable::mount_argument(const std::filesystem::path& path) {
+std::vector<std::vector<File>> FileTable::mount_tars(std::span<const File> tars) {
+  std::vector<TarShard::Place> places;
+  for (const File tar : tars) places.push_back({tar.entry_->source, tar.name()});
+  std::vector<std::vector<File>> members;
+  std::vector<File> added;
+  for (TarShard& shard : open_tar_shards(places)) {
+    const Source& source = *tars_.emplace_back(std::move(shard.source));
+    std::unordered_map<std::string_view, File> by_name;
+    for (std::vector<File>& files = members.emplace_back(); const std::string& name : shard.names) {
+      File& file = by_name.try_emplace(name, find(name)).first->second;
+      if (!file) file = added.emplace_back(add({name}, source));
+      files.push_back(file);
+    }
+  }
+  std::ranges::sort(added, {}, &File::name);
+  list_added(added);
+  return members;
+}
+
+std::string FileTable::admit_argument(const std::filesystem::path& path) {
   std::string name = source_->name_of(path);
   const std::filesystem::path real = resolved(path), root = resolved(source_->root());
   if (is_within(real, root)) name = real == root ? "" : real.lexically_relative(root).native();
+  name = source_->usual_name(std::move(name));
+  if (source_->kind(name) == Source::Kind::none && source_->file_system().kind(name) != Source::Kind::none)
+    outside_archive_.push_back(name);
+  return name;
+}
+
+std::string FileTable::mount_argument(const std::filesystem::path& path) {
+  std::string name = admit_argument(path);
   mount(name);
   return name;
 }
 
-File FileTable::expect(std::string name) {
+File FileTable::expect(const std::string& name) {
   const File known = find(name);
-  return known ? known : add({std::move(name)});
+  return known ? known : add({name}, source_of(name));
 }
 
 std::vector<File> FileTable::under(std::string_view folder) const {
@@ -82,13 +118,25 @@ File FileTable::find(std::string_view name) const {
   return found != sorted_.end() && found->name() == name ? *found : File{};
 }
 
-bool FileTable::exists(std::string_view name) const { return find(name) || source_->kind(name) != Source::Kind::none; }
+bool FileTable::exists(std::string_view name) const {
+  return find(name) || source_of(name).kind(name) != Source::Kind::none;
+}
 
-bool FileTable::is_folder(std::string_view name) const { return source_->kind(name) == Source::Kind::folder; }
+bool FileTable::is_folder(std::string_view name) const { return source_of(name).kind(name) == Source::Kind::folder; }
 
-File FileTable::add(Source::Entry entry) {
-  entries_.push_back({std::move(entry.name), source_.get(), static_cast<FileId>(entries_.size()), entry.is_broken});
+const Source& FileTable::source_of(std::string_view name) const {
+  const auto holds_it = [&](const std::string& argument) { return is_under(name, argument); };
+  return std::ranges::any_of(outside_archive_, holds_it) ? source_->file_system() : *source_;
+}
+
+File FileTable::add(Source::Entry entry, const Source& source) {
+  entries_.push_back({std::move(entry.name), &source, static_cast<FileId>(entries_.size()), entry.is_broken});
   return File{entries_.back()};
+}
+
+void FileTable::list_added(std::span<const File> sorted) {
+  const auto first = sorted_.insert(sorted_.end(), sorted.begin(), sorted.end());
+  std::ranges::inplace_merge(sorted_, first, {}, &File::name);
 }
 
 bool is_under(std::string_view name, std::string_view folder) {

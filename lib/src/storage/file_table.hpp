@@ -5,6 +5,7 @@
 #include <deque>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,9 @@ class File {
   [[nodiscard]] std::string head(std::size_t count) const;
   [[nodiscard]] std::string text_head(std::size_t count = 1 << 16) const;
 
+  // The names of the first files in a tar, which may be gzipped. Empty if this is no tar.
+  [[nodiscard]] std::vector<std::string> first_members(std::size_t count) const;
+
  private:
   friend class FileTable;
   struct Entry {
@@ -69,11 +73,19 @@ class FileTable {
   // Adds a file, or the files of a folder. Does nothing if there is none, or if they were added before.
   void mount(const std::string& name, bool recursive = true);
 
-  // Mounts a path that the user typed, and returns its name. A link to a place in INPUT gets that place's name.
+  // Adds the members of tars, as "train-000000.tar/KEY.jpg", and returns the members of each tar in its own order.
+  // Throws InputError, naming a tar that cannot be read.
+  std::vector<std::vector<File>> mount_tars(std::span<const File> tars);
+
+  // The name of a path that the user typed. A link to a place in INPUT gets that place's name. If INPUT is an archive,
+  // only such paths can be read outside it.
+  std::string admit_argument(const std::filesystem::path& path);
+
+  // The same, and mounts it.
   std::string mount_argument(const std::filesystem::path& path);
 
   // A file that should exist, and perhaps does not. If so, it is not listed, and reading it fails by name.
-  File expect(std::string name);
+  File expect(const std::string& name);
 
   // Sorted by name.
   [[nodiscard]] const std::vector<File>& all() const { return sorted_; }
@@ -85,10 +97,14 @@ class FileTable {
   [[nodiscard]] bool is_folder(std::string_view name) const;
 
  private:
-  File add(Source::Entry entry);
+  [[nodiscard]] const Source& source_of(std::string_view name) const;
+  File add(Source::Entry entry, const Source& source);
+  void list_added(std::span<const File> sorted);
 
   std::unique_ptr<const Source> source_;
-  std::deque<File::Entry> entries_;  // By id.
+  std::vector<std::unique_ptr<const Source>> tars_;
+  std::vector<std::string> outside_archive_;  // Names that the user typed.
+  std::deque<File::Entry> entries_;           // By id.
   std::vector<File> sorted_;
   std::vector<std::string> listed_;  // Folders whose whole trees are here.
 };

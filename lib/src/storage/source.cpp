@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "augmill/error.hpp"
+#include "util/file_range.hpp"
 #include "util/files.hpp"
 #include "util/hash.hpp"
 #include "util/paths.hpp"
@@ -63,6 +64,8 @@ std::filesystem::path normal_path(const std::filesystem::path& path) {
 
 }  // namespace
 
+FileRange Source::open(std::string_view /*name*/) const { throw InputError{"the file cannot be read in place"}; }
+
 std::filesystem::path Source::path_of(std::string_view name) const {
   if (name.empty()) return root();
   return name.starts_with("..") ? normal_path(root() / name) : root() / name;
@@ -112,6 +115,8 @@ std::string FolderSource::read_part(std::string_view name, std::int64_t offset, 
   return read_file_part(path_of(name), offset, count);
 }
 
+FileRange FolderSource::open(std::string_view name) const { return FileRange{path_of(name)}; }
+
 std::uint64_t FolderSource::stamp(std::string_view name) const {
   using namespace std::chrono_literals;
   struct stat status{};
@@ -123,15 +128,6 @@ std::uint64_t FolderSource::stamp(std::string_view name) const {
   const bool is_settled = std::chrono::abs(std::chrono::system_clock::now().time_since_epoch() - changed) > tick;
   return hash_of(
       fmt::format("{} {} {} {} {}", status.st_ino, status.st_size, status.st_mtime, changed.count(), is_settled));
-}
-
-std::unique_ptr<const Source> source_of_input(const std::filesystem::path& input, const std::filesystem::path& output) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(input, error);
-  if (!std::filesystem::exists(status))
-    throw UsageError{Diagnostic{.file = input, .message = "the path cannot be read: " + error.message()}};
-  if (std::filesystem::is_directory(status)) return std::make_unique<FolderSource>(input, output);
-  return std::make_unique<FolderSource>(input.parent_path(), output);
 }
 
 std::filesystem::path absolute_path(const std::filesystem::path& path) {

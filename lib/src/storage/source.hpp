@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +10,8 @@
 #include "util/bytes.hpp"
 
 namespace augmill {
+
+class FileRange;
 
 // Where the files of INPUT come from. A name is a path from the source's root, with "/". The root's own name is "",
 // and a name outside the root starts with "../". Any thread may read.
@@ -39,6 +40,15 @@ class Source {
   virtual void read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const = 0;
   [[nodiscard]] virtual std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const = 0;
 
+  // The bytes of a tar, for reading its members in place. If they are compressed, they are unpacked to a temporary
+  // file.
+  [[nodiscard]] virtual FileRange open(std::string_view name) const;
+
+  // For paths that the user typed: the source that can read them if they lie outside an archive, and the name that
+  // listings give to what such a name stands for.
+  [[nodiscard]] virtual const Source& file_system() const { return *this; }
+  [[nodiscard]] virtual std::string usual_name(std::string name) const { return name; }
+
   // Differs from the stamp before whenever the file may have changed. The default suits files that never change.
   [[nodiscard]] virtual std::uint64_t stamp(std::string_view /*name*/) const { return 0; }
 
@@ -58,14 +68,12 @@ class FolderSource final : public Source {
   [[nodiscard]] std::int64_t size(std::string_view name) const override;
   void read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const override;
   [[nodiscard]] std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const override;
+  [[nodiscard]] FileRange open(std::string_view name) const override;
   [[nodiscard]] std::uint64_t stamp(std::string_view name) const override;
 
  private:
   std::filesystem::path root_, output_;
 };
-
-// The source whose root is INPUT, or the folder that holds INPUT if that is a file. Throws UsageError if there is none.
-std::unique_ptr<const Source> source_of_input(const std::filesystem::path& input, const std::filesystem::path& output);
 
 // Absolute, without "." or "..". Links stay as they are, because labels lie beside a linked folder of images, and not
 // beside its target.

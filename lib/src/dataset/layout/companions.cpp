@@ -75,8 +75,7 @@ std::vector<File> Companions::candidates(bool for_flag) const {
 
 void Companions::take_given(std::string_view flag, const std::filesystem::path& place, const CompanionSet& kind) {
   std::vector<Pairing> pairings;
-  const bool is_folder =
-      !is_pattern(place.native()) || reading_.files.is_folder(reading_.files.source().name_of(place));
+  const bool is_folder = !is_pattern(place.native()) || reading_.files.is_folder(reading_.files.admit_argument(place));
   if (!is_folder) {
     const std::string pattern = mount_pattern(reading_, place);
     pairings.push_back(pair_by_pattern(reading_, flag, pattern, candidates(true)));

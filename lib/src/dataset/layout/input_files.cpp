@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <set>
+#include <system_error>
 #include <utility>
 
 #include "augmill/error.hpp"
 #include "codec/raster.hpp"
 #include "dataset/layout/splits.hpp"
 #include "dataset/names.hpp"
+#include "storage/archive/archive_source.hpp"
 #include "util/paths.hpp"
 #include "util/unicode.hpp"
 
@@ -134,7 +136,31 @@ bool is_other_array(File file, const Reading& reading) {
   return why_array_is_no_image(Bytes{head.begin(), head.end()}, reading.options.array_layout).has_value();
 }
 
+// A lone "coco8/" in an archive only wraps the dataset, but "val2017/" or "images/" is part of it.
+bool is_folder_of_layout(std::string_view name) {
+  return split_named(name.substr(0, name.find_last_not_of("0123456789_-") + 1)) || to_lower(name) == "images";
+}
+
 }  // namespace
+
+std::unique_ptr<const Source> source_of_input(const std::filesystem::path& input, const std::filesystem::path& output) {
+  if (!archive_in_path(input).empty()) try {
+      return ArchiveSource::open_input(input, output, is_folder_of_layout);
+    } catch (const InputError& error) {
+      throw UsageError{error.diagnostic()};
+    }
+
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(input, error);
+  if (!std::filesystem::exists(status))
+    throw UsageError{Diagnostic{.file = input, .message = "the path cannot be read: " + error.message()}};
+  if (std::filesystem::is_directory(status)) return std::make_unique<FolderSource>(input, output);
+  if (is_other_archive_name(input.native()))
+    throw UsageError{Diagnostic{.file = input,
+                                .message = "augmill reads only .zip, .tar and .tar.gz archives that are in one part",
+                                .hint = "Unpack it, and give the folder as INPUT."}};
+  return std::make_unique<FolderSource>(input.parent_path(), output);
+}
 
 void list_input(Reading& reading) {
   const Input& input = reading.input;
@@ -148,10 +174,11 @@ void list_input(Reading& reading) {
     folder.path = input.path.has_parent_path() ? input.path.parent_path() : ".";
     folder.annotations = input.path;
     const bool is_index = is_listed(to_lower(extension_of(name)), ".json .csv .tsv");
-    throw UsageError{Diagnostic{.file = input.path,
-                                .message = "INPUT is not a folder, a data.yaml or an image that augmill reads",
-                                .hint = "Give the dataset's folder as INPUT.",
-                                .retry = is_index ? std::make_shared<const Input>(std::move(folder)) : nullptr}};
+    throw UsageError{
+        Diagnostic{.file = input.path,
+                   .message = "INPUT is not a folder, an archive, a data.yaml or an image that augmill reads",
+                   .hint = "Give the dataset's folder as INPUT.",
+                   .retry = is_index ? std::make_shared<const Input>(std::move(folder)) : nullptr}};
   }
   if (has_extension(name, ".data") && is_file) reading.files.mount("");
 
@@ -192,6 +219,9 @@ void require_images(const Reading& reading) {
                              input.images, other->name());
   else if (other != reading.files.all().end())
     error.hint = fmt::format("Every image, such as {}, is a mask, a pair, or left out.", other->name());
+  else if (const auto archive = std::ranges::find_if(reading.files.all(), is_archive_name, &File::name);
+           archive != reading.files.all().end())
+    error.hint = fmt::format("Archives inside INPUT are not opened. Give {} as INPUT, or unpack it.", archive->name());
   else
     error.hint = "augmill reads JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC, AVIF and .npy files that are not hidden.";
   throw UsageError{std::move(error)};
@@ -201,9 +231,10 @@ std::string mount_pattern(Reading& reading, const std::string& pattern) {
   const std::string folder = folder_prefix(pattern.substr(0, pattern.find_first_of("{*?\\")));
   std::filesystem::path path = reading.files.source().root() / folder;
   // People also type it from where they are, as they do INPUT.
-  if (const std::string from_here = reading.files.source().name_of(folder);
-      !reading.files.is_folder(reading.files.source().name_of(path)) && reading.files.is_folder(from_here))
-    path = folder;
+  const auto is_folder = [&](const std::filesystem::path& place) {
+    return reading.files.is_folder(reading.files.admit_argument(place));
+  };
+  if (!is_folder(path) && is_folder(folder)) path = folder;
   const std::string name = folder.empty() ? "" : reading.files.mount_argument(path);
   return escape_pattern(name) + (name.empty() ? "" : "/") + pattern.substr(folder.size());
 }
@@ -211,7 +242,7 @@ std::string mount_pattern(Reading& reading, const std::string& pattern) {
 std::string mount_path(Reading& reading, std::string_view flag, const std::filesystem::path& path) {
   const Source& source = reading.files.source();
   for (const std::filesystem::path& place : {path, source.root() / path})
-    if (reading.files.exists(source.name_of(place))) return reading.files.mount_argument(place);
+    if (reading.files.exists(reading.files.admit_argument(place))) return reading.files.mount_argument(place);
   throw UsageError{fmt::format("{} {}: there is no such file or folder", flag, path.native())};
 }
 

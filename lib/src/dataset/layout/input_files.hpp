@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,10 @@
 // The first steps of opening a dataset: which files there are, and which of them are images.
 
 namespace augmill {
+
+// The source whose root is INPUT, or the folder that holds INPUT if that is a file. An archive counts as a folder.
+// Throws UsageError if there is no such source.
+std::unique_ptr<const Source> source_of_input(const std::filesystem::path& input, const std::filesystem::path& output);
 
 // Checks the flags, and lists INPUT.
 void list_input(Reading& reading);

@@ -85,7 +85,7 @@ LabelFiles::LabelFiles(Reading& reading) : reading_(reading) {
 
 void LabelFiles::take_given() {
   const std::filesystem::path& place = reading_.input.annotations;
-  const bool is_path = !is_pattern(place.native()) || reading_.files.exists(reading_.files.source().name_of(place));
+  const bool is_path = !is_pattern(place.native()) || reading_.files.exists(reading_.files.admit_argument(place));
   const std::string name = is_path ? mount_path(reading_, "--annotations", place) : mount_pattern(reading_, place);
   std::vector<File> files = reading_.claimed_as(Role::unclaimed);
   if (is_path && reading_.files.is_folder(name)) {

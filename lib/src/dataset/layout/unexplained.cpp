@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -76,6 +77,18 @@ bool has_only_names(std::string_view json) {
     is_in_string ^= letter == '"';
     return !is_in_string && letter >= '0' && letter <= '9';
   });
+}
+
+// A file that cannot be read looks empty to the detectors. A FIFO or a socket has no size, and no labels.
+std::optional<std::string> why_start_is_unreadable(File file) {
+  bool has_size = false;
+  try {
+    has_size = file.size() > 0;
+    std::ignore = file.read_part(0, 1 << 16);
+  } catch (const InputError& error) {
+    if (has_size) return error.diagnostic().message;
+  }
+  return std::nullopt;
 }
 
 class LeftoverFiles {
@@ -214,6 +227,10 @@ class LeftoverFiles {
 
   void classify_text(File file, std::string_view head, const Sample* sample) {
     const std::string& name = file.name();
+    if (const auto error = head.empty() ? why_start_is_unreadable(file) : std::nullopt) {
+      refuse(file, "unreadable", *error, "Download or export it again, or leave it out with --ignore.");
+      return;
+    }
     if (trimmed(head).empty()) {
       const bool is_index = has_extension(name, ".csv") ||
                             (has_extension(name, ".json") && reading_.dataset.info.kind == LabelKind::none) ||
