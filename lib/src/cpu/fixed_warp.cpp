@@ -94,7 +94,8 @@ void for_each_line(const Homography& map, int row, Columns columns, const Visit&
 class UprightSampler {
  public:
   static bool takes(const Homography& map, FillMode mode) {
-    return map.m[1] == 0 && map.m[3] == 0 && (mode == FillMode::constant || mode == FillMode::nearest);
+    return map.m[1] == 0 && map.m[3] == 0 && std::abs(map.m[0]) <= kernels::longest_across_step &&
+           (mode == FillMode::constant || mode == FillMode::nearest);
   }
 
   UprightSampler(const Homography& map, Pixels in, const RowLoader& load_row)
@@ -102,8 +103,11 @@ class UprightSampler {
 
   void sample(int row, Columns columns, Pixels out) {
     if (columns.begin == columns.end) return;
+    if (taps_.pairs == 0)
+      for_each_line(map_, 0, columns,
+                    [&](const kernels::Line& line, int /*x*/, int count) { taps_.add(line, count, in_.size.width); });
     const int y = std::clamp(cvRound((map_.m[4] * row + map_.m[5]) * 65536), 0, (in_.size.height - 1) * 65536 - 1);
-    kernels::blend_down(sampled_across(y >> 16, columns), sampled_across((y >> 16) + 1, columns), (y & 0xffff) / 2,
+    kernels::blend_down(sampled_across(y >> 16), sampled_across((y >> 16) + 1), (y & 0xffff) / 2,
                         columns.end - columns.begin, out.at(columns.begin, row));
   }
 
@@ -113,24 +117,22 @@ class UprightSampler {
     std::vector<std::int16_t> values;
   };
 
-  const std::int16_t* sampled_across(int y, Columns columns) {
+  const std::int16_t* sampled_across(int y) {
     SampledRow& row = rows_[y % 2];
     if (row.y == y) return row.values.data();
     row.y = y;
     if (load_row_) load_row_(y);
     for (int x = 0; x < in_.size.width && in_.stride != 0; x += 16)
       __builtin_prefetch(in_.at(x, std::min(y + 2, in_.size.height - 1)));
-    row.values.resize(std::size_t{4} * (columns.end - columns.begin) + PixelBuffer::slack);
-    for_each_line(map_, 0, columns, [&](const kernels::Line& line, int x, int count) {
-      kernels::sample_across(in_.row(y), in_.size.width, line, count,
-                             &row.values[std::size_t{4} * (x - columns.begin)]);
-    });
+    row.values.resize(std::size_t{8} * taps_.pairs + PixelBuffer::slack);
+    kernels::sample_across(in_.row(y), taps_, row.values.data());
     return row.values.data();
   }
 
   Homography map_;
   Pixels in_;
   const RowLoader& load_row_;
+  kernels::AcrossTaps taps_;
   std::array<SampledRow, 2> rows_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/fixed_sample.cpp"
@@ -46,6 +47,11 @@ HWY_INLINE Ints load_neighbours(const std::uint8_t* row, const std::uint32_t* in
 #endif
 }
 
+// The weights need all 8 bits, so the samples are the signed side of the product, less 128.
+HWY_INLINE Shorts weigh_across(Ints samples, Ints weights) {
+  return dot_byte_pairs(weights, hn::Xor(samples, hn::BitCast(d32, hn::Set(d8, 128))));
+}
+
 // Two pixels in each block, in 16 bits. `Half` says which two of the four that `weights` has there.
 template <int Half>
 HWY_INLINE Shorts interpolate_across(const std::uint8_t* row, const std::uint32_t* index, Ints weights) {
@@ -54,8 +60,7 @@ HWY_INLINE Shorts interpolate_across(const std::uint8_t* row, const std::uint32_
       shuffle_bytes(weights, {a, a + 1, a, a + 1, a, a + 1, a, a + 1, b, b + 1, b, b + 1, b, b + 1, b, b + 1});
   const Ints pairs =
       shuffle_bytes(load_neighbours(row, index + 2 * Half), {0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15});
-  // The weights need all 8 bits, so the pixels are the signed side of the product, less 128.
-  return dot_byte_pairs(across, hn::Xor(pairs, hn::BitCast(d32, hn::Set(d8, 128))));
+  return weigh_across(pairs, across);
 }
 
 HWY_INLINE Shorts interpolate_down(Shorts above, Shorts below, Shorts down) {
@@ -187,19 +192,16 @@ void sample_line(const Pixels& source, FillMode mode, const Line& line, int coun
   sample(source, mode, along(line), count, out);
 }
 
-void sample_across(const std::uint8_t* row, int width, const Line& line, int count, std::int16_t* out) {
-  HWY_ALIGN std::array<std::uint32_t, most_line_pixels> index;
-  HWY_ALIGN std::array<std::int32_t, most_line_pixels> weights;
-  LinePoints next = along(line);
-  for (std::ptrdiff_t at = 0; at < count; at += lanes) {
-    const Shorts x = column_of(next().x, width);
-    hn::Store(hn::ShiftRight<16>(hn::BitCast(du32, x)), du32, &index[at]);
-    hn::Store(hn::BitCast(d32, weights_across(x)), d32, &weights[at]);
-  }
-  for (std::ptrdiff_t at = 0; at < count; at += lanes) {
-    const Ints across = hn::Load(d32, &weights[at]);
-    hn::StoreU(interpolate_across<0>(row, &index[at], across), d16, out + 4 * at);
-    hn::StoreU(interpolate_across<1>(row, &index[at], across), d16, out + 4 * at + short_lanes);
+void sample_across(const std::uint8_t* row, const AcrossTaps& taps, std::int16_t* out) {
+  const std::uint32_t* const first = taps.first.data();
+  const std::uint8_t *const order = taps.order.data(), *const weights = taps.weights.data();
+  for (std::ptrdiff_t pair = 0, pairs = taps.pairs; pair < pairs; pair += vector_blocks) {
+    std::array<const std::int16_t*, vector_blocks> blocks{};
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      blocks[i] = reinterpret_cast<const std::int16_t*>(row + std::size_t{4} * first[pair + i]);
+    const Octets samples =
+        hn::TableLookupBytes(hn::BitCast(d8, load_blocks(d16, blocks.data(), 0)), hn::LoadU(d8, order + 16 * pair));
+    hn::StoreU(weigh_across(hn::BitCast(d32, samples), load_pixels(weights, 4 * pair)), d16, out + 8 * pair);
   }
 }
 
@@ -209,7 +211,7 @@ void blend_down(const std::int16_t* above, const std::int16_t* below, int down, 
     return interpolate_down(hn::LoadU(d16, above + at), hn::LoadU(d16, below + at), weight);
   };
   for (std::ptrdiff_t at = 0; at < std::ptrdiff_t{4} * count; at += 4 * lanes)
-    hn::StoreU(pack_blocks(blend(at), blend(at + short_lanes)), d8, out + at);
+    hn::StoreU(pack_in_order(blend(at), blend(at + short_lanes)), d8, out + at);
 }
 
 void reverse_pixels(const std::uint8_t* in, int count, std::uint8_t* out) {
@@ -247,9 +249,32 @@ void sample_line(const Pixels& source, FillMode mode, const Line& line, int coun
   HWY_DYNAMIC_DISPATCH(sample_line)(source, mode, line, count, out);
 }
 
+void AcrossTaps::add(const Line& line, int count, int width) {
+  constexpr int most_blocks = 4;  // Of a vector.
+  std::size_t pair = std::exchange(pairs, pairs + (count + 1) / 2);
+  first.resize(pairs + most_blocks);
+  order.resize(16 * first.size());
+  weights.resize(order.size());
+  // As `column_of` rounds it.
+  const auto column = [&](int point) { return std::clamp(line.x + point * line.dx + 256, 0, (width - 1) << 16) >> 9; };
+  for (int point = 0; point < count; point += 2, ++pair) {
+    const std::array columns{column(point), column(point + 1)};
+    const int left = std::min(columns[0], columns[1]) >> 7;
+    first[pair] = left;
+    for (std::size_t sample = 0; sample < 8; ++sample) {
+      const int at = columns[sample / 4], byte = 4 * ((at >> 7) - left) + static_cast<int>(sample % 4);
+      const std::size_t entry = 16 * pair + 2 * sample;
+      order[entry] = static_cast<std::uint8_t>(byte);
+      order[entry + 1] = static_cast<std::uint8_t>(byte + 4);
+      weights[entry] = static_cast<std::uint8_t>(128 - at % 128);
+      weights[entry + 1] = static_cast<std::uint8_t>(at % 128);
+    }
+  }
+}
+
 HWY_EXPORT(sample_across);
-void sample_across(const std::uint8_t* row, int width, const Line& line, int count, std::int16_t* out) {
-  HWY_DYNAMIC_DISPATCH(sample_across)(row, width, line, count, out);
+void sample_across(const std::uint8_t* row, const AcrossTaps& taps, std::int16_t* out) {
+  HWY_DYNAMIC_DISPATCH(sample_across)(row, taps, out);
 }
 
 HWY_EXPORT(blend_down);

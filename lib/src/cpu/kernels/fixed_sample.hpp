@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "cpu/kernels/coordinates.hpp"
 #include "image/pixels.hpp"
@@ -25,9 +26,23 @@ struct Line {
 // `source` has at least two rows. A constant border repeats the edge, until `blend_fill` covers it.
 void sample_line(const Pixels& source, FillMode mode, const Line& line, int count, std::uint8_t* out);
 
-// The two halves of `sample_line` for a horizontal line that is not reflected, with the same result. The first samples
-// one row of `width` pixels, and writes four values for each point, in an order that only the second knows.
-void sample_across(const std::uint8_t* row, int width, const Line& line, int count, std::int16_t* out);
+// The longest step of a line whose neighbouring points read from the same four pixels.
+inline constexpr int longest_across_step = 2;
+
+// How the points of a horizontal line read a row, two at a time. Past the last, it holds enough to fill any vector.
+struct AcrossTaps {
+  int pairs = 0;
+  std::vector<std::uint32_t> first;   // For each pair, the first of its four pixels.
+  std::vector<std::uint8_t> order;    // For each point and channel, where its left and right sample are among those.
+  std::vector<std::uint8_t> weights;  // Of those two samples.
+
+  // Adds the points of a line that is not reflected, in a row of `width` pixels. Only the last `count` may be odd.
+  void add(const Line& line, int count, int width);
+};
+
+// The two halves of `sample_line` for a horizontal line, with the same result. The first samples one row, and writes
+// four values for each point.
+void sample_across(const std::uint8_t* row, const AcrossTaps& taps, std::int16_t* out);
 // `down` is the weight of `below`, in 15 bits.
 void blend_down(const std::int16_t* above, const std::int16_t* below, int down, int count, std::uint8_t* out);
 
