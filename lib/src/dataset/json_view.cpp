@@ -1,6 +1,8 @@
 #include "dataset/json_view.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 #include <tuple>
@@ -14,7 +16,7 @@
 namespace augmill {
 namespace {
 
-constexpr std::size_t max_json_depth = 64;
+constexpr std::size_t max_json_depth = 64, usual_members = 12;
 
 constexpr bool is_json_space(char letter) {
   return letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r';
@@ -57,6 +59,15 @@ class JsonCursor {
     has_next();
     const std::size_t start = std::exchange(at_, end_of_value(text_, at_));
     return text_.substr(start, at_ - start);
+  }
+
+  // Reads a bare number without first searching for its end. At anything else it stays, and returns nothing.
+  std::optional<double> next_number() {
+    double value = 0;
+    const auto [end, error] = std::from_chars(&text_[at_], &text_.back(), value);
+    if (error != std::errc{} || std::abs(value) > largest_number) return std::nullopt;
+    at_ = end - text_.data();
+    return value;
   }
 
  private:
@@ -188,6 +199,7 @@ JsonView JsonView::parse(std::string_view document) {
 JsonMembers JsonView::members() const {
   JsonMembers all;
   if (!is_object()) return all;
+  all.reserve(usual_members);
   for (JsonCursor cursor{text_}; cursor.has_next();) {
     const std::string_view key = cursor.next();
     all.push_back({key.substr(1, key.size() - 2), JsonView{cursor.next()}});
@@ -204,6 +216,19 @@ std::vector<JsonView> JsonView::elements() const {
 
 std::optional<double> JsonView::number() const {
   return parse_number(is_string() ? trimmed(text_.substr(1, text_.size() - 2)) : text_);
+}
+
+std::optional<std::vector<double>> JsonView::numbers() const {
+  std::vector<double> all;
+  if (!is_array()) return all;
+  all.reserve(text_.size() / 4);
+  for (JsonCursor cursor{text_}; cursor.has_next();) {
+    std::optional<double> number = cursor.next_number();
+    if (!number) number = JsonView{cursor.next()}.number();
+    if (!number) return std::nullopt;
+    all.push_back(*number);
+  }
+  return all;
 }
 
 std::string JsonView::string() const {

@@ -31,6 +31,9 @@ class JsonView {
   // Also one in quotes.
   [[nodiscard]] std::optional<double> number() const;
 
+  // The elements of an array; nothing if one is not a number.
+  [[nodiscard]] std::optional<std::vector<double>> numbers() const;
+
   // A string's value, or the text of anything else.
   [[nodiscard]] std::string string() const;
 

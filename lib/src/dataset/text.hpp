@@ -21,7 +21,10 @@ std::string_view trimmed(std::string_view text);
 // A line for each name. One that holds a line break gets a space for it, or it would shift those after it.
 std::string name_lines(std::span<const std::string> names);
 
-// A decimal number in any locale. Nothing for other text, NaN, and values so large that no label can mean them.
+// No label can mean a larger value.
+inline constexpr double largest_number = 0x1p32;
+
+// A decimal number in any locale. Nothing for other text, NaN, and values past `largest_number`.
 std::optional<double> parse_number(std::string_view text);
 
 // With at most two decimals, and no zeros after the last that counts.

@@ -144,8 +144,10 @@ std::shared_ptr<CocoCatalogue> parse_coco(std::string document, std::string_view
   CocoCatalogue& catalogue = *result;
   const std::string_view text = catalogue.text;
   std::int64_t line = 1;
-  for (std::size_t at = 0; at < text.size(); at += block_bytes)
-    catalogue.first_lines.push_back(std::exchange(line, line + std::ranges::count(text.substr(at, block_bytes), '\n')));
+  for (std::size_t block = 0, end = text.find('\n'); block < text.size(); block += block_bytes) {
+    for (; end < block; end = text.find('\n', end + 1)) ++line;
+    catalogue.first_lines.push_back(line);
+  }
   try {
     erase_members(catalogue.text, ignored_fields);
     catalogue.rest = JsonView::parse(text).members();

@@ -15,14 +15,10 @@ namespace {
 
 std::vector<double> number_list(JsonView json, std::string_view key) {
   if (!json.is_array() && !json.is_null()) throw InputError{fmt::format("{} must be a list of numbers", key)};
-  std::vector<double> numbers;
-  for (const JsonView element : json.elements()) {
-    const auto number = element.number();
-    if (!number)
-      throw InputError{fmt::format("{} holds {}, which is not a usable number", key, element.text().substr(0, 40))};
-    numbers.push_back(*number);
-  }
-  return numbers;
+  if (auto numbers = json.numbers()) return std::move(*numbers);
+  const std::vector<JsonView> elements = json.elements();
+  const JsonView unusable = *std::ranges::find(elements, std::optional<double>{}, &JsonView::number);
+  throw InputError{fmt::format("{} holds {}, which is not a usable number", key, unusable.text().substr(0, 40))};
 }
 
 class AnnotationReader {
