@@ -43,3 +43,11 @@ def test_apt_is_left_alone_when_nothing_is_missing(install):
 
 def test_other_systems_get_a_list(install):
     assert install(["one", "two"], {}).stderr.split()[-2:] == ["one", "two"]
+
+
+def test_the_manual_lists_the_packages_that_a_build_installs():
+    script = 'source "$0"; printf "%s\\n" "${build_packages[@]}" "${wheel_packages[@]}"'
+    packages = subprocess.check_output(["bash", "-c", script, SETUP], text=True).splitlines()
+    page = (SETUP.parents[1] / "docs" / "install.md").read_text()
+    command = page.partition("sudo apt-get install g++")[2].partition("```")[0]
+    assert {"g++", *command.split()} - {"\\"} == {package.split()[0] for package in packages}
