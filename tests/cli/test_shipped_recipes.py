@@ -42,7 +42,7 @@ def test_recipe_is_valid_and_runs(augmill, tmp_path, text):
     VALIDATOR.validate(json.loads(without_comments(text)))
     assert augmill("check", "-", input=text).stderr == ""
     photos = ROOT / ("samples/photos" if '"balance"' in text else "samples/photos/people")
-    if "copy_paste" in text or "_class" in text:
+    if "copy_paste" in text or "if_class" in text or "unless_class" in text:
         photos = with_objects(tmp_path / "in")
     done = augmill("run", "-", photos, tmp_path / "out", "--copies", 2, "--json", input=text)
     assert json.loads(done.stdout)["written"] >= 4
