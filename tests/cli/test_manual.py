@@ -88,13 +88,13 @@ def test_the_readme(follow, tmp_path):
 
 def test_detection(follow, tmp_path):
     follow("docs/detection.md")
-    assert images_by_folder(tmp_path / "out") == {"images/train": 12, "images/val": 2}
-    assert {max(pixels(file).shape) for file in tmp_path.glob("out/images/*/*")} == {320}
+    assert images_by_folder(tmp_path / "yolo-set") == {"images/train": 12, "images/val": 2}
+    assert {max(pixels(file).shape) for file in tmp_path.glob("yolo-set/images/*/*")} == {320}
 
     source = json.loads(ZipFile(ROOT / "samples/export.zip").read("valid/_annotations.coco.json"))
     (x, y, width, height), image = source["annotations"][-1]["bbox"], source["images"][-1]
-    index, *box = (tmp_path / "out/labels/val/rocket.txt").read_text().split()
-    assert yaml.safe_load((tmp_path / "out/data.yaml").read_text())["names"][int(index)] == "rocket"
+    index, *box = (tmp_path / "yolo-set/labels/val/rocket.txt").read_text().split()
+    assert yaml.safe_load((tmp_path / "yolo-set/data.yaml").read_text())["names"][int(index)] == "rocket"
     in_pixels = np.array(box, float) * np.tile([image["width"], image["height"]], 2)
     assert in_pixels == pytest.approx([x + width / 2, y + height / 2, width, height], abs=0.01)
 
@@ -106,7 +106,12 @@ def test_detection(follow, tmp_path):
 
 def test_classification(follow, tmp_path):
     follow("docs/classification.md")
-    assert images_by_folder(tmp_path / "out") == {"train/earth": 12, "train/space": 12, "val/earth": 1, "val/space": 1}
+    assert images_by_folder(tmp_path / "class-set") == {
+        "train/earth": 12,
+        "train/space": 12,
+        "val/earth": 1,
+        "val/space": 1,
+    }
     assert images_by_folder(tmp_path / "from-table") == {"train/indoors": 12, "train/outdoors": 12}
 
 
@@ -114,18 +119,18 @@ def test_segmentation(follow, tmp_path):
     follow("docs/segmentation.md")
     drawn, original = (pixels(top / "masks/val/val0.png") for top in (tmp_path / "with-masks", ROOT / "samples/shapes"))
     assert (drawn == original).mean() > 0.99
-    masks = [pixels(file) for file in tmp_path.glob("out/masks/train/*")]
+    masks = [pixels(file) for file in tmp_path.glob("mask-set/masks/train/*")]
     assert len(masks) == 16 and set(np.unique(masks)) == {0, 1, 2, 3, 4}
-    assert len(list(tmp_path.glob("out-yolo/labels/train/*"))) == 16
-    assert len(json.loads((tmp_path / "out-coco/annotations/instances_val.json").read_text())["annotations"]) == 8
+    assert len(list(tmp_path.glob("polygon-set/labels/train/*"))) == 16
+    assert len(json.loads((tmp_path / "instance-set/annotations/instances_val.json").read_text())["annotations"]) == 8
 
 
 def test_your_own_layout(follow, tmp_path):
     assert "exit code 2" in follow("docs/own-layout.md")
-    first, second = sorted((tmp_path / "out/masks/val").rglob("*.png"))
+    first, second = sorted((tmp_path / "cell-set/masks/val").rglob("*.png"))
     assert first.stem[:-1] == second.stem[:-1]  # The same patient.
     nuclei = pixels(ROOT / f"samples/slides/outlines/{first.stem}_nucleus.png") > 0
-    assert (tmp_path / "out/classes.txt").read_text().split() == ["background", "cell", "nucleus"]
+    assert (tmp_path / "cell-set/classes.txt").read_text().split() == ["background", "cell", "nucleus"]
     assert ((pixels(first) == 2) == nuclei).mean() > 0.995
 
 
@@ -140,7 +145,7 @@ def test_cleaning_and_splitting(follow, tmp_path):
 def test_a_cluster(follow, augmill, tmp_path):
     follow("docs/cluster.md")
     augmill("run", "detection", ROOT / "samples/shapes", tmp_path / "single", "--to", "coco")
-    subprocess.run(["diff", "--recursive", "--brief", tmp_path / "out", tmp_path / "single"], check=True)
+    subprocess.run(["diff", "--recursive", "--brief", tmp_path / "coco-set", tmp_path / "single"], check=True)
 
 
 def test_preview(follow):
