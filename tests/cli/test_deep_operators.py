@@ -176,7 +176,7 @@ def test_every_operator_agrees_with_8_bits_or_fails_by_name(augmill, tmp_path):
     assert refused == EIGHT_BIT_ONLY
 
 
-EIGHT_BIT_ONLY = {"clahe", "jpeg_compression", "pca_color", "rain", "shadow", "snow", "sun_flare"}
+EIGHT_BIT_ONLY = {"clahe", "he_stain", "jpeg_compression", "pca_color", "rain", "shadow", "snow", "sun_flare"}
 
 
 @pytest.mark.parametrize(

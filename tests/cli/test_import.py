@@ -24,7 +24,7 @@ def test_json_yaml_and_stdin_give_one_recipe(augmill, tmp_path):
     A.save(pipeline, tmp_path / "a.yaml", data_format="yaml")
     done = augmill("import", tmp_path / "a.json")
     assert json.loads(done.stdout)["pipeline"][0] == {"op": "resize", "width": 9, "height": 8, "antialias": False}
-    assert "/transform/transforms/4: Normalize: dropped" in done.stderr
+    assert "/transform/transforms/4: Normalize: it applies to arrays" in done.stderr
     assert augmill("import", tmp_path / "a.yaml").stdout == done.stdout
     assert augmill("import", "-", input=(tmp_path / "a.yaml").read_text()).stdout == done.stdout
 

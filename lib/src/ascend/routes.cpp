@@ -115,7 +115,7 @@ concept OneOf = (std::same_as<Primitive, Those> || ...);
 
 // These have no route. A WarpChain never comes: only the CPU's optimiser makes one.
 template <OneOf<WarpChain, Median, Equalize, AutoContrast, Clahe, GaussianNoise, SaltAndPepper, JpegLoss,
-                ResolutionLoss, Scatter, GradientOverlay, PolygonOverlay, Bleach, Speckle, PcaStretch>
+                ResolutionLoss, Scatter, GradientOverlay, PolygonOverlay, Bleach, Speckle, PcaStretch, DensityMix>
               Primitive>
 BoundRoutes routes_for(const Primitive& /*primitive*/, Shape /*shape*/) {
   return {};

@@ -19,12 +19,13 @@ void apply_effect(const JpegLoss& effect, const Canvas& canvas);
 void apply_effect(const ResolutionLoss& effect, const Canvas& canvas);
 void apply_effect(const Scatter& effect, const Canvas& canvas);
 
-// Of light: overlays.cpp, lightness.cpp and pca.cpp.
+// Of light: overlays.cpp, lightness.cpp, pca.cpp and density.cpp.
 void apply_effect(const GradientOverlay& effect, const Canvas& canvas);
 void apply_effect(const PolygonOverlay& effect, const Canvas& canvas);
 void apply_effect(const Bleach& effect, const Canvas& canvas);
 void apply_effect(const Speckle& effect, const Canvas& canvas);
 void apply_effect(const PcaStretch& effect, const Canvas& canvas);
+void apply_effect(const DensityMix& effect, const Canvas& canvas);
 
 // Of histograms: tones.cpp and clahe.cpp.
 void apply_effect(const ContrastAboutMean& effect, const Canvas& canvas);

@@ -26,13 +26,16 @@ std::unique_ptr<Operator> make_elastic();
 std::unique_ptr<Operator> make_grid_distortion();
 std::unique_ptr<Operator> make_lens_distortion();
 std::unique_ptr<Operator> make_spline_warp();
+std::unique_ptr<Operator> make_thin_plate_spline();
 std::unique_ptr<Operator> make_hsv();
 std::unique_ptr<Operator> make_brightness_contrast();
 std::unique_ptr<Operator> make_color_jitter();
 std::unique_ptr<Operator> make_gamma();
 std::unique_ptr<Operator> make_tone_curve();
 std::unique_ptr<Operator> make_rgb_shift();
+std::unique_ptr<Operator> make_color_temperature();
 std::unique_ptr<Operator> make_pca_color();
+std::unique_ptr<Operator> make_he_stain();
 std::unique_ptr<Operator> make_grayscale();
 std::unique_ptr<Operator> make_channel_shuffle();
 std::unique_ptr<Operator> make_channel_mix();
@@ -96,13 +99,16 @@ inline constexpr std::array registry{
     Entry{"grid_distortion", Family::geometry, make_grid_distortion},
     Entry{"lens_distortion", Family::geometry, make_lens_distortion},
     Entry{"spline_warp", Family::geometry, make_spline_warp},
+    Entry{"thin_plate_spline", Family::geometry, make_thin_plate_spline},
     Entry{"hsv", Family::color, make_hsv},
     Entry{"brightness_contrast", Family::color, make_brightness_contrast},
     Entry{"color_jitter", Family::color, make_color_jitter},
     Entry{"gamma", Family::color, make_gamma},
     Entry{"tone_curve", Family::color, make_tone_curve},
     Entry{"rgb_shift", Family::color, make_rgb_shift},
+    Entry{"color_temperature", Family::color, make_color_temperature},
     Entry{"pca_color", Family::color, make_pca_color},
+    Entry{"he_stain", Family::color, make_he_stain},
     Entry{"grayscale", Family::color, make_grayscale},
     Entry{"channel_shuffle", Family::color, make_channel_shuffle},
     Entry{"channel_mix", Family::color, make_channel_mix},

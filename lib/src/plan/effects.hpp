@@ -150,8 +150,17 @@ struct PcaStretch {
   bool operator==(const PcaStretch&) const = default;
 };
 
+// Mixes the optical densities of the channels, -ln(level / 255), in which black counts as a millionth of white.
+struct DensityMix {
+  static constexpr std::string_view name = "density mix";
+  using Rows = std::array<std::array<double, 4>, 3>;  // For each channel: the weights of the three, and an offset.
+  double bright_from = 256;                           // The luma from which a pixel is mixed by `bright`.
+  Rows dark{}, bright{};
+  bool operator==(const DensityMix&) const = default;
+};
+
 using Effect = std::variant<Convolve, Median, ContrastAboutMean, Equalize, AutoContrast, Clahe, GaussianNoise,
                             SaltAndPepper, Erase, JpegLoss, ResolutionLoss, Scatter, GradientOverlay, PolygonOverlay,
-                            Bleach, Speckle, PcaStretch>;
+                            Bleach, Speckle, PcaStretch, DensityMix>;
 
 }  // namespace augmill

@@ -61,6 +61,7 @@ double gain(const Effect& effect) {
           [](const Scatter&) { return 1.0; },
           [](const GradientOverlay& overlay) { return std::max(1.0, 1.0 - std::ranges::min(overlay.opacities)); },
           [](const PolygonOverlay&) { return 1.0; },
+          [](const DensityMix&) { return unbounded_gain; },
           [](const Bleach&) { return unbounded_gain; },
           [](const Speckle&) { return unbounded_gain; },  // The least change of the deviation moves specks.
           [](const PcaStretch& stretch) { return std::max(1.0, 1 + std::ranges::max(stretch.weights) / 4); },

@@ -168,6 +168,8 @@ TEST_CASE("every operator in the registry has a formula here") {
   // These are random whatever their values, so tests/cli/test_operators_{weather,policies}.py test their pixels.
   covered.insert({"zoom_out", "spline_warp", "pca_color", "glass_blur", "iso_noise", "shadow", "fog", "rain",
                   "sun_flare", "rand_augment", "trivial_augment"});
+  // tests/cli/test_import_arrays.py compares these with Albumentations.
+  covered.insert({"color_temperature", "he_stain", "thin_plate_spline"});
   // These need other images, which tests/cli/test_mixing.py has.
   covered.insert({"mosaic", "mixup", "cutmix", "copy_paste"});
   for (const ops::Entry& entry : ops::registry) {

@@ -221,6 +221,58 @@ Json clahe(Transform& t) {
           {"tiles_y", json_number(down)}};
 }
 
+// There the light is warmer than 6000 K with a probability of 0.4, whatever the limits are.
+Json planckian_jitter(Transform& t) {
+  const std::string mode = t.text("mode", "blackbody"), sampling = t.text("sampling_method", "uniform");
+  if (mode != "blackbody" && mode != "cied") t.refuse_value("mode", "blackbody or cied");
+  if (sampling != "uniform" && sampling != "gaussian") t.refuse_value("sampling_method", "uniform or gaussian");
+  const Span limits = t.span("temperature_limit", Span{mode == "cied" ? 4000.0 : 3000.0, 15000});
+  if (limits.low > 6000 || limits.high < 6000) t.refuse_value("temperature_limit", "a range that includes 6000");
+  Json steps;
+  for (const Span kelvin : {Span{limits.low, 6000}, Span{6000, limits.high}})
+    steps.push_back({{"op", "color_temperature"},
+                     {"kelvin", kelvin},
+                     {"light", mode == "cied" ? "daylight" : "blackbody"},
+                     {"distribution", sampling == "uniform" ? "uniform" : "half_normal"}});
+  return one_of(steps, {0.4, 0.6});
+}
+
+// What the names of Albumentations' presets stand for. The first three are published, by Ruifrok and by Macenko.
+struct StainPreset {
+  std::string_view name;
+  std::array<double, 3> hematoxylin, eosin;
+};
+constexpr auto stain_presets = std::to_array<StainPreset>({
+    {"standard", {0.65, 0.70, 0.29}, {0.07, 0.99, 0.11}},
+    {"ruifrok", {0.644211, 0.716556, 0.266844}, {0.092789, 0.954111, 0.283111}},
+    {"macenko", {0.5626, 0.7201, 0.4062}, {0.2159, 0.8012, 0.5581}},
+    {"high_contrast", {0.55, 0.88, 0.11}, {0.12, 0.86, 0.49}},
+    {"h_heavy", {0.75, 0.61, 0.32}, {0.04, 0.93, 0.36}},
+    {"e_heavy", {0.60, 0.75, 0.28}, {0.17, 0.95, 0.25}},
+    {"dark", {0.78, 0.55, 0.28}, {0.09, 0.97, 0.21}},
+    {"light", {0.57, 0.71, 0.38}, {0.15, 0.89, 0.42}},
+});
+
+Json he_stain(Transform& t) {
+  const std::string method = t.text("method", "random_preset"), name = t.text("preset", "standard");
+  if (method != "preset" && method != "random_preset")
+    t.refuse(fmt::format(R"(the method "{}" has no equivalent in augmill, which does not estimate the stains of each )"
+                         R"(image; use "preset" or "random_preset")",
+                         method));
+  if (t.text("residual_mode", "project") != "project") t.omit("residual_mode has no equivalent in augmill");
+  Json steps;
+  for (const StainPreset& preset : stain_presets)
+    if (method == "random_preset" || preset.name == name)
+      steps.push_back({{"op", "he_stain"},
+                       {"scale", t.span("intensity_scale_range", {{0.7, 1.3}})},
+                       {"shift", t.span("intensity_shift_range", {{-0.2, 0.2}})},
+                       {"hematoxylin", preset.hematoxylin},
+                       {"eosin", preset.eosin},
+                       {"background", t.flag("augment_background", false)}});
+  if (steps.empty()) t.refuse_value("preset", "the name of a preset");
+  return one_of(steps);
+}
+
 }  // namespace
 
 std::span<const Conversion> color_conversions() {
@@ -233,6 +285,8 @@ std::span<const Conversion> color_conversions() {
       Conversion{"ColorJitter", color_jitter},
       Conversion{"RandomGamma", random_gamma},
       Conversion{"RGBShift", rgb_shift},
+      Conversion{"PlanckianJitter", planckian_jitter},
+      Conversion{"HEStain", he_stain},
       Conversion{"ToGray", to_gray},
       Conversion{"ToRGB", to_rgb},
       Conversion{"ToSepia", to_sepia},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "augmill/recipe.hpp"
 #include "recipe/albumentations/transform.hpp"
@@ -48,8 +49,8 @@ class PipelineConverter {
 
  private:
   Converted convert(Transform& t) {
-    if (is_among(t.name(), {"Normalize", "ToTensor", "ToTensorV2", "ToFloat", "FromFloat"})) {
-      t.notice("dropped: it has no meaning for an image in a file, so keep it in the training code");
+    if (t.name() == "ToTensor") {
+      t.notice("dropped: use Normalize and ToTensorV2, or keep it in the training code");
       return {sequence({}), t.number("p", 1)};
     }
     if (const int kernel = t.whole("mask_interpolation", 0); kernel != 0 && kernel != 6)
@@ -58,7 +59,8 @@ class PipelineConverter {
     if (is_among(t.name(), {"Compose", "ReplayCompose", "Sequential"})) {
       read_compose_settings(t);
       Json steps = Json::array();
-      for (const Converted& child : children(t)) append_step(steps, child.as_saved());
+      for (const Converted& child : children(t, result.always_runs || result.p == 1))
+        append_step(steps, child.as_saved());
       result.step = sequence(steps);
     } else if (t.name() == "OneOf") {
       result.step = weighted_pick(children(t));
@@ -72,7 +74,9 @@ class PipelineConverter {
       result.can_be_forced = picks_by_weight(t);
     } else {
       try {
-        result.step = t.name() == "NoOp" ? sequence({}) : single(t);
+        result.step = t.name() == "NoOp"             ? sequence({})
+                      : is_array_transform(t.name()) ? array_step(t, result)
+                                                     : single(t);
       } catch (const NoTwin& refusal) {
         context_->omissions.emplace_back(refusal.what());
         result.step = sequence({});  // It keeps its chance, so that the odds of its siblings stay.
@@ -87,8 +91,8 @@ class PipelineConverter {
     // 2.x takes a missing p as 0.5, even for a resize.
     const bool usually_sure =
         find_conversion(t.name(), size_conversions()) != nullptr && t.name() != "RandomScale" && t.name() != "Mosaic";
-    const bool sure =
-        t.name().ends_with("Compose") || (t.saved_before({2, 0, 0}) && (usually_sure || t.name() == "SomeOf"));
+    const bool sure = t.name().ends_with("Compose") || is_array_transform(t.name()) ||
+                      (t.saved_before({2, 0, 0}) && (usually_sure || t.name() == "SomeOf"));
     const double p = t.number("p", sure ? 1 : 0.5);
     if (p < 0 || p > 1) t.refuse_value("p", "a number from 0 to 1");
     if (!t.has("p") && !sure && !t.flag("always_apply", false))
@@ -96,7 +100,17 @@ class PipelineConverter {
     return p;
   }
 
+  [[nodiscard]] Json array_step(Transform& t, const Converted& own) const {
+    if (!always_runs_ || (own.p != 1 && !own.always_runs))
+      t.refuse("it does not always run, and augmill gives all arrays the same type");
+    read_array_transform(t);
+    return sequence({});
+  }
+
   static Json single(Transform& t) {
+    if (!t.context().mean.empty() && find_conversion(t.name(), size_conversions()) == nullptr &&
+        find_conversion(t.name(), warp_conversions()) == nullptr)
+      t.notice("it comes after Normalize, but augmill normalizes last, so it works on intensities from 0 to 255");
     for (const auto table :
          {size_conversions(), warp_conversions(), color_conversions(), filter_conversions(), weather_conversions()})
       if (const Conversion* conversion = find_conversion(t.name(), table)) {
@@ -108,11 +122,13 @@ class PipelineConverter {
     t.refuse("augmill has no such operator");
   }
 
-  std::vector<Converted> children(Transform& t) {
+  std::vector<Converted> children(Transform& t, bool always_run = false) {
     const Json& nodes = t.value("transforms");
     if (!nodes.is_array()) t.refuse_value("transforms", "a list");
     std::vector<Converted> converted;
+    const bool of_parent = std::exchange(always_runs_, always_runs_ && always_run);
     for (const Json& node : nodes) converted.push_back(convert(node, t.at() / "transforms" / converted.size()));
+    always_runs_ = of_parent;
     return converted;
   }
 
@@ -156,6 +172,7 @@ class PipelineConverter {
   }
 
   Context* context_;
+  bool always_runs_ = true;  // Of the list that is being converted.
 };
 
 // A file that does not say is dated by keys that only some releases write.
@@ -197,6 +214,7 @@ Draft convert_pipeline(const Json& document, std::string_view text, const Locati
                         : converter.convert(document["transform"], at / "transform");
   append_step(context.steps, root.as_saved());
   settle_mask_fill(context, at);
+  settle_array_type(context);
   return std::move(static_cast<Draft&>(context));
 }
 

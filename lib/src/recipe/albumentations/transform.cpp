@@ -84,16 +84,18 @@ Span Transform::as_span(const Json& part, std::string_view key, Lone lone) const
 }
 
 Json Transform::color(std::string_view key) {
-  const auto intensity = [](const Json& number) {
-    return json_number(std::round(std::clamp(number.get<double>(), 0.0, 255.0)));
-  };
   const Json& given = value(key);
-  if (given.is_null()) return 0;
-  if (given.is_number()) return intensity(given);
-  if (is_numbers(given, 1)) return intensity(given[0]);
-  if (!is_numbers(given, 3)) refuse_value(key, "an intensity, or three");
-  if (given[0] == given[1] && given[0] == given[2]) return intensity(given[0]);
-  return Json::array({intensity(given[0]), intensity(given[1]), intensity(given[2])});
+  if (!given.is_null() && !given.is_number() && !is_numbers(given, 1) && !is_numbers(given, 3))
+    refuse_value(key, "an intensity, or three");
+  Json levels;
+  for (std::size_t c = 0; c < 3; ++c) {
+    const auto of_channel = [&](const std::vector<double>& values) { return values[c % values.size()]; };
+    const double own = given.is_null() ? 0 : (given.is_array() ? given[c % given.size()] : given).get<double>();
+    const double level = context_->mean.empty() ? own * (255 / context_->white)
+                                                : 255 * (own * of_channel(context_->std) + of_channel(context_->mean));
+    levels.push_back(json_number(std::round(std::clamp(level, 0.0, 255.0))));
+  }
+  return levels[0] == levels[1] && levels[0] == levels[2] ? levels[0] : levels;
 }
 
 void Transform::notice(std::string_view words) const {

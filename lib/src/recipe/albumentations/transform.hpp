@@ -23,6 +23,8 @@ struct Context : Draft {
   bool has_boxes = false;
   double side = 512;  // A guess at the image's shorter side, which the last fixed size improves.
   std::vector<int> mask_fills;
+  double white = 255;             // Its value in the array, which ToFloat changes.
+  std::vector<double> mean, std;  // Of Normalize, on 0 to 1. Empty before it.
 };
 
 // A transform that is well formed, but that augmill lacks.
@@ -64,7 +66,7 @@ class Transform {
   std::array<double, 2> pair(std::string_view key, std::optional<std::array<double, 2>> usual = {});
   // Of a value inside `key`.
   [[nodiscard]] Span as_span(const Json& part, std::string_view key, Lone lone = Lone::fixed) const;
-  // An intensity, or red, green and blue; black if it is missing.
+  // An intensity, or red, green and blue; 0 if it is missing. After Normalize, the colour that becomes this value.
   Json color(std::string_view key);
 
   // The object at `key`, to be read in the same way.
@@ -98,6 +100,11 @@ std::span<const Conversion> warp_conversions();
 std::span<const Conversion> color_conversions();
 std::span<const Conversion> filter_conversions();
 std::span<const Conversion> weather_conversions();
+
+// Normalize, ToTensorV2 and the like are no steps. The last function is called after all transforms.
+bool is_array_transform(std::string_view name);
+void read_array_transform(Transform& t);
+void settle_array_type(Context& context);
 
 // The seed of a Compose, and its rules for labels.
 void read_compose_settings(Transform& t);

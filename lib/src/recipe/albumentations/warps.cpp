@@ -179,6 +179,19 @@ Json piecewise_affine(Transform& t) {
                  t, false);
 }
 
+// Albumentations 2.0.8 fits the spline with one kernel and draws it with another. AlbumentationsX 2.5.1 does not.
+Json thin_plate_spline(Transform& t) {
+  const int points = t.whole("num_control_points", 4);
+  const bool overshoots = !t.saved_before({2, 0, 0}) && !t.saved_by_x();
+  if (overshoots && points > 2)
+    t.notice(R"(as in Albumentations 2.0.8, the spline overshoots its points; "fit": "exact" bends far less)");
+  return as_warp({{"op", "thin_plate_spline"},
+                  {"displacement", t.span("scale_range", {{0.2, 0.4}}) * 0.1},
+                  {"points", points},
+                  {"fit", overshoots ? "albumentations" : "exact"}},
+                 t, false);
+}
+
 // There alpha multiplies the blurred noise, and here alpha * sigma does.
 Json elastic(Transform& t) {
   if (t.has("displacement_range") || (t.saved_by_x() && !t.has("alpha"))) return spline_elastic(t);
@@ -246,6 +259,7 @@ std::span<const Conversion> warp_conversions() {
       Conversion{"IAAPerspective", perspective},
       Conversion{"ElasticTransform", elastic},
       Conversion{"PiecewiseAffine", piecewise_affine},
+      Conversion{"ThinPlateSpline", thin_plate_spline},
       Conversion{"GridDistortion", grid_distortion},
       Conversion{"OpticalDistortion", optical_distortion},
   };
