@@ -226,13 +226,15 @@ class ImageFolderOpener {
                                       "Fill in the image, or delete the line.")};
       const File file = find_file(record, name);
       has_any |= static_cast<bool>(file);
-      if (file && !places.contains(file.name()) && is_image_name(file.name())) continue;  // It was left out.
+      const Role role = file && is_image_name(file.name()) ? reading_.claims.role(file) : Role::image;
+      if (role == Role::ignored || role == Role::unclaimed) continue;  // The user left it out.
       const auto [place, is_new] = places.try_emplace(file ? file.name() : path_of(record, name), samples.size());
+      // It is missing, or its name made it pass for a mask or an illustration.
       if (is_new)
         samples.push_back({.name = place->first,
-                           .image = expect_file(record, name),
-                           .output = place->first,
-                           .split = split_of_folders(folder_of(record.file)).value_or(Split::train)});
+                           .image = role == Role::image ? expect_file(record, name) : file,
+                           .output = place->first});
+      if (file) reading_.claims.claim(file, Role::image);
       Sample& sample = samples[place->second];
       if (sample.record != Sample::no_record)
         throw InputError{record.about(fmt::format("{} has a record at {}:{} too", sample.name,

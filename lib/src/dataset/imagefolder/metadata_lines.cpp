@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <span>
 #include <utility>
 
 #include "augmill/error.hpp"
@@ -40,13 +42,26 @@ std::string with_example(JsonView value, JsonView example) {
   return '{' + join(example.members(), ",", format) + '}';
 }
 
+// How many different keys a member has in the lines that `datasets` infers the types from.
+std::size_t count_first_keys(std::span<const std::string> lines, std::string_view key) {
+  constexpr std::size_t inferred_bytes = 8 << 20;  // It reads 10 MiB, and other lines may yet go first.
+  std::set<std::string_view> keys;
+  for (std::size_t bytes = 0; const std::string& line : lines) {
+    if (bytes += line.size() + 1; bytes > inferred_bytes) break;
+    for (const JsonView::Member& one : member(JsonView::parse(line).members(), key).members()) keys.insert(one.key);
+  }
+  return keys.size();
+}
+
 void show_types_first(std::vector<std::string>& lines, std::string_view placeholder) {
   const auto value_in = [](std::string_view line, std::string_view key) {
     return member(JsonView::parse(line).members(), key);
   };
   for (const JsonView::Member& example : JsonView::parse(placeholder).members()) {
     // Of many classes, hardly any line has all the weights.
-    const auto end = example.key == "weights" ? lines.begin() + 1 : lines.end();
+    const bool is_weights = example.key == "weights";
+    if (is_weights && count_first_keys(lines, example.key) >= example.value.members().size()) continue;
+    const auto end = is_weights ? lines.begin() + 1 : lines.end();
     const auto typed = std::find_if(lines.begin(), end, [&](const std::string& line) {
       return shows_type_of(value_in(line, example.key), example.value);
     });

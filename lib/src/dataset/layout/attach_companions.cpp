@@ -114,6 +114,7 @@ void Companions::attach() {
   Dataset& dataset = reading_.dataset;
   DatasetInfo& info = dataset.info;
   if (reading_.lists_masks) std::erase_if(sets_, [](const CompanionSet& set) { return !set.layer.empty(); });
+  if (reading_.lists_companions) std::erase_if(sets_, [](const CompanionSet& set) { return !set.is_given; });
   if (sets_.empty() || dataset.samples.empty()) return;
   const bool keeps_folders =
       std::ranges::all_of(dataset.samples, [](const Sample& sample) { return sample.output == sample.image.name(); }) &&
