@@ -41,7 +41,7 @@ Augment = Callable[[str, list[str]], None]
 Task = tuple[str, list[str]]
 
 
-def with_albumentations(work: Workload, quarter: bool = False, x: bool = False) -> Augment:
+def compose_albumentations(work: Workload, x: bool = False) -> Any:
     """AlbumentationsX has the same import name, so it runs in an environment of its own."""
     import albumentations as alb
     import cv2
@@ -69,7 +69,13 @@ def with_albumentations(work: Workload, quarter: bool = False, x: bool = False) 
             alb.ElasticTransform(**field, border_mode=reflect, p=1),
         ],
     }
-    compose = alb.Compose(pipelines[work.kind])
+    return alb.Compose(pipelines[work.kind])
+
+
+def with_albumentations(work: Workload, quarter: bool = False, x: bool = False) -> Augment:
+    import cv2
+
+    compose = compose_albumentations(work, x)
 
     def augment(source: str, targets: list[str]) -> None:
         inputs = {"image": cv2.imread(source, cv2.IMREAD_REDUCED_COLOR_4 if quarter else cv2.IMREAD_COLOR)}

@@ -163,6 +163,12 @@ void add_run_resources(CLI::App& command, RunArguments& arguments) {
 
 void add_run_flags(CLI::App& command, RunArguments& arguments) {
   RunOptions& options = arguments.options;
+  command
+      .add_option_function<int>(
+          "--tar-size", [&options](int size) { options.tar_size = size; },
+          fmt::format("Put this many samples in each tar of a WebDataset (default: {}).", default_tar_size))
+      ->type_name("N")
+      ->group("Output");
   for (CLI::Option* flag :
        {command.add_flag("--overwrite", options.overwrite,
                          "Accept a changed recipe or dataset, and replace files in the way."),

@@ -67,11 +67,11 @@ def resume(process):
 def assert_whole(out, *versions):
     """Every output is one of its complete versions."""
     for name, data in tree(out).items():
-        if data is not None and not name.startswith((".augmill-work", "manifest.")):
+        if data is not None and not name.startswith((".augmill-", "manifest.")):
             assert any(version.get(name) == data for version in versions), name
 
 
-def recover_from_each_fault(augmill, fault, kind, call, out):
+def recover_from_each_fault(augmill, fault, kind, call, out, warnings=()):
     """Strike at one system call after another, always from the present state of `out`."""
     before = tree(out)
     saved = shutil.copytree(out, out.with_name("saved")) if out.exists() else None
@@ -87,13 +87,22 @@ def recover_from_each_fault(augmill, fault, kind, call, out):
         assert done.returncode == (3 if kind == "full" else -signal.SIGKILL), done.stderr
         assert kind != "full" or "No space left" in done.stderr
         assert_whole(out, before, after)
-        assert counts(augmill(*call), "warnings") == ([],)
+        assert counts(augmill(*call), "warnings") == (list(warnings),)
         assert tree(out) == after, at
 
 
 @pytest.mark.parametrize("kind", ["kill", "full"])
 def test_a_first_run_recovers_from_a_fault_at_any_call(augmill, fault, call, out, kind):
     assert recover_from_each_fault(augmill, fault, kind, call, out) > 15
+
+
+def test_an_update_of_tars_recovers_from_a_kill_at_any_call(augmill, fault, call, photos, out):
+    """The sample whose input is gone exists only in a tar that is replaced."""
+    call += ["--to", "webdataset", "--tar-size", 2, "--no-prune"]
+    augmill(*call)
+    (photos / "a/0.jpg").rename(photos / "a/3.jpg")
+    warnings = counts(augmill(*call, "--dry-run"), "warnings")[0]
+    assert recover_from_each_fault(augmill, fault, "kill", call, out, warnings) > 15
 
 
 def test_an_update_with_labels_recovers_from_a_kill_at_any_call(augmill, fault, call, photos, out):
@@ -155,9 +164,10 @@ def test_a_file_system_that_writes_a_file_only_once_is_named_before_any_work(aug
     assert not tree(out)
 
 
-def test_a_killed_merge_can_be_repeated(augmill, fault, call, out, tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--to", "webdataset"]], ids=["files", "tars"])
+def test_a_killed_merge_can_be_repeated(augmill, fault, call, out, tmp_path, flags):
     for shard in "0/2", "1/2":
-        augmill(*call, "--shard", shard)
+        augmill(*call, *flags, "--shard", shard)
     saved = shutil.copytree(out, tmp_path / "saved")
     augmill("merge", out)
     after = tree(out)

@@ -39,6 +39,9 @@ struct Progress {
 /// The highest `max_pixels` that a run accepts.
 inline constexpr std::int64_t highest_max_pixels = 2'000'000'000;
 
+/// The samples in each tar of a WebDataset, unless `tar_size` says otherwise.
+inline constexpr int default_tar_size = 1000;
+
 struct RunOptions {
   int jobs = 0;  ///< 0 is one for each CPU that this process may use.
   Device device;
@@ -60,8 +63,9 @@ struct RunOptions {
   std::function<void(const std::string&)> on_detail;  ///< What becomes of each output, with its Plan.
   std::function<void(const std::string&)> on_notice;  ///< What was found without being told, such as the format.
 
-  std::string to;          ///< One of `label_formats()` to convert to. Without it, the labels keep their format.
-  bool scan_only = false;  ///< Store in the output what shards need to know of all inputs, and make no image.
+  std::string to;               ///< One of `label_formats()` to convert to. Without it, the labels keep their format.
+  bool scan_only = false;       ///< Store in the output what shards need to know of all inputs, and make no image.
+  std::optional<int> tar_size;  ///< The samples in each tar. Only for an output that is a WebDataset.
 };
 
 /// Of objects, or of images where the labels are of whole images.

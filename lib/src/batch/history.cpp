@@ -7,6 +7,7 @@
 
 #include "dataset/indexes.hpp"
 #include "dataset/names.hpp"
+#include "dataset/webdataset/tar_names.hpp"
 #include "recipe/migrate.hpp"
 #include "storage/shards.hpp"
 #include "util/hash.hpp"
@@ -20,20 +21,23 @@ void EarlierInputs::add(const Record& record) {
   if (record.status != Status::stale) {
     if (example_.empty()) example_ = record.input;
     shares_input_ |= is_present;
-    if (labels_.empty() && !record.label_files.empty()) labels_ = record.label_files.front().path;
+    // A sample in a tar has a .json even without labels.
+    const std::size_t unlabelled_files = record.tar && record.objects.empty() ? 1 : 0;
+    if (labels_.empty() && record.label_files.size() > unlabelled_files) labels_ = record.label_files.front().path;
   }
   if (is_present) {
     if (const std::uint64_t name = hash_of(record.input); present_.empty() || present_.back() != name)
       present_.push_back(name);
   } else if (record.status != Status::failed && !gone_.contains(record.input) &&
-             output_.inspect(record.output) == OutputFolder::Entry::file) {
+             output_.inspect(record.tar ? record.tar->path : record.output) == OutputFolder::Entry::file) {
     gone_.emplace(record.input, record.input_hash);
   }
 }
 
 void EarlierInputs::add_indexes(std::span<const std::string> paths) {
   for (const std::string& path : paths)
-    if ((has_extension(path, ".json") || has_extension(path, ".csv")) && !plan_.dataset().carried.contains(path))
+    if ((has_extension(path, ".json") || has_extension(path, ".csv")) && !plan_.dataset().carried.contains(path) &&
+        path != tar_info_name)
       labels_ = path;
 }
 

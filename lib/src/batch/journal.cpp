@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <cerrno>
+#include <set>
 #include <tuple>
 
 #include "batch/manifest_reader.hpp"
@@ -71,19 +72,27 @@ void Journal::publish() {
   staged_->publish(output_);
 }
 
+void Journal::add_index(const std::string& path, std::uint64_t hash) {
+  // If the run is killed, this record tells the next one that nobody has edited the file.
+  add(format_record({.output = path, .status = Status::stale, .output_hash = hash}));
+  const std::scoped_lock lock{mutex_};
+  header_.index_hashes[path] = hash;
+  write_pending();
+}
+
 void Journal::write_index(const std::string& path, const StagedFile::Producer& produce) {
   StagedFile file{*workspace_, "index", path};
   file.append_pieces(produce);
-  const std::uint64_t hash = header_.index_hashes[path] = file.hash();
-  // If the run is killed, this record tells the next one that nobody has edited the file.
-  add(format_record({.output = path, .status = Status::stale, .output_hash = hash}));
-  flush();
+  add_index(path, file.hash());
   file.publish(output_);
 }
 
 void Journal::finish(std::span<const JournalOffset> lines) {
   flush();
   header_.records = std::ssize(lines);
+  std::set<std::string> indexes{header_.indexes.begin(), header_.indexes.end()};
+  for (const auto& [path, hash] : header_.index_hashes) indexes.insert(path);  // The tars were not known at the start.
+  header_.indexes = {indexes.begin(), indexes.end()};
   StagedFile file{*workspace_, "index", name_};
   file.append_pieces([&](const auto& append) {
     append(format_header(header_));

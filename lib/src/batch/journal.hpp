@@ -24,16 +24,21 @@ class Journal {
   // Without a workspace, as in a dry run, it is kept in memory and can be neither published nor finished.
   Journal(const Workspace* workspace, OutputFolder& output, ManifestHeader header);
 
+  [[nodiscard]] const ManifestHeader& header() const { return header_; }
+
   // The line reaches the file by the next `flush`, and can be read only then.
   JournalOffset add(std::string_view line);
   void flush();
 
   [[nodiscard]] std::string line(JournalOffset place) const;
 
+  // Records the hash of a file that describes the whole output, or of a tar. Call it before the file is published.
+  void add_index(const std::string& path, std::uint64_t hash);
+
   // Replaces the manifest, and goes on growing there.
   void publish();
 
-  // Writes a file that describes the whole output, and records its hash.
+  // Writes such a file, and records its hash.
   void write_index(const std::string& path, const StagedFile::Producer& produce);
 
   // Replaces the manifest with a finished one of just these lines, once the disk has all that the run wrote.

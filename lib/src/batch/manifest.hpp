@@ -11,6 +11,7 @@
 #include "annotation/annotations.hpp"
 #include "augmill/run.hpp"
 #include "augmill/version.hpp"
+#include "storage/tar_writer.hpp"
 
 // The text of a manifest, as docs/manifest.md gives it: a ManifestHeader, then a Record on each line. No files here.
 // The parsers take any bytes, and throw only InputError. Every path that they return stays inside OUTPUT.
@@ -28,6 +29,8 @@ struct ManifestHeader {
   std::uint64_t listing_hash = 0;  // Of the names of all inputs, in every shard.
   std::vector<std::string> indexes;
   std::map<std::string, std::uint64_t> index_hashes;  // Once they are written. Releases before 2.0 stored none.
+
+  int tar_size = 0;  // 0 unless the outputs are in tars.
 
   // Only if labels can change the pixels: how they were read, and `--to`. Paths start from INPUT, and `path` is empty.
   std::optional<Input> labels;
@@ -49,6 +52,8 @@ struct Record {
   Status status = Status::ok;
   std::string error;              // Why it failed, or why a stale file was not deleted.
   std::uint64_t output_hash = 0;  // Also of a stale file, as augmill wrote it; 0 if that is not known.
+  std::optional<TarRange> tar;    // Where its files are, if they are members of a tar.
+  int fields = 0;                 // With `tar`: how many members and JSON values it has that are not empty.
 
   // The rest is for `ok` alone.
   Size size;
@@ -70,10 +75,13 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
 ManifestHeader parse_header(std::string_view line);
 Record parse_record(std::string_view line);
 
+// The line of a record whose sample has moved.
+std::string with_tar_range(std::string line, const TarRange& range);
+
 // As JSON: a number, or a list of them.
 std::string format_value(const SampledValue& value);
 
-// The files that a record says augmill wrote.
+// The files that a record says augmill wrote. The image stands for all the members of a sample in a tar.
 std::vector<StoredFile> claimed_files(const Record& record);
 
 // A recipe as a ManifestHeader holds it.

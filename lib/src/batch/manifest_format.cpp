@@ -51,6 +51,13 @@ std::string json_place(const Record& record) {
   return text;
 }
 
+constexpr std::string_view tar_range_start = R"(,"tar":{"path":)";
+
+std::string json_tar_range(const TarRange& range) {
+  return fmt::format(R"({}{},"offset":{},"size":{},"hash":"{:016x}"}})", tar_range_start, json_string(range.path),
+                     range.offset, range.size, range.hash);
+}
+
 std::string json_warnings(const Record& record) {
   const auto list = [](const char* key, const std::vector<std::string>& all) {
     return all.empty() ? "" : fmt::format(R"(,"{}":[{}])", key, join(all, ",", json_string));
@@ -87,19 +94,22 @@ std::string format_header(const ManifestHeader& header) {
   const auto index_hash = [](const auto& entry) {
     return fmt::format(R"({}:"{:016x}")", json_string(entry.first), entry.second);
   };
-  return fmt::format(R"({{"version":{},"augmill":{},"finished":{},"records":{},"shard":[{},{}],"device":{},)"
-                     R"("renderer":{},"listing_hash":"{:016x}","indexes":[{}],"index_hashes":{{{}}},{}"recipe":{}}})"
-                     "\n",
-                     manifest_version, json_string(header.program), header.records.has_value(),
-                     header.records ? fmt::to_string(*header.records) : "null", header.shard.index, header.shard.count,
-                     json_string(header.device), header.renderer, header.listing_hash,
-                     join(header.indexes, ",", json_string), join(header.index_hashes, ",", index_hash),
-                     json_reading(header), header.recipe);
+  return fmt::format(
+      R"({{"version":{},"augmill":{},"finished":{},"records":{},"shard":[{},{}],"device":{},)"
+      R"("renderer":{},"listing_hash":"{:016x}","indexes":[{}],"index_hashes":{{{}}},{}"recipe":{}}})"
+      "\n",
+      manifest_version, json_string(header.program), header.records.has_value(),
+      header.records ? fmt::to_string(*header.records) : "null", header.shard.index, header.shard.count,
+      json_string(header.device), header.renderer, header.listing_hash, join(header.indexes, ",", json_string),
+      join(header.index_hashes, ",", index_hash),
+      (header.tar_size == 0 ? "" : fmt::format(R"("tar_size":{},)", header.tar_size)) + json_reading(header),
+      header.recipe);
 }
 
 std::string format_record(const Record& record, std::span<const SampledStep> steps) {
-  const std::string start = fmt::format(R"({{"input":{},"output":{},"copy":{})", json_string(record.input),
-                                        json_string(record.output), record.copy);
+  std::string start = fmt::format(R"({{"input":{},"output":{},"copy":{})", json_string(record.input),
+                                  json_string(record.output), record.copy);
+  if (record.tar) start += fmt::format(R"({},"fields":{})", json_tar_range(*record.tar), record.fields);
   if (record.status == Status::stale)
     return fmt::format(R"({},"status":"stale"{}{}}})"
                        "\n",
@@ -118,10 +128,19 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
                      json_place(record) + json_labels(record) + json_warnings(record), join(steps, ",", json_step));
 }
 
+// Parsing and formatting the line would lose its steps, so that is only for a line that another program has rewritten.
+std::string with_tar_range(std::string line, const TarRange& range) {
+  const std::size_t start = line.find(tar_range_start), end = line.find(R"(,"fields":)", start);
+  if (end != std::string::npos) return line.replace(start, end - start, json_tar_range(range));
+  Record record = parse_record(line);
+  record.tar = range;
+  return format_record(record);
+}
+
 std::vector<StoredFile> claimed_files(const Record& record) {
   if (record.status == Status::failed) return {};
   std::vector<StoredFile> files{{record.output, record.output_hash}};
-  files.insert(files.end(), record.label_files.begin(), record.label_files.end());
+  if (!record.tar) files.insert(files.end(), record.label_files.begin(), record.label_files.end());
   return files;
 }
 

@@ -6,6 +6,7 @@
 
 #include "augmill/error.hpp"
 #include "batch/manifest.hpp"
+#include "dataset/webdataset/tar_names.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
@@ -131,6 +132,14 @@ void read_made_output(const ManifestJson& json, Record& record) {
     record.objects[entry.key()] = whole_of(entry.value(), 0);
 }
 
+void read_tar_range(const ManifestJson& json, Record& record) {
+  require_form(split_of_member(record.output).has_value(), "output");
+  const ManifestJson& tar = member(json, "tar", ManifestJson::value_t::object);
+  record.tar = {output_path_of(member(tar, "path")), whole_member<std::int64_t>(tar, "offset"),
+                whole_member<std::int64_t>(tar, "size"), hash_member(tar, "hash")};
+  record.fields = whole_member<int>(json, "fields");
+}
+
 void read_reading(const ManifestJson& json, ManifestHeader& header) {
   const auto text = [&](const char* key) { return name_of(member(json, key)); };
   const auto flag = [&](const char* key) { return member(json, key, ManifestJson::value_t::boolean).get<bool>(); };
@@ -186,6 +195,7 @@ ManifestHeader parse_header(std::string_view line) {
   if (json.contains("index_hashes"))
     for (const auto& entry : member(json, "index_hashes", ManifestJson::value_t::object).items())
       header.index_hashes[output_path_of(entry.key())] = from_hex<std::uint64_t>(name_of(entry.value()));
+  if (json.contains("tar_size")) header.tar_size = whole_member(json, "tar_size", 1);
   if (json.contains("labels")) read_reading(member(json, "labels", ManifestJson::value_t::object), header);
   if (member(json, "finished", ManifestJson::value_t::boolean).get<bool>())
     header.records = whole_member<std::int64_t>(json, "records");
@@ -197,6 +207,7 @@ Record parse_record(std::string_view line) {
   Record record{.input = name_of(member(json, "input")),
                 .output = output_path_of(member(json, "output")),
                 .copy = whole_member(json, "copy", -1)};
+  if (json.contains("tar")) read_tar_range(json, record);
   const auto& status = member(json, "status").get_ref<const std::string&>();
   if (status == "ok") {
     read_made_output(json, record);

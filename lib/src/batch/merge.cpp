@@ -3,14 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
 #include "batch/journal.hpp"
 #include "batch/manifest_reader.hpp"
 #include "batch/shared_scan.hpp"
+#include "batch/stale_files.hpp"
+#include "batch/tar_packer.hpp"
 #include "dataset/indexes.hpp"
+#include "dataset/webdataset/tar_names.hpp"
 #include "recipe/migrate.hpp"
+#include "util/machine.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill {
@@ -53,7 +58,7 @@ struct Indexes {
     for (std::string path : header.indexes) {
       const std::size_t at = tag.empty() ? std::string::npos : path.rfind(tag + '.');
       (at == std::string::npos ? common : parts).insert(path);
-      if (at != std::string::npos) joined.insert(path.erase(at, tag.size()));
+      if (at != std::string::npos && !path.ends_with(".tar")) joined.insert(path.erase(at, tag.size()));
     }
   }
 };
@@ -72,6 +77,7 @@ ManifestHeader joint_header(OutputFolder& output, std::span<const Shard> shards,
     require(header.program == whole.program && header.renderer == whole.renderer,
             "was made by a different version of augmill than shard 0");
     require(header.device == whole.device, "was made on a different kind of device than shard 0");
+    require(header.tar_size == whole.tar_size, "was made with a different --to or --tar-size than shard 0");
     indexes.add(header);
     whole.index_hashes.insert(header.index_hashes.begin(), header.index_hashes.end());
   }
@@ -83,12 +89,29 @@ ManifestHeader joint_header(OutputFolder& output, std::span<const Shard> shards,
   return whole;
 }
 
+void refuse_if_there(OutputFolder& output, const std::string& path) {
+  if (output.inspect(path) != OutputFolder::Entry::none)
+    throw output.refusal(path, "is there already, and augmill did not write it", "give --overwrite to replace it");
+}
+
 void refuse_foreign_indexes(OutputFolder& output, const Indexes& indexes) {
   const bool was_whole = output.inspect(manifest_name({})) != OutputFolder::Entry::none;
   const auto owned = was_whole ? ManifestReader{output, {}}.header().indexes : std::vector<std::string>{};
   for (const std::string& path : indexes.joined)
-    if (output.inspect(path) != OutputFolder::Entry::none && std::ranges::find(owned, path) == owned.end())
-      throw output.refusal(path, "is there already, and augmill did not write it", "give --overwrite to replace it");
+    if (std::ranges::find(owned, path) == owned.end()) refuse_if_there(output, path);
+}
+
+// The tars and the _info.json of the whole run that is there, and the hashes that each may have after a killed run.
+using EarlierTars = std::multimap<std::string, std::uint64_t>;
+
+EarlierTars find_earlier_tars(OutputFolder& output) {
+  if (output.inspect(manifest_name({})) == OutputFolder::Entry::none) return {};
+  ManifestReader reader{output, {}};
+  EarlierTars tars{reader.header().index_hashes.begin(), reader.header().index_hashes.end()};
+  while (const auto record = reader.next())
+    if (record->input.empty()) tars.emplace(record->output, record->output_hash);
+  std::erase_if(tars, [](const auto& tar) { return !is_whole_tar_file(tar.first); });
+  return tars;
 }
 
 struct InputLine {
@@ -96,11 +119,18 @@ struct InputLine {
   JournalOffset place;
 };
 
-void take_records(OutputFolder& output, Shard shard, Journal& journal, std::vector<InputLine>& lines, Merged& merged) {
+// The records of all the shards.
+struct Records {
+  std::vector<InputLine> lines;
+  std::map<Split, std::int64_t> samples_in_tars;
+};
+
+void take_records(OutputFolder& output, Shard shard, Journal& journal, Records& all, Merged& merged) {
   ManifestReader reader{output, shard};
   std::int64_t records = 0;
   for (; const auto record = reader.next(); ++records) {
-    lines.push_back({record->input, journal.add(reader.line())});
+    all.lines.push_back({record->input, journal.add(reader.line())});
+    if (record->tar) ++all.samples_in_tars[split_of_member(record->output).value()];
     const bool is_new_failure =
         record->status == Status::failed && (merged.failures.empty() || merged.failures.back().input != record->input);
     if (is_new_failure) merged.failures.push_back({record->input, record->error});
@@ -109,11 +139,33 @@ void take_records(OutputFolder& output, Shard shard, Journal& journal, std::vect
       merged.failures.push_back({(output.root() / record->output).native(), record->error});
     if (record->status != Status::ok) continue;
     ++merged.outputs;
-    for (const StoredFile& file : claimed_files(*record))
+    for (const StoredFile& file : record->tar ? std::vector<StoredFile>{{record->tar->path}} : claimed_files(*record))
       if (output.inspect(file.path) != OutputFolder::Entry::file)
         throw refusal_of(output, shard, fmt::format("has lost {}", printable(file.path)), "run it again");
   }
   if (records != reader.header().records) throw refusal_of(output, shard, "has a damaged manifest", "run it again");
+}
+
+// Writes the tars of the whole run from those of the shards, which stay until the merge is finished.
+void merge_tars(const Workspace& workspace, OutputFolder& output, Journal& journal, std::vector<JournalOffset>& lines,
+                const EarlierTars& earlier, Merged& merged) {
+  Spool spool{output.root(), {}};
+  TarPacker{journal, output, lines, usable_cpus(group_limits())}.pack(workspace, spool, {});
+  std::vector<JournalOffset> edited;
+  for (auto tar = earlier.begin(); tar != earlier.end(); tar = earlier.upper_bound(tar->first)) {
+    const std::string& path = tar->first;
+    const auto hash = journal.header().index_hashes.contains(path) ? std::nullopt : output.hash(path);
+    if (!hash) continue;
+    if (std::any_of(tar, earlier.upper_bound(path), [&](const auto& one) { return one.second == *hash; })) {
+      output.remove(path);
+      continue;
+    }
+    const Record record{
+        .output = path, .status = Status::stale, .error = edited_stale_file, .output_hash = tar->second};
+    merged.failures.push_back({(output.root() / path).native(), record.error});
+    edited.push_back(journal.add(format_record(record)));
+  }
+  lines.insert(lines.begin(), edited.begin(), edited.end());
 }
 
 // For when the whole run's manifest is finished.
@@ -127,6 +179,7 @@ void delete_shards(const Workspace& workspace, OutputFolder& output) {
     output.remove(manifest_name(shard));
   }
   SharedScan::remove(output);
+  Spool::remove(output, {});
 }
 
 }  // namespace
@@ -142,20 +195,31 @@ Merged merge_shards(const std::filesystem::path& folder, const MergeOptions& opt
   if (!options.overwrite) refuse_foreign_indexes(output, indexes);
 
   Merged merged;
-  std::vector<InputLine> lines;
-  for (const Shard shard : shards) take_records(output, shard, journal, lines, merged);
+  Records records;
+  for (const Shard shard : shards) take_records(output, shard, journal, records, merged);
   std::ranges::sort(merged.failures, {}, &Failure::input);
   if (shards.size() == 1) return merged;
   merged.shards = shards.front().count;
 
+  const int tar_size = journal.header().tar_size;
+  const EarlierTars earlier = tar_size > 0 ? find_earlier_tars(output) : EarlierTars{};
+  for (const auto& [path, hash] : earlier)
+    journal.add(format_record({.output = path, .status = Status::stale, .output_hash = hash}));
+  if (tar_size > 0 && !options.overwrite)
+    for (const std::string& path : tar_files(records.samples_in_tars, tar_size, {}))
+      if (!earlier.contains(path)) refuse_if_there(output, path);
+
   journal.publish();  // It claims the joined indexes before they are there, as a run does.
+  std::erase_if(indexes.parts, [](const std::string& path) { return path.ends_with(".tar"); });
   merge_indexes(folder, std::vector<std::string>{indexes.parts.begin(), indexes.parts.end()}, merged.shards,
                 [&](const std::string& path, const auto& produce) { journal.write_index(path, produce); });
 
   // An input's lines are all in one shard, and in order there.
+  std::vector<InputLine>& lines = records.lines;
   std::ranges::sort(lines, {}, [](const InputLine& line) { return std::tie(line.input, line.place.offset); });
   std::vector<JournalOffset> places(lines.size());
   std::ranges::transform(lines, places.begin(), &InputLine::place);
+  if (tar_size > 0) merge_tars(workspace, output, journal, places, earlier, merged);
   journal.finish(places);
   delete_shards(workspace, output);
   return merged;

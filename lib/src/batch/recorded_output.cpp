@@ -11,6 +11,7 @@
 #include "dataset/layout/input_files.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
+#include "dataset/webdataset/tar_names.hpp"
 #include "recipe/migrate.hpp"
 #include "storage/archive/archive_source.hpp"
 #include "util/hash.hpp"
@@ -46,6 +47,10 @@ RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& 
     : output_(std::move(output)), input_(std::move(input)) {
   find_record(name);
   recipe_ = parse_recipe(recipe_for_replay(header_.recipe, record_.input));
+  // Tars have one image format, which other inputs may have decided.
+  if (const auto format = format_by_name(record_.output);
+      record_.tar && format && (format != format_by_name(record_.input) || is_read_only_format(record_.input)))
+    recipe_.output.format = *format;
   const std::size_t sample = header_.labels ? open_labelled_dataset() : 0;
   const RecordedInput original =
       layout_ ? RecordedInput{layout_->plan().samples()[sample].image} : file_of_input(input_, record_.input);
@@ -109,12 +114,21 @@ void RecordedOutput::find_record(const std::string& name) {
 
   // A shell completes the name with the folder before it.
   const std::string in_folder = resolved(name).lexically_relative(resolved(output_));
+  const std::string member = in_any_tar(name), member_in_folder = in_any_tar(in_folder);
+  const auto is_meant = [&](const Record& record) {
+    if (!split_of_member(record.output))
+      return record.output == name || (record.output == in_folder && record_.output != name);
+    // A member's name alone may occur in several splits. The first is meant.
+    const bool is_first = record_.output.empty() || record_.output == record.output;
+    return record.output == member || record.output == member_in_folder ||
+           (base_name(record.output) == name && is_first);
+  };
   // Later records win, and shards are later than a whole run, which would have taken them in.
   std::ranges::sort(shards, {}, &Shard::count);
   for (const Shard shard : shards) {
     ManifestReader reader{folder, shard};
     while (auto record = reader.next()) {
-      if (record->output != name && (record->output != in_folder || record_.output == name)) continue;
+      if (!is_meant(*record)) continue;
       header_ = reader.header();
       record_ = std::move(*record);
     }

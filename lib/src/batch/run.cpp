@@ -5,8 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <iterator>
+#include <map>
 #include <mutex>
 #include <optional>
+#include <set>
+#include <tuple>
 
 #include "batch/output_paths.hpp"
 #include "batch/overwrite_policy.hpp"
@@ -14,9 +18,11 @@
 #include "batch/shard_outputs.hpp"
 #include "batch/shared_scan.hpp"
 #include "batch/stale_files.hpp"
+#include "batch/tar_packer.hpp"
 #include "batch/worker.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
+#include "dataset/webdataset/tar_names.hpp"
 #include "device/backend.hpp"
 #include "pipeline/index_files.hpp"
 #include "storage/archive/archive_source.hpp"
@@ -36,6 +42,7 @@ void check_run_options(const RunOptions& options) {
                    .hint = fmt::format("in K/N, K counts from 0 to N-1, and N is at most {}", max_shards)}};
   if (options.max_pixels < 1 || options.max_pixels > highest_max_pixels)
     throw UsageError{fmt::format("the limit on pixels must be from 1 to {}", highest_max_pixels)};
+  if (options.tar_size && *options.tar_size < 1) throw UsageError{"--tar-size must be at least 1"};
   if (options.jobs < 0 || options.max_memory < 0) throw UsageError{"jobs and memory cannot be negative"};
 }
 
@@ -62,11 +69,12 @@ Input without_absolute_paths(Input input) {
 
 ManifestHeader header_for(const OutputLayout& layout, const RunOptions& options) {
   const DatasetPlan& plan = layout.plan();
-  ManifestHeader header{.recipe = recipe_line(plan.recipe()),
+  ManifestHeader header{.recipe = recipe_line(layout.given_recipe()),
                         .device = options.device.backend() != nullptr ? options.device.backend()->kind() : "cpu",
                         .renderer = renderer_revision,
                         .shard = options.shard,
                         .indexes = index_paths(layout),
+                        .tar_size = layout.has_tars() ? options.tar_size.value_or(default_tar_size) : 0,
                         .to = options.to};
   // A table of boxes is read back in the format that the manifest gives.
   if (plan.needs().reads_labels() || !plan.input().box_format.empty())
@@ -115,7 +123,9 @@ class FolderRun {
         journal_(workspace, output_, header_),
         history_(output_, header_, plan_, options, journal_, reporter),
         inputs_(plan_.input(), plan_.dataset(), output),
-        outputs_(layout, options.jobs) {
+        outputs_(layout, options.jobs),
+        spool_(output, options.shard),
+        policy_{output_, inputs_, history_, options.overwrite} {
     check_paths();
   }
 
@@ -133,10 +143,20 @@ class FolderRun {
     if (!options_.dry_run)
       write_indexes(layout_, outputs_,
                     [&](const std::string& path, const auto& produce) { journal_.write_index(path, produce); });
-    const std::vector<Record> stale =
-        StaleFiles{layout_, paths_, outputs_, history_, journal_, output_, inputs_, options_, reporter_}.prune(summary);
+    const StaleFiles pruner{layout_, paths_, outputs_, history_, journal_, output_, inputs_, options_, reporter_};
+    std::vector<Record> stale;
+    std::set<std::string> tars;
+    if (layout_.has_tars()) {
+      stale = pruner.prune_samples(summary);
+      tars = name_tars(stale);
+      summary.finished = options_.dry_run || pack_tars(tars, stale);
+      if (!summary.finished) return summary;
+    }
+    std::ranges::move(pruner.prune_files(tars, summary), std::back_inserter(stale));
     if (options_.dry_run) return summary;
     if (options_.shard.count == 1) SharedScan::remove(output_);
+    Spool::remove(output_, options_.shard);
+    std::ranges::sort(stale, {}, [](const Record& one) { return std::tie(one.input, one.copy, one.output); });
     journal_.finish(sorted_lines(stale));
     return summary;
   }
@@ -151,13 +171,38 @@ class FolderRun {
   }
 
   void check_paths() {
-    const OverwritePolicy policy{output_, inputs_, history_, options_.overwrite};
-    policy.check(manifest_name(options_.shard), OutputFolder::Entry::none);
+    policy_.check(manifest_name(options_.shard), OutputFolder::Entry::none);
     for (std::size_t index = 0; index < index_entries_.size(); ++index)
-      policy.check(header_.indexes[index], index_entries_[index]);
-    outputs_.for_each_slot([&](const OutputId& id, const Slot&) {
-      for (const std::string& path : layout_.paths(id)) policy.check(path, output_.inspect(path));
+      policy_.check(header_.indexes[index], index_entries_[index]);
+    const auto check = [&](const std::string& path) { policy_.check(path, output_.inspect(path)); };
+    if (layout_.has_tars())
+      std::ranges::for_each(name_tars({}), check);
+    else
+      outputs_.for_each_slot([&](const OutputId& id, const Slot&) { std::ranges::for_each(layout_.paths(id), check); });
+  }
+
+  // The files for the outputs that have not failed so far, and for these stale samples.
+  std::set<std::string> name_tars(std::span<const Record> stale) const {
+    std::map<Split, std::int64_t> samples;
+    outputs_.for_each_slot([&](const OutputId& id, const Slot& slot) {
+      if (slot.outcome != Outcome::failed) ++samples[plan_.samples()[id.sample].split];
     });
+    for (const Record& record : stale) ++samples[split_of_member(record.output).value()];
+    return tar_files(samples, header_.tar_size, options_.shard);
+  }
+
+  // Updates the slots and the stale records. Returns false if it was stopped.
+  bool pack_tars(const std::set<std::string>& tars, std::span<Record> stale) {
+    for (const std::string& path : tars)  // Stale samples may need a tar that was not checked at the start.
+      if (!stale.empty()) policy_.check(path, output_.inspect(path));
+    std::vector<JournalOffset> lines;
+    for (const Slot& slot : outputs_.slots()) lines.push_back(slot.line);
+    for (const Record& record : stale) lines.push_back(journal_.add(format_record(record)));
+    if (!TarPacker{journal_, output_, lines, options_.jobs}.pack(*workspace_, spool_, options_.stop)) return false;
+    auto line = lines.begin();
+    for (Slot& slot : outputs_.slots()) slot.line = *line++;
+    for (Record& record : stale) record = parse_record(journal_.line(*line++));
+    return true;
   }
 
   Summary make_outputs() {
@@ -168,6 +213,7 @@ class FolderRun {
                        .history = history_,
                        .journal = journal_,
                        .reporter = reporter_,
+                       .spool = spool_,
                        .settings_hash = settings_hash_for(layout_, header_),
                        .slots = slots,
                        .file_memory = MemoryBudget{options_.max_memory / 4},
@@ -182,7 +228,7 @@ class FolderRun {
     summary.jobs = jobs;
     std::mutex summary_mutex;
     const auto work = [&](int number) {
-      FolderSink sink{output_.root(), workspace_, number};
+      Sink sink{output_.root(), workspace_, number};
       Worker worker{context, sink, number};
       for (bool has_work = true; has_work;) {
         const auto [tasks, input] = schedule.next();
@@ -229,6 +275,8 @@ class FolderRun {
   History history_;
   InputsInOutput inputs_;
   ShardOutputs outputs_;
+  Spool spool_;
+  OverwritePolicy policy_;
 };
 
 RunOptions with_machine_defaults(RunOptions options) {
@@ -258,6 +306,9 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
       {options.shard, settled.jobs, options.max_pixels, options.stop, {cache_bytes(settled)}, scan}};
   const DatasetPlan& plan = layout.plan();
   if (plan.outputs().empty()) throw UsageError{"the recipe leaves no image to write: every tile is empty"};
+  if (options.tar_size && !layout.has_tars())
+    throw UsageError{Diagnostic{.message = "--tar-size has no effect, as this run writes no tars",
+                                .hint = "Add --to webdataset, or remove --tar-size."}};
   require_room_for_outputs(plan, options.shard);
   const OutputPaths paths{layout};
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "batch/history.hpp"
+#include "batch/spool.hpp"
 #include "batch/task.hpp"
 #include "pipeline/output_layout.hpp"
 #include "util/memory_budget.hpp"
@@ -35,6 +36,7 @@ struct RunContext {
   const History& history;
   Journal& journal;
   Reporter& reporter;
+  Spool& spool;
   std::uint64_t settings_hash;
   std::span<Slot> slots;
   MemoryBudget file_memory, pixel_memory;  // Always leased in this order.

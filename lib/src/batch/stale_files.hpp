@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "batch/output_paths.hpp"
@@ -7,6 +9,9 @@
 #include "batch/shard_outputs.hpp"
 
 namespace augmill {
+
+inline constexpr const char* edited_stale_file =
+    "is no longer made, but was edited, so it is not deleted. Delete it, or move it out of OUTPUT";
 
 // The files that earlier runs wrote, and that a finished run has not made.
 struct StaleFiles {
@@ -20,8 +25,12 @@ struct StaleFiles {
   const RunOptions& options;
   Reporter& reporter;
 
-  // Deletes those that may be deleted, and reports and counts the others. Returns their records, sorted by input.
-  std::vector<Record> prune(Summary& summary) const;
+  // Counts the stale samples in tars. Returns the records of those that must stay, and so go into the new tars.
+  std::vector<Record> prune_samples(Summary& summary) const;
+
+  // Deletes the files that may be deleted, and reports and counts the others. Returns their records. `tars` are the
+  // files that the TarPacker has made.
+  std::vector<Record> prune_files(const std::set<std::string>& tars, Summary& summary) const;
 };
 
 }  // namespace augmill

@@ -7,6 +7,8 @@
 #include <tuple>
 
 #include "codec/codec.hpp"
+#include "dataset/names.hpp"
+#include "dataset/webdataset/writer.hpp"
 #include "pipeline/loaded_sample.hpp"
 #include "pipeline/losses.hpp"
 #include "util/hash.hpp"
@@ -135,6 +137,10 @@ std::uint64_t Worker::settings_hash(const LoadedSample& input, const PlannedOutp
   std::uint64_t hash =
       hash_of(fmt::format("{} {} {}", name_of(sample().split), task_.outputs.first.is_first_tile, input.labels_hash()),
               context_.settings_hash);
+  if (layout_.has_tars()) {  // The path of a member shows neither the class nor the name.
+    hash = hash_of(sample().layout(), hash);
+    for (const CategoryRef& category : sample().classes) hash = hash_of(category->name, hash);
+  }
   output.for_each_paste([&](const Paste& paste, const LoadedSample& other) {
     const Rect tile = paste.partner->tile().value_or(Rect{});
     hash = hash_of(fmt::format("{} {} {} {} {} {} {}", other.image().name(), other.image().hash(), other.labels_hash(),
@@ -150,14 +156,17 @@ bool Worker::skip(const LoadedSample& input, const PlannedOutput& output) {
   if (context_.history.claims().empty()) return false;
   const Stopwatch stopwatch{stats_, "check"};
   const std::string path = layout_.image_path(id);
-  const auto is_intact = [&](const StoredFile& file) { return sink_.hash(file.path) == file.hash; };
+  const auto has_hash = [&](const StoredFile& file) { return sink_.folder().hash(file.path) == file.hash; };
+  const auto is_intact = [&](const Record& record) {
+    return record.tar ? sink_.folder().read(*record.tar, members_)
+                      : std::ranges::all_of(claimed_files(record), has_hash);
+  };
   for (const RecordedFile& claim : context_.history.claims(path)) {
     const Record record = parse_record(context_.journal.line(claim.line));
     const bool is_current = record.status == Status::ok && record.input == sample().name && record.output == path &&
                             record.copy == id.copy && record.input_hash == input.image().hash() &&
                             record.settings_hash == settings_hash(input, output);
-    if (!is_current || !is_intact({path, record.output_hash}) || !std::ranges::all_of(record.label_files, is_intact))
-      continue;
+    if (!is_current || !is_intact(record)) continue;
     if (context_.reporter.wants_details()) context_.reporter.detail(printable(path) + ": up to date");
     succeed(input, record, Outcome::skipped, claim.line);
     return true;
@@ -206,11 +215,13 @@ void Worker::render(SharedInput& shared, const LoadedSample& input, std::span<co
 std::vector<std::pair<std::string, Bytes>> Worker::make_labels(const LoadedSample& input, const PlannedOutput& output,
                                                                const OutputImage& image, Record& record) {
   std::vector<std::pair<std::string, Bytes>> files;
-  if (plan_.dataset().info.kind != LabelKind::none) {
+  if (plan_.dataset().info.kind != LabelKind::none || layout_.has_tars()) {
     const Stopwatch stopwatch{stats_, "labels"};
     Annotations annotations = layout_.annotate(output, input.annotations());
     if (layout_.numbers_records() && annotations.objects.size() > task_.outputs.records)
       throw InputError{"has more objects than when the run began, so their ids would repeat; run it again"};
+    for (const auto& [path, text] : layout_.writer().format_extra_files(image, annotations))
+      files.emplace_back(path, Bytes{text.begin(), text.end()});
     if (const LabelFile* file = sample().object_file(); file != nullptr && !file->output_extension.empty()) {
       const std::string text = layout_.writer().format(image, annotations);
       files.emplace_back(file->output_for(image.path), Bytes{text.begin(), text.end()});
@@ -273,13 +284,26 @@ void Worker::store(const LoadedSample& input, const PlannedOutput& output, ByteV
     files.push_back({path, content});
   }
   files.push_back({image.path, bytes});  // Last, so that no image is ever there without its labels.
-
-  // The record goes first. A run killed after it finds the files missing or old, and makes them; a file without a
-  // record would pass for someone else's.
-  const JournalOffset line = context_.journal.add(format_record(record, output.sampled.steps));
-  context_.journal.flush();
-  sink_.commit(files);
+  const JournalOffset line = commit(record, std::move(files), output.sampled.steps);
   succeed(input, record, Outcome::written, line);
+}
+
+JournalOffset Worker::commit(Record& record, std::vector<OutputFile> files, std::span<const SampledStep> steps) {
+  if (layout_.has_tars()) {
+    std::ranges::sort(files, {}, &OutputFile::path);
+    members_.clear();
+    for (const OutputFile& file : files) {
+      append_tar_member(members_, base_name(file.path), file.bytes);
+      record.fields += count_fields(file.path, file.bytes);
+    }
+    record.tar = context_.spool.append(sample().split, tar_order(record.output), members_);
+  }
+  // The record goes before the files. A run killed after it finds them missing or old, and makes them; a file without
+  // a record would pass for someone else's.
+  const JournalOffset line = context_.journal.add(format_record(record, steps));
+  context_.journal.flush();
+  if (!record.tar) sink_.commit(files);
+  return line;
 }
 
 void Worker::succeed(const LoadedSample& input, const Record& record, Outcome outcome, JournalOffset line) {

@@ -35,6 +35,7 @@ class Worker {
                                                                        const OutputImage& image, Record& record);
   void store(const LoadedSample& input, const PlannedOutput& output, ByteView bytes,
              std::vector<std::string> losses = {});
+  JournalOffset commit(Record& record, std::vector<OutputFile> files, std::span<const SampledStep> steps);
   void succeed(const LoadedSample& input, const Record& record, Outcome outcome, JournalOffset line);
   void fail(const OutputId& id, const std::string& cause);
   void fail_rest(const std::string& cause);
@@ -45,6 +46,7 @@ class Worker {
   Sink& sink_;
   OutputMaker maker_;
   Task task_;
+  Bytes members_;  // Of a sample in a tar. Its memory is reused.
   StageStats stats_;
   ObjectCounts objects_;
   std::map<Split, SplitSummary> splits_;

@@ -15,10 +15,10 @@ bool DatasetFormat::takes_extension_of(std::string_view file) const {
 }
 
 std::span<const DatasetFormat* const> dataset_formats() {
-  static constexpr std::array formats{&yolo_format,     &yolo_seg_format,    &yolo_obb_format, &yolo_pose_format,
-                                      &coco_format,     &voc_format,         &labelme_format,  &dota_format,
-                                      &csv_format,      &imagefolder_format, &masks_format,    &folders_format,
-                                      &captions_format, &plain_format};
+  static constexpr std::array formats{&yolo_format,    &yolo_seg_format,    &yolo_obb_format,   &yolo_pose_format,
+                                      &coco_format,    &voc_format,         &labelme_format,    &dota_format,
+                                      &csv_format,     &imagefolder_format, &webdataset_format, &masks_format,
+                                      &folders_format, &captions_format,    &plain_format};
   return formats;
 }
 

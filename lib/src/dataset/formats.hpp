@@ -51,14 +51,15 @@ struct DatasetFormat {
   bool has_class_folders = false;  // An image lies in the folder of its class.
   bool names_images = false;       // Its file for each image, or its lists, hold the images' names as text.
   bool has_records = false;        // It has a JSON record for each image, which holds labels of any kind.
+  bool has_tars = false;           // The files of each output are members of a tar.
 
   [[nodiscard]] bool takes_extension_of(std::string_view file) const;
 };
 
 // Each is defined beside its reader.
 extern const DatasetFormat yolo_format, yolo_seg_format, yolo_obb_format, yolo_pose_format, coco_format, voc_format,
-    labelme_format, dota_format, csv_format, imagefolder_format, masks_format, folders_format, captions_format,
-    plain_format;
+    labelme_format, dota_format, csv_format, imagefolder_format, webdataset_format, masks_format, folders_format,
+    captions_format, plain_format;
 
 // In the order of the help, and of detection.
 std::span<const DatasetFormat* const> dataset_formats();

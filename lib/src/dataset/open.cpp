@@ -15,6 +15,7 @@
 #include "dataset/layout/label_files.hpp"
 #include "dataset/layout/samples.hpp"
 #include "dataset/layout/unexplained.hpp"
+#include "dataset/webdataset/webdataset.hpp"
 #include "dataset/yolo/data_yaml.hpp"
 
 namespace augmill {
@@ -40,6 +41,7 @@ void refuse_if_unexplained(const Reading& reading) {
 
 void read_dataset(Reading& reading) {
   list_input(reading);
+  if (read_webdataset(reading)) return;
   find_data_yaml(reading);
   claim_images(reading);
   find_metadata_files(reading);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -72,6 +73,15 @@ class Writer {
   [[nodiscard]] virtual std::string format(const OutputImage& /*image*/, Annotations& /*annotations*/) const {
     return {};
   }
+
+  // Further files of an output, by their paths. They are members of its tar, and so need no place of their own.
+  [[nodiscard]] virtual std::map<std::string, std::string> format_extra_files(
+      const OutputImage& /*image*/, const Annotations& /*annotations*/) const {
+    return {};
+  }
+
+  // Of what the whole dataset decides about the files of each output, such as the keys of its record.
+  [[nodiscard]] virtual std::string describe_form() const { return {}; }
 
   // The files that describe the whole output, such as data.yaml. One that holds a shard's part has its name from
   // `shard_path`; every shard may write the others, with the same bytes.

@@ -15,6 +15,7 @@
 #include "augmill/error.hpp"
 #include "dataset/masks/legend.hpp"
 #include "dataset/names.hpp"
+#include "dataset/webdataset/writer.hpp"
 #include "util/hash.hpp"
 #include "util/parallel.hpp"
 #include "util/unicode.hpp"
@@ -96,10 +97,10 @@ void rename_to_jpg(std::span<Sample> samples, bool is_for_voc) {
 
 // Has the writer place each sample by its name without INPUT's own folders. Where two would then meet, as
 // train/1.jpg and val/1.jpg do in one folder, they keep those folders in their names: train_1.jpg and val_1.jpg.
-void place_samples(std::span<Sample> samples, const Writer& writer, bool names_images) {
+void place_samples(std::span<Sample> samples, const Writer& writer, const DatasetFormat& format) {
   const auto stem_of = [](const Sample& sample) { return hash_of(without_extension(sample.output)); };
   const auto place = [&](Sample& sample, std::string_view name) {
-    writer.place(sample, names_images ? portable_name(name) : std::string{name});
+    writer.place(sample, format.has_index || format.names_images ? portable_name(name) : std::string{name});
   };
   std::unordered_map<std::uint64_t, int> uses;
   for (Sample& sample : samples) {
@@ -108,6 +109,10 @@ void place_samples(std::span<Sample> samples, const Writer& writer, bool names_i
   }
   for (Sample& sample : samples) {
     if (uses[stem_of(sample)] == 1) continue;
+    if (format.has_tars) {
+      add_key_prefix(sample);
+      continue;
+    }
     std::string name = sample.name;
     std::replace(name.begin(), name.begin() + sample.layout_length, '/', '_');
     place(sample, name);
@@ -128,13 +133,25 @@ std::string_view extension_for(OutputFormat format, std::string_view of_input) {
   return of_input;
 }
 
+// Inputs of several formats are planned as for "auto", which finds the formats that can hold each image.
+Recipe recipe_for_tars(Recipe recipe, std::span<const Sample> samples) {
+  const auto is_like_first = [&](const Sample& sample) {
+    return format_by_name(sample.name) == format_by_name(samples.front().name) && !is_read_only_format(sample.name);
+  };
+  if (recipe.output.format == OutputFormat::same && !std::ranges::all_of(samples, is_like_first))
+    recipe.output.format = OutputFormat::automatic;
+  return recipe;
+}
+
 }  // namespace
 
 OutputLayout::OutputLayout(const Recipe& recipe, const Input& input, Dataset dataset, const std::string& to,
                            const PlanOptions& options)
     : standard_(choose_standard_layout(recipe, input, dataset, to)),
       target_(file_target(dataset.info, standard_, !to.empty())),
-      plan_(plan_dataset(recipe, input, std::move(dataset), target_, options)),
+      given_recipe_(recipe),
+      recipe_(has_tars() ? recipe_for_tars(recipe, dataset.samples) : recipe),
+      plan_(plan_dataset(recipe_, input, std::move(dataset), target_, options)),
       shard_(options.shard),
       hash_(plan_.reader().hash) {
   Dataset& planned = plan_.dataset();
@@ -147,8 +164,13 @@ OutputLayout::OutputLayout(const Recipe& recipe, const Input& input, Dataset dat
   capacity_ = writer_->capacity();
   if (standard_ != nullptr) hash_ = hash_of(fmt::format("{} {}", request.format, request.converts), hash_);
   if (standard_ != nullptr || recipe.classes) {
-    place_samples(planned.samples, *writer_, format().has_index || format().names_images);
+    place_samples(planned.samples, *writer_, format());
     choose_carried_files();
+  }
+  if (has_tars()) {
+    hash_ = hash_of(writer_->describe_form(), hash_);
+    choose_one_image_format();
+    return;
   }
   if (standard_ != nullptr || format().ids_are_indices || format().has_class_folders)
     rename_to_jpg(planned.samples, standard_ == &voc_format);
@@ -160,6 +182,35 @@ OutputLayout::OutputLayout(const Recipe& recipe, const Input& input, Dataset dat
 
 const DatasetFormat& OutputLayout::format() const {
   return standard_ != nullptr ? *standard_ : *find_format(plan_.dataset().info.format);
+}
+
+// An image's extension names its field, and readers expect the same fields in every sample.
+void OutputLayout::choose_one_image_format() {
+  Dataset& dataset = plan_.dataset();
+  OutputFormat& format = recipe_.output.format;
+  if (format == OutputFormat::same)
+    for (Sample& sample : dataset.samples)
+      sample.output =
+          fmt::format("{}{}", without_extension(sample.output),
+                      extension_for(format_by_name(sample.name).value_or(format), extension_of(sample.name)));
+  if (format != OutputFormat::automatic) return;
+
+  const bool keeps_formats = given_recipe_.output.format == OutputFormat::same;
+  const auto jpegs = std::ranges::count_if(dataset.samples, [](const Sample& sample) {
+    const auto own = format_by_name(sample.name);
+    return own == OutputFormat::jpeg || own == OutputFormat::automatic;
+  });
+  format = keeps_formats && 2 * jpegs <= std::ssize(dataset.samples) ? OutputFormat::png : OutputFormat::jpeg;
+  std::string reason;
+  for (const Sample& sample : dataset.samples) {
+    const auto needed = plan_.reader().formats.find(sample.name);
+    if (needed == plan_.reader().formats.end() || needed->second == format || format == OutputFormat::tiff) continue;
+    format = needed->second;
+    reason = fmt::format(", which can hold {}", sample.name);
+  }
+  if (keeps_formats || !reason.empty())
+    dataset.notices.push_back(fmt::format("tars have one image format, so all images are written as {}{}",
+                                          extension_for(format, ""), reason));
 }
 
 // Where no labels say where the images are, they go to a folder of their own, beside those of their pairs.
@@ -290,7 +341,12 @@ std::string OutputLayout::image_path(const OutputId& id) const {
 }
 
 std::string OutputLayout::pair_path(const OutputId& id, std::size_t pair) const {
-  return paired_path(image_path(id), plan_.dataset().info.pairs[pair], plan_.samples()[id.sample].pairs[pair].name());
+  const ImagePair& kind = plan_.dataset().info.pairs[pair];
+  const std::string image = image_path(id),
+                    path = paired_path(image, kind, plan_.samples()[id.sample].pairs[pair].name());
+  return has_tars()
+             ? fmt::format("{}.{}", without_extension(image), to_lower(kind.name + std::string{extension_of(path)}))
+             : path;
 }
 
 std::vector<std::string> OutputLayout::paths(const OutputId& id) const {

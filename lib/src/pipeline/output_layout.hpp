@@ -20,6 +20,8 @@ class OutputLayout {
                const PlanOptions& options);
 
   [[nodiscard]] const DatasetPlan& plan() const { return plan_; }
+  [[nodiscard]] const Recipe& given_recipe() const { return given_recipe_; }  // The plan's may name an image format.
+  [[nodiscard]] bool has_tars() const { return standard_ != nullptr && standard_->has_tars; }
   [[nodiscard]] const Writer& writer() const { return *writer_; }
   [[nodiscard]] Shard shard() const { return shard_; }
   [[nodiscard]] bool numbers_records() const { return target_.numbers_records; }
@@ -40,6 +42,7 @@ class OutputLayout {
   // The format that OUTPUT has, in whichever layout.
   [[nodiscard]] const DatasetFormat& format() const;
 
+  void choose_one_image_format();
   void make_room_for_pairs(Sample& sample) const;
   void find_mirrored_outputs(int jobs);
   void choose_carried_files();
@@ -48,6 +51,8 @@ class OutputLayout {
 
   const DatasetFormat* standard_;  // The format whose standard layout OUTPUT has. Null if it has INPUT's layout.
   LabelTarget target_;
+  const Recipe& given_recipe_;
+  Recipe recipe_;
   DatasetPlan plan_;
   Shard shard_;
   std::uint64_t hash_;

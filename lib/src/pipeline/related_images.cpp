@@ -10,6 +10,7 @@
 
 #include "augmill/error.hpp"
 #include "dataset/json_view.hpp"
+#include "dataset/webdataset/tar_names.hpp"
 #include "util/paths.hpp"
 
 namespace augmill {
@@ -33,7 +34,7 @@ class SourceJoiner {
   void join_by_manifest(File manifest) {
     if (by_file_.empty())
       for (std::size_t index = 0; index < dataset_.samples.size(); ++index)
-        by_file_.emplace(dataset_.samples[index].image.name(), index);
+        by_file_.emplace(in_any_tar(dataset_.samples[index].image.name()), index);
     const std::string text = manifest.text();
     for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
       end = std::min(text.find('\n', start), text.size());
@@ -58,8 +59,8 @@ class SourceJoiner {
   }
 
   void add_record(std::string_view folder, const JsonMembers& record) {
-    const auto sample =
-        by_file_.find(fmt::format("{}{}{}", folder, folder.empty() ? "" : "/", member(record, "output").string()));
+    const auto sample = by_file_.find(
+        in_any_tar(fmt::format("{}{}{}", folder, folder.empty() ? "" : "/", member(record, "output").string())));
     if (sample == by_file_.end()) return;
     // The input may itself be a copy or a tile, of a run before.
     const auto add_input = [&](JsonView name, JsonView hash) {
@@ -76,7 +77,7 @@ class SourceJoiner {
   DisjointSets& sets_;
   RE2 copy_suffix_{R"((_aug\d+)+$)", RE2::Latin1}, output_suffix_{R"((_aug\d+|_x\d+_y\d+)+$)", RE2::Latin1};
   std::unordered_map<std::string, std::size_t> by_source_;
-  std::unordered_map<std::string_view, std::size_t> by_file_;
+  std::unordered_map<std::string, std::size_t> by_file_;
 };
 
 }  // namespace

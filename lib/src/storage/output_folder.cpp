@@ -90,11 +90,36 @@ std::optional<std::uint64_t> OutputFolder::hash(const std::string& path) {
   return file ? hash_of_file(file.get()) : std::nullopt;
 }
 
+bool OutputFolder::read(const TarRange& range, Bytes& bytes) {
+  const Descriptor file = open(range.path);
+  if (!file || range.size > ::lseek(file.get(), 0, SEEK_END) - range.offset) return false;
+  bytes.resize(static_cast<std::size_t>(range.size));
+  for (std::int64_t done = 0, count = 0; done < range.size; done += count) {
+    count = ::pread(file.get(), bytes.data() + done, bytes.size() - done, range.offset + done);
+    if (count <= 0) return false;
+  }
+  return hash_of(bytes) == range.hash;
+}
+
+Descriptor OutputFolder::open_to_extend(const std::string& path) {
+  constexpr int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+  Descriptor file;
+  create_in_parent(path, [&](int folder) {
+    file = Descriptor{::openat(folder, c_file_name(path), flags, 0666)};
+    return static_cast<bool>(file);
+  });
+  return file;
+}
+
 void OutputFolder::move_in(int from, const std::string& name, const std::string& path) {
+  create_in_parent(path, [&](int folder) { return ::renameat(from, name.c_str(), folder, c_file_name(path)) == 0; });
+}
+
+void OutputFolder::create_in_parent(const std::string& path, const std::function<bool(int folder)>& create) {
   // Another shard's pruning may remove a folder while it is still empty.
   for (int tries = 3;; --tries) {
     const int folder = parent(path, true);
-    if (folder >= 0 && ::renameat(from, name.c_str(), folder, c_file_name(path)) == 0) return;
+    if (folder >= 0 && create(folder)) return;
     if (errno != ENOENT || tries == 1) throw unwritable(path, errno);
     last_ = {};
   }

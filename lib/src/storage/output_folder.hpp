@@ -2,12 +2,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "augmill/error.hpp"
+#include "storage/tar_writer.hpp"
+#include "util/bytes.hpp"
 #include "util/descriptor.hpp"
 
 namespace augmill {
@@ -41,6 +44,12 @@ class OutputFolder {
   // Nothing unless `path` is a regular file that can be read.
   std::optional<std::uint64_t> hash(const std::string& path);
 
+  // Returns false unless the file has this range, with its hash. It reuses the memory of `bytes`.
+  bool read(const TarRange& range, Bytes& bytes);
+
+  // Opens a file for writing, with what it holds. Makes it, and the folders on the way, if need be.
+  Descriptor open_to_extend(const std::string& path);
+
   // Renames `name`, in the open folder `from`, to `path`. Makes the folders on the way.
   void move_in(int from, const std::string& name, const std::string& path);
 
@@ -50,6 +59,9 @@ class OutputFolder {
  private:
   // The open folder that holds `path`; -1, with errno set, if there is none.
   int parent(std::string_view path, bool create = false);
+
+  // Calls `create` with the open folder that is to hold `path`. It returns false, with errno set, if it fails.
+  void create_in_parent(const std::string& path, const std::function<bool(int folder)>& create);
 
   std::filesystem::path root_;
   Descriptor top_;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -16,31 +14,17 @@ struct OutputFile {
   ByteView bytes;
 };
 
-// Where the files of outputs go. One for each thread. Failures are EnvironmentErrors.
+// Writes the files of outputs to their paths. One for each thread. Failures are EnvironmentErrors.
 class Sink {
  public:
-  virtual ~Sink() = default;
-
-  // Writes the files of one output. All are whole before any is visible, and they become visible in order.
-  virtual void commit(std::span<const OutputFile> files) = 0;
-
-  // Nothing if there is no such file, or it cannot be read.
-  virtual std::optional<std::uint64_t> hash(const std::string& path) = 0;
-
-  // Does nothing if there is no such file.
-  virtual void remove(const std::string& path) = 0;
-};
-
-// Writes each file to its path in a folder.
-class FolderSink final : public Sink {
- public:
   // Without a workspace, as in a dry run, it cannot commit. No two threads have the same `worker`.
-  FolderSink(const std::filesystem::path& output, const Workspace* workspace, int worker)
+  Sink(const std::filesystem::path& output, const Workspace* workspace, int worker)
       : output_(output), workspace_(workspace), worker_(worker) {}
 
-  void commit(std::span<const OutputFile> files) override;
-  std::optional<std::uint64_t> hash(const std::string& path) override { return output_.hash(path); }
-  void remove(const std::string& path) override { output_.remove(path); }
+  // Writes the files of one output. All are whole before any is visible, and they become visible in order.
+  void commit(std::span<const OutputFile> files);
+
+  [[nodiscard]] OutputFolder& folder() { return output_; }
 
  private:
   OutputFolder output_;

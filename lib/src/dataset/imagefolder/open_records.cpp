@@ -194,7 +194,10 @@ class RecordOpener {
   }
 
   void read_labels() {
-    info_.class_doubt = take_class_keys(of_images_, form_.label, false);
+    if (form_.label.id.empty())
+      info_.class_doubt = take_class_keys(of_images_, form_.label, false);
+    else
+      for (const std::string& key : {form_.label.name, form_.label.id}) of_images_.take(key);
     if (form_.label.name.empty() && form_.label.id.empty()) return;
     const std::string weights =
         of_images_.take_if([](const Key& one) { return one.key == "weights" && one.example.is_object(); });

@@ -157,12 +157,17 @@ bool is_placeholder_object(const JsonMembers& object, const RecordForm& form) {
 
 ClassWeights read_class_weights(JsonView weights, Categories& categories) {
   ClassWeights own;
-  for (const auto& [key, value] : weights.members()) {
+  const auto add = [&](JsonView label, JsonView value) {
     const double weight = value.is_null() ? 0 : value.number().value_or(-1);
     if (weight < 0 || weight > 1) throw InputError{"a weight must be a number from 0 to 1"};
-    const std::string name = read_class_name(JsonView::parse({key.data() - 1, key.size() + 2}).string());
+    const std::string name = read_class_name(label.string());
     if (weight > 0) own[categories.intern(name)->name] += weight;
-  }
+  };
+  const JsonMembers members = weights.members();
+  if (member(members, "label").is_array())
+    for (const JsonMembers& one : objects_in_record(weights)) add(member(one, "label"), member(one, "weight"));
+  else
+    for (const auto& [key, value] : members) add(JsonView::parse({key.data() - 1, key.size() + 2}), value);
   return own;
 }
 

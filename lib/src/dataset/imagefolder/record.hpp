@@ -61,7 +61,7 @@ struct RecordSet {
   std::vector<ImageRecord> records;   // By Sample::record.
   std::vector<std::string> own_keys;  // Those that the container reads itself, such as file_name.
 
-  // `open_records` fills in the rest.
+  // `open_records` fills in the rest. It keeps a `form.label` that is given.
   RecordForm form;
   std::vector<CarriedKey> carried, carried_of_objects;
   std::vector<UnmovableField> unmovable;
@@ -79,7 +79,8 @@ std::shared_ptr<const RecordSet> open_records(Reading& reading, RecordSet set);
 // The members of each object, whether `objects` has parallel lists or is a list itself. Throws InputError.
 std::vector<JsonMembers> objects_in_record(JsonView objects);
 
-// Reads {"cat": 0.6, "dog": 0.4}, and adds the classes to the table. Throws InputError.
+// Reads {"cat": 0.6, "dog": 0.4} or {"label": ["cat", "dog"], "weight": [0.6, 0.4]}, and adds the classes to the table.
+// Throws InputError.
 ClassWeights read_class_weights(JsonView weights, Categories& categories);
 
 // For the reader that `open_records` sets.
@@ -101,6 +102,17 @@ class RecordWriter {
   // Whether the records have the keys and the boxes that `format_categories` describes.
   [[nodiscard]] bool is_standard() const { return is_standard_; }
 
+  [[nodiscard]] bool lists_labels() const { return form_.lists_labels; }
+
+  // Whether the records get this key from those of INPUT.
+  [[nodiscard]] bool carries(std::string_view key) const;
+
+  // A text that changes whenever the same labels would give another record.
+  [[nodiscard]] std::string describe_form() const;
+
+  // Returns "-1" for no class.
+  [[nodiscard]] std::string format_id(const CategoryRef& category) const;
+
   // Each returns the text between the braces, which may be empty.
   [[nodiscard]] std::string members(const OutputImage& image, const Annotations& annotations) const;
   [[nodiscard]] std::string class_members(const Annotations& annotations) const;
@@ -116,6 +128,7 @@ class RecordWriter {
   RecordForm form_;
   LabelContents contents_;  // Of all splits.
   bool is_standard_ = true;
+  bool lists_weights_;          // In a tar, five samples must show every key, so the names of classes cannot be keys.
   bool names_are_ids_ = false;  // INPUT gives only numbers, and those stay as they are.
 };
 

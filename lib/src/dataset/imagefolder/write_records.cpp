@@ -6,6 +6,7 @@
 #include <functional>
 #include <utility>
 
+#include "dataset/formats.hpp"
 #include "dataset/imagefolder/record.hpp"
 #include "dataset/text.hpp"
 #include "util/join.hpp"
@@ -74,12 +75,6 @@ bool is_whole_number(const CategoryRef& category) {
 
 std::string format_class_name(const CategoryRef& category) { return json_string(category ? category->name : ""); }
 
-// A dataset that has only numbers has them as the names of its classes.
-std::string format_class_id(const CategoryRef& category, bool names_are_ids) {
-  if (!category) return "-1";
-  return names_are_ids ? category->name : std::to_string(category->id.value_or(-1));
-}
-
 }  // namespace
 
 std::string format_categories(const Categories& categories) {
@@ -93,7 +88,8 @@ std::string format_categories(const Categories& categories) {
   return fmt::format("{{\"box_format\":\"xywh\",\"classes\":{}}}\n", json_list(categories.all(), format));
 }
 
-RecordWriter::RecordWriter(const WriteRequest& request) : info_(request.info) {
+RecordWriter::RecordWriter(const WriteRequest& request)
+    : info_(request.info), lists_weights_(request.format == webdataset_format.name) {
   for (const auto& [split, contents] : info_.contents) contents_ |= contents;
   using enum BoxPart;
   form_ = {.label = {"label", "label_id"},
@@ -132,6 +128,27 @@ Capacity RecordWriter::capacity() const {
       .boxes = true, .polygons = true, .keypoints = true, .crowds = true, .scores = true, .native = source_ != nullptr};
 }
 
+bool RecordWriter::carries(std::string_view key) const {
+  return source_ && std::ranges::count(source_->carried, key, &CarriedKey::key) > 0;
+}
+
+std::string RecordWriter::describe_form() const {
+  std::string text = fmt::format("{} {} {} {} {}", placeholder_members(), info_.has_captions, form_.text, form_.width,
+                                 contents_.weights);
+  for (const auto& [split, contents] : info_.contents)
+    if (contents.polygons) text += name_of(split);
+  if (source_)
+    for (const CarriedKey& carried : source_->carried)
+      text += fmt::format(" {} {}", carried.key, carried.has_fractions);
+  return text;
+}
+
+// A dataset that has only numbers has them as the names of its classes.
+std::string RecordWriter::format_id(const CategoryRef& category) const {
+  if (!category) return "-1";
+  return names_are_ids_ ? category->name : std::to_string(category->id.value_or(-1));
+}
+
 std::string RecordWriter::class_members(const Annotations& annotations) const {
   std::string json;
   const auto add = [&](std::string_view key, const auto& format) {
@@ -141,11 +158,16 @@ std::string RecordWriter::class_members(const Annotations& annotations) const {
   };
   add(form_.label.name, format_class_name);
   if (names_are_ids_ || info_.categories.empty() || info_.categories.all().front()->id)
-    add(form_.label.id, [&](const CategoryRef& category) { return format_class_id(category, names_are_ids_); });
-  const auto format_weight = [](const auto& entry) {
-    return json_string(entry.first) + ':' + json_float(entry.second, fraction_steps);
-  };
-  if (contents_.weights) append_member(json, "weights", '{' + join(annotations.weights, ",", format_weight) + '}');
+    add(form_.label.id, [&](const CategoryRef& category) { return format_id(category); });
+  if (!contents_.weights) return json;
+  const auto name = [](const auto& entry) { return json_string(entry.first); };
+  const auto weight = [](const auto& entry) { return json_float(entry.second, fraction_steps); };
+  const auto both = [&](const auto& entry) { return name(entry) + ':' + weight(entry); };
+  const ClassWeights& weights = annotations.weights;
+  append_member(json, "weights",
+                lists_weights_
+                    ? fmt::format(R"({{"label":{},"weight":{}}})", json_list(weights, name), json_list(weights, weight))
+                    : '{' + join(weights, ",", both) + '}');
   return json;
 }
 
@@ -156,7 +178,7 @@ std::string RecordWriter::format_objects(std::span<const Object> objects, Size s
   };
   add(form_.bbox, [&](const Object& object) { return format_record_box(box_of(object.region), form_.box, size); });
   add(form_.category.name, [](const Object& object) { return format_class_name(object.category); });
-  add(form_.category.id, [&](const Object& object) { return format_class_id(object.category, names_are_ids_); });
+  add(form_.category.id, [&](const Object& object) { return format_id(object.category); });
   add("area", [](const Object& object) {
     const auto* rings = std::get_if<MultiPolygon>(&object.region);
     return json_float(rings != nullptr ? area(*rings) : area(corners_of(box_of(object.region))));

@@ -48,10 +48,6 @@ bool is_dataset_folder(std::string_view folder) {
 
 // A cover or a figure of the README lies above the dataset's folders, or in a folder of documents.
 void leave_out_illustrations(Reading& reading, std::vector<File>& images) {
-  constexpr std::size_t most_illustrations = 8;
-  constexpr std::string_view stems =
-      "cover preview logo banner teaser overview thumbnail readme screenshot example examples sample samples figure "
-      "icon";
   std::set<std::string_view> all_folders;
   for (const File image : images) all_folders.insert(all_folders.end(), folder_of(image.name()));
   const auto has_sibling = [&](std::string_view folder) {
@@ -65,8 +61,8 @@ void leave_out_illustrations(Reading& reading, std::vector<File>& images) {
                                                   [&](File other) { return is_under(other.name(), folder); });
     // Beside class folders, "docs" is a class too.
     return (is_listed(base_name(folder), "docs doc figures") &&
-            (has_word(file_stem(image.name()), stems) || !has_sibling(folder))) ||
-           (is_above_all && has_word(file_stem(image.name()), stems) &&
+            (is_named_as_illustration(image) || !has_sibling(folder))) ||
+           (is_above_all && is_named_as_illustration(image) &&
             !reading.files.find(std::string{without_extension(image.name())} + ".txt"));
   };
   std::vector<File> found;
@@ -110,6 +106,12 @@ void apply_fields(const Pattern& pattern, Sample& sample, Reading& reading) {
 }
 
 }  // namespace
+
+bool is_named_as_illustration(File image) {
+  return has_word(file_stem(image.name()),
+                  "cover preview logo banner teaser overview thumbnail readme screenshot example examples sample "
+                  "samples figure icon");
+}
 
 std::vector<UnsplitFolder> make_samples(Reading& reading) {
   std::vector<File> images = reading.claimed_as(Role::image);

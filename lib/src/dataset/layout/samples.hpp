@@ -12,6 +12,10 @@
 
 namespace augmill {
 
+// A few images of such names belong to the README, if they lie apart from the dataset's own.
+inline constexpr std::size_t most_illustrations = 8;
+bool is_named_as_illustration(File image);
+
 // Makes a sample of each image that is no mask or pair, with the split, class and group that its path gives it.
 std::vector<UnsplitFolder> make_samples(Reading& reading);
 
