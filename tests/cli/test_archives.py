@@ -299,6 +299,7 @@ REFUSED = {
     "tar header": (lambda to: edit(pack(to / "a.tar", PHOTOS), lambda data: data.replace(b"dog/", b"cow/")), "header"),
     "truncated gzip": (lambda to: edit(pack(to / "a.tgz", PHOTOS), lambda data: data[:-4]), "truncated"),
     "gzip checksum": (lambda to: edit(pack(to / "a.tgz", PHOTOS), lambda data: data[:-8] + bytes(8)), "damaged"),
+    "empty": (lambda to: write(to, {"a.zip": b""}) / "a.zip", "is empty"),
     "web page": (lambda to: write(to, {"a.zip": "<html>Sign in</html>"}) / "a.zip", "not a zip"),
     "encrypted": (lambda to: info_zip(to, "-P", "secret"), "is encrypted"),
     "split": (lambda to: info_zip(to, "-s", "64k"), "several parts"),

@@ -221,7 +221,8 @@ void require_images(const Reading& reading) {
     error.hint = fmt::format("Every image, such as {}, is a mask, a pair, or left out.", other->name());
   else if (const auto archive = std::ranges::find_if(reading.files.all(), is_archive_name, &File::name);
            archive != reading.files.all().end())
-    error.hint = fmt::format("Archives inside INPUT are not opened. Give {} as INPUT, or unpack it.", archive->name());
+    error.hint =
+        fmt::format("INPUT holds the archive {}. Unpack it, or give that file alone as INPUT.", archive->name());
   else
     error.hint = "augmill reads JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC, AVIF and .npy files that are not hidden.";
   throw UsageError{std::move(error)};

@@ -14,7 +14,7 @@ namespace {
 
 using MemberType = ArchiveMember::Type;
 
-constexpr int max_link_hops = 40;  // As in Linux.
+constexpr int max_parts_followed = 256;  // Links that go on for longer count as a loop.
 
 InputError leads_outside_archive(std::string_view what) {
   return InputError{Diagnostic{.message = fmt::format("{} leads outside the archive", what),
@@ -96,8 +96,8 @@ bool MemberIndex::is_folder(std::string_view real_name) const { return real_name
 // Nothing if the name leads outside. Links that form a loop end at a link.
 std::optional<std::string> MemberIndex::follow_links(std::string_view name) const {
   std::string real, path{name};
-  int hops = 0;
-  for (std::string_view rest = path; !rest.empty();) {
+  int parts = 0;
+  for (std::string_view rest = path; !rest.empty(); ++parts) {
     const std::string_view part = take_path_part(rest);
     if (part.empty() || part == ".") continue;
     if (part == ".." && real.empty()) return std::nullopt;
@@ -105,7 +105,7 @@ std::optional<std::string> MemberIndex::follow_links(std::string_view name) cons
     const ArchiveMember* link = find(real);
     if (link == nullptr || link->type != MemberType::symbolic_link) continue;
     if (link->target.starts_with('/')) return std::nullopt;
-    if (++hops > max_link_hops || link->target.empty() || std::ssize(rest) > max_member_name_bytes) break;
+    if (parts > max_parts_followed || link->target.empty()) break;
     real.resize(folder_of(real).size());
     rest = path = name_in_folder(link->target, rest);
   }

@@ -30,6 +30,7 @@ namespace {
 class ZipDirectory {
  public:
   explicit ZipDirectory(const FileRange& file) : read_(buffered_reader(file)), size_(file.size()) {
+    if (size_ == 0) throw damaged_archive("it is empty");  // libzip would take it for a new archive.
     zip_error_t error{};
     zip_source_t* source = zip_source_function_create(serve, this, &error);
     if (source == nullptr) throw std::bad_alloc{};
@@ -48,6 +49,7 @@ class ZipDirectory {
   [[nodiscard]] zip_t* get() const { return zip_.get(); }
 
   // libzip has no function for this, but it is where libzip reads the member's first byte.
+  // NOLINTNEXTLINE(readability-make-member-function-const): the callback moves the position.
   std::int64_t data_offset(std::int64_t number) {
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> member{zip_fopen_index(get(), number, ZIP_FL_COMPRESSED),
                                                                    zip_fclose};
@@ -195,6 +197,7 @@ class ZipArchive final : public Archive {
     entry.is_deflated = is_deflated;
 
     ArchiveMember member{.name = status.name, .size = static_cast<std::int64_t>(status.size), .position = number};
+    if (std::ssize(member.name) > max_member_name_bytes) throw damaged_archive("a member's name is too long");
     std::ranges::replace(member.name, '\\', '/');
     zip_uint8_t system = 0;
     zip_uint32_t attributes = 0;
