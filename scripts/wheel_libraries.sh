@@ -17,19 +17,14 @@ source_apt() {
     -o Dir::State::Lists="$work/apt/lists" -o Dir::Cache="$work/apt" -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
-# The mirror that this system uses for a part of Debian.
-debian_mirror() {
-  # shellcheck disable=SC2016
-  apt-get indextargets --format '$(REPO_URI)' "Label: $1" | awk 'NR == 1'
-}
-
+# From the mirror that this system uses.
 list_sources() {
-  [[ -n $(debian_mirror Debian) ]] || die "apt knows no mirror of Debian. Run apt-get update, on Debian 12 or later"
+  local mirror
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' "Label: Debian" | awk 'NR == 1')
+  [[ -n $mirror ]] || die "apt knows no mirror of Debian. Run apt-get update, on Debian 12 or later"
   mkdir -p "$work/apt/lists"
-  {
-    echo "deb-src $(debian_mirror Debian) bookworm main"
-    debian_mirror Debian-Security | sed 's/.*/deb-src & bookworm-security main/'
-  } >"$work/apt/sources.list"
+  echo "deb-src $mirror bookworm main" >"$work/apt/sources.list"
   source_apt update
 }
 
@@ -77,7 +72,6 @@ build_opencv() {
 build_from_source() {
   local licence=$work/licences/$1/copyright folder=$work/sources/$1
   [[ ! -f $licence ]] || return 0
-  [[ -f $work/apt/sources.list ]] || list_sources
   say "Building $1; its log is $folder.log"
   rm -rf "$folder"
   mkdir -p "$folder"
@@ -116,6 +110,7 @@ make_wheel_libraries() {
   export CXXFLAGS=$CFLAGS LDFLAGS="-L$prefix/lib -Wl,-rpath-link,$prefix/lib"
   export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
 
+  list_sources
   local package
   for package in fmtlib spdlog highway pugixml yaml-cpp re2 libpolyclipping libcsv libzip lerc tiff opencv; do
     build_from_source "$package"

@@ -137,11 +137,11 @@ TEST_CASE("a fixed-point warp is within its rounding of bilinear sampling, whate
 TEST_CASE("a fixed-point warp that only scales and shifts has the pixels of one that is barely turned") {
   const cv::Mat input = noise_image(GENERATE(awkward_sizes(), cv::Size{500, 30}));
   const FillMode mode = GENERATE(FillMode::constant, FillMode::nearest);
-  const double step = GENERATE(0.37, 1.9, -0.8), start = step < 0 ? 33.3 : -3.3;
+  const double step = GENERATE(0.37, 1.9, 2.0, 2.1, -0.8, -2.0), start = step < 0 ? 33.3 : -3.3;
   CAPTURE(input.size(), mode, step);
   const auto warped = [&](double turn) {
     const Homography map{{step, turn, start, 0, step, start, 0, 0, 1}};
-    return on_every_target(Warp{map, {300, 50}, Sampling::bilinear, {mode, teal}}, input, Precision::fast);
+    return on_every_target(Warp{map, {301, 50}, Sampling::bilinear, {mode, teal}}, input, Precision::fast);
   };
   CHECK(largest_difference(warped(0), warped(1e-30)) == 0);
 }
