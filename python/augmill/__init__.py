@@ -1,7 +1,8 @@
 """Fast, repeatable augmentation of images and their labels: in a training loop, or from folder to folder."""
 
+from ._batch import Batch, ImageLabels, Objects
 from ._commands import inspect, run
-from ._loader import Batch, Loader
+from ._loader import Loader
 from ._native import Error, InputError, MachineError, UsageError
 from ._native import version as __version__
 from ._options import DataWarning
@@ -12,9 +13,11 @@ __all__ = [
     "Batch",
     "DataWarning",
     "Error",
+    "ImageLabels",
     "InputError",
     "Loader",
     "MachineError",
+    "Objects",
     "Recipe",
     "UsageError",
     "__version__",

@@ -107,7 +107,9 @@ def as_objects(
     """Each argument that is given has an entry for each object."""
     given: dict[str, list[Any] | None] = {
         "boxes": None if boxes is None else as_rows("boxes", boxes, 4).tolist(),
-        "polygons": None if polygons is None else [parts_of(polygon) for polygon in polygons],
+        "polygons": None
+        if polygons is None
+        else [parts_of(one) if len(one) or boxes is None else [] for one in polygons],
         "keypoints": None if keypoints is None else list(keypoints),
         "labels": None if labels is None else as_indexes("labels", labels),
     }

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._batch import Objects
 from ._labels import Array, MaskCodes, as_image, as_indexes, as_objects, with_visibility
 from ._options import StrPath, checked_path, warn
 
@@ -138,7 +139,7 @@ class Recipe:
         )
         warn(made["warnings"])
 
-        own = slice(-1 if are_loose else None)
+        moved, own = Objects(*made["objects"]), slice(-1 if are_loose else None)
         if labels is not None and not has_objects:
             labels = np.reshape(made["classes"], np.shape(labels)).astype(np.int64)
         result = made["image"][..., None] if made["image"].ndim < pixels.ndim else made["image"]
@@ -146,11 +147,11 @@ class Recipe:
             result = np.ascontiguousarray(np.moveaxis(result, 2, 0))
         return Augmented(
             image=result,
-            kept=made["indexes"][own],
-            boxes=None if boxes is None and polygons is None else made["boxes"][own],
-            labels=None if labels is None else made["labels"][own] if has_objects else np.asarray(labels),
-            polygons=None if polygons is None else made["polygons"][own],
-            keypoints=None if points is None else keypoints_like(made["keypoints"], points),
+            kept=np.array(made["indexes"][own], np.int64),
+            boxes=None if boxes is None and polygons is None else moved.boxes[own],
+            labels=None if labels is None else moved.labels[own] if has_objects else np.asarray(labels),
+            polygons=None if polygons is None else moved.polygons[own],
+            keypoints=None if points is None else keypoints_like(moved.keypoints, points),
             mask=None if codes is None else codes.decode(made["mask"]),
         )
 

@@ -1,8 +1,5 @@
 #include "arrays.hpp"
 
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/vector.h>
-
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -19,10 +16,11 @@ struct SampleKind {
   nb::dlpack::dtype dtype;
 };
 
-constexpr std::array<SampleKind, 5> sample_kinds{{{CV_8U, nb::dtype<std::uint8_t>()},
+constexpr std::array<SampleKind, 6> sample_kinds{{{CV_8U, nb::dtype<std::uint8_t>()},
                                                   {CV_8S, nb::dtype<std::int8_t>()},
                                                   {CV_16U, nb::dtype<std::uint16_t>()},
                                                   {CV_16S, nb::dtype<std::int16_t>()},
+                                                  {CV_32S, nb::dtype<std::int32_t>()},
                                                   {CV_32F, nb::dtype<float>()}}};
 
 // The array keeps `owner`, in which `data` lies.
@@ -47,21 +45,12 @@ void append(std::vector<float>& values, std::initializer_list<double> more) {
   for (const double value : more) values.push_back(static_cast<float>(value));
 }
 
-nb::list polygons_of(const LabelledObject& object) {
-  nb::list parts;
-  for (const auto& polygon : object.polygons) {
-    std::vector<float> points;
-    for (const cv::Point2d point : polygon) append(points, {point.x, point.y});
-    parts.append(table_of(std::move(points), 2));
-  }
-  return parts;
-}
-
 }  // namespace
 
 cv::Mat view_of(const GivenArray& array) {
   const auto kind = std::ranges::find(sample_kinds, array.dtype(), &SampleKind::dtype);
-  if (kind == sample_kinds.end()) throw UsageError{"an image must be of 8-bit or 16-bit integers, or of float32"};
+  if (kind == sample_kinds.end() || kind->depth == CV_32S)
+    throw UsageError{"an image must be of 8-bit or 16-bit integers, or of float32"};
   if (array.ndim() < 2 || array.ndim() > 3 || array.size() == 0 || (array.ndim() == 3 && array.shape(2) > 64))
     throw UsageError{
         "an image must have the shape (height, width) or (height, width, channels), with 1 to 64 channels"};
@@ -81,36 +70,29 @@ nb::object to_numpy(const cv::Mat& matrix) {
                       std::ranges::find(sample_kinds, matrix.depth(), &SampleKind::depth)->dtype);
 }
 
-nb::dict to_dict(const Labels& labels) {
-  std::size_t slots = 0;
-  for (const LabelledObject& object : labels.objects) slots = std::max(slots, object.keypoints.size());
+nb::tuple to_arrays(std::span<const LabelledObject> objects, std::size_t slots) {
+  for (const LabelledObject& object : objects) slots = std::max(slots, object.keypoints.size());
 
-  std::vector<std::int64_t> classes, indexes;
+  std::vector<std::int64_t> classes, part_sizes, part_counts;
   std::vector<std::uint8_t> crowd;
-  std::vector<float> boxes, keypoints;
-  nb::list polygons;
-  for (const LabelledObject& object : labels.objects) {
+  std::vector<float> boxes, keypoints, points;
+  for (const LabelledObject& object : objects) {
     const cv::Rect2d box = object.box.value_or(cv::Rect2d{});
     append(boxes, {box.x, box.y, box.br().x, box.br().y});
     classes.push_back(object.label);
-    indexes.push_back(object.index);
     crowd.push_back(object.crowd ? 1 : 0);
-    polygons.append(polygons_of(object));
     for (const cv::Point3d point : object.keypoints) append(keypoints, {point.x, point.y, point.z});
     keypoints.resize(3 * slots * classes.size());
+    part_counts.push_back(std::ssize(object.polygons));
+    for (const auto& polygon : object.polygons) {
+      part_sizes.push_back(std::ssize(polygon));
+      for (const cv::Point2d point : polygon) append(points, {point.x, point.y});
+    }
   }
-
-  nb::dict fields;
-  fields["boxes"] = table_of(std::move(boxes), 4);
-  fields["labels"] = table_of(std::move(classes));
-  fields["indexes"] = table_of(std::move(indexes));
-  fields["crowd"] = table_of(std::move(crowd)).attr("view")("bool");
-  fields["polygons"] = polygons;
-  fields["keypoints"] = table_of(std::move(keypoints)).attr("reshape")(labels.objects.size(), slots, 3);
-  fields["classes"] = labels.classes;
-  fields["weights"] = labels.weights;
-  fields["mask"] = to_numpy(labels.mask);
-  return fields;
+  return nb::make_tuple(table_of(std::move(classes)), table_of(std::move(boxes), 4),
+                        table_of(std::move(keypoints)).attr("reshape")(objects.size(), slots, 3),
+                        table_of(std::move(crowd)).attr("view")("bool"), table_of(std::move(points), 2),
+                        table_of(std::move(part_sizes)), table_of(std::move(part_counts)));
 }
 
 }  // namespace augmill::python

@@ -20,7 +20,7 @@ cv::Mat view_of(const GivenArray& array);
 // Shares the memory of a continuous matrix. Several channels become a last axis; an empty one becomes None.
 nb::object to_numpy(const cv::Mat& matrix);
 
-// The members of Labels, each as an array or a list with an entry for each object.
-nb::dict to_dict(const Labels& labels);
+// The fields of Objects in _batch.py, in their order. Each object gets at least `slots` keypoints.
+nb::tuple to_arrays(std::span<const LabelledObject> objects, std::size_t slots = 0);
 
 }  // namespace augmill::python

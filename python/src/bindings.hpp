@@ -16,6 +16,8 @@ namespace nb = nanobind;
 
 void bind_recipe(nb::module_& module);
 void bind_datasets(nb::module_& module);
+void bind_loader(nb::module_& module);
+void bind_sequence(nb::module_& module);
 
 // Bytes that are not UTF-8 come through as os.fsdecode has them.
 inline nb::object to_text(std::string_view text) {

@@ -80,4 +80,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_errors(module);
   bind_recipe(module);
   bind_datasets(module);
+  bind_loader(module);
+  bind_sequence(module);
 }

@@ -40,7 +40,13 @@ nb::dict apply(const Recipe& recipe, const GivenArray& image, std::vector<Labell
     return augment_labelled(recipe, view_of(image), labels, name, copy, {std::move(classes), std::move(flip_index)});
   }();
 
-  nb::dict fields = to_dict(result.labels);
+  nb::list indexes;
+  for (const LabelledObject& object : result.labels.objects) indexes.append(object.index);
+  nb::dict fields;
+  fields["objects"] = to_arrays(result.labels.objects);
+  fields["indexes"] = indexes;
+  fields["classes"] = result.labels.classes;
+  fields["mask"] = to_numpy(result.labels.mask);
   fields["image"] = to_numpy(result.image);
   fields["warnings"] = to_texts(result.warnings);
   return fields;
@@ -51,7 +57,9 @@ nb::dict apply(const Recipe& recipe, const GivenArray& image, std::vector<Labell
 void bind_recipe(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<LabelledObject>(module, "Object")
-      .def(nb::new_(&make_object), "label"_a, "box"_a.none(), "polygons"_a, "keypoints"_a.none());
+      .def(nb::new_(&make_object), "label"_a, "box"_a.none(), "polygons"_a, "keypoints"_a.none())
+      .def_rw("crowd", &LabelledObject::crowd)
+      .def_rw("is_oriented", &LabelledObject::is_oriented);
 
   nb::class_<Recipe>(module, "Recipe")
       .def_static("parse",

@@ -18,7 +18,8 @@ struct LabelledObject {
   std::vector<std::vector<cv::Point2d>> polygons;
   std::vector<cv::Point3d> keypoints;  ///< `z` is 0 for an absent one, 1 for a hidden one and 2 for a visible one.
   bool crowd = false;
-  int index = -1;  ///< In a result: its place among those that were given, or -1 if it was mixed in.
+  int index = -1;            ///< In a result: its place among those that were given, or -1 if it was mixed in.
+  bool is_oriented = false;  ///< Its polygon is an oriented box, which keeps its four corners.
 };
 
 struct Labels {

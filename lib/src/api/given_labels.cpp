@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include <algorithm>
+
 #include "annotation/keypoint_symmetry.hpp"
 #include "api/arguments.hpp"
 #include "loader/in_memory.hpp"
@@ -13,26 +12,6 @@
 
 namespace augmill {
 namespace {
-
-Point checked_point(double x, double y) {
-  require_argument(std::abs(x) < 1e9 && std::abs(y) < 1e9, "coordinates must be finite, and below 1e9");
-  return {x, y};
-}
-
-Region region_of(const LabelledObject& object, Size size) {
-  MultiPolygon rings;
-  for (const auto& polygon : object.polygons) {
-    require_argument(polygon.size() >= 3, "a polygon must have three points or more");
-    Ring& ring = rings.emplace_back();
-    for (const cv::Point2d point : polygon) ring.push_back(checked_point(point.x, point.y));
-  }
-  if (!rings.empty()) return rings;
-  if (!object.box) return to_box(whole(size));
-  const auto [x, y, width, height] = *object.box;
-  const Box box = between(checked_point(x, y), checked_point(x + width, y + height));
-  require_argument(width >= 0 && height >= 0, "a box has a negative width or height");
-  return box;
-}
 
 CategoryRef category_for(int label, std::size_t keypoints, const LabelSchema& schema) {
   if (label < 0 || (!schema.classes.empty() && label >= std::ssize(schema.classes)))
@@ -69,13 +48,7 @@ GivenLabels read_given(const Labels& labels, const LabelSchema& schema, Size siz
     require_argument(
         one.keypoints.empty() || schema.flip_index.empty() || one.keypoints.size() == schema.flip_index.size(),
         "the flip index must have an entry for each keypoint of an object");
-    Object object;
-    object.category = category_for(one.label, one.keypoints.size(), schema);
-    object.region = region_of(one, size);
-    object.crowd = one.crowd;
-    object.record = record++;
-    for (const cv::Point3d point : one.keypoints)
-      object.keypoints.push_back(point.z > 0 ? Keypoint{checked_point(point.x, point.y), point.z} : Keypoint{});
+    Object object = to_object(one, category_for(one.label, one.keypoints.size(), schema), record++, size);
     (one.box || !one.polygons.empty() ? annotations : given.points).add(std::move(object));
   }
   for (const int label : labels.classes) annotations.classes.push_back(category_for(label, 0, schema));

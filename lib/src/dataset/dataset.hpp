@@ -64,6 +64,10 @@ class Reader {
   // The objects of a sample, without its masks and classes. Throws InputError, naming the file and line.
   [[nodiscard]] virtual Annotations read(const Sample& sample, const EncodedImage& image) const;
 
+  // Where one request gives both a sample's image and its labels, no second request is made while the result lives.
+  // Such a reader may also give the sample's classes in `read`. Throws InputError.
+  [[nodiscard]] virtual std::shared_ptr<const void> hold(const Sample& /*sample*/) const { return nullptr; }
+
   // How many records `read` will find, if that is known without reading them.
   [[nodiscard]] virtual std::optional<std::size_t> count_records(const Sample& /*sample*/) const {
     return std::nullopt;

@@ -1,8 +1,13 @@
 #include "loader/batch_pool.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <opencv2/core.hpp>
+
+#include "augmill/error.hpp"
 
 namespace augmill {
 
@@ -21,7 +26,13 @@ cv::Mat BatchPool::take(int count, const TensorShape& shape) const {
     // An array that the caller keeps is forgotten here, and freed when the caller releases it.
     if (state.arrays.size() == capacity_) state.arrays.pop_front();
     const std::array sides{count, shape.sides[0], shape.sides[1], shape.sides[2]};
-    array.create(sides.size(), sides.data(), shape.depth);
+    try {
+      array.create(sides.size(), sides.data(), shape.depth);
+    } catch (const cv::Exception&) {
+      throw EnvironmentError{Diagnostic{
+          .message = fmt::format("there is not enough memory for a batch of the shape ({})", fmt::join(sides, ", ")),
+          .hint = "Lower batch_size, or make the images smaller."}};
+    }
   }
   return state.arrays.emplace_back(array);
 }

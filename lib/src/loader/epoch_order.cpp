@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 #include "augmill/error.hpp"
 
@@ -16,15 +17,13 @@ constexpr double mixed_window = 64, tiled_window = 8;
 
 }  // namespace
 
-std::vector<OutputId> outputs_of_epoch(std::span<const OutputRange> ranges, int epoch) {
-  std::vector<OutputId> outputs;
-  for (const OutputRange& range : ranges) {
-    const std::int64_t first = range.first.copy == unaugmented ? 0 : std::int64_t{range.size()} * epoch;
-    if (epoch < 0 || first + range.size() > std::numeric_limits<int>::max())
-      throw UsageError{fmt::format("there is no epoch {}: they count from 0, and copies end at 2^31", epoch)};
-    for (int repeat = 0; repeat < range.size(); ++repeat) outputs.push_back(range.id(static_cast<int>(first + repeat)));
-  }
-  return outputs;
+OutputId output_in_epoch(const OutputRange& range, int repeat, int epoch) {
+  const std::int64_t first = range.first.copy == unaugmented ? 0 : std::int64_t{range.size()} * epoch;
+  if (epoch < 0 || first + range.size() > std::numeric_limits<int>::max())
+    throw UsageError{fmt::format("there is no epoch {}: epochs count from 0, and copies end at 2^31", epoch)};
+  OutputId id = range.id(static_cast<int>(first + repeat));
+  id.epoch = epoch;
+  return id;
 }
 
 void shuffle_epoch(std::span<OutputId> outputs, const DatasetPlan& plan, int epoch) {

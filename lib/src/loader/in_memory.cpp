@@ -1,8 +1,9 @@
 #include "loader/in_memory.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
-#include "annotation/convert.hpp"
 #include "augmill/error.hpp"
 
 namespace augmill {
@@ -35,10 +36,35 @@ LabelledObject to_labelled(const Object& object, Size size) {
     for (const Ring& ring : *rings) result.polygons.push_back(to_cv_points(ring));
   if (const auto* corners = std::get_if<OrientedBox>(&object.region)) {
     result.polygons.push_back(to_cv_points(*corners));
+    result.is_oriented = true;
     *result.box &= cv::Rect2d(0, 0, size.width, size.height);
   }
   for (const auto& [at, visibility] : object.keypoints) result.keypoints.emplace_back(at.x, at.y, visibility);
   return result;
+}
+
+Point checked_point(double x, double y) {
+  if (std::abs(x) < 1e9 && std::abs(y) < 1e9) return {x, y};
+  throw UsageError{"coordinates must be finite, and below 1e9"};
+}
+
+Region region_of(const LabelledObject& object, Size size) {
+  MultiPolygon rings;
+  for (const auto& polygon : object.polygons) {
+    if (polygon.size() < 3) throw UsageError{"a polygon must have three points or more"};
+    Ring& ring = rings.emplace_back();
+    for (const cv::Point2d point : polygon) ring.push_back(checked_point(point.x, point.y));
+  }
+  if (object.is_oriented) {
+    if (rings.size() != 1 || rings[0].size() != 4) throw UsageError{"an oriented box must have four corners"};
+    return OrientedBox{rings[0][0], rings[0][1], rings[0][2], rings[0][3]};
+  }
+  if (!rings.empty()) return rings;
+  if (!object.box) return to_box(whole(size));
+  const auto [x, y, width, height] = *object.box;
+  const Box box = between(checked_point(x, y), checked_point(x + width, y + height));
+  if (width < 0 || height < 0) throw UsageError{"a box has a negative width or height"};
+  return box;
 }
 
 }  // namespace
@@ -52,7 +78,7 @@ void render_pixels(OutputMaker& maker, const InputImage& input, const PlannedOut
 }
 
 Labels to_labels(Annotations& annotations, const Categories& categories) {
-  convert(annotations, {.boxes = true, .polygons = true, .oriented_boxes = true, .keypoints = true, .crowds = true});
+  convert(annotations, labels_capacity);
   if (annotations.counts.contains("dropped_line_or_point")) annotations.warn("lines and lone points are left out");
   if (annotations.counts.contains("dropped_part")) annotations.warn("the parts of objects are left out");
   if (annotations.masks.size() > 1) annotations.warn("of an image's masks, only the first kind is given");
@@ -66,6 +92,17 @@ Labels to_labels(Annotations& annotations, const Categories& categories) {
     labels.weights[static_cast<int>(categories.named(name)->id.value())] = weight;
   if (!annotations.masks.empty()) labels.mask = values_of(*annotations.masks.front().mask);
   return labels;
+}
+
+Object to_object(const LabelledObject& given, CategoryRef category, std::size_t record, Size size) {
+  Object object;
+  object.category = std::move(category);
+  object.region = region_of(given, size);
+  object.crowd = given.crowd;
+  object.record = record;
+  for (const cv::Point3d point : given.keypoints)
+    object.keypoints.push_back(point.z > 0 ? Keypoint{checked_point(point.x, point.y), point.z} : Keypoint{});
+  return object;
 }
 
 MaskLayer to_mask_layer(const cv::Mat& values) {

@@ -1,112 +1,27 @@
 #include "augmill/loader.hpp"
 
-#include <unistd.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <map>
-#include <thread>
+#include <tuple>
+#include <utility>
 
 #include "augmill/error.hpp"
-#include "loader/pending_batch.hpp"
+#include "loader/prefetcher.hpp"
+#include "util/hash.hpp"
 
 namespace augmill {
+namespace {
 
-// The workers take one output at a time, in order, and stop a few batches ahead of the consumer.
-class Epoch::Prefetcher {
- public:
-  Prefetcher(std::shared_ptr<const LoaderPlan> plan, int epoch)
-      : plan_(std::move(plan)), outputs_(plan_->outputs(epoch)), batch_size_(plan_->options().batch_size) {
-    const std::size_t jobs = std::min<std::size_t>(plan_->options().jobs, outputs_.size());
-    try {
-      for (std::size_t job = 0; job < jobs; ++job)
-        workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
-    } catch (const std::system_error& error) {
-      throw EnvironmentError{std::string{"cannot start the loader's threads: "} + error.what()};
-    }
-  }
+template <class DatasetSource>
+std::shared_ptr<const LoaderPlan> make_loader_plan(const Recipe& recipe, DatasetSource source,
+                                                   const LoaderOptions& options) try {
+  return std::make_shared<const LoaderPlan>(recipe, std::move(source), options);
+} catch (const Interrupted&) {
+  throw EnvironmentError{"the loader was stopped"};
+}
 
-  Prefetcher(const Prefetcher&) = delete;
-  Prefetcher& operator=(const Prefetcher&) = delete;
-  ~Prefetcher() {
-    for (std::jthread& worker : workers_) worker.request_stop();
-  }
-
-  // A child process has none of the threads.
-  [[nodiscard]] bool is_inherited() const { return ::getpid() != process_; }
-
-  bool wait_for(std::chrono::milliseconds time) {
-    require_own_process();
-    std::unique_lock lock{mutex_};
-    return made_.wait_for(lock, time, [&] { return is_ready(); });
-  }
-
-  std::optional<Batch> next() {
-    require_own_process();
-    std::unique_lock lock{mutex_};
-    made_.wait(lock, [&] { return is_ready(); });
-    if (failure_) std::rethrow_exception(failure_);
-    if (taken_ == outputs_.size()) return std::nullopt;
-    const auto node = pending_.extract(taken_);
-    taken_ += batch_from(taken_).size();
-    lock.unlock();
-    room_.notify_all();
-    return std::move(node.mapped().batch).finish();
-  }
-
- private:
-  struct Pending {
-    Pending(const LoaderPlan& plan, std::span<const OutputId> outputs)
-        : batch(plan, outputs), missing(outputs.size()) {}
-
-    PendingBatch batch;
-    std::size_t missing;
-  };
-
-  void require_own_process() const {
-    if (is_inherited()) throw UsageError{"this epoch was begun by another process; begin one after the fork"};
-  }
-
-  [[nodiscard]] std::span<const OutputId> batch_from(std::size_t first) const {
-    return std::span{outputs_}.subspan(first, std::min(batch_size_, outputs_.size() - first));
-  }
-
-  [[nodiscard]] bool is_ready() const {
-    const auto first = pending_.find(taken_);
-    return failure_ || taken_ == outputs_.size() || (first != pending_.end() && first->second.missing == 0);
-  }
-
-  void work(const std::stop_token& stop) try {
-    OutputMaker maker{plan_->recipe()};
-    std::unique_lock lock{mutex_};
-    while (room_.wait(lock, stop, [&] { return started_ < taken_ + plan_->lead() || started_ == outputs_.size(); }) &&
-           !stop.stop_requested() && started_ < outputs_.size()) {
-      const std::size_t index = started_ % batch_size_, first = started_++ - index;
-      Pending& pending = pending_.try_emplace(first, *plan_, batch_from(first)).first->second;
-      lock.unlock();
-      pending.batch.make(index, maker);
-      lock.lock();
-      if (--pending.missing == 0) made_.notify_all();
-    }
-  } catch (...) {
-    const std::scoped_lock lock{mutex_};
-    failure_ = std::current_exception();
-    made_.notify_all();
-  }
-
-  std::shared_ptr<const LoaderPlan> plan_;
-  std::vector<OutputId> outputs_;
-  std::size_t batch_size_;
-  pid_t process_ = ::getpid();
-
-  std::mutex mutex_;
-  std::condition_variable_any room_;
-  std::condition_variable made_;
-  std::size_t started_ = 0, taken_ = 0;
-  std::map<std::size_t, Pending> pending_;  // By its first output.
-  std::exception_ptr failure_;
-  std::vector<std::jthread> workers_;  // Last, so that they end first.
-};
+}  // namespace
 
 Epoch::Epoch(std::unique_ptr<Prefetcher> prefetcher) : prefetcher_(std::move(prefetcher)) {}
 Epoch::Epoch(Epoch&& other) noexcept = default;
@@ -124,18 +39,91 @@ Epoch::~Epoch() {
 std::optional<Batch> Epoch::next() { return prefetcher_->next(); }
 bool Epoch::wait_for(std::chrono::milliseconds time) const { return prefetcher_->wait_for(time); }
 
-Loader::Loader(const Recipe& recipe, const Input& input, const LoaderOptions& options) try
-    : plan_(std::make_shared<const LoaderPlan>(recipe, input, options)) {
+Loader::Loader(const Recipe& recipe, const Input& input, const LoaderOptions& options)
+    : Loader(make_loader_plan(recipe, input, options), options) {}
+
+Loader::Loader(const Recipe& recipe, SampleSequence sequence, const LoaderOptions& options)
+    : Loader(make_loader_plan(recipe, std::move(sequence), options), options) {}
+
+Loader::Loader(std::shared_ptr<const LoaderPlan> plan, const LoaderOptions& ranks)
+    : plan_(std::move(plan)),
+      world_size_(ranks.world_size),
+      local_world_size_(ranks.local_world_size),
+      warnings_(plan_->warnings()) {
+  if (ranks.rank < 0 || ranks.rank >= world_size_)
+    throw UsageError{fmt::format("rank must be from 0 to world_size - 1, but rank is {} and world_size is {}",
+                                 ranks.rank, world_size_)};
+  if (local_world_size_ < 0) throw UsageError{"local_world_size cannot be negative"};
+
+  const LoaderOptions& options = plan_->options();
+  const std::int64_t all = total_images(), rest = all % world_size_;
+  images_ = all / world_size_;
+  first_ = images_ * ranks.rank;
+  if (plan_->is_held_out()) {
+    first_ += std::min<std::int64_t>(ranks.rank, rest);
+    if (ranks.rank < rest) ++images_;
+  } else if (rest > 0 && options.shuffle == false) {
+    warnings_.push_back(fmt::format("the last {} of {} images go to no rank, as all get equally many", rest, all));
+  }
+  if (options.drop_last) images_ -= images_ % options.batch_size;
+  if (images_ == 0 && !plan_->is_held_out())
+    throw UsageError{Diagnostic{
+        .file = plan_->source_name(),
+        .message = fmt::format("{} images are too few for {} on each of {} ranks", all,
+                               options.drop_last ? fmt::format("a full batch of {}", options.batch_size) : "a batch",
+                               world_size_)}};
+}
+
+Loader Loader::for_rank(int rank, int world_size, int local_world_size) const {
+  return {plan_, {.rank = rank, .world_size = world_size, .local_world_size = local_world_size}};
+}
+
+// Divides the cache among the processes of this machine, and returns the threads that one of them gets.
+int Loader::share_machine(int workers) const {
+  plan_->share_cache(std::int64_t{workers} * (local_world_size_ > 0 ? local_world_size_ : world_size_));
+  const int asked = plan_->options().jobs;
+  return asked > 0 ? asked : std::max(1, plan_->most_jobs() / std::max(1, local_world_size_) / workers);
+}
+
+Epoch Loader::epoch(int number, std::int64_t start, int step) const {
+  if (start < 0 || step < 1) throw UsageError{"start must be 0 or more, and step must be 1 or more"};
+  const std::int64_t size = plan_->options().batch_size;
+  const std::vector<OutputId> all = plan_->outputs(number);
+  const auto own = all.begin() + first_;
+  BatchSchedule schedule{.batch_size = static_cast<std::size_t>(size),
+                         .jobs = share_machine(step),
+                         .refills = world_size_ > 1 && !plan_->is_held_out()};
+  for (std::int64_t batch = start; batch < batches(); batch += step)
+    schedule.outputs.insert(schedule.outputs.end(), own + batch * size, own + std::min((batch + 1) * size, images_));
+  return Epoch{std::make_unique<Prefetcher>(plan_, std::move(schedule))};
+}
+
+Epoch Loader::select(std::span<const std::int64_t> indexes, int epoch) const {
+  if (indexes.empty()) throw UsageError{"a batch needs one index or more"};
+  BatchSchedule schedule{.batch_size = indexes.size(), .jobs = share_machine(1), .refills = !plan_->is_held_out()};
+  for (const std::int64_t index : indexes) {
+    if (index < 0 || index >= total_images())
+      throw UsageError{fmt::format("there is no image {} among the {} of the split", index, total_images())};
+    schedule.outputs.push_back(plan_->output_at(index, epoch));
+  }
+  return Epoch{std::make_unique<Prefetcher>(plan_, std::move(schedule))};
+}
+
+std::vector<BatchItem> Loader::read_labels(const std::stop_token& stop) const try {
+  return plan_->read_labels(stop);
 } catch (const Interrupted&) {
   throw EnvironmentError{"the loader was stopped"};
 }
 
-Epoch Loader::epoch(int number) const { return Epoch{std::make_unique<Epoch::Prefetcher>(plan_, number)}; }
-
-std::int64_t Loader::images() const { return plan_->images(); }
-std::int64_t Loader::batches() const { return (images() - 1) / plan_->options().batch_size + 1; }
+std::int64_t Loader::images() const { return images_; }
+std::int64_t Loader::batches() const {
+  return (images_ + plan_->options().batch_size - 1) / plan_->options().batch_size;
+}
+std::int64_t Loader::total_images() const { return plan_->total_images(); }
+std::uint64_t Loader::dataset_hash() const { return plan_->dataset_hash(); }
+std::uint64_t Loader::recipe_hash() const { return hash_of(to_json(plan_->recipe())); }
 const std::vector<std::string>& Loader::classes() const { return plan_->classes(); }
+std::size_t Loader::keypoints() const { return plan_->keypoints(); }
 Loader::Task Loader::task() const { return plan_->task(); }
-const std::vector<std::string>& Loader::warnings() const { return plan_->warnings(); }
 
 }  // namespace augmill

@@ -3,8 +3,10 @@
 #include <exception>
 #include <mutex>
 #include <span>
+#include <stop_token>
 #include <vector>
 
+#include "augmill/error.hpp"
 #include "loader/loader_plan.hpp"
 
 namespace augmill {
@@ -16,7 +18,7 @@ class PendingBatch {
   PendingBatch(const LoaderPlan& plan, std::span<const OutputId> outputs);
 
   // Keeps what is thrown for `finish`, so that the first failure of a batch does not depend on timing.
-  void make(std::size_t index, OutputMaker& maker) noexcept;
+  void make(std::size_t index, OutputMaker& maker, const std::stop_token& stop) noexcept;
 
   // Once all are made. Throws InputError, or what `make` caught.
   Batch finish() &&;
@@ -29,6 +31,7 @@ class PendingBatch {
   };
 
   void store(std::size_t index, const Image& image);
+  [[nodiscard]] InputError unlike_shapes(std::size_t one, std::size_t other) const;
   bool is_valid(std::size_t index, Batch& batch) const;
 
   const LoaderPlan& plan_;

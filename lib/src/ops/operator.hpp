@@ -58,6 +58,7 @@ struct StepOptions {
   double p = 1;
   std::string id;  // Empty unless the recipe gives one.
   NameList if_class, unless_class;
+  Range epochs;  // The first and the last. It is absent for all epochs.
 };
 
 // An operator with its parameters filled in, at its place in a recipe.
@@ -74,6 +75,7 @@ struct Step {
 struct Pipeline {
   std::vector<Step> steps;
   std::vector<Step> preprocess;  // Before the others, in every split. Nothing in them is random.
+  std::vector<Step> validation;  // After `preprocess`, where a Loader does not augment. Nothing in them is random.
 };
 
 }  // namespace augmill

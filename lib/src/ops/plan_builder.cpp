@@ -62,6 +62,8 @@ void PlanBuilder::preprocess(const std::optional<Rect>& tile) {
 }
 
 void PlanBuilder::run(const Step& step) {
+  const Range& epochs = step.options.epochs;
+  if (epochs && access_.epoch && (*access_.epoch < epochs.low || *access_.epoch > epochs.high)) return;
   if (key_.with(step.salt).with("p").uniform() < step.options.p && fits_classes(step.options)) lower(step);
 }
 
@@ -150,11 +152,9 @@ std::optional<PlanBuilder> PlanBuilder::partner(int number, const std::vector<St
   const auto source = access_.pick_partner ? access_.pick_partner({own, {taken.begin(), taken.end()}, pasteable})
                                            : std::make_shared<const Partner>("", sampled_.plan.input);
   if (!source) return std::nullopt;
-  PlanBuilder builder{own,
-                      source->shape(),
-                      max_pixels_,
-                      {[source] { return source->annotations(); }, access_.pick_partner, access_.forbids_repeats},
-                      recipe_};
+  DatasetAccess access = access_;
+  access.labels = [source] { return source->annotations(); };
+  PlanBuilder builder{own, source->shape(), max_pixels_, std::move(access), recipe_};
   builder.source_ = source;
   try {
     builder.preprocess(source->tile());

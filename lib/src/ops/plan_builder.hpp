@@ -49,6 +49,8 @@ struct DatasetAccess {
   // Whether a border that repeats the image would show objects that have no labels there. It is asked only for such a
   // border, which then becomes constant.
   std::function<bool()> forbids_repeats;
+  // What a step's `epochs` are compared with. A Loader gives it, and otherwise sample_plan takes the copy.
+  std::optional<int> epoch;
 };
 
 // A SampledPlan in the making: what an operator draws its values from, and adds its stages to.
@@ -60,7 +62,7 @@ class PlanBuilder {
   // Crops the tile, if there is one, and runs the recipe's `preprocess`.
   void preprocess(const std::optional<Rect>& tile);
 
-  // Lowers the step if its chance comes up and its classes fit; `lower` does so in any case.
+  // Lowers the step if its chance comes up, and its epochs and classes fit; `lower` does so in any case.
   void run(const Step& step);
   void lower(const Step& step);
   SampledPlan finish() && { return std::move(sampled_); }

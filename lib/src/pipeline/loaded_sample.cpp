@@ -120,7 +120,7 @@ Annotations SampleReader::read(const Sample& sample, const EncodedImage& image) 
                                                    : dataset.reader->read(sample, image);
   if (class_map) class_map->apply(annotations);
   if (recipe.tile) annotations.index = std::make_shared<const ObjectIndex>(annotations.objects);
-  annotations.classes = sample.classes;
+  if (annotations.classes.empty()) annotations.classes = sample.classes;
   if (const auto found = dataset.weights.find(sample.image.id()); found != dataset.weights.end())
     annotations.weights = found->second;
   for (const auto& [name, weight] : annotations.weights)
@@ -139,7 +139,7 @@ Annotations SampleReader::read(const Sample& sample, const EncodedImage& image) 
 }
 
 LoadedSample::LoadedSample(const SampleReader& reader, const Sample& sample, Extent extent)
-    : reader_(reader), sample_(sample) {
+    : reader_(reader), sample_(sample), hold_(reader.dataset.reader->hold(sample)) {
   const auto header = extent == Extent::header ? read_header_alone(reader, sample) : std::nullopt;
   header_ = header ? *header
                    : image_.emplace(sample.name, sample.image, reader.read_options(sample), reader.max_pixels).header();
@@ -152,6 +152,7 @@ LoadedSample::LoadedSample(const SampleReader& reader, const Sample& sample, Ext
   labels_hash_ = hash_of(annotations_.frame, annotations_.hash ^ reader.hash);
   for (const MaskFile& mask : masks_) labels_hash_ = mask.hash(labels_hash_);
   for (const PairedImage& pair : pairs_) labels_hash_ = pair.hash(labels_hash_);
+  hold_.reset();
 }
 
 std::vector<MaskFile> LoadedSample::read_masks() const {

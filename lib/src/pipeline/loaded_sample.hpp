@@ -132,6 +132,7 @@ class LoadedSample {
 
   const SampleReader& reader_;
   const Sample& sample_;
+  std::shared_ptr<const void> hold_;  // Until all is read.
   std::optional<InputImage> image_;
   EncodedImage header_;
   std::list<PairedImage> pairs_;

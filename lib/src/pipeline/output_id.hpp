@@ -14,6 +14,7 @@ struct OutputId {
   int copy = unaugmented;
   std::optional<Rect> tile;   // In the EXIF-oriented image.
   bool is_first_tile = true;  // It reports what was wrong with the labels of the whole image.
+  std::optional<int> epoch;   // In a Loader. In a run, the copy stands for the epoch.
 };
 
 // Outputs that differ only in their copy, which runs from `first.copy` to before `end_copy`.

@@ -49,6 +49,7 @@ void PlannedOutput::for_each_paste(const std::function<void(const Paste&, const 
 
 PlannedOutput plan_output(const Recipe& recipe, const OutputId& id, std::string_view name, Shape input,
                           std::int64_t max_pixels, DatasetAccess access) {
+  access.epoch = id.epoch;
   return {id, sample_plan(recipe, name, id.copy, input, max_pixels, id.tile, std::move(access))};
 }
 

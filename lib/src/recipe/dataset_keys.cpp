@@ -47,20 +47,22 @@ bool varies_with_key(const Step& step) {
   return false;
 }
 
-void refuse_randomness(const std::vector<Step>& steps, std::string_view origin) {
+void refuse_randomness(const std::vector<Step>& steps, std::string_view key, std::string_view origin) {
   for (const Step& step : steps) {
     const Location at{origin, step.pointer};
-    const auto refusal = [](const Location& where, std::string_view what) {
-      return where.error(fmt::format("{} is random, and nothing in preprocess may be", what),
+    const auto refusal = [&](const Location& where, std::string_view what) {
+      return where.error(fmt::format("{} is random, and nothing in {} may be", what, key),
                          "Give it one fixed value, or move the step to pipeline.");
     };
+    if (step.options.epochs)
+      throw(at / "epochs").error(fmt::format("a step in {} runs in every epoch", key), "Move the step to pipeline.");
     if (step.options.p != 0 && step.options.p != 1) throw refusal(at / "p", "p");
     for (const Parameter& parameter : step.declaration.parameters)
       if (Range* const* range = std::get_if<Range*>(&parameter.field);
           range != nullptr && (*range)->low != (*range)->high)
         throw refusal(at / parameter.name, parameter.name);
     if (step.name == "sequence")
-      refuse_randomness(*step.op->children(), origin);
+      refuse_randomness(*step.op->children(), key, origin);
     else if (step.op->children() != nullptr || step.op->needs().partners > 0 || step.op->needs().objects ||
              varies_with_key(step))
       throw refusal(at, step.name);
@@ -103,7 +105,8 @@ void settle_dataset_keys(RecipeFile& file, const Json& document, const Location&
   if (document.contains("balance")) recipe.balance = file.balance;
   if (recipe.tile && file.tile.overlap >= std::min(file.tile.width, file.tile.height))
     throw(at / "tile" / "overlap").error("the overlap must be less than the width and the height");
-  refuse_randomness(file.pipeline.preprocess, at.origin);
+  refuse_randomness(file.pipeline.preprocess, "preprocess", at.origin);
+  refuse_randomness(file.pipeline.validation, "loader.validation", at.origin);
   if (needs_of(&file.pipeline).partners > max_partners)
     throw(at / "pipeline").error(fmt::format("may mix more than {} images into one, which is the limit", max_partners));
 }

@@ -51,6 +51,8 @@ bool same_recipe(const std::string& one, const std::string& other) try {
   if (one == other) return true;
   Json first = parse_json(one, stored_origin), second = parse_json(other, stored_origin);
   if (is_of_release_1(second)) std::swap(first, second);
+  for (Json* recipe : {&first, &second})
+    if (recipe->is_object()) recipe->erase("loader");  // It changes no file.
   // The recipe file may have left such a key out, and then it has another value today.
   if (is_of_release_1(first) && !is_of_release_1(second))
     for (const auto& [key, value] : old_defaults())

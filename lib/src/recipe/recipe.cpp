@@ -136,8 +136,9 @@ class RecipeReader {
       check_keys(rules, value, parameter.name, at);
       read_values(section->parameters, value, scope, at);
     } else if (const auto* list = std::get_if<StepList>(&parameter.field)) {
-      // In a scope of its own, so that preprocess changes no id, and so no draw, of the pipeline.
-      const std::string inner = parameter.name == "preprocess" ? "preprocess/" : scope;
+      // These have scopes of their own, so that they change no id, and so no draw, of the pipeline.
+      const bool has_own_scope = parameter.name == "preprocess" || parameter.name == "validation";
+      const std::string inner = has_own_scope ? fmt::format("{}/", parameter.name) : scope;
       for (const Json& step : value) list->steps->push_back(read_step(step, inner, at / list->steps->size()));
     }
   }
@@ -147,7 +148,7 @@ class RecipeReader {
     Step step{.name = entry.name, .op = entry.make(), .pointer = at.pointer};
     step.declaration = step.op->declare();
     Keys known = names_of(step.declaration.parameters);
-    known.insert(known.end(), {"p", "id", "if_class", "unless_class", "op"});
+    known.insert(known.end(), {"p", "id", "if_class", "unless_class", "epochs", "op"});
     refuse_unknown_keys(object, known, fmt::format("{} has no parameter", step.name), at);
     check_keys(step.declaration, object, step.name, at);
     read_values(declare(step.options), object, scope, at);
@@ -191,6 +192,7 @@ std::string to_json(const Recipe& recipe) {
   Json document = current_value({.field = Section{declare(file).parameters}});
   if (recipe.pipeline) document["pipeline"] = steps_json(recipe.pipeline->steps);
   if (document.contains("preprocess")) document["preprocess"] = steps_json(recipe.pipeline->preprocess);
+  if (document.contains("loader")) document["loader"]["validation"] = steps_json(recipe.pipeline->validation);
   return pretty(document);
 }
 

@@ -123,7 +123,7 @@ Json operator_schema(const ops::Entry& entry) {
   const auto op = entry.make();
   const Declaration declaration = op->declare();
   Json schema = declared_schema(declaration);
-  for (const char* common : {"op", "p", "id", "if_class", "unless_class"})
+  for (const char* common : {"op", "p", "id", "if_class", "unless_class", "epochs"})
     schema["properties"][common] = true;  // The step's schema checks these.
   schema["examples"] = Json::array({parse_json(example_step(entry.name, declaration), entry.name)});
   return schema;

@@ -1,6 +1,7 @@
 #include "recipe/settings.hpp"
 
 #include <array>
+#include <limits>
 
 namespace augmill {
 namespace {
@@ -172,12 +173,19 @@ Section balance_section(BalanceRules& balance) {
           .alternatives = {{{{"per_class", "undersample"}, {"repeat_threshold"}}}}};
 }
 
+Section loader_section(Pipeline& pipeline) {
+  return {{{"validation", StepList{&pipeline.validation},
+            "Steps that follow `preprocess` in a split that is not augmented, so that its images have one shape. None "
+            "may be random."}}};
+}
+
 }  // namespace
 
 Declaration declare(RecipeFile& file) {
   static constexpr Names<2> reaches{"train", "all"};
   Recipe& recipe = file.recipe;
   const bool preprocesses = recipe.pipeline && !recipe.pipeline->preprocess.empty();
+  const bool validates = recipe.pipeline && !recipe.pipeline->validation.empty();
   return {
       .summary = "What augmill does to a dataset.",
       .parameters = {
@@ -204,6 +212,7 @@ Declaration declare(RecipeFile& file) {
            !preprocesses},
           {"balance", balance_section(file.balance), "Gives rare classes more copies.", {}, !recipe.balance},
           {"pipeline", StepList{&file.pipeline.steps}, "The steps that augment, in order."},
+          {"loader", loader_section(file.pipeline), "What only a Loader does. A run ignores it.", {}, !validates},
       }};
 }
 
@@ -211,7 +220,10 @@ std::vector<Parameter> declare(StepOptions& options) {
   return {{"p", &options.p, "The chance that the step runs.", {0, 1}},
           {"id", &options.id, "A name that keeps the step's draws the same wherever it is moved."},
           {"if_class", &options.if_class, "Run only if the image, or one of its objects, has one of these classes."},
-          {"unless_class", &options.unless_class, "Run only if none has one of these."}};
+          {"unless_class", &options.unless_class, "Run only if none has one of these."},
+          {"epochs", &options.epochs,
+           "Run only from the first of these epochs to the last, counted from 0. In a run, the copies are the epochs.",
+           Limits::whole(0, std::numeric_limits<int>::max())}};
 }
 
 }  // namespace augmill

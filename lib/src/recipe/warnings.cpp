@@ -112,7 +112,8 @@ class StepInspector {
         warn(step, fmt::format("uses its fill_value only with {}", need));
       if (const auto* of_partners = step.op->needs().partner_steps) inspect(*of_partners, first_shapes, false);
       Shapes after = children != nullptr ? inspect(*children, shapes, step.name != "sequence") : try_out(step, shapes);
-      if (optional || step.options.p < 1 || !step.options.if_class.empty() || !step.options.unless_class.empty())
+      if (optional || step.options.p < 1 || step.options.epochs || !step.options.if_class.empty() ||
+          !step.options.unless_class.empty())
         after.insert(after.begin(), shapes.begin(), shapes.end());
       shapes = thinned(after);
     }
@@ -183,6 +184,7 @@ std::vector<std::string> recipe_warnings(const Recipe& recipe) {
   shapes = inspector.inspect(recipe.pipeline->preprocess, shapes, false);
   inspector.first_shapes = shapes;
   inspector.inspect(recipe.pipeline->steps, shapes, false);
+  inspector.inspect(recipe.pipeline->validation, shapes, false);
   std::vector<std::string> warnings = inspector.take_warnings();
   const WriteOptions &output = recipe.output, usual;
   if (output.format != OutputFormat::npy && (output.layout != usual.layout || output.dtype != usual.dtype))
