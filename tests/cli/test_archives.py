@@ -364,3 +364,23 @@ def test_a_full_temporary_folder_is_named(augmill, tmp_path):
     assert str(scratch) in done.stderr
     assert "TMPDIR" in done.stderr
     assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("extension", ["tar", "tar.gz"])
+def test_more_shards_than_descriptors_in_a_folder_or_an_archive(output_of, tmp_path, extension):
+    def limit_descriptors():
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])  # Each thread has a shard open while it lists it.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+
+    def run(source):
+        return output_of(source, "--to=folders", preexec_fn=limit_descriptors)
+
+    (folder := tmp_path / "set").mkdir()
+    for number in range(40):
+        sample = {f"{number}.jpg": photo(number), f"{number}.cls": str(number % 2)}
+        make_tar(folder / f"train-{number:06}.{extension}", sample)
+    wanted = run(folder)
+    assert sum(name.endswith(".jpg") for name in wanted) == 40
+    for method in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+        assert run(make_zip(tmp_path / "a.zip", tree(folder), method)) == wanted
+    assert run(make_tar(tmp_path / "a.tgz", tree(folder))) == wanted
