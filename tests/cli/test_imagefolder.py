@@ -87,12 +87,15 @@ def test_keypoints_keep_their_names_and_swap(run, tmp_path):
 
 
 def test_weights_lie_in_the_folder_of_their_split(run, tmp_path):
-    files = {f"{name}.png": SIZE for name in ("train/cat/a", "train/dog/b", "val/cat/c", "val/dog/d")}
+    files = {f"{name}.png": SIZE for name in ("train/cat/a", "train/dog/b", "val/cat/c", "val/dog/d", "test/e")}
     run(files, steps=[{"op": "mixup", "weight": 0.6}])
     row = records(tmp_path / "out/train/metadata.jsonl")["cat/a.png"]
     assert (row["label"], row["weights"]) == ("cat", {"cat": 0.6, "dog": 0.4})
-    run({}, *TO, "--strict", source="out", out="flat")
+    assert "labels: folders" in run({}, *TO, "--strict", source="out", out="flat").stderr
     assert records(tmp_path / "flat/train/metadata.jsonl")["a.png"]["weights"] == row["weights"]
+
+    run({}, "--strict", source="flat", out="flat again")
+    assert "weights" in records(tmp_path / "flat again/test/metadata.jsonl")["e.png"]
 
     # As 1.1 wrote them.
     run({**files, "metadata.jsonl": [{"file_name": "train/cat/a.png", "weights": row["weights"]}]}, out="old")
@@ -134,12 +137,12 @@ def test_a_box_that_fits_two_formats_needs_the_flag(run, tmp_path):
 
 
 def test_coordinates_that_cannot_move_are_refused(run, tmp_path):
-    files = rows_for({"label": 1, "landmarks": [[1, 2], [3, 4]], "source": "web"}, {"label": 4, "source": None})
+    files = rows_for({"label": 1, "landmarks": [[1, 2], [3, 4]], "side": "L"}, {"label": 4, "side": None})
     assert "--ignore-column landmarks" in run(files, code=2).stderr
     run({}, "--ignore-column", "landmarks")
     assert list(records(tmp_path / "out/train/metadata.jsonl").values()) == [
-        {"file_name": "0.png", "label": 1, "source": "web"},
-        {"file_name": "1.png", "label": 4, "source": None},
+        {"file_name": "0.png", "label": 1, "side": "R"},
+        {"file_name": "1.png", "label": 4, "side": None},
     ]
 
 
@@ -170,6 +173,11 @@ def test_captions_convert_both_ways(run, tmp_path):
     assert records(tmp_path / "out/train/metadata.jsonl")["a.png"]["text"] == "A cat, asleep"
     run({}, "--to", "captions", source="out", out="back")
     assert (tmp_path / "back/train/a.txt").read_text() == "A cat, asleep"
+
+
+def test_a_file_of_any_name_can_be_given(run, tmp_path):
+    run({"a.png": SIZE, "rows.jsonl": [{"image": "a.png", "label": "x"}]}, "--annotations", tmp_path / "in/rows.jsonl")
+    assert records(tmp_path / "out/metadata.jsonl")["a.png"]["label"] == "x"
 
 
 def test_a_key_of_splits_gives_each_split_its_folder(run, tmp_path):

@@ -32,7 +32,8 @@ const DatasetFormat* choose_standard_layout(const Recipe& recipe, const Input& i
   if (to.empty()) return recipe.split || !info.keeps_layout || moves_companions ? own : nullptr;
   const DatasetFormat* format = find_format(to);
   if (format == nullptr) throw UsageError{fmt::format("--to: there is no format called {}", to)};
-  if (info.kind == LabelKind::none && !format->has_records)
+  // Records can hold images alone, but not the columns of a CSV file.
+  if (info.kind == LabelKind::none && !(format->has_records && (own->has_records || !info.has_index)))
     throw UsageError{Diagnostic{.message = fmt::format("--to {}: no labels were read from {}", to, input.path.native()),
                                 .hint = "--labels says which it has"}};
   if (info.class_doubt) throw UsageError{*info.class_doubt};

@@ -119,7 +119,7 @@ bool holds_split_names(const FreeColumns& free, std::size_t column) {
 
 void find_side_columns(FreeColumns& free) {
   for (const std::size_t column : free.all())
-    if (has_word(free.source().name_of(column), "laterality side hand handedness eye") &&
+    if (is_side_key(free.source().name_of(column)) &&
         free.mostly_holds(column, [](std::string_view cell) { return other_side(cell) != cell; }))
       free.source().columns.sides.push_back(column);
 }
@@ -200,6 +200,8 @@ void find_group_columns(FreeColumns& free) {
         source.columns.groups.push_back(free.take(column));
   }
 }
+
+bool is_side_key(std::string_view name) { return has_word(name, "laterality side hand handedness eye"); }
 
 std::string_view other_side(std::string_view cell) {
   constexpr auto sides =

@@ -77,6 +77,9 @@ void find_class_columns(FreeColumns& columns, bool may_list_classes);
 // Whether a key is the usual name of a column of classes.
 bool is_class_key(std::string_view key);
 
+// Whether a column is named for left or right, which a mirror swaps.
+bool is_side_key(std::string_view name);
+
 // "R" for "L", and "left" for "right". Any other cell is returned as it is.
 std::string_view other_side(std::string_view cell);
 

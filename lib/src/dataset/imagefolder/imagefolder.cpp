@@ -45,11 +45,17 @@ bool names_local_image(JsonView value) {
   return value.is_string() && is_image_name(value.string()) && value.text().find("://") == std::string_view::npos;
 }
 
-// Such a file adds only weights to what the class folders or a CSV file say.
-bool holds_only_weights(const JsonMembers& record) {
-  const JsonView label = member(record, "label");
-  return member(record, "weights").is_object() &&
-         (label.is_null() || member(record, "file_name").string().starts_with(label.string() + '/'));
+// Such a file adds only weights to what the class folders or a CSV file say. Rows without a class do not tell.
+bool holds_only_weights(std::string_view head) {
+  bool has_weights = false;
+  for (const std::string_view line : split_lines(head)) {
+    const JsonMembers record = first_record_of(line);
+    if (!member(record, "weights").is_object()) break;
+    has_weights = true;
+    if (const JsonView label = member(record, "label"); !label.is_null() && !label.string().empty())
+      return member(record, "file_name").string().find(label.string() + '/') != std::string::npos;
+  }
+  return has_weights;
 }
 
 // Any other metadata.csv is a table like others, which dataset/csv/ reads.
@@ -64,8 +70,9 @@ bool detect_imagefolder(const Evidence& evidence) {
   if (is_metadata_name(evidence.file, "metadata.csv")) return has_imagefolder_header(evidence.head);
   if (!is_metadata_name(evidence.file)) return false;
   const JsonMembers first = first_record_of(evidence.head);
-  return !holds_only_weights(first) && (evidence.head.find(R"(file_name")") != std::string_view::npos ||
-                                        std::ranges::any_of(first, names_local_image, &JsonView::Member::value));
+  return !holds_only_weights(evidence.head) &&
+         (evidence.head.find(R"(file_name")") != std::string_view::npos ||
+          std::ranges::any_of(first, names_local_image, &JsonView::Member::value));
 }
 
 // A cell becomes a number, a list or an object only if all cells of its column do. pandas writes the last two with
@@ -141,6 +148,12 @@ class ImageFolderOpener {
       reading_.claims.claim(file, Role::annotation);
       add_records(set_, file, reading_.input.ignore_columns);
     }
+    // The file of a split without classes is not detected by itself.
+    for (const File file : reading_.claimed_as(Role::unclaimed))
+      if (reading_.input.annotations.empty() && is_metadata_name(file) && holds_only_weights(file.text_head())) {
+        reading_.claims.claim(file, Role::annotation);
+        add_records(set_, file, reading_.input.ignore_columns);
+      }
     if (set_.records.empty())
       throw InputError{Diagnostic{.file = indexes.front().name(),
                                   .message = "the file lists no image",

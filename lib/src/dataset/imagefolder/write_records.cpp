@@ -6,6 +6,7 @@
 #include <functional>
 #include <utility>
 
+#include "dataset/csv/columns.hpp"
 #include "dataset/formats.hpp"
 #include "dataset/imagefolder/record.hpp"
 #include "dataset/text.hpp"
@@ -215,8 +216,11 @@ std::string RecordWriter::members(const OutputImage& image, const Annotations& a
   if (!source_ || source_->carried.empty()) return json;
   const std::uint32_t record = image.sample.record;
   const JsonMembers old = record == Sample::no_record ? JsonMembers{} : source_->records[record].json.members();
-  for (const CarriedKey& carried : source_->carried)
-    append_member(json, carried.key, carried_value(carried, member(old, carried.key)));
+  for (const CarriedKey& carried : source_->carried) {
+    const JsonView value = member(old, carried.key);
+    const bool swaps = annotations.is_mirrored && value.is_string() && is_side_key(carried.key);
+    append_member(json, carried.key, swaps ? json_string(other_side(value.string())) : carried_value(carried, value));
+  }
   return json;
 }
 

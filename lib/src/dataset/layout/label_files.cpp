@@ -107,9 +107,10 @@ void LabelFiles::take_given() {
     throw UsageError{Diagnostic{.message = fmt::format("--labels {} needs one label file per image", asked->name),
                                 .hint = "Give --annotations a folder, or a pattern with {id}."}};
   for (const File file : files)
-    indexes_.emplace_back(file, asked != nullptr                             ? asked
-                                : csv_format.takes_extension_of(file.name()) ? &csv_format
-                                                                             : &coco_format);
+    indexes_.emplace_back(file, asked != nullptr                                     ? asked
+                                : csv_format.takes_extension_of(file.name())         ? &csv_format
+                                : imagefolder_format.takes_extension_of(file.name()) ? &imagefolder_format
+                                                                                     : &coco_format);
 }
 
 void LabelFiles::take_known() {
