@@ -359,6 +359,12 @@ def test_a_field_that_cannot_be_used_refuses_the_run(augmill, out, tmp_path, mem
     assert not out.exists()
 
 
+def test_the_tars_that_a_folder_was_unpacked_from_are_no_webdataset(augmill, photos, out):
+    write_tar(photos / "images_001.tar", {"a/0.jpg": (photos / "a/0.jpg").read_bytes()})
+    augmill("run", FLIP, photos, out)
+    assert len(list(out.rglob("*.jpg"))) == 10
+
+
 def test_other_files_beside_the_tars_are_accounted_for(augmill, out, tmp_path):
     source = write_tar(tmp_path / "in/train-000.tar", labelled([0, 1], npy=b"\x93NUMPY")).parent
     save_noise(source / "assets/teaser.png")

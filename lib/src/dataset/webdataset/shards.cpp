@@ -49,12 +49,13 @@ struct MemberEvidence {
   }
 };
 
-// Beside other images, a tar is more likely a backup, so it takes more evidence.
+// Beside other images, a tar is more likely the download that they came from, so it takes more evidence.
 bool is_shard(File tar, bool has_other_images, const Reading& reading) {
   const MemberEvidence members{tar.first_members(16)};
+  const bool is_numbered = is_numbered_tar(tar.name());
   return members.has_images &&
-         (members.has_classes || is_numbered_tar(tar.name()) || reading.format_asked() == &webdataset_format ||
-          (members.has_other_fields && !has_other_images));
+         (members.has_classes || reading.format_asked() == &webdataset_format ||
+          (has_other_images ? is_numbered && members.has_other_fields : is_numbered || members.has_other_fields));
 }
 
 // INPUT is one tar, which is read as its unpacked folder, or is such a folder.
@@ -144,8 +145,9 @@ bool asks_for_other_reader(const Reading& reading) {
 }  // namespace
 
 bool is_tar_name(std::string_view name) {
-  const std::string lower = to_lower(name);
-  return lower.ends_with(".tar") || lower.ends_with(".tar.gz") || lower.ends_with(".tgz");
+  const std::string extension = to_lower(extension_of(name));
+  return extension == ".tar" || extension == ".tgz" ||
+         (extension == ".gz" && has_extension(without_extension(name), ".tar"));
 }
 
 std::optional<Shards> find_shards(Reading& reading) {

@@ -142,7 +142,7 @@ bool read_webdataset(Reading& reading) {
   claim_side_files(reading, shards->tars);
   if (reading.format_asked() == nullptr)
     dataset.notices.insert(dataset.notices.begin(),
-                           fmt::format("labels: webdataset, as {} shows", dataset.samples.front().image.name()));
+                           fmt::format("labels: webdataset, detected from {}", dataset.samples.front().image.name()));
   account_for_other_files(reading, reading.format_asked() == &plain_format ? plain_format : webdataset_format);
   return true;
 }
