@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from label_tools import put
 
 os.environ.update(
     NO_ALBUMENTATIONS_UPDATE="1", ALBUMENTATIONS_NO_TELEMETRY="1", ALBUMENTATIONS_OFFLINE="1", YOLO_OFFLINE="true"
@@ -41,3 +42,21 @@ def augmill(program, tmp_path):
         return done
 
     return call
+
+
+@pytest.fixture
+def run_csv(augmill, tmp_path):
+    """Run a recipe on a few images and a labels.csv with this text."""
+
+    def call(text, recipe, *flags, code=0, names="abc"):
+        for name in names:
+            put(tmp_path / f"in/{name}.png", (40, 20))
+        put(tmp_path / "in/labels.csv", text)
+        return augmill("run", recipe, tmp_path / "in", tmp_path / "out", "--json", *flags, code=code)
+
+    return call
+
+
+@pytest.fixture
+def written_csv(tmp_path):
+    return lambda: (tmp_path / "out/labels.csv").read_text()
