@@ -188,17 +188,16 @@ class ListReader {
     for (const auto& [key, names] : JsonView::parse(document).members())
       if (split_named(key))
         for (const JsonView& name : names.elements()) (texts[key] += name.string()) += '\n';
-    const auto names_images = [&](const auto& one) {
-      return parse(one.second, file, split_named(one.first)).names_images();
-    };
-    if (texts.size() < 2 || !std::ranges::all_of(texts, names_images)) return;
-    for (const auto& [key, text] : texts) {
-      const ParsedList parsed = parse(text, file, split_named(key));
+    if (texts.size() < 2) return;
+    std::map<std::string_view, ParsedList> lists;
+    for (const auto& [key, text] : texts)
+      if (!(lists[key] = parse(text, file, split_named(key))).names_images()) return;
+    for (const auto& [key, parsed] : lists) {
       ImageList list = claim(file);
       list.path = fmt::format("{}{}.txt", folder_prefix(list.path), key);
       for (const ListedImage& entry : parsed.entries) add(entry, split_named(key), true, list);
       if (!parsed.unknown.empty()) warn_of_unknown(parsed, file);
-      keep(std::move(list), parsed, text);
+      keep(std::move(list), parsed, texts[key]);
     }
   } catch (const InputError& error) {
     Diagnostic reason = error.diagnostic();

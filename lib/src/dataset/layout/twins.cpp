@@ -132,12 +132,22 @@ class TwinJudge {
     return std::ranges::equal(image_.seen, file_.seen, holds, &Appearance::size, &Appearance::size);
   }
 
-  // Twins resemble each other more than they resemble the others, which shots of a fixed camera do not. Or else they
-  // have the same shape, though the shapes vary.
   [[nodiscard]] bool show_one_scene() const {
-    return are_alike(&Appearance::thumbnail) || (image_.seen.size() > 2 && are_alike(&Appearance::edges));
+    return look_alike() || (image_.seen.size() > 2 && are_alike(&Appearance::edges));
   }
 
+  [[nodiscard]] bool look_alike() const { return shapes_vary_together() || are_alike(&Appearance::thumbnail); }
+
+  // Each twin has the shape of its partner, though the shapes vary from pair to pair.
+  [[nodiscard]] bool shapes_vary_together() const {
+    const std::size_t count = image_.seen.size();
+    std::size_t other_shapes = 0;
+    for (std::size_t index = 0; index < count; ++index)
+      if (!have_one_aspect(image_.seen[index].size, file_.seen[(index + 1) % count].size)) ++other_shapes;
+    return has_one_aspect_ && other_shapes >= 3;
+  }
+
+  // Twins resemble each other more than they resemble the others, which shots of a fixed camera do not.
   [[nodiscard]] bool are_alike(cv::Mat1f Appearance::* view) const {
     const auto similarity = [&](const Appearance& one, const Appearance& other) {
       return std::abs((one.*view).dot(other.*view));
@@ -145,14 +155,12 @@ class TwinJudge {
     const std::size_t count = image_.seen.size();
     if (!has_one_aspect_ || count == 0) return false;
     double own = 0, others = 0;
-    std::size_t other_shapes = 0;
     for (std::size_t index = 0; index < count; ++index) {
       const Appearance& next = file_.seen[(index + 1) % count];
       own += similarity(image_.seen[index], file_.seen[index]) / static_cast<double>(count);
       if (count > 1) others += similarity(image_.seen[index], next) / static_cast<double>(count);
-      if (!have_one_aspect(image_.seen[index].size, next.size)) ++other_shapes;
     }
-    return (own > 0.6 && 1 - own < (1 - others) / 2) || other_shapes >= 3;
+    return own > 0.6 && 1 - own < (1 - others) / 2;
   }
 
   [[nodiscard]] TwinKind as_modality() const {
@@ -196,7 +204,7 @@ class TwinJudge {
     if (has_word(words, "aug augmented mirrored flipped resized resaved copy copies duplicate duplicates dup"))
       return true;
     const bool has_original = image_.words.empty() || file_.words.empty() || has_word(words, "original orig");
-    return is_beside_ && (!covers_all_ || words == "_" || (has_original && are_alike(&Appearance::thumbnail)));
+    return is_beside_ && (!covers_all_ || words == "_" || (has_original && look_alike()));
   }
 
   // The best reading takes the smaller images for the inputs.
