@@ -13,7 +13,7 @@ _augmill() {
   elif ((COMP_CWORD == 1)); then
     choices=$(sed -En '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p' <<<"$help")
   elif [[ $previous == --labels || $previous == --to ]]; then
-    choices=$(sed -En "s/,| or |Convert to/ /g; s/^  $previous FORMAT//p" <<<"$help")
+    choices=$(sed -En "s/[,.]| or |Convert to|Read the labels as/ /g; s/^  $previous FORMAT//p" <<<"$help")
   elif [[ $previous == --augment ]]; then
     choices='train all'
   elif [[ $previous == --device ]]; then

@@ -25,7 +25,7 @@ for line in ${(f)help}; do
     *) value=":${value}: " ;;
   esac
   case $flags[-1] in
-    --labels | --to) value=":FORMAT:(${text//(,| or|Convert to )})" ;;
+    --labels | --to) value=":FORMAT:(${text//(,|.| or|Convert to |Read the labels as )})" ;;
     --augment) value=':WHICH:(train all)' ;;
     --device) value=':NAME:(cpu ascend)' ;;
   esac

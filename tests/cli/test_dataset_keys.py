@@ -279,7 +279,7 @@ def test_repeat_threshold_follows_the_formula_of_lvis(augmill, tmp_path):
         (v2(split={"val": 0.2, "resplit": True, "group": r"(\w*)*(\w*)*!"}), [], "matches no path"),
         (v2(split={"val": 0.2, "resplit": True, "group": "video"}), [], "matches no path"),
         (v2(tile={"width": 4, "height": 8, "overlap": 4}), [], "overlap must be less"),
-        (v2(classes={"keep": ["cars"]}), [], 'did you mean "car"'),
+        (v2(classes={"keep": ["cars"]}), [], 'Did you mean "car"'),
         (v2(classes={"drop": NAMES}), [], "leaves no class"),
         (v2(FLIP, balance={"per_class": 5}), [], "is for images of one class each"),
         (v2(FLIP, balance={"per_class": 5}), ["--labels", "none"], "has no labels"),

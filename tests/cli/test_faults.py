@@ -265,7 +265,7 @@ def test_shards_that_cannot_see_each_others_locks_leave_each_other_alone(augmill
 def test_a_limit_on_file_size_is_exit_3(augmill, call, photos, out):
     save_noise(photos / "b/big.png", size=(200, 200))
     done = augmill(*call, code=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20000, 20000)))
-    assert "big.png: cannot be written: File too large" in done.stderr
+    assert "big.png: the file cannot be written: File too large" in done.stderr
     assert set(images(out)) == {"a/0.jpg", "b/1.jpg"}
 
 
@@ -302,7 +302,7 @@ def test_an_unreadable_file_or_folder_is_named_and_loses_no_output(augmill, call
     before = images(out)
     (photos / "a/0.jpg").chmod(0)
     done = augmill(*call, "--prune", code=1, preexec_fn=obey_permissions)
-    assert counts(done, "failures")[0] == [{"input": "a/0.jpg", "error": "cannot be read: Permission denied"}]
+    assert counts(done, "failures")[0] == [{"input": "a/0.jpg", "error": "the file cannot be read: Permission denied"}]
     (photos / "b").chmod(0)
     done = augmill(*call, "--prune", code=2, preexec_fn=obey_permissions)
     (photos / "b").chmod(0o755)

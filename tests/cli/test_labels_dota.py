@@ -71,7 +71,7 @@ def test_a_name_becomes_one_word(augmill, tmp_path):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("1 1 9 1 9 9 1 plane", "has 8 fields"),
+        ("1 1 9 1 9 9 1 plane", "the row has 8 fields"),
         ("1 1 9 1 9 9 1 9 tennis court", 'field 10 is "court"'),
         ("1,5 1 9 1 9 9 1 9 plane 0", 'field 1 is "1,5"'),
         ("nan 1 9 1 9 9 1 9 plane 0", 'field 1 is "nan"'),

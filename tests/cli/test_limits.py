@@ -37,18 +37,26 @@ PAST_A_LIMIT = {
     "yaml items": (*YAML, "train: images\nother: [" + "a," * 2_000_000 + "]", "250000"),
     "yaml aliases": (*YAML, f"train: images\na: &a {NAME}\nb: &b [{'*a,' * 40}]\nc: [{'*b,' * 40}]", "aliases"),
     "csv width": ("a.csv", "csv", 2, "filename,label\nimages/a.png,a" + "," * 5_000_000, "50000 cells"),
-    "labelme depth": (*LABELME, f'{{"shapes": [], "flags": {DEEP_JSON}}}', "nested more than 64 deep"),
-    "coco depth": (*COCO, f'{{"images": [], "annotations": [], "info": {DEEP_JSON}}}', "nested more than 64 deep"),
-    "yaml name": (*YAML, f"train: images\nnames: [{NAME}]", "name of 1025 bytes"),
-    "voc name": (*VOC, f"<annotation><object><name>{NAME}</name>{BOX}</object></annotation>", "name of 1025 bytes"),
-    "dota name": (*DOTA, f"1 1 5 1 5 5 1 5 {NAME} 0", "name of 1025 bytes"),
+    "labelme depth": (*LABELME, f'{{"shapes": [], "flags": {DEEP_JSON}}}', "nested more than 64 levels deep"),
+    "coco depth": (
+        *COCO,
+        f'{{"images": [], "annotations": [], "info": {DEEP_JSON}}}',
+        "nested more than 64 levels deep",
+    ),
+    "yaml name": (*YAML, f"train: images\nnames: [{NAME}]", "name is 1025 bytes long"),
+    "voc name": (
+        *VOC,
+        f"<annotation><object><name>{NAME}</name>{BOX}</object></annotation>",
+        "name is 1025 bytes long",
+    ),
+    "dota name": (*DOTA, f"1 1 5 1 5 5 1 5 {NAME} 0", "name is 1025 bytes long"),
     "labelme name": (
         *LABELME,
         labelme_file([shape(NAME, "rectangle", [[1, 1], [5, 5]])], (8, 8)),
-        "name of 1025 bytes",
+        "name is 1025 bytes long",
     ),
-    "coco name": (*COCO, json.dumps(coco_document([], (8, 8))).replace("thing", NAME), "name of 1025 bytes"),
-    "csv name": ("a.csv", "csv", 2, f"filename,label\nimages/a.png,{NAME}\n", "name of 1025 bytes"),
+    "coco name": (*COCO, json.dumps(coco_document([], (8, 8))).replace("thing", NAME), "name is 1025 bytes long"),
+    "csv name": ("a.csv", "csv", 2, f"filename,label\nimages/a.png,{NAME}\n", "name is 1025 bytes long"),
 }
 
 

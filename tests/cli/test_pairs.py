@@ -162,7 +162,7 @@ def test_a_pair_that_does_not_fit_fails_its_image(augmill, tmp_path):
     (tmp_path / "gt/cut.png").write_bytes((tmp_path / "gt/cut.png").read_bytes()[:60])
     message = run_pair(augmill, tmp_path, recipe(FLIP), code=1).stderr
     for cause in [
-        "uneven.png: is 16x6",
+        "uneven.png: the paired image is 16x6",
         "smaller images as INPUT",
         "gt cut.png: truncated",
         "gt missing.png: the file cannot be read",

@@ -80,7 +80,7 @@ def test_a_damaged_image_is_named_and_the_rest_are_shown(augmill, tmp_path, phot
         (("-o", "sheet.gif"), ".png"),
         (("-o", "in/a/1.png"), "never replaced"),
         (("-o", "sheet.png", "--picture", "5.png"), "a/1.png"),
-        (("-o", "sheet.png", "--copies", 99), "room"),
+        (("-o", "sheet.png", "--copies", 99), "must be from 1 to 32"),
     ],
 )
 def test_a_wrong_call_writes_nothing(augmill, tmp_path, photos, flags, cause):

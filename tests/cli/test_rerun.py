@@ -115,7 +115,7 @@ def test_an_edited_stale_file_stays_and_is_named_until_it_is_gone(run, fresh, ph
     for pruned in 1, 0:
         done = run(*flags, code=1)
         assert counts(done, "edited", "pruned", "failed_inputs") == (1, pruned, 0)
-        assert "b/1.jpg: is no longer made, but was edited" in done.stderr
+        assert "b/1.jpg: the file is no longer made, but was edited" in done.stderr
     assert (out / "b/1.jpg").read_bytes() == edited
     (out / "b/1.jpg").unlink()
     run(*flags)
@@ -228,7 +228,7 @@ def test_a_manifest_cannot_lead_prune_outside(run, out, tmp_path):
         records.append(records[0] | {"label_files": [{"path": path, "hash": 16 * "0"}], "objects": {}})
     save_manifest(out, header, records)
     done = run("--prune", code=1)
-    assert "no place for an output" in done.stderr
+    assert "not a valid output path" in done.stderr
     assert counts(done, "skipped", "pruned", "edited") == (6, 0, 1)  # The link to the file.
     assert victim.exists()
 
@@ -264,7 +264,7 @@ def test_an_input_is_never_written_to(augmill, photos, tmp_path):
         (photos / "a/0.jpg", photos / "a"),
         (tmp_path / "links", photos),
     ]:
-        assert "never written to" in augmill("run", ROTATE, source, output, "--overwrite", code=2).stderr
+        assert "never writes to" in augmill("run", ROTATE, source, output, "--overwrite", code=2).stderr
         assert tree(photos) == before
 
 
@@ -297,7 +297,7 @@ def test_a_label_file_that_is_an_input_is_never_written_to(run, photos, out):
     (out / "a/0.txt").write_text("0 0.5 0.5 0.4 0.4\n")
     for image in photos.rglob("*.jpg"):
         image.with_suffix(".txt").symlink_to(out / "a/0.txt")
-    assert "never written to" in run("--labels=yolo", "--overwrite", code=2).stderr
+    assert "never writes to" in run("--labels=yolo", "--overwrite", code=2).stderr
 
 
 def test_a_manifest_of_a_later_release_is_refused(run, out):
@@ -329,7 +329,7 @@ def test_the_stored_manifest_of_version_1_still_opens(augmill, tmp_path):
     recipe = {"seed": 7, "keep_original": True, "pipeline": [{"op": "affine", "rotate": [-30, 30]}]}
     done = augmill("run", recipe, tmp_path / "in", out, "--json", "--prune", code=1)  # The files have other hashes.
     assert counts(done, "written", "edited", "pruned", "warnings") == (2, len(listed) - 2, 0, [])
-    assert "data.yaml: is no longer made, but an earlier release recorded no hash" in done.stderr
+    assert "data.yaml: the file is no longer made, but an earlier release recorded no hash" in done.stderr
     assert "different recipe" in augmill("run", recipe | {"seed": 8}, tmp_path / "in", out, code=2).stderr
 
 

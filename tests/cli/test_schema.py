@@ -14,7 +14,7 @@ STALE = "stale: run scripts/generate.py"
 
 # Rules between values, which JSON Schema cannot state. docs/recipes.md lists them.
 BEYOND_SCHEMA = re.compile(
-    "low end comes first|singular|on one line|one for each step|above 0|cannot pick|mean and std|sum to|overlap must"
+    "low end first|singular|on one line|one for each step|above 0|cannot pick|mean and std|sum to|overlap must"
 )
 ODD_VALUES = [None, True, "", "x", "nearest", -1, 0, 0.5, 1, 2, 3.0, 1e7, [], [3], [1, 3], [0, 1, 2], [1, 1, 256], {}]
 
@@ -34,7 +34,7 @@ def test_ops_lists_every_operator_and_parameter(augmill):
     assert re.findall(r"^  (\w+)", augmill("ops").stdout, re.MULTILINE) == OPERATORS
     keys = re.findall(r"^  (\w+)", augmill("ops", "affine").stdout, re.MULTILINE)
     assert {*keys, "op"} == set(SCHEMA["definitions"]["affine"]["properties"])
-    assert 'did you mean "affine"?' in augmill("ops", "afine", code=2).stderr
+    assert 'Did you mean "affine"?' in augmill("ops", "afine", code=2).stderr
 
 
 def test_check_prints_an_equivalent_recipe(augmill):

@@ -54,7 +54,7 @@ def test_merge_names_the_inputs_that_failed(augmill, run, photos, out, tmp_path)
     assert tree(out) == tree(tmp_path / "single")
 
 
-@pytest.mark.parametrize("fault", ["missing", "unfinished", "recipe", "inputs", "damaged", "lost", "shards of"])
+@pytest.mark.parametrize("fault", ["missing", "unfinished", "recipe", "inputs", "damaged", "lost", "shards from"])
 def test_merge_refuses_shards_that_are_not_one_whole_run(augmill, run, photos, out, fault):
     run("--shard", "0/2")
     if fault == "inputs":
@@ -69,7 +69,7 @@ def test_merge_refuses_shards_that_are_not_one_whole_run(augmill, run, photos, o
         os.truncate(out / "manifest.1-of-2.jsonl", (out / "manifest.1-of-2.jsonl").stat().st_size - 9)
     if fault == "lost":
         (out / "a/0.jpg").unlink()
-    if fault == "shards of":
+    if fault == "shards from":
         run("--shard", "0/3")
     before = tree(out)
     assert fault in augmill("merge", out, code=2).stderr.replace(str(out), "")
@@ -215,13 +215,13 @@ def test_replay_refuses_what_it_cannot_make_again(augmill, run, photos, out, tmp
     def refusal(name, code, file=tmp_path / "again.jpg"):
         return augmill("replay", out, name, "--input", photos, "-o", file, code=code).stderr
 
-    assert "not among" in refusal("a/7.jpg", 2)
-    assert "never written to" in refusal("a/0.jpg", 2, photos / "a/0.jpg")
+    assert "not listed" in refusal("a/7.jpg", 2)
+    assert "never writes to" in refusal("a/0.jpg", 2, photos / "a/0.jpg")
     save_noise(photos / "a/0.jpg", 99)
     assert "has changed" in refusal("a/0.jpg", 1)
     text = (out / "manifest.jsonl").read_text()
     (out / "manifest.jsonl").write_text(text.replace('"seed":0', '"seed":1'))
-    assert "does not come out" in refusal("b/1.jpg", 3)
+    assert "differs from the one" in refusal("b/1.jpg", 3)
     assert not (tmp_path / "again.jpg").exists()
 
 

@@ -115,7 +115,7 @@ def test_no_argument_crashes_the_interpreter():
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        (v2({"op": "flop"}), 'did you mean "flip"'),
+        (v2({"op": "flop"}), 'Did you mean "flip"'),
         ("detektion", "The presets are"),
         ("no/such.json", "no/such.json"),
     ],

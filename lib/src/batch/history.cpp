@@ -47,16 +47,17 @@ void EarlierInputs::require_labels() const {
   if (labels_.empty() || info.kind != LabelKind::none || info.has_index || !info.pairs.empty() ||
       plan_.input().format == "none")
     return;
-  throw output_.refusal("", fmt::format("has labels, such as {}, but INPUT now has none", printable(labels_)),
-                        "Check INPUT. To replace OUTPUT by images without labels, give --labels none.");
+  throw output_.refusal("", fmt::format("OUTPUT has labels, such as {}, but INPUT now has none", printable(labels_)),
+                        "Check INPUT. To replace OUTPUT with images without labels, give --labels none.");
 }
 
 void EarlierInputs::require_same_dataset() const {
   if (shares_input_ || example_.empty()) return;
-  throw output_.refusal("",
-                        fmt::format("holds another dataset: INPUT has none of the images in its manifest, such as {}",
-                                    printable(example_)),
-                        "check INPUT, or use another folder. To replace that dataset, give --overwrite");
+  throw output_.refusal(
+      "",
+      fmt::format("OUTPUT holds another dataset: INPUT has none of the images in its manifest, such as {}",
+                  printable(example_)),
+      "Check INPUT, or use another folder. To replace that dataset, give --overwrite.");
 }
 
 void EarlierInputs::require_few_gone() {
@@ -67,10 +68,10 @@ void EarlierInputs::require_few_gone() {
   if (!are_few()) forget_moved();
   if (are_few()) return;
   throw output_.refusal("",
-                        fmt::format("{} of its {} inputs are gone from INPUT, such as {}, and their outputs could not "
-                                    "be made again",
+                        fmt::format("{} of the {} inputs of the last run are gone from INPUT, such as {}, and their "
+                                    "outputs could not be made again",
                                     gone_.size(), all, printable(gone_.begin()->first)),
-                        "check INPUT. Then give --prune to delete those outputs, or --no-prune to keep them");
+                        "Check INPUT. Then give --prune to delete those outputs, or --no-prune to keep them.");
 }
 
 // An image that now lies in another folder, as in another split, is not gone.
@@ -100,7 +101,7 @@ History::History(OutputFolder& output, const ManifestHeader& header, const Datas
     } catch (const UsageError& error) {
       if (options.overwrite) continue;
       Diagnostic refusal = error.diagnostic();
-      refusal.hint = "give --overwrite to replace it, or use another folder";
+      refusal.hint = "Give --overwrite to replace it, or use another folder.";
       throw UsageError{refusal};
     }
     const ManifestHeader& earlier = reader->header();
@@ -115,8 +116,8 @@ History::History(OutputFolder& output, const ManifestHeader& header, const Datas
     // A shard that has begun has already been allowed to replace what other splits made.
     const bool answers_for_it = is_whole || shard == own;
     if (!options.overwrite && (answers_for_it || !has_begun) && !same_recipe(earlier.recipe, header.recipe))
-      throw output.refusal("", "was made with a different recipe, seed or number of copies",
-                           "give --overwrite to replace its images, or use another folder");
+      throw output.refusal("", "OUTPUT was made with a different recipe, seed or number of copies",
+                           "Give --overwrite to replace its images, or use another folder.");
 
     // An index has no input, so the indexes of a whole run fall to the shard of the empty name.
     if (answers_for_it || (shard.count == 1 && is_in_shard("", own))) claim_indexes(output, earlier, journal);

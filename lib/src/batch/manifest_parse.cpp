@@ -41,7 +41,7 @@ ManifestJson parse_line(std::string_view line) {
 }
 
 void require_form(bool holds, std::string_view what) {
-  if (!holds) throw InputError{fmt::format("has no proper {}", what)};
+  if (!holds) throw InputError{fmt::format("has no valid {}", what)};
 }
 
 const ManifestJson& member(const ManifestJson& object, const char* key,
@@ -88,7 +88,7 @@ std::string name_of(const ManifestJson& value) {
 std::string output_path_of(const ManifestJson& value) {
   std::string path = name_of(value);
   if (!is_output_path(path))
-    throw InputError{fmt::format("names {}, which is no place for an output", printable(path))};
+    throw InputError{fmt::format("names {}, which is not a valid output path", printable(path))};
   return path;
 }
 
@@ -178,7 +178,7 @@ void require_shallow(const ManifestJson& value, int levels) {
 ManifestHeader parse_header(std::string_view line) {
   const ManifestJson json = parse_line(line);
   if (const int version = whole_member(json, "version", 1); version > manifest_version)
-    throw InputError{fmt::format("is of version {}, and needs a newer augmill", version)};
+    throw InputError{fmt::format("has version {}, which needs a newer augmill", version)};
 
   const ManifestJson& recipe = member(json, "recipe", ManifestJson::value_t::object);
   require_shallow(recipe, 256);

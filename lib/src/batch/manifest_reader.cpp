@@ -16,14 +16,14 @@ std::vector<Shard> manifests_in(const OutputFolder& output) {
 
 ManifestReader::ManifestReader(OutputFolder& output, Shard shard)
     : shown_(output.shown(manifest_name(shard))), file_(output.open(manifest_name(shard))) {
-  if (!file_) throw output.refusal(manifest_name(shard), "is not a regular file that can be read");
+  if (!file_) throw output.refusal(manifest_name(shard), "the manifest is not a regular file, or cannot be read");
   try {
     read_line();
     header_ = parse_header(line_);
-    if (header_.shard != shard) throw InputError{"is that of another shard"};
+    if (header_.shard != shard) throw InputError{"belongs to another shard"};
   } catch (const InputError& error) {
     throw output.refusal(manifest_name(shard),
-                         fmt::format("is not a manifest that augmill can use: its header {}", error.what()));
+                         fmt::format("augmill cannot use this manifest: its header {}", error.what()));
   }
 }
 
@@ -50,7 +50,8 @@ bool ManifestReader::read_line() {
     buffer_.resize(kept + block_size);
     const ssize_t count = ::read(file_.get(), &buffer_[kept], block_size);
     if (count < 0)
-      throw EnvironmentError{fmt::format("{}: cannot be read: {}", shown_, std::generic_category().message(errno))};
+      throw EnvironmentError{
+          fmt::format("{}: the file cannot be read: {}", shown_, std::generic_category().message(errno))};
     buffer_.resize(kept + static_cast<std::size_t>(count));
     if (count == 0) return false;
     end = buffer_.find('\n', kept);

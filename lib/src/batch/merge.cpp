@@ -24,22 +24,24 @@ namespace {
 // The shards to join, in order: all of one split, or else the whole run that is there already.
 std::vector<Shard> complete_split(const OutputFolder& output) {
   std::vector<Shard> shards = manifests_in(output);
-  if (shards.empty()) throw output.refusal("", "has no manifest, so there is nothing to merge");
+  if (shards.empty()) throw output.refusal("", "the folder has no manifest, so there is nothing to merge");
   if (shards.size() > 1) std::erase(shards, Shard{});
 
   std::ranges::sort(shards, {}, &Shard::index);
   const int count = shards.front().count;
   for (const Shard shard : shards)
     if (shard.count != count)
-      throw output.refusal("", fmt::format("has shards of {} and of {}", count, shard.count),
-                           "when one split is finished, delete the manifests of the other");
+      throw output.refusal(
+          "",
+          fmt::format("the folder has shards from a run in {} parts and from a run in {} parts", count, shard.count),
+          "When one of the runs has finished, delete the manifests of the other.");
   if (std::ssize(shards) == count) return shards;
 
   int missing = 0;
   while (missing < std::ssize(shards) && shards[static_cast<std::size_t>(missing)].index == missing) ++missing;
-  throw output.refusal("",
-                       fmt::format("shard {}/{} is missing ({} of {} are there)", missing, count, shards.size(), count),
-                       "run it, or finish without --shard");
+  throw output.refusal(
+      "", fmt::format("shard {}/{} is missing ({} of {} are present)", missing, count, shards.size(), count),
+      "Run that shard, or finish the run without --shard.");
 }
 
 UsageError refusal_of(const OutputFolder& output, Shard shard, std::string_view why, std::string hint) {
@@ -71,9 +73,10 @@ ManifestHeader joint_header(OutputFolder& output, std::span<const Shard> shards,
     const auto require = [&](bool holds, std::string_view why, const char* hint = "") {
       if (!holds) throw refusal_of(output, shard, why, hint);
     };
-    require(header.records.has_value(), "is unfinished", "run it again");
+    require(header.records.has_value(), "is unfinished", "Run it again.");
     require(same_recipe(header.recipe, whole.recipe), "has a different recipe, seed or number of copies than shard 0");
-    require(header.listing_hash == whole.listing_hash, "saw different inputs than shard 0", "run all of them again");
+    require(header.listing_hash == whole.listing_hash, "saw different inputs than shard 0",
+            "Run all the shards again.");
     require(header.program == whole.program && header.renderer == whole.renderer,
             "was made by a different version of augmill than shard 0");
     require(header.device == whole.device, "was made on a different kind of device than shard 0");
@@ -91,7 +94,8 @@ ManifestHeader joint_header(OutputFolder& output, std::span<const Shard> shards,
 
 void refuse_if_there(OutputFolder& output, const std::string& path) {
   if (output.inspect(path) != OutputFolder::Entry::none)
-    throw output.refusal(path, "is there already, and augmill did not write it", "give --overwrite to replace it");
+    throw output.refusal(path, "the file already exists, and augmill did not write it",
+                         "Give --overwrite to replace it.");
 }
 
 void refuse_foreign_indexes(OutputFolder& output, const Indexes& indexes) {
@@ -141,9 +145,9 @@ void take_records(OutputFolder& output, Shard shard, Journal& journal, Records& 
     ++merged.outputs;
     for (const StoredFile& file : record->tar ? std::vector<StoredFile>{{record->tar->path}} : claimed_files(*record))
       if (output.inspect(file.path) != OutputFolder::Entry::file)
-        throw refusal_of(output, shard, fmt::format("has lost {}", printable(file.path)), "run it again");
+        throw refusal_of(output, shard, fmt::format("has lost {}", printable(file.path)), "Run it again.");
   }
-  if (records != reader.header().records) throw refusal_of(output, shard, "has a damaged manifest", "run it again");
+  if (records != reader.header().records) throw refusal_of(output, shard, "has a damaged manifest", "Run it again.");
 }
 
 // Writes the tars of the whole run from those of the shards, which stay until the merge is finished.

@@ -20,7 +20,7 @@ OutputPaths::OutputPaths(const OutputLayout& layout) : layout_(layout) {
   std::set<std::string, std::less<>> folders;
   visit_all([&](const std::string& path, std::string_view source) {
     if (!is_output_path(path))
-      throw UsageError{fmt::format("{} would be written to {}, which is no place for an output", printable(source),
+      throw UsageError{fmt::format("{} would be written to {}, which is not a valid output path", printable(source),
                                    printable(path))};
     hashes_.push_back(hash_of(path));
     for (auto folder = folder_of(path); !folder.empty() && !folders.contains(folder); folder = folder_of(folder))
@@ -43,7 +43,7 @@ OutputPaths::OutputPaths(const OutputLayout& layout) : layout_(layout) {
     throw UsageError{Diagnostic{
         .message = fmt::format("name clash: {} and {} would both be written to {}",
                                is_new ? "a folder" : printable(other->second), printable(source), printable(path)),
-        .hint = "rename one of them"}};
+        .hint = "Rename one of them."}};
   });
 }
 

@@ -58,24 +58,25 @@ void refuse_same_folder(const Input& input, const std::filesystem::path& output)
   for (const auto& folder : folders)
     if (std::error_code ignored; std::filesystem::equivalent(folder, resolved(output), ignored))
       throw UsageError{Diagnostic{.file = printable(output.native()),
-                                  .message = "is both the input and the output",
-                                  .hint = "inputs are never written to: use another folder"}};
+                                  .message = "the folder is both INPUT and OUTPUT",
+                                  .hint = "Use another folder as OUTPUT. augmill never writes to its inputs."}};
 }
 
 void OverwritePolicy::check(const std::string& path, OutputFolder::Entry entry) const {
   if (inputs.contains(path, entry))
-    throw output.refusal(path, "is among the inputs, which are never written to", "use another folder");
+    throw output.refusal(path, "the file is among the inputs, which augmill never writes to",
+                         "Use another folder as OUTPUT.");
   switch (entry) {
     case OutputFolder::Entry::none: return;
     case OutputFolder::Entry::folder:
-      throw output.refusal(path, "is a folder, and stands where an output goes", "move it away");
+      throw output.refusal(path, "an output goes here, but a folder is in the way", "Move that folder away.");
     case OutputFolder::Entry::blocked:
-      throw output.refusal(path, "has a link or a file where one of its folders goes",
-                           "links in the output are never followed");
+      throw output.refusal(path, "an output goes here, but one of the folders in its path is a link or a file",
+                           "Move that link or file away. augmill never follows links in OUTPUT.");
     case OutputFolder::Entry::file:
       if (overwrite || history.owns(path)) return;
-      throw output.refusal(path, "is there already, and augmill did not write it",
-                           "give --overwrite to replace such files");
+      throw output.refusal(path, "the file already exists, and augmill did not write it",
+                           "Give --overwrite to replace such files.");
   }
 }
 

@@ -38,7 +38,8 @@ RecordedInput file_of_input(const std::filesystem::path& input, const std::strin
     return {found->image, dataset.files};
   if (samples.size() == 1 && !table->is_folder(table->source().name_of(input)))
     return {samples.front().image, dataset.files};  // Perhaps renamed: its hash will tell.
-  throw InputError{Diagnostic{.file = printable(input.native()), .message = "no longer lists " + printable(name)}};
+  throw InputError{
+      Diagnostic{.file = printable(input.native()), .message = "INPUT no longer lists " + printable(name)}};
 }
 
 }  // namespace
@@ -59,7 +60,7 @@ RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& 
     // The run has already held this very image to its own limit.
     const ReadOptions options = read_options_for(recipe_, record_.input, record_.input_shape.channels, true);
     if (image_.emplace(record_.input, original.file, options, highest_max_pixels).hash() != record_.input_hash)
-      throw InputError{fmt::format("has changed since {} was made of it", printable(record_.output))};
+      throw InputError{fmt::format("the image has changed since {} was made from it", printable(record_.output))};
     const OutputId id{sample, record_.copy, record_.tile};
     const bool constant_borders = record_.objects.contains("constant_borders");
     planned_ = layout_ ? layout_->plan().plan(id, layout_->plan().load(id), constant_borders)
@@ -89,7 +90,7 @@ std::size_t RecordedOutput::open_labelled_dataset() {
   if (found == samples.end())
     throw InputError{
         Diagnostic{.file = printable(input_.native()),
-                   .message = fmt::format("no longer has {} in {}", printable(record_.input), record_.split)}};
+                   .message = fmt::format("INPUT no longer has {} in {}", printable(record_.input), record_.split)}};
   return found - samples.begin();
 }
 
@@ -101,16 +102,17 @@ void RecordedOutput::check_sources() const {
   for (const StoredFile& source : record_.sources) {
     const auto found = std::ranges::find(now, source.path, &StoredFile::path);
     if (found == now.end() || found->hash != source.hash)
-      throw InputError{fmt::format(
-          "was mixed with {}, which {}", printable(source.path),
-          found == now.end() ? "is gone, or no longer its partner as the dataset has changed" : "has changed since")};
+      throw InputError{fmt::format("the image was mixed with {}, which {}", printable(source.path),
+                                   found == now.end()
+                                       ? "is gone, or is no longer chosen because the dataset has changed"
+                                       : "has changed since")};
   }
 }
 
 void RecordedOutput::find_record(const std::string& name) {
   OutputFolder folder{output_};
   std::vector<Shard> shards = manifests_in(folder);
-  if (shards.empty()) throw folder.refusal("", "has no manifest");
+  if (shards.empty()) throw folder.refusal("", "the folder has no manifest");
 
   // A shell completes the name with the folder before it.
   const std::string in_folder = resolved(name).lexically_relative(resolved(output_));
@@ -137,11 +139,12 @@ void RecordedOutput::find_record(const std::string& name) {
   const std::string shown = printable(name);
   if (record_.output.empty())
     throw UsageError{
-        Diagnostic{.file = shown, .message = "is not among the images in the manifest of " + folder.shown("")}};
+        Diagnostic{.file = shown, .message = "the image is not listed in the manifest of " + folder.shown("")}};
   if (record_.status == Status::failed)
-    throw UsageError{Diagnostic{.file = shown, .message = "was never made: " + record_.error}};
+    throw UsageError{Diagnostic{.file = shown, .message = "the image was never made: " + record_.error}};
   if (record_.status == Status::stale)
-    throw UsageError{Diagnostic{.file = shown, .message = "is stale, and how it was made is no longer recorded"}};
+    throw UsageError{
+        Diagnostic{.file = shown, .message = "the image is stale, so the manifest no longer records how it was made"}};
 }
 
 void RecordedOutput::require_replaceable(const std::filesystem::path& file) const {
@@ -151,7 +154,7 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
     if (std::filesystem::equivalent(file, kept, ignored))
       throw UsageError{Diagnostic{.file = printable(file.native()), .message = std::string{why}}};
   };
-  constexpr std::string_view is_input = "is among the inputs, which are never written to";
+  constexpr std::string_view is_input = "the file is among the inputs, which augmill never writes to";
   const std::filesystem::path archive = archive_in_path(input_);
   refuse(archive.empty() ? input_ : archive, is_input);
   refuse(input_file_, is_input);
@@ -159,7 +162,7 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
   OutputFolder folder{output_};
   std::set<std::string> namesakes;
   for (const Shard shard : manifests_in(folder)) {
-    refuse(output_ / manifest_name(shard), "is the manifest of the run");
+    refuse(output_ / manifest_name(shard), "the file is the manifest of the run");
     ManifestReader reader{folder, shard};
     while (const auto record = reader.next())
       if (record->status != Status::stale && std::filesystem::path{record->input}.filename() == file.filename())
@@ -184,9 +187,10 @@ Bytes RecordedOutput::make(const Device& device) const {
   if (hash_of(bytes) != record_.output_hash && header_.program == version())
     throw EnvironmentError{Diagnostic{
         .file = printable(record_.output),
-        .message = "does not come out as the manifest records it",
-        .hint = fmt::format("it was made by augmill {} with --device {}; another build or device may give other bytes",
-                            header_.program, header_.device)}};
+        .message = "the replayed image differs from the one that the manifest records",
+        .hint =
+            fmt::format("It was made by augmill {} with --device {}. Another build or device may give different bytes.",
+                        header_.program, header_.device)}};
   return bytes;
 }
 

@@ -61,8 +61,9 @@ void Reporter::report_gathered() {
                        : fmt::format("{} ({} images, such as {})", message, images, input));
       continue;
     }
-    warn(gathered.outputs == 1 ? fmt::format("{} (in {})", message, input)
-                               : fmt::format("{} (in {} outputs, first of {})", message, gathered.outputs, input));
+    warn(gathered.outputs == 1
+             ? fmt::format("{} (in {})", message, input)
+             : fmt::format("{} (in {} outputs, such as one of {})", message, gathered.outputs, input));
   }
 }
 

@@ -101,11 +101,11 @@ void warn_of_kept(const StaleFiles& run, const std::vector<std::string>& kept) {
   if (kept.empty()) return;
   const bool was_asked = run.options.prune == false;
   run.reporter.warn(to_string(
-      {.message = fmt::format("{}{} no longer made by this run. Such stale files are kept {}", printable(kept.front()),
+      {.message = fmt::format("{}{} no longer made by this run; such stale files are kept {}", printable(kept.front()),
                               kept.size() == 1 ? " is" : fmt::format(" and {} more are", kept.size() - 1),
-                              was_asked ? "under --no-prune" : "until INPUT is read without a failure"),
+                              was_asked ? "because of --no-prune" : "until INPUT is read without a failure"),
        .hint = run.layout.plan().recipe().split
-                   ? "images may have moved to another split, so that their stale outputs leak into this one"
+                   ? "Images may have moved to another split, in which case their stale outputs are a leak."
                    : ""}));
 }
 
@@ -165,8 +165,8 @@ std::vector<Record> StaleFiles::prune_files(const std::set<std::string>& tars, S
     }
     if (may_delete) {
       record.error = file.written_hashes.empty()
-                         ? "is no longer made, but an earlier release recorded no hash to tell whether it was edited. "
-                           "Delete it, or move it out of OUTPUT"
+                         ? "the file is no longer made, but an earlier release recorded no hash to show whether it was "
+                           "edited; delete it, or move it out of OUTPUT"
                          : edited_stale_file;
       ++summary.edited;
       reporter.fail({(output.root() / record.output).native(), record.error});

@@ -11,7 +11,7 @@
 namespace augmill {
 
 inline constexpr const char* edited_stale_file =
-    "is no longer made, but was edited, so it is not deleted. Delete it, or move it out of OUTPUT";
+    "the file is no longer made, but was edited, so it is not deleted; delete it, or move it out of OUTPUT";
 
 // The files that earlier runs wrote, and that a finished run has not made.
 struct StaleFiles {

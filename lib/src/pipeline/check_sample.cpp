@@ -105,7 +105,7 @@ class SampleChecker {
     attempt([&] { check_objects(); });
     const std::vector<std::string> missing = missing_files(loaded_.sample(), dataset_);
     for (const std::string& name : missing)
-      report(DiagnosticKind::unpaired_label, fmt::format("its {} is not there", name));
+      report(DiagnosticKind::unpaired_label, fmt::format("the image's {} is missing", name));
     if (missing.empty()) {
       attempt([&] { check_masks(); });
       attempt([&] { check_pairs(); });
@@ -170,14 +170,14 @@ class SampleChecker {
 
     const auto dropped = [&](const char* reason, const char* words) {
       if (const auto count = annotations.counts.find(reason); count != annotations.counts.end())
-        report(DiagnosticKind::malformed_label, fmt::format("{} of its objects {}", count->second, words));
+        report(DiagnosticKind::malformed_label, fmt::format("{} of the image's objects {}", count->second, words));
     };
     dropped("dropped_no_area", "had no area");
     dropped("dropped_outside_picture", "lay outside the image");
     if (annotations.counts.contains("repaired_clipped_to_picture"))
-      facts_.warnings.emplace_back("an object reaches past its image, and a run clips it");
+      facts_.warnings.emplace_back("an object extends past the edge of its image, and a run will clip it");
     if (annotations.counts.contains("repaired_keypoint_outside_picture"))
-      facts_.warnings.emplace_back("a keypoint lies outside its image, and a run makes it absent");
+      facts_.warnings.emplace_back("a keypoint lies outside its image, and a run will mark it as absent");
     std::ranges::copy(annotations.warnings, std::back_inserter(facts_.warnings));
   }
 
@@ -201,7 +201,7 @@ class SampleChecker {
     if (!has_classes || info_.kind != LabelKind::masks) return;
     const std::set<MaskValue> values = values_in(*layer.mask);
     if (values.size() > most_classes) {
-      facts_.warnings.emplace_back("a mask has thousands of values, which are not counted as classes");
+      facts_.warnings.emplace_back("a mask has thousands of values, so they are not counted as classes");
       return;
     }
     for (const MaskValue value : values)

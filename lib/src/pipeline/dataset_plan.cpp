@@ -68,10 +68,10 @@ std::vector<std::string> DatasetPlan::warn_of_partners() const {
   const auto failures = cache_.failures();
   for (const auto& [sample, cause] : failures)
     if (warnings.size() < most_named)
-      warnings.push_back(
-          fmt::format("{} is mixed into no image, and others take its place: {}", samples()[sample].name, cause));
+      warnings.push_back(fmt::format("{} cannot be mixed into other images, so others are used in its place: {}",
+                                     samples()[sample].name, cause));
   if (failures.size() > most_named)
-    warnings.push_back(fmt::format("nor are {} more images", failures.size() - most_named));
+    warnings.push_back(fmt::format("{} more images cannot be mixed into others", failures.size() - most_named));
   return warnings;
 }
 

@@ -49,9 +49,9 @@ void require_class(const std::string& name, const Categories& known, const Datas
   names.resize(std::min(names.size(), most_listed));
   throw Location{"the recipe", pointer}.error(
       fmt::format("there is no class {}", in_quotes(name)),
-      info.kind == LabelKind::none ? "No labels were read from INPUT; --labels says which it has."
-      : names.empty()              ? "Nothing names the classes, so they go by their numbers."
-                                   : fmt::format("{}Among the classes are: {}", nearest, listed(names)));
+      info.kind == LabelKind::none ? "No labels were read from INPUT. Name their format with --labels."
+      : names.empty()              ? "The dataset has no class names, so refer to the classes by their numbers."
+                                   : fmt::format("{}The classes include: {}.", nearest, listed(names)));
 }
 
 }  // namespace

@@ -57,8 +57,8 @@ PairedImage::PairedImage(const ImagePair& pair, File file, const Recipe& recipe,
   constexpr double aspect_tolerance = 0.02;
   is_resized_ = pair.nearest && std::abs(1.0 * width * input.height / height / input.width - 1) <= aspect_tolerance;
   if (is_resized_) return;
-  throw InputError{fmt::format("{}: is {}x{}, which is no whole multiple of its image's {}x{}{}", name_, width, height,
-                               input.width, input.height,
+  throw InputError{fmt::format("{}: the paired image is {}x{}, which is not a whole multiple of its image's {}x{}{}",
+                               name_, width, height, input.width, input.height,
                                width < input.width ? "; give the smaller images as INPUT" : "")};
 }
 
@@ -72,7 +72,8 @@ Plan PairedImage::plan_for(const Plan& of_input) const {
   if (is_resized_) shape.size = of_input.input.size;
   const int factor = shape.size.width / of_input.input.size.width;
   if (peak_pixels(of_input) > max_pixels_ / factor / factor / pixel_weight(shape))
-    throw InputError{fmt::format("{}: would grow past the limit of {} pixels (--max-pixels)", name_, max_pixels_)};
+    throw InputError{fmt::format(
+        "{}: the paired image would grow past the limit of {} pixels, which --max-pixels raises", name_, max_pixels_)};
   Plan plan = without_identity_stages(paired_plan(of_input, shape));
   if (is_resized_ && !plan.stages.empty())
     plan.stages.insert(plan.stages.begin(), Resample{to_box(whole(stored.size)), shape.size});

@@ -46,7 +46,7 @@ Partners::Partners(const SampleReader& reader, const PipelineNeeds& needs, std::
     throw UsageError{
         fmt::format("the recipe: {}: copy_paste has nothing to paste: no image to be augmented has {}", entry.second,
                     has({entry.first.classes, true})
-                        ? "such an object with a polygon\n  \"boxes\": true pastes those that have only a box"
+                        ? "such an object with a polygon\n  Set \"boxes\": true to paste objects that have only a box."
                     : entry.first.classes.empty() ? "an object or a mask"
                                                   : "an object of its classes")};
   }

@@ -62,9 +62,8 @@ void prepare_masks(SampleReader& reader, const PipelineNeeds& needs, const Label
   if (reader.makes_objects_of_masks)
     expect_mask_objects(info);
   else if (recipe.classes && info.has_masks && !info.legend->has_names())
-    throw UsageError{
-        Diagnostic{.message = "the recipe has classes, but nothing says which class each value of the masks is",
-                   .hint = R"(List them in masks/classes.txt, with lines such as "1: road".)"}};
+    throw UsageError{Diagnostic{.message = "the recipe has classes, but the values of the masks have no class names",
+                                .hint = R"(List them in masks/classes.txt, with lines such as "1: road".)"}};
   else if (recipe.classes && has_only_masks && info.categories.empty())
     info.categories = categories_of(*info.legend, true);
 }

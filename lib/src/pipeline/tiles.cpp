@@ -20,12 +20,12 @@ std::vector<int> tile_starts(int length, int tile, int overlap) {
 
 std::vector<Rect> tiles_of(Size image, const TileRules& rules) {
   if (rules.overlap < 0 || rules.overlap >= std::min(rules.width, rules.height))
-    throw UsageError{"the overlap of tiles must be from 0, and less than their width and height"};
+    throw UsageError{"the overlap of tiles must be 0 or more, and less than their width and height"};
   const std::vector<int> columns = tile_starts(image.width, rules.width, rules.overlap);
   const std::vector<int> rows = tile_starts(image.height, rules.height, rules.overlap);
   if (columns.size() * rows.size() > max_tiles_of_image)
-    throw InputError{
-        fmt::format("would have {} tiles, and the limit is {}", columns.size() * rows.size(), max_tiles_of_image)};
+    throw InputError{fmt::format("the image would have {} tiles, and the limit is {}", columns.size() * rows.size(),
+                                 max_tiles_of_image)};
   std::vector<Rect> tiles;
   for (const int y : rows)
     for (const int x : columns)

@@ -19,7 +19,7 @@ const ops::Entry& find_operator(std::string_view name, const Location& at) {
   }
   const std::string hint =
       owners.empty() ? suggestion(name, names) : fmt::format("It is a parameter of {}. ", listed(owners, "and"));
-  throw at.error("there is no operator " + in_quotes(name), hint + "The operators are: " + listed(names));
+  throw at.error("there is no operator " + in_quotes(name), hint + "The operators are: " + listed(names) + '.');
 }
 
 }  // namespace augmill

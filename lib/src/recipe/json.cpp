@@ -13,17 +13,17 @@ namespace {
 // What editors and other languages put where JSON stopped.
 std::string_view syntax_hint(std::string_view text, std::size_t offset) {
   const std::string_view rest = text.substr(offset);
-  if (rest.empty()) return "The text ends early: is a bracket or a quote missing?";
+  if (rest.empty()) return "The text ends early. Look for a missing bracket or quote.";
   const std::size_t before = offset == 0 ? std::string_view::npos : text.find_last_not_of(" \t\r\n", offset - 1);
   const char previous = before == std::string_view::npos ? '\0' : text[before];
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
   if (previous == ',' && (rest[0] == ']' || rest[0] == '}')) return "Remove the comma before the closing bracket.";
   if (rest[0] == '\'' || rest.starts_with("\u201c") || rest.starts_with("\u201d") || rest.starts_with("\u2018"))
     return "JSON takes straight double quotes.";
-  if (rest.starts_with("\u00a0")) return "This is a no-break space: type an ordinary one.";
-  if (rest.starts_with("\u2212") || rest.starts_with("\u2013")) return "This is a dash: type a plain minus sign.";
+  if (rest.starts_with("\u00a0")) return "This is a no-break space. Type an ordinary space.";
+  if (rest.starts_with("\u2212") || rest.starts_with("\u2013")) return "This is a dash. Type a plain minus sign.";
   if (rest[0] == '#') return "A comment starts with //.";
-  if (rest[0] == '.') return "A number starts with a digit: 0.5.";
+  if (rest[0] == '.') return "A number starts with a digit, as in 0.5.";
   if (rest[0] == '(') return "A range takes square brackets: [low, high].";
   if (rest.starts_with("True") || rest.starts_with("False")) return "Write true and false in lower case.";
   if (rest.starts_with("NaN") || rest.starts_with("Infinity")) return "A number must be finite.";
@@ -56,7 +56,7 @@ class JsonInspector final : public Json::json_sax_t {
     keys.push_back(name);
     if (repeated) throw here().error(fmt::format("the key {} is repeated", in_quotes(name)), "Keep one of the two.");
     if (keys.size() > max_json_keys)
-      throw here().error(fmt::format("an object may have {} keys at most", max_json_keys));
+      throw here().error(fmt::format("an object may have at most {} keys", max_json_keys));
     return true;
   }
 
@@ -95,7 +95,8 @@ class JsonInspector final : public Json::json_sax_t {
 
   bool open() {
     if (levels_.size() == max_json_depth)
-      throw Location{origin_}.error(fmt::format("is nested too deeply: the limit is {} levels", max_json_depth));
+      throw Location{origin_}.error(
+          fmt::format("the JSON is nested too deeply: the limit is {} levels", max_json_depth));
     levels_.emplace_back();
     return true;
   }
@@ -119,12 +120,12 @@ class JsonInspector final : public Json::json_sax_t {
 Json& child_to_set(Json& parent, const std::string& token, const Location& at) {
   if (parent.is_null() && token == "-") parent = Json::array();
   if (parent.is_null() || parent.is_object()) return parent[token];
-  if (!parent.is_array()) throw at.error(fmt::format("is {}, which has no parts", brief(parent)));
+  if (!parent.is_array()) throw at.error(fmt::format("the value is {}, so it has no keys or items", brief(parent)));
   std::size_t index = parent.size();
   const char* end = token.data() + token.size();
   const auto number = std::from_chars(token.data(), end, index);
   if ((token != "-" && (number.ec != std::errc{} || number.ptr != end)) || index > parent.size())
-    throw at.error(fmt::format("has no item {}: it has {}, counted from 0", in_quotes(token), parent.size()));
+    throw at.error(fmt::format("the list has no item {}: it has {}, counted from 0", in_quotes(token), parent.size()));
   return parent[index];
 }
 
@@ -133,9 +134,9 @@ std::vector<std::string> pointer_tokens(std::string_view text, const Location& a
   try {
     for (Json::json_pointer rest{std::string{text}}; !rest.empty(); rest.pop_back()) tokens.push_back(rest.back());
   } catch (const Json::exception&) {
-    throw at.error("is not a JSON pointer", "Inside a key, write ~0 for ~ and ~1 for /.");
+    throw at.error("this is not a JSON pointer", "Inside a key, write ~0 for ~ and ~1 for /.");
   }
-  if (tokens.size() > max_json_depth) throw at.error("is nested too deeply");
+  if (tokens.size() > max_json_depth) throw at.error("the pointer is nested too deeply");
   std::ranges::reverse(tokens);
   return tokens;
 }
@@ -174,7 +175,8 @@ void apply_override(Json& document, std::string_view assignment) {
   Location at{origin};
   const std::size_t equals = assignment.find('=');
   if (!assignment.starts_with('/') || equals == std::string_view::npos)
-    throw at.error("expected a JSON pointer, = and a value", "For example: --set /pipeline/0/width=320");
+    throw at.error("expected POINTER=VALUE, where the JSON pointer starts with /",
+                   "For example: --set /pipeline/0/width=320");
   const std::string_view text = assignment.substr(equals + 1);
   Json* target = &document;
   for (const std::string& token : pointer_tokens(assignment.substr(0, equals), at)) {

@@ -93,7 +93,7 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
       nearest = name;
     }
   }
-  return nearest.empty() ? "" : fmt::format("did you mean \"{}\"? ", nearest);
+  return nearest.empty() ? "" : fmt::format("Did you mean \"{}\"? ", nearest);
 }
 
 }  // namespace augmill

@@ -17,11 +17,12 @@ std::string read_document(const std::filesystem::path& file) try {
 std::string decode_document(std::string_view bytes, std::string_view origin) {
   const Location at{origin};
   if (bytes.size() > max_recipe_bytes)
-    throw at.error(fmt::format("is too large: the limit is {} MiB", max_recipe_bytes >> 20));
+    throw at.error(fmt::format("the file is too large: the limit is {} MiB", max_recipe_bytes >> 20));
   std::string text = to_utf8(std::string{bytes});
   if (text.find('\0') != std::string::npos)
-    throw at.error("is not text in UTF-8 or UTF-16: it holds a zero byte", "Is it the right file? Save it as UTF-8.");
-  if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw at.error("is empty");
+    throw at.error("the file is not UTF-8 or UTF-16 text: it contains a zero byte",
+                   "Check that it is the right file. Save it as UTF-8.");
+  if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw at.error("the file is empty");
   return text;
 }
 

@@ -139,7 +139,7 @@ std::string value_hint(const Parameter& parameter, const Json& value) {
     return hint;
   }
   if (std::holds_alternative<Range*>(parameter.field) && is_list(value, 2, parameter.limits))
-    return "The low end comes first. A pair is a range to draw from, never x and y.";
+    return "Put the low end first. A pair is a range to draw from, never x and y.";
   if (value.is_string() && Json::accept(value.get<std::string>())) return "Remove the quotes.";
   return {};
 }
@@ -180,11 +180,11 @@ std::string expectation(const Parameter& parameter) {
                         [&](std::optional<int>*) { return std::string{number}; },
                         [&](double*) { return std::string{number}; },
                         [](std::uint64_t*) -> std::string { return "a whole number from 0 to 2^64 - 1"; },
-                        [](std::string*) -> std::string { return "some text"; },
+                        [](std::string*) -> std::string { return "a string"; },
                         [&](Range*) { return number + ", or [low, high]"; },
                         [](Color*) { return number_words(intensity_limits) + ", or [red, green, blue]"; },
                         [](std::vector<Point>*) -> std::string { return "four points, each [x, y]"; },
-                        [](NameList*) -> std::string { return "a list of one name or more"; },
+                        [](NameList*) -> std::string { return "a list of one or more names"; },
                         [](NameMap*) -> std::string { return "an object with a new name for each old one"; },
                         [](NamePairs*) -> std::string { return "a list of pairs of names, with no name twice"; },
                         [&](SizeList*) { return "a list of sizes, each [width, height], where a side is " + number; },
@@ -199,7 +199,7 @@ std::string expectation(const Parameter& parameter) {
                                              number);
                         },
                         [](const StepList& list) -> std::string {
-                          return list.least > 0 ? "a list of one step or more" : "a list of steps";
+                          return list.least > 0 ? "a list of one or more steps" : "a list of steps";
                         },
                         [](const Section&) -> std::string { return "an object"; },
                     },

@@ -26,7 +26,7 @@ const char* c_file_name(const std::string& path) { return path.c_str() + (path.r
 OutputFolder::OutputFolder(std::filesystem::path root)
     : root_(std::move(root)), top_(::open(root_.c_str(), folder_flags)) {
   if (top_ || errno == ENOENT) return;
-  if (errno == ENOTDIR) throw refusal("", "is not a folder");
+  if (errno == ENOTDIR) throw refusal("", "the path is not a folder");
   throw unwritable("", errno);
 }
 
@@ -35,8 +35,8 @@ std::string OutputFolder::shown(std::string_view path) const {
 }
 
 EnvironmentError OutputFolder::unwritable(std::string_view path, int code) const {
-  return EnvironmentError{
-      Diagnostic{.file = shown(path), .message = "cannot be written: " + std::generic_category().message(code)}};
+  return EnvironmentError{Diagnostic{
+      .file = shown(path), .message = "the file cannot be written: " + std::generic_category().message(code)}};
 }
 
 UsageError OutputFolder::refusal(std::string_view path, std::string message, std::string hint) const {
@@ -128,8 +128,8 @@ void OutputFolder::create_in_parent(const std::string& path, const std::function
 void OutputFolder::remove(const std::string& path) {
   const int folder = parent(path);
   if ((folder < 0 || ::unlinkat(folder, c_file_name(path), 0) != 0) && errno != ENOENT && errno != ENAMETOOLONG)
-    throw EnvironmentError{
-        Diagnostic{.file = shown(path), .message = "cannot be deleted: " + std::generic_category().message(errno)}};
+    throw EnvironmentError{Diagnostic{
+        .file = shown(path), .message = "the file cannot be deleted: " + std::generic_category().message(errno)}};
   for (std::string empty{folder_of(path)}; !empty.empty(); empty.resize(folder_of(empty).size()))
     if (const int above = parent(empty);
         (above < 0 || ::unlinkat(above, c_file_name(empty), AT_REMOVEDIR) != 0) && errno != ENOENT)
