@@ -116,13 +116,15 @@ class Loader:
         )
         recipe, source = self.recipe, self._source
         self._serving: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+        checksum = 0
         if names_files(source):
             source = described_input(source, **{"labels": "auto", **self._reading})
         else:
             server = SequenceServer(source, recipe, self.split, bool(self._options["cache"]), **self._reading)
-            recipe, source, self._serving = server.recipe, server.native, server.serving
+            recipe, source, self._serving, checksum = server.recipe, server.native, server.serving, server.checksum
         with self._serving():
             self._native = _native.Loader(recipe._native, source, options)
+        self._dataset_hash = self._native.dataset_hash ^ checksum
 
     def __getstate__(self) -> dict[str, Any]:
         state = self.__dict__ | {"_inherited_ranks": self._ranks()}
@@ -192,7 +194,7 @@ class Loader:
             "batch": batch,
             "split": self.split,
             "recipe": f"{self._native.recipe_hash:016x}",
-            "dataset": f"{self._native.dataset_hash:016x}",
+            "dataset": f"{self._dataset_hash:016x}",
             "batch_size": operator.index(self.batch_size),
             "world_size": self.world_size,
             "shuffle": self.split == "train" if shuffle is None else shuffle,

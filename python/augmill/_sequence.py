@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -63,6 +64,9 @@ class SequenceServer:
         if label_column and first.task == _native.Task.none:
             raise _native.UsageError(f"label_column is {label_column!r}, but the items have no such key")
         self._keypoints = first.keypoints or len(flip_idx)
+        image = os.fsencode(os.path.basename(first.image)) if isinstance(first.image, str) else first.image
+        self.checksum = zlib.crc32(image) if access.is_constant else 0
+        """It tells apart sequences of one length."""
         self.native = _native.SampleSequence(
             self._requests,
             access.size,

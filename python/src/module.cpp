@@ -50,9 +50,11 @@ nb::handle bind_error(nb::module_& module, const char* name, nb::handle bases, c
     try {
       std::rethrow_exception(thrown);
     } catch (const Thrown& error) {
-      const std::string what = error.what() + retry_arguments(error.diagnostic());
-      const nb::object message =
+      const std::string_view what = error.what();
+      const nb::object text =
           nb::steal(PyUnicode_DecodeUTF8(what.data(), static_cast<Py_ssize_t>(what.size()), "backslashreplace"));
+      const nb::object message = nb::module_::import_("augmill._messages").attr("in_python_terms")(text) +
+                                 to_text(retry_arguments(error.diagnostic()));
       PyErr_SetObject(static_cast<PyObject*>(as), message.ptr());
     }
   };

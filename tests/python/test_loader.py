@@ -255,3 +255,18 @@ def test_run_and_inspect_return_what_the_program_prints(tmp_path):
     for one in summary, printed:
         del one["seconds"], one["stage_seconds"]
     assert summary == printed and summary["written"] == 11
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"labels": "folders", "voc_zero_based": True}, "voc_zero_based=True can be used only with labels='voc'"),
+        ({"images": "none/{id}.png"}, r"images='none/\{id\}.png'.* the input"),
+        ({"split": "tarin"}, 'split must be "train", "val" or "test"'),
+        ({"object_masks": "index"}, "object_masks needs objects"),
+    ],
+    ids=range(4),
+)
+def test_an_error_names_arguments_and_no_flags(tmp_path, options, words):
+    with pytest.raises(augmill.UsageError, match=f"(?s){words}"):
+        augmill.Loader(v2(), class_folders(tmp_path), **options)

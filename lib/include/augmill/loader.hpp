@@ -123,7 +123,7 @@ class Loader {
   [[nodiscard]] std::int64_t total_images() const;
 
   /// Hashes that detect a change between saving a position and resuming from it. That of the dataset covers the
-  /// names of the split's images, the classes, and the start of the first image.
+  /// names of the split's images, the classes, and for files the start of the first image.
   [[nodiscard]] std::uint64_t dataset_hash() const;
   [[nodiscard]] std::uint64_t recipe_hash() const;
 

@@ -69,9 +69,9 @@ Loader::Loader(std::shared_ptr<const LoaderPlan> plan, const LoaderOptions& rank
   if (images_ == 0 && !plan_->is_held_out())
     throw UsageError{Diagnostic{
         .file = plan_->source_name(),
-        .message = fmt::format("{} images are too few for {} on each of {} ranks", all,
+        .message = fmt::format("{} images are too few for {}{}", all,
                                options.drop_last ? fmt::format("a full batch of {}", options.batch_size) : "a batch",
-                               world_size_)}};
+                               world_size_ > 1 ? fmt::format(" on each of {} ranks", world_size_) : "")}};
 }
 
 Loader Loader::for_rank(int rank, int world_size, int local_world_size) const {

@@ -127,9 +127,7 @@ void LoaderPlan::choose_outputs() {
         .message = fmt::format(R"(the dataset has no images in the split "{}")", options_.split),
         .hint = fmt::format(R"(Its splits are: {}. A recipe makes others with "split": {{"val": 0.1}}.)",
                             join(splits_in(plan_.samples()), ", ", [](Split one) { return augmill::name_of(one); }))}};
-  const SequenceItems::InterruptionOnStop interruption{sequence_.get(), options_.stop};
-  if (!sequence_ || sequence_->description().is_constant)
-    dataset_hash_ += image_head_hash(plan_.samples()[ranges_.front().first.sample]);
+  if (!sequence_) dataset_hash_ += image_head_hash(plan_.samples()[ranges_.front().first.sample]);
 }
 
 void LoaderPlan::describe_labels() {

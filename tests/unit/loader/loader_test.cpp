@@ -2,11 +2,17 @@
 
 #include "augmill/loader.hpp"
 
+#include <atomic>
+#include <condition_variable>
+#include <filesystem>
 #include <future>
+#include <latch>
+#include <mutex>
 #include <opencv2/core.hpp>
 #include <string>
 #include <vector>
 
+#include "augmill/sequence.hpp"
 #include "catch.hpp"
 
 namespace augmill {
@@ -54,6 +60,32 @@ TEST_CASE("An epoch may be dropped early, and may outlive its loader") {
   Epoch orphan = shapes_loader(4).epoch(2);
   const EpochContents orphaned = contents_of(std::move(orphan));
   CHECK(orphaned == contents_of(loader.epoch(2)));
+}
+
+TEST_CASE("Dropping an epoch ends the waits of a sequence, and another epoch asks again") {
+  const std::filesystem::path file =
+      *std::filesystem::directory_iterator{AUGMILL_SOURCE_DIR "/samples/shapes/images/train"};
+  std::atomic<int> calls = 0;
+  std::latch both_wait{2};
+  const auto get = [&](std::size_t index, const std::stop_token& stop) -> std::optional<GivenSample> {
+    if (calls++ >= 2) return GivenSample{.image = {.path = file}, .classes = {static_cast<int>(index)}};
+    std::mutex mutex;
+    std::unique_lock lock{mutex};
+    both_wait.count_down();
+    std::condition_variable_any{}.wait(lock, stop, [] { return false; });
+    return std::nullopt;
+  };
+  const Loader loader{Recipe{},
+                      SampleSequence{.size = 3, .get = get, .task = Loader::Task::one_class, .is_constant = false},
+                      {.shuffle = false, .jobs = 1}};
+  Epoch kept = loader.epoch(0);
+  {
+    const Epoch dropped = loader.epoch(1);
+    both_wait.wait();
+  }
+  const Batch batch = kept.next().value();
+  REQUIRE(batch.items.size() == 3);
+  for (int index = 0; index < 3; ++index) CHECK(batch.items[index].labels.classes == std::vector{index});
 }
 
 }  // namespace
