@@ -92,7 +92,6 @@ class Loader:
         self._given_rank = None if rank is None else whole_number("rank", rank)
         self._given_world_size = None if world_size is None else whole_number("world_size", world_size)
         self._inherited_ranks = Ranks()
-        self._warned: set[str] = set()
         self._position = 0, 0  # The epoch, and the number of its batches that have been handed out.
         self._chosen: tuple[int, int] | None = 0, 0  # Where the next loop begins. None is the following epoch.
         self._skips_finished_epoch = False
@@ -107,6 +106,8 @@ class Loader:
         """The images of the split, over all ranks."""
         channels_first = self.recipe._native.channels_first
         self._format = BatchFormat(self.task, len(self.classes), channels_first, object_masks, mask_stride)
+        self._warned = set(self._native.warnings)
+        warn(self._native.warnings)
         self._for_rank()
 
     def _open(self) -> None:

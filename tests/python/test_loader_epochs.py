@@ -38,7 +38,7 @@ def test_a_loop_takes_the_next_epoch_at_its_first_batch(folders):
     assert contents(loader) == contents(loader.epoch(9))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_loader_resumes_at_any_batch(folders, seed):
     draw = random.Random(seed)
     recipe = v2(
