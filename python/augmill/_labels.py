@@ -25,7 +25,7 @@ def as_image(image: ArrayLike, layout: str) -> Array:
         elif layout == "auto" and last >= 8 and (first <= 4 or first < middle == last or first <= 64 < last):
             raise _native.UsageError(
                 f"an image of the shape {array.shape} seems to have its channels first\n"
-                '  set input.layout in the recipe to "channels_first", or to "channels_last" if they are last'
+                '  Set input.layout in the recipe to "channels_first", or to "channels_last" if they are last.'
             )
     return np.require(array, native, ["C_CONTIGUOUS", "ALIGNED"])
 
@@ -58,7 +58,7 @@ class MaskCodes:
         largest = int(moved.max() if is_code is None else moved.max(initial=0, where=~is_code))
         if largest > (1 if dtype.kind == "b" else np.iinfo(dtype).max):
             raise _native.UsageError(
-                f"a mask of {dtype} cannot hold the value {largest}\n  give a wider type, or lower labels.mask_fill"
+                f"a mask of {dtype} cannot hold the value {largest}\n  Give a wider type, or lower labels.mask_fill."
             )
         result = moved.astype(dtype, copy=is_code is not None)
         if is_code is not None:

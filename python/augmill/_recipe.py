@@ -45,7 +45,7 @@ def recipe_file(source: StrPath) -> Path:
     presets = {file.stem: file for file in sorted(PRESETS.glob("*.json")) if "." not in file.stem}
     if source not in presets:
         raise _native.UsageError(
-            f"{source}: is neither a recipe file nor a preset\n  the presets are: {', '.join(presets)}"
+            f"{source} is neither a recipe file nor a preset\n  The presets are: {', '.join(presets)}."
         )
     return presets[source]
 
@@ -117,7 +117,7 @@ class Recipe:
         if copy is not None and not 0 <= operator.index(copy) < 2**31:
             raise _native.UsageError(f"copy must be a whole number from 0, not {copy}")
         if boxes is not None and np.size(boxes) and 0 < np.max(boxes) <= 1 < min(pixels.shape[:2], default=0):
-            raise _native.UsageError("the boxes are fractions of the image\n  multiply them by its width and height")
+            raise _native.UsageError("the boxes are fractions of the image\n  Multiply them by its width and height.")
         codes = None if mask is None else MaskCodes(np.asarray(mask), self._mask_fill)
         points = None if keypoints is None else np.asarray(keypoints, np.float64)
         if points is not None and points.shape == (0,):
