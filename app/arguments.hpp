@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "augmill/recipe.hpp"
@@ -38,13 +38,11 @@ void add_overrides(CLI::App& command, std::vector<std::string>& overrides, const
 // --to.
 CLI::Option* add_target_format(CLI::App& command, std::string& format);
 
-// INPUT, and the flags that say what its labels are.
-void add_input_arguments(CLI::App& command, Input& input);
+// Has the option refuse other values. Returns the choices as words: "a, b or c".
+std::string limit_to_choices(CLI::Option& option, const std::vector<std::string_view>& choices);
 
-// The command line as it was typed, with INPUT and its flags replaced by those of `input`. It can be pasted.
-std::string command_with_input(std::span<const char* const> arguments, const CLI::App& command, const Input& input);
-
-// Refuses an empty path, which is what an unset shell variable gives.
+// Both refuse an empty path, which is what an unset shell variable gives. A check of CLI11 returns what is wrong.
+std::string check_path(const std::string& text);
 CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path, const std::string& help);
 
 void add_max_pixels(CLI::App& command, std::int64_t& max_pixels);

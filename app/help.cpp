@@ -44,8 +44,10 @@ std::string help_text(const CLI::App& command) {
   std::string usage = (command.get_parent() != nullptr ? "augmill " : "") + command.get_name() + " [OPTIONS]";
   for (const CLI::Option* option : command.get_options()) {
     if (option->nonpositional()) continue;
-    usage += option->get_required() ? " " + option->get_name() : " [" + option->get_name() + "]";
-    tables.add("Arguments", option->get_name(), option->get_description());
+    if (option->get_group().empty()) continue;  // It is hidden.
+    const std::string name = option->get_name() == "INPUT" ? "INPUT..." : option->get_name();
+    usage += option->get_required() ? " " + name : " [" + name + "]";
+    tables.add("Arguments", name, option->get_description());
   }
   for (const CLI::App* subcommand : command.get_subcommands({}))
     tables.add("Commands", subcommand->get_name(), subcommand->get_description());

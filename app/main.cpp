@@ -8,11 +8,11 @@
 #include <new>
 #include <opencv2/core/utility.hpp>
 
-#include "arguments.hpp"
 #include "augmill/error.hpp"
 #include "augmill/version.hpp"
 #include "commands.hpp"
 #include "help.hpp"
+#include "input_arguments.hpp"
 #include "log.hpp"
 
 namespace augmill::app {
@@ -74,12 +74,7 @@ Exit parse_and_run(int argc, const char* const* argv) {
     if (!retry) throw;
     log_error(error.what());
     const CLI::App& command = *program.get_subcommands().front();
-    const auto adds = [&](const char* flag, const std::vector<std::string>& values) {
-      const CLI::Option* option = command.get_option_no_throw(flag);
-      return values.size() > (option != nullptr ? option->count() : 0);
-    };
-    log_command(command_with_input({argv, argv + argc}, command, *retry),
-                adds("--ignore", retry->ignore) || adds("--ignore-column", retry->ignore_columns));
+    log_command(command_with_input({argv, argv + argc}, command, *retry), ignores_more(*retry, command));
     return Exit::usage;
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -20,6 +21,13 @@ using Counts = std::map<std::string, std::int64_t>;
 
 std::string count_words(const Counts& counts) {
   return join(counts, ", ", [](const auto& entry) { return fmt::format("{} {}", entry.second, entry.first); });
+}
+
+template <class Element, class Format>
+std::string first_words(std::span<Element> all, const Format& format) {
+  constexpr std::size_t most = 30;
+  if (all.size() <= most) return join(all, ", ", format);
+  return fmt::format("{} and {} more, which --json lists", join(all.first(most), ", ", format), all.size() - most);
 }
 
 void log_counts(std::string_view title, const Counts& counts) {
@@ -108,7 +116,25 @@ std::string headline(const Summary& summary, bool dry_run) {
 
 }  // namespace
 
+void log_join(const Join& joined) {
+  if (joined.inputs.empty()) return;
+  const auto input_words = [](const Join::Dataset& one) {
+    return fmt::format("{} ({}, {})", one.name, one.format, counted(one.images, "image"));
+  };
+  log_info("joined: " + first_words(std::span{joined.inputs}, input_words));
+  std::vector<std::vector<std::string>> origins;
+  std::map<std::vector<std::string>, std::vector<std::string>> classes;
+  for (const auto& [name, inputs] : joined.classes) {
+    if (!classes.contains(inputs)) origins.push_back(inputs);
+    classes[inputs].push_back(name);
+  }
+  for (const auto& inputs : origins)
+    log_info(fmt::format("  classes from {}: {}", join(inputs, " and ", std::identity{}),
+                         first_words(std::span{classes[inputs]}, std::identity{})));
+}
+
 void log_summary(const Report& report) {
+  log_join(report.summary.joined);
   log_stage_times(report.summary);
   log_splits(report.summary.splits);
   log_counts("left out", report.summary.left_out);

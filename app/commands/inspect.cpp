@@ -6,10 +6,12 @@
 #include "augmill/error.hpp"
 #include "commands.hpp"
 #include "files.hpp"
+#include "input_arguments.hpp"
 #include "inspection.hpp"
 #include "log.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
+#include "summary.hpp"
 #include "util/string_escape.hpp"
 
 namespace augmill::app {
@@ -52,6 +54,7 @@ Exit inspect_command(const InspectArguments& arguments) {
   if (!inspection.finished) return signals.received().value_or(Exit::interrupted);
 
   for (const std::string& notice : inspection.notices) log_info(notice);
+  log_join(inspection.joined);
   for (const std::string& warning : inspection.warnings) log_warning(warning);
   fmt::print("{}", arguments.json ? inspection_json(inspection) + '\n' : inspection_text(inspection));
   if (const std::filesystem::path& file = arguments.options.chart; !inspection.chart.empty()) {
@@ -71,7 +74,7 @@ void add_inspect(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<InspectArguments>();
   InspectOptions& options = arguments->options;
   CLI::App& command = *program.add_subcommand("inspect", "Report what a dataset contains, and what is wrong with it.");
-  add_input_arguments(command, arguments->input);
+  add_input_arguments(command);
   add_path(command, "-o,--output", options.chart,
            "The report to write (.html), or only its charts (.png, .jpg or .webp).")
       ->type_name("FILE");
@@ -85,7 +88,10 @@ void add_inspect(CLI::App& program, Action& chosen) {
       ->type_name("N");
   add_max_pixels(command, options.max_pixels);
   command.footer(inspect_examples);
-  command.callback([&chosen, arguments] { chosen = [arguments] { return inspect_command(*arguments); }; });
+  command.callback([&chosen, &command, arguments] {
+    arguments->input = parsed_input(command);
+    chosen = [arguments] { return inspect_command(*arguments); };
+  });
 }
 
 }  // namespace augmill::app

@@ -7,6 +7,7 @@
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "files.hpp"
+#include "input_arguments.hpp"
 #include "log.hpp"
 #include "util/string_escape.hpp"
 
@@ -51,7 +52,7 @@ void add_preview(CLI::App& program, Action& chosen) {
   PreviewOptions& options = arguments->options;
   CLI::App& command = *program.add_subcommand("preview", "Show a recipe's effect on a few images, on one sheet.");
   add_recipe_arguments(command, arguments->recipe);
-  add_input_arguments(command, arguments->input);
+  add_input_arguments(command);
   add_target_format(command, options.to);
   add_path(command, "-o,--output", options.file, "The sheet to write: .html, .jpg, .png or .webp.")
       ->type_name("FILE")
@@ -73,7 +74,10 @@ void add_preview(CLI::App& program, Action& chosen) {
   add_device(command, arguments->device);
   add_max_pixels(command, options.max_pixels);
   command.footer(preview_examples);
-  command.callback([&chosen, arguments] { chosen = [arguments] { return preview_command(*arguments); }; });
+  command.callback([&chosen, &command, arguments] {
+    arguments->input = parsed_input(command);
+    chosen = [arguments] { return preview_command(*arguments); };
+  });
 }
 
 }  // namespace augmill::app

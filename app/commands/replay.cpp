@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <memory>
+#include <vector>
 
 #include "arguments.hpp"
 #include "commands.hpp"
@@ -19,7 +20,8 @@ constexpr const char* replay_examples = R"(Examples:
   augmill replay out cats/1_aug2.jpg --input photos -o steps.png --steps)";
 
 struct ReplayArguments {
-  std::filesystem::path output, input, file;
+  std::filesystem::path output, file;
+  std::vector<std::string> inputs;
   std::string name, device;
   bool steps = false;
 };
@@ -37,9 +39,11 @@ void print_steps(const Replayed& replayed) {
 }
 
 Exit replay_command(const ReplayArguments& arguments) {
-  const Replayed replayed =
-      replay(arguments.output, arguments.name, arguments.input,
-             {.file = arguments.file, .steps = arguments.steps, .device = Device{arguments.device}});
+  const Replayed replayed = replay(arguments.output, arguments.name, arguments.inputs.front(),
+                                   {.file = arguments.file,
+                                    .steps = arguments.steps,
+                                    .device = Device{arguments.device},
+                                    .other_inputs = {arguments.inputs.begin() + 1, arguments.inputs.end()}});
   if (!replayed.note.empty()) log_warning(printable(replayed.note));
   if (arguments.steps) {
     print_steps(replayed);
@@ -59,7 +63,11 @@ void add_replay(CLI::App& program, Action& chosen) {
   CLI::App& command = *program.add_subcommand("replay", "Recreate one output of a run from the run's manifest.");
   add_path(command, "OUTPUT", arguments->output, "The folder that the run wrote.")->required();
   command.add_option("NAME", arguments->name, "The image's path relative to that folder.")->required()->type_name("");
-  add_path(command, "--input", arguments->input, "The INPUT of the run.")->required()->type_name("PATH");
+  command.add_option("--input", arguments->inputs, "The INPUT of the run. Repeat the option if it had several.")
+      ->check(check_path)
+      ->allow_extra_args(false)
+      ->required()
+      ->type_name("PATH");
   add_path(command, "-o,--output", arguments->file, "The file to write, or - for stdout.")
       ->required()
       ->type_name("FILE");

@@ -10,6 +10,7 @@
 #include "arguments.hpp"
 #include "augmill/error.hpp"
 #include "commands.hpp"
+#include "input_arguments.hpp"
 #include "log.hpp"
 #include "progress.hpp"
 #include "signals.hpp"
@@ -26,6 +27,7 @@ constexpr const char* run_examples = R"(Examples:
   augmill run detection data.yaml out                      Run a preset on a YOLO dataset.
   augmill run recipe.json images out --labels coco --annotations train.json
   augmill run recipe.json voc out --to yolo                Write the labels as YOLO.
+  augmill run detection chess voc out --to yolo            Join two datasets by class name.
   augmill run recipe.json photos out --set /output/quality=90 --overwrite
 
 Running again brings OUTPUT up to date, and finishes a run that was stopped.
@@ -196,28 +198,34 @@ void add_run(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<RunArguments>();
   CLI::App& command = *program.add_subcommand("run", "Augment a dataset's images and labels.");
   add_recipe_arguments(command, arguments->recipe);
-  add_input_arguments(command, arguments->input);
-  add_path(command, "OUTPUT", arguments->output, "The folder to write. It gets the layout of INPUT.")->required();
+  add_input_arguments(command, "The folder to write. It gets the layout of INPUT.");
   add_target_format(command, arguments->options.to);
   add_run_resources(command, *arguments);
   add_run_flags(command, *arguments);
   command.footer(run_examples);
-  command.callback([&chosen, arguments] { chosen = [arguments] { return run_command(*arguments); }; });
+  command.callback([&chosen, &command, arguments] {
+    arguments->input = parsed_input(command);
+    arguments->output = parsed_output(command);
+    chosen = [arguments] { return run_command(*arguments); };
+  });
 }
 
 void add_convert(CLI::App& program, Action& chosen) {
   const auto arguments = std::make_shared<RunArguments>();
   arguments->converts_only = true;
   CLI::App& command = *program.add_subcommand("convert", "Convert a dataset's labels to another format.");
-  add_input_arguments(command, arguments->input);
-  add_path(command, "OUTPUT", arguments->output, "The folder to write.")->required();
+  add_input_arguments(command, "The folder to write.");
   add_target_format(command, arguments->options.to)->required();
   command.add_option("--seed", arguments->recipe.seed, "The seed for a random split.")->type_name("N")->group("Recipe");
   add_overrides(command, arguments->recipe.overrides, "/split/val=0.2");
   add_run_resources(command, *arguments);
   add_run_flags(command, *arguments);
   command.footer(convert_examples);
-  command.callback([&chosen, arguments] { chosen = [arguments] { return run_command(*arguments); }; });
+  command.callback([&chosen, &command, arguments] {
+    arguments->input = parsed_input(command);
+    arguments->output = parsed_output(command);
+    chosen = [arguments] { return run_command(*arguments); };
+  });
 }
 
 }  // namespace augmill::app

@@ -4,16 +4,17 @@ import json
 from typing import Any
 
 from . import _native
-from ._options import StrPath, checked_path, described_input, filled, warn
+from ._options import Inputs, StrPath, checked_path, described_input, filled, warn
 from ._recipe import Recipe, RecipeSource
 
 
 def run(
     recipe: RecipeSource,
-    input: StrPath,
+    input: Inputs,
     output: StrPath,
     *,
     to: str | None = None,
+    tar_size: int | None = None,
     jobs: int | None = None,
     shard: tuple[int, int] | None = None,
     device: str = "cpu",
@@ -30,10 +31,12 @@ def run(
     The arguments are named as its flags are, with `max_memory` in bytes; `reading` is as for a Loader. To override
     the seed or the copies, pass a `Recipe`. An image that fails does not stop the others: it is listed under
     "failures", and gives a DataWarning. So does an edited file that is no longer made. `prune=False` is `--no-prune`.
+    A list of inputs is joined by class name.
     """
     options = filled(
         _native.RunOptions(),
         to=to,
+        tar_size=tar_size,
         jobs=jobs,
         shard=shard,
         overwrite=overwrite,
@@ -53,7 +56,12 @@ def run(
     return summary
 
 
-def inspect(input: StrPath, *, jobs: int = 0, max_pixels: int = _native.max_pixels, **reading: Any) -> dict[str, Any]:
+def convert(input: Inputs, output: StrPath, to: str, **options: Any) -> dict[str, Any]:
+    """Does what `augmill convert` does: it is `run` with a recipe that has no steps, and has the same arguments."""
+    return run({}, input, output, to=to, **options)
+
+
+def inspect(input: Inputs, *, jobs: int = 0, max_pixels: int = _native.max_pixels, **reading: Any) -> dict[str, Any]:
     """Decodes every image and reads every label, and returns what `augmill inspect --json` prints."""
     report: dict[str, Any] = json.loads(_native.inspect(described_input(input, **reading), jobs, max_pixels))
     return report

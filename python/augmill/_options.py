@@ -2,12 +2,13 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from . import _native
 
 StrPath = str | os.PathLike[str]
+Inputs = StrPath | Sequence[StrPath]
 Options = TypeVar("Options")
 
 
@@ -40,7 +41,26 @@ def checked_path(path: StrPath) -> str:
     return text
 
 
-def described_input(path: StrPath, pairs: Mapping[str, StrPath] | None = None, **reading: Any) -> _native.Input:
+class Input(os.PathLike[str]):
+    """One of several inputs, with arguments that apply to it alone: `Input("roads", masks="gt/{id}.png")`."""
+
+    def __init__(self, path: StrPath, **reading: Any) -> None:
+        self.path, self.reading = path, reading
+
+    def __fspath__(self) -> str:
+        return os.fsdecode(self.path)
+
+
+def described_input(inputs: Inputs, **reading: Any) -> _native.Input:
+    paths = [inputs] if isinstance(inputs, str | bytes | os.PathLike) else list(inputs)
+    if not paths:
+        raise _native.UsageError("the list of inputs is empty")
+    first, *others = (_one_input(path, **reading | (path.reading if isinstance(path, Input) else {})) for path in paths)
+    first.others = others
+    return first
+
+
+def _one_input(path: StrPath, pairs: Mapping[str, StrPath] | None = None, **reading: Any) -> _native.Input:
     for name in ("ignore", "ignore_columns"):
         if isinstance(reading.get(name), str):
             reading[name] = [reading[name]]

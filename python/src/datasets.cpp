@@ -49,6 +49,7 @@ void bind_options(nb::module_& module) {
       .def_rw("mask_suffix", &Input::mask_suffix)
       .def_rw("labels_in_stored_frame", &Input::labels_in_stored_frame)
       .def_rw("voc_zero_based", &Input::voc_zero_based)
+      .def_rw("others", &Input::others)
       .def("add_pair", [](Input& input, const std::string& name, const std::filesystem::path& folder, bool nearest) {
         input.pairs.push_back({name, folder, nearest});
       });
@@ -62,6 +63,7 @@ void bind_options(nb::module_& module) {
       .def_rw("dry_run", &RunOptions::dry_run)
       .def_rw("fail_fast", &RunOptions::fail_fast)
       .def_rw("max_pixels", &RunOptions::max_pixels)
+      .def_rw("tar_size", &RunOptions::tar_size)
       .def_rw("max_memory", &RunOptions::max_memory)
       .def_prop_rw(
           "shard", [](const RunOptions& options) { return std::pair{options.shard.index, options.shard.count}; },

@@ -8,10 +8,8 @@
 namespace augmill::python {
 namespace {
 
-// The program prints a command that would be accepted. This is the same in the arguments of Loader, run and inspect.
-std::string retry_arguments(const Diagnostic& diagnostic) {
-  if (!diagnostic.retry) return {};
-  const Input& input = *diagnostic.retry;
+// As in "'roads', masks='gt'".
+std::string input_arguments(const Input& input) {
   nb::dict arguments, pairs;
   const auto add = [&](const char* name, const std::string& value) {
     if (!value.empty()) arguments[name] = to_text(value);
@@ -33,10 +31,22 @@ std::string retry_arguments(const Diagnostic& diagnostic) {
     for (const std::string& text : *texts) list.append(to_text(text));
     if (!texts->empty()) arguments[name] = list;
   }
-  std::string text = std::string{"\n  These arguments should do it: "} + nb::repr(to_text(input.path.native())).c_str();
+  std::string text = nb::repr(to_text(input.path.native())).c_str();
   for (const auto& [name, value] : arguments)
     text.append(", ").append(nb::str(name).c_str()).append("=").append(nb::repr(value).c_str());
   return text;
+}
+
+// The program prints a command that would be accepted. This is the same in the arguments of Loader, run and inspect.
+std::string retry_arguments(const Diagnostic& diagnostic) {
+  if (!diagnostic.retry) return {};
+  std::string text = input_arguments(*diagnostic.retry);
+  if (!diagnostic.retry->others.empty()) {
+    text = "[augmill.Input(" + text;
+    for (const Input& other : diagnostic.retry->others) text += "), augmill.Input(" + input_arguments(other);
+    text += ")]";
+  }
+  return "\n  These arguments should do it: " + text;
 }
 
 // A message may quote bytes that are not UTF-8, which nanobind's own translation would lose.

@@ -50,11 +50,6 @@ CASES = {
     "a folder that COCO does not list": (COCO | {"val/b.jpg": photo(2)}, "val/b.jpg", ONE_CAT),
     "a val without labels": (YOLO | {"images/val/b.jpg": photo(2)}, "images/val/b.jpg", ONE_CAT),
     "a stray folder": (ROWS | {"scans/b.jpg": photo(2)}, "scans/b.jpg", ONE_CAT),
-    "two datasets": (
-        {f"{top}/{name}": file for top in ("one", "two") for name, file in YOLO.items()},
-        "two/data.yaml",
-        ONE_CAT,
-    ),
     "a folder in no split": (
         {"train/cat/a.jpg": photo(1), "train/dog/b.jpg": photo(2), "check/cat/c.jpg": photo(3)},
         "check/cat/c.jpg",

@@ -10,7 +10,9 @@ namespace augmill {
 
 Replayed replay(const std::filesystem::path& output, const std::string& name, const std::filesystem::path& input,
                 const ReplayOptions& options) {
-  const RecordedOutput recorded{output, name, input};
+  std::vector inputs = options.other_inputs;
+  inputs.insert(inputs.begin(), input);
+  const RecordedOutput recorded{output, name, inputs};
   recorded.require_replaceable(options.file);
   const SampledPlan& sampled = recorded.planned().sampled;
   // The output is made for a sheet too: it proves that these steps are the ones that ran.

@@ -25,6 +25,19 @@ std::string json_split(const std::pair<const std::string, SplitSummary>& entry) 
                      entry.second.inputs, entry.second.outputs, join(entry.second.classes, ", ", json_class));
 }
 
+std::string json_join(const Join& joined) {
+  if (joined.inputs.empty()) return {};
+  const auto json_input = [](const Join::Dataset& one) {
+    return fmt::format(R"({{"name": {}, "format": {}, "images": {}}})", json_string(one.name), json_string(one.format),
+                       one.images);
+  };
+  const auto json_class = [](const Join::Class& one) {
+    return fmt::format(R"({{"name": {}, "inputs": [{}]}})", json_string(one.name), join(one.inputs, ", ", json_string));
+  };
+  return fmt::format(R"(, "joined": {{"inputs": [{}], "classes": [{}]}})", join(joined.inputs, ", ", json_input),
+                     join(joined.classes, ", ", json_class));
+}
+
 }  // namespace
 
 std::string summary_json(Report report) {
@@ -38,12 +51,13 @@ std::string summary_json(Report report) {
       R"("skipped": {}, "failed": {}, "stale": {}, "edited": {}, "pruned": {}, "jobs": {}, "seconds": {}, )"
       R"("stage_seconds": {}, )"
       R"("on_device": {}, "on_cpu": {}, "objects": {}, "splits": {{{}}}, "left_out": {}, )"
-      R"("failures": [{}], "warnings": [{}]}})",
+      R"("failures": [{}], "warnings": [{}]{}}})",
       summary.finished, report.dry_run, summary.inputs, summary.failed_inputs, summary.outputs.total,
       summary.outputs.written, summary.outputs.skipped, summary.outputs.failed, summary.stale, summary.edited,
       summary.pruned, summary.jobs, summary.seconds, json_object(summary.stage_seconds), json_object(summary.on_device),
       json_object(summary.on_cpu), json_object(summary.objects), join(summary.splits, ", ", json_split),
-      json_object(summary.left_out), join(report.failures, ", ", failure), join(report.warnings, ", ", json_string));
+      json_object(summary.left_out), join(report.failures, ", ", failure), join(report.warnings, ", ", json_string),
+      json_join(summary.joined));
 }
 
 std::string inspection_json(const Inspection& inspection) {
@@ -57,10 +71,10 @@ std::string inspection_json(const Inspection& inspection) {
                        json_string(one.message), one.other.empty() ? "" : R"(, "other": )" + json_string(one.other));
   };
   return fmt::format(
-      R"({{"format": {}, "images": {}, "splits": {{{}}}, "problems": [{}], "notes": [{}], "warnings": [{}]}})",
+      R"({{"format": {}, "images": {}, "splits": {{{}}}, "problems": [{}], "notes": [{}], "warnings": [{}]{}}})",
       json_string(inspection.format), inspection.images, join(inspection.splits, ", ", split),
       join(inspection.problems, ", ", problem), join(inspection.notes, ", ", problem),
-      join(inspection.warnings, ", ", json_string));
+      join(inspection.warnings, ", ", json_string), json_join(inspection.joined));
 }
 
 }  // namespace augmill

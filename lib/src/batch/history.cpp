@@ -51,8 +51,13 @@ void EarlierInputs::require_labels() const {
                         "Check INPUT. To replace OUTPUT with images without labels, give --labels none.");
 }
 
-void EarlierInputs::require_same_dataset() const {
+void EarlierInputs::require_same_dataset() {
   if (shares_input_ || example_.empty()) return;
+  // Images get longer names when their dataset is joined to another.
+  if (const std::size_t gone = gone_.size(); !plan_.dataset().parts.empty()) {
+    forget_moved();
+    if (gone_.size() < gone) return;
+  }
   throw output_.refusal(
       "",
       fmt::format("OUTPUT holds another dataset: INPUT has none of the images in its manifest, such as {}",

@@ -30,7 +30,7 @@ class EarlierInputs {
   void add_indexes(std::span<const std::string> paths);
 
   // Each throws UsageError.
-  void require_same_dataset() const;
+  void require_same_dataset();
   void require_labels() const;
   void require_few_gone();
 

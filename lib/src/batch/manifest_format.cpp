@@ -65,18 +65,25 @@ std::string json_warnings(const Record& record) {
   return list("warnings", record.warnings) + list("losses", record.losses);
 }
 
-std::string json_reading(const ManifestHeader& header) {
-  if (!header.labels) return {};
-  const Input& input = *header.labels;
-  return fmt::format(
-      R"("labels":{{"format":{},"annotations":{},"masks":{},"file_column":{},"label_column":{},"image_suffix":{},)"
+std::string json_input_members(const Input& input) {
+  const auto json_other = [](const Input& other) { return '{' + json_input_members(other) + '}'; };
+  std::string text = fmt::format(
+      R"("format":{},"annotations":{},"masks":{},"file_column":{},"label_column":{},"image_suffix":{},)"
       R"("mask_suffix":{},"in_stored_frame":{},"voc_zero_based":{},"images":{},"ignore":[{}],)"
-      R"("ignore_columns":[{}],"box_format":{},"group_column":{},"to":{}}},)",
+      R"("ignore_columns":[{}],"box_format":{},"group_column":{})",
       json_string(input.format), json_string(input.annotations.native()), json_string(input.masks.native()),
       json_string(input.file_column), json_string(input.label_column), json_string(input.image_suffix),
       json_string(input.mask_suffix), input.labels_in_stored_frame, input.voc_zero_based, json_string(input.images),
       join(input.ignore, ",", json_string), join(input.ignore_columns, ",", json_string), json_string(input.box_format),
-      json_string(input.group_column), json_string(header.to));
+      json_string(input.group_column));
+  if (!input.path.empty()) text += R"(,"name":)" + json_string(input.path.native());
+  if (!input.others.empty()) text += fmt::format(R"(,"others":[{}])", join(input.others, ",", json_other));
+  return text;
+}
+
+std::string json_reading(const ManifestHeader& header) {
+  if (!header.labels) return {};
+  return fmt::format(R"("labels":{{{},"to":{}}},)", json_input_members(*header.labels), json_string(header.to));
 }
 
 }  // namespace

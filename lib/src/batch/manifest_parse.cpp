@@ -140,30 +140,33 @@ void read_tar_range(const ManifestJson& json, Record& record) {
   record.fields = whole_member<int>(json, "fields");
 }
 
-void read_reading(const ManifestJson& json, ManifestHeader& header) {
+Input read_input(const ManifestJson& json) {
   const auto text = [&](const char* key) { return name_of(member(json, key)); };
+  const auto later_text = [&](const char* key) { return json.contains(key) ? text(key) : ""; };  // 1.1 lacks these.
   const auto flag = [&](const char* key) { return member(json, key, ManifestJson::value_t::boolean).get<bool>(); };
-  header.labels = {.annotations = text("annotations"),
-                   .masks = text("masks"),
-                   .labels_in_stored_frame = flag("in_stored_frame"),
-                   .voc_zero_based = flag("voc_zero_based"),
-                   .format = text("format"),
-                   .file_column = text("file_column"),
-                   .label_column = text("label_column"),
-                   .image_suffix = text("image_suffix"),
-                   .mask_suffix = text("mask_suffix")};
-  header.to = text("to");
-  if (!json.contains("images")) return;
-  const auto texts = [&](const char* key) {
-    std::vector<std::string> all;
-    for (const ManifestJson& one : member(json, key, ManifestJson::value_t::array)) all.push_back(name_of(one));
-    return all;
-  };
-  header.labels->images = text("images");
-  header.labels->ignore = texts("ignore");
-  header.labels->ignore_columns = texts("ignore_columns");
-  header.labels->box_format = text("box_format");
-  header.labels->group_column = text("group_column");
+  return {.path = later_text("name"),
+          .annotations = text("annotations"),
+          .masks = text("masks"),
+          .labels_in_stored_frame = flag("in_stored_frame"),
+          .voc_zero_based = flag("voc_zero_based"),
+          .format = text("format"),
+          .file_column = text("file_column"),
+          .label_column = text("label_column"),
+          .image_suffix = text("image_suffix"),
+          .mask_suffix = text("mask_suffix"),
+          .images = later_text("images"),
+          .ignore = texts_member(json, "ignore"),
+          .ignore_columns = texts_member(json, "ignore_columns"),
+          .box_format = later_text("box_format"),
+          .group_column = later_text("group_column")};
+}
+
+void read_reading(const ManifestJson& json, ManifestHeader& header) {
+  Input& input = header.labels.emplace(read_input(json));
+  header.to = name_of(member(json, "to"));
+  if (json.contains("others"))
+    for (const ManifestJson& other : member(json, "others", ManifestJson::value_t::array))
+      input.others.push_back(read_input(other));
 }
 
 // Printing JSON recurses, so a damaged line must not lead it deep.

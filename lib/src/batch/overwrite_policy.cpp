@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "batch/manifest_reader.hpp"
 #include "util/paths.hpp"
 #include "util/string_escape.hpp"
 
@@ -29,6 +30,11 @@ class NeighbourResolver {
 
 InputsInOutput::InputsInOutput(const Input& input, const Dataset& dataset, const std::filesystem::path& output)
     : dataset_(dataset), prefix_(resolved(output) / "") {
+  note_arguments(input);
+}
+
+void InputsInOutput::note_arguments(const Input& input) {
+  for (const Input& other : input.others) note_arguments(other);
   for (const auto& path : {input.path, input.annotations, input.masks})
     if (!path.empty()) note(resolved(path));
   for (const ImagePair& pair : input.pairs) note(resolved(pair.folder));
@@ -53,6 +59,7 @@ bool InputsInOutput::contains(std::string_view path, OutputFolder::Entry entry) 
 }
 
 void refuse_same_folder(const Input& input, const std::filesystem::path& output) {
+  for (const Input& other : input.others) refuse_same_folder(other, output);
   std::vector folders{input.path, input.masks};
   for (const ImagePair& pair : input.pairs) folders.push_back(pair.folder);
   for (const auto& folder : folders)
@@ -60,6 +67,20 @@ void refuse_same_folder(const Input& input, const std::filesystem::path& output)
       throw UsageError{Diagnostic{.file = printable(output.native()),
                                   .message = "the folder is both INPUT and OUTPUT",
                                   .hint = "Use another folder as OUTPUT. augmill never writes to its inputs."}};
+}
+
+void refuse_forgotten_output(const std::filesystem::path& output) {
+  std::error_code error;
+  if (!std::filesystem::exists(output, error)) return;
+  const bool is_folder = std::filesystem::is_directory(output, error);
+  // A shard writes its manifest before any other file, so a manifest is looked for again after files are seen.
+  const auto has_manifest = [&] { return !manifests_in(OutputFolder{output}).empty(); };
+  if (is_folder && (has_manifest() || FolderSource{output}.list("", true).empty() || has_manifest())) return;
+  throw UsageError{Diagnostic{.file = output,
+                              .message = is_folder
+                                             ? "the last path is OUTPUT, but this folder holds files and no manifest"
+                                             : "the last path is OUTPUT, but this is a file",
+                              .hint = "If it is an input, add OUTPUT after it. Otherwise give a new or empty folder."}};
 }
 
 void OverwritePolicy::check(const std::string& path, OutputFolder::Entry entry) const {

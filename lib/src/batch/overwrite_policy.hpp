@@ -20,6 +20,7 @@ class InputsInOutput {
 
  private:
   void note(const std::string& real_path);
+  void note_arguments(const Input& input);
   void note_every_file();
 
   const Dataset& dataset_;
@@ -30,6 +31,9 @@ class InputsInOutput {
 
 // Throws UsageError if OUTPUT is the very folder of the images or the masks.
 void refuse_same_folder(const Input& input, const std::filesystem::path& output);
+
+// Throws UsageError if OUTPUT holds files but no manifest, as the last of several inputs does.
+void refuse_forgotten_output(const std::filesystem::path& output);
 
 // Decides, before anything is written, whether a file may be.
 struct OverwritePolicy {

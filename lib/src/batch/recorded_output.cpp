@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <memory>
 #include <set>
+#include <span>
 #include <system_error>
 
 #include "batch/manifest_reader.hpp"
+#include "dataset/join/part.hpp"
 #include "dataset/layout/input_files.hpp"
 #include "dataset/names.hpp"
 #include "dataset/open.hpp"
@@ -24,28 +26,57 @@ namespace {
 
 struct RecordedInput {
   File file;
-  std::shared_ptr<const FileTable> table;  // It keeps the file valid.
+  std::shared_ptr<const void> owner;  // It keeps the file valid.
 };
 
 // The names of a dataset that has a data.yaml start from where that says, so they may not be paths from INPUT.
-RecordedInput file_of_input(const std::filesystem::path& input, const std::string& name) {
+std::optional<RecordedInput> find_in_input(const std::filesystem::path& input, const std::string& name) {
   const auto table = std::make_shared<FileTable>(source_of_input(input, {}));
   if (const std::string direct = table->source().name_of(input / name); table->exists(direct))
-    return {table->expect(direct), table};
-  const Dataset dataset = open_dataset({.path = input}, {.lists_problems = true});
-  const std::vector<Sample>& samples = dataset.samples;
+    return {{table->expect(direct), table}};
+  const auto dataset = std::make_shared<const Dataset>(open_dataset({.path = input}, {.lists_problems = true}));
+  const std::vector<Sample>& samples = dataset->samples;
   if (const auto found = std::ranges::find(samples, name, &Sample::name); found != samples.end())
-    return {found->image, dataset.files};
+    return {{found->image, dataset}};
   if (samples.size() == 1 && !table->is_folder(table->source().name_of(input)))
-    return {samples.front().image, dataset.files};  // Perhaps renamed: its hash will tell.
+    return {{samples.front().image, dataset}};  // Perhaps renamed: its hash will tell.
+  return std::nullopt;
+}
+
+// The name of a joined image starts with that of its input.
+RecordedInput file_of_input(std::span<const std::filesystem::path> inputs, const std::string& name) {
+  auto found = inputs.size() == 1 ? find_in_input(inputs.front(), name) : std::nullopt;
+  for (auto input = inputs.begin(); const std::string& own : name_inputs(inputs)) {
+    if (!found && is_under(name, own)) found = find_in_input(*input, name == own ? name : name.substr(own.size() + 1));
+    ++input;
+  }
+  if (found) return *found;
   throw InputError{
-      Diagnostic{.file = printable(input.native()), .message = "INPUT no longer lists " + printable(name)}};
+      Diagnostic{.file = printable(inputs.front().native()), .message = "INPUT no longer lists " + printable(name)}};
+}
+
+// Gives each input that the manifest records its path: that of the same name, or else the next one.
+void locate_inputs(Input& first, std::vector<std::filesystem::path> paths) {
+  if (paths.size() != 1 + first.others.size())
+    throw UsageError{Diagnostic{
+        .message = fmt::format("the run had {} inputs, and its recipe needs them all", 1 + first.others.size()),
+        .hint = "Give --input once for each INPUT of the run."}};
+  for (std::size_t index = 0; !paths.empty(); ++index) {
+    Input& input = index == 0 ? first : first.others[index - 1];
+    auto own = std::ranges::find(paths, input.path, [](const auto& path) { return absolute_path(path).filename(); });
+    if (own == paths.end()) own = paths.begin();
+    input.path = *own;
+    paths.erase(own);
+    for (std::filesystem::path* path : {&input.annotations, &input.masks})
+      if (!path->empty()) *path = absolute_path(input.path / *path);
+  }
 }
 
 }  // namespace
 
-RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& name, std::filesystem::path input)
-    : output_(std::move(output)), input_(std::move(input)) {
+RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& name,
+                               std::vector<std::filesystem::path> inputs)
+    : output_(std::move(output)), inputs_(std::move(inputs)) {
   find_record(name);
   recipe_ = parse_recipe(recipe_for_replay(header_.recipe, record_.input));
   // Tars have one image format, which other inputs may have decided.
@@ -54,7 +85,7 @@ RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& 
     recipe_.output.format = *format;
   const std::size_t sample = header_.labels ? open_labelled_dataset() : 0;
   const RecordedInput original =
-      layout_ ? RecordedInput{layout_->plan().samples()[sample].image} : file_of_input(input_, record_.input);
+      layout_ ? RecordedInput{layout_->plan().samples()[sample].image} : file_of_input(inputs_, record_.input);
   input_file_ = original.file.path();
   try {
     // The run has already held this very image to its own limit.
@@ -75,10 +106,8 @@ RecordedOutput::RecordedOutput(std::filesystem::path output, const std::string& 
 // Returns the sample of the record.
 std::size_t RecordedOutput::open_labelled_dataset() {
   Input& input = *header_.labels;
-  input.path = input_;
-  for (std::filesystem::path* path : {&input.annotations, &input.masks})
-    if (!path->empty()) *path = absolute_path(input_ / *path);
-  OpenOptions options = open_options(recipe_, output_);
+  locate_inputs(input, inputs_);
+  OpenOptions options = open_options(recipe_, output_, header_.to);
   options.lists_problems = true;  // The run has been made, whatever else lies in INPUT.
   const auto samples = layout_
                            .emplace(recipe_, input, open_dataset(input, options), header_.to,
@@ -89,7 +118,7 @@ std::size_t RecordedOutput::open_labelled_dataset() {
       samples, [&](const Sample& one) { return one.name == record_.input && name_of(one.split) == record_.split; });
   if (found == samples.end())
     throw InputError{
-        Diagnostic{.file = printable(input_.native()),
+        Diagnostic{.file = printable(inputs_.front().native()),
                    .message = fmt::format("INPUT no longer has {} in {}", printable(record_.input), record_.split)}};
   return found - samples.begin();
 }
@@ -155,8 +184,12 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
       throw UsageError{Diagnostic{.file = printable(file.native()), .message = std::string{why}}};
   };
   constexpr std::string_view is_input = "the file is among the inputs, which augmill never writes to";
-  const std::filesystem::path archive = archive_in_path(input_);
-  refuse(archive.empty() ? input_ : archive, is_input);
+  bool has_folders = false;
+  for (const std::filesystem::path& input : inputs_) {
+    const std::filesystem::path archive = archive_in_path(input);
+    refuse(archive.empty() ? input : archive, is_input);
+    has_folders |= archive.empty();
+  }
   refuse(input_file_, is_input);
 
   OutputFolder folder{output_};
@@ -168,8 +201,8 @@ void RecordedOutput::require_replaceable(const std::filesystem::path& file) cons
       if (record->status != Status::stale && std::filesystem::path{record->input}.filename() == file.filename())
         namesakes.insert(record->input);
   }
-  if (archive.empty())
-    for (const std::string& name : namesakes) refuse(file_of_input(input_, name).file.path(), is_input);
+  if (has_folders)
+    for (const std::string& name : namesakes) refuse(file_of_input(inputs_, name).file.path(), is_input);
 }
 
 Bytes RecordedOutput::make(const Device& device) const {

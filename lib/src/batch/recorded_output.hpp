@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "batch/manifest.hpp"
 #include "pipeline/output_layout.hpp"
@@ -13,9 +14,9 @@ namespace augmill {
 // One output of an earlier run, with all that it takes to make it again.
 class RecordedOutput {
  public:
-  // `name` is the output's path in the folder `output`; `input` is what the run was given.
+  // `name` is the output's path in the folder `output`; `inputs` are what the run was given.
   // Throws UsageError if the manifest has no such output, and InputError if its input is gone or has changed.
-  RecordedOutput(std::filesystem::path output, const std::string& name, std::filesystem::path input);
+  RecordedOutput(std::filesystem::path output, const std::string& name, std::vector<std::filesystem::path> inputs);
   RecordedOutput(const RecordedOutput&) = delete;
   RecordedOutput& operator=(const RecordedOutput&) = delete;
   ~RecordedOutput() = default;
@@ -37,7 +38,8 @@ class RecordedOutput {
   std::size_t open_labelled_dataset();
   void check_sources() const;
 
-  std::filesystem::path output_, input_;
+  std::filesystem::path output_;
+  std::vector<std::filesystem::path> inputs_;
   ManifestHeader header_;
   Record record_;
   Recipe recipe_;

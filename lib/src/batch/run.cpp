@@ -59,11 +59,13 @@ void require_room_for_outputs(const DatasetPlan& plan, Shard shard) {
                    .hint = "ask for fewer copies"}};
 }
 
-Input without_absolute_paths(Input input) {
+Input without_absolute_paths(Input input, bool is_joined) {
   for (std::filesystem::path* path : {&input.annotations, &input.masks})
     if (path->is_absolute() || (!path->empty() && std::filesystem::exists(*path)) || !archive_in_path(*path).empty())
       *path = absolute_path(*path).lexically_relative(absolute_path(input.path));
-  input.path.clear();
+  // `replay` tells joined inputs apart by their names.
+  input.path = is_joined ? absolute_path(input.path).filename() : "";
+  for (Input& other : input.others) other = without_absolute_paths(other, true);
   return input;
 }
 
@@ -78,9 +80,12 @@ ManifestHeader header_for(const OutputLayout& layout, const RunOptions& options)
                         .to = options.to};
   // A table of boxes is read back in the format that the manifest gives.
   if (plan.needs().reads_labels() || !plan.input().box_format.empty())
-    header.labels = without_absolute_paths(plan.input());
+    header.labels = without_absolute_paths(plan.input(), !plan.input().others.empty());
   std::ranges::sort(header.indexes);
   for (const Sample& sample : plan.samples()) header.listing_hash = hash_of(sample.name, header.listing_hash);
+  if (!plan.dataset().parts.empty())
+    for (const Join::Class& one : plan.expected().joined.classes)
+      header.listing_hash = hash_of(one.name, header.listing_hash);
   // Shards must also agree on what depends on the content of all the inputs.
   if (layout.hash() != 0 || plan.counts_classes())
     for (const OutputRange& range : plan.outputs())
@@ -293,15 +298,18 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   const auto start = std::chrono::steady_clock::now();
   check_run_options(options);
   refuse_same_folder(input, output);
+  if (!input.others.empty()) refuse_forgotten_output(output);
   const RunOptions settled = with_machine_defaults(options);
   SharedScan shared_scan{output, options};
   const auto scan = [&](const SampleReader& reader, ScanNeeds needs, const ScanOptions& scan_options) {
     return shared_scan.load_or_scan(reader, needs, scan_options);
   };
+  Dataset dataset = open_dataset(input, open_options(recipe, output, options.to));
+  if (const auto& doubt = dataset.info.format_doubt; doubt && options.to.empty()) throw UsageError{*doubt};
   const OutputLayout layout{
       recipe,
       input,
-      open_dataset(input, open_options(recipe, output)),
+      std::move(dataset),
       options.to,
       {options.shard, settled.jobs, options.max_pixels, options.stop, {cache_bytes(settled)}, scan}};
   const DatasetPlan& plan = layout.plan();

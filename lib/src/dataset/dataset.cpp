@@ -1,6 +1,9 @@
 #include "dataset/dataset.hpp"
 
+#include <algorithm>
+
 #include "augmill/error.hpp"
+#include "dataset/join/part.hpp"
 #include "dataset/writer.hpp"
 
 namespace augmill {
@@ -21,7 +24,10 @@ std::unique_ptr<Writer> Reader::same_layout_writer(const WriteRequest& /*request
   return std::make_unique<Writer>();
 }
 
-bool is_present(const Dataset& dataset, File file) { return dataset.files->find(file.name()) == file; }
+bool is_present(const Dataset& dataset, File file) {
+  return dataset.files->find(file.name()) == file ||
+         std::ranges::any_of(dataset.parts, [&](const auto& part) { return is_present(part->dataset, file); });
+}
 
 void report_unnamed(Annotations& annotations, std::string message, bool is_required) {
   if (is_required) throw InputError{Diagnostic{.kind = DiagnosticKind::unnamed_class, .message = message}};

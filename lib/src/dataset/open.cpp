@@ -9,6 +9,7 @@
 
 #include "augmill/error.hpp"
 #include "dataset/imagefolder/imagefolder.hpp"
+#include "dataset/join/part.hpp"
 #include "dataset/layout/companions.hpp"
 #include "dataset/layout/image_lists.hpp"
 #include "dataset/layout/input_files.hpp"
@@ -74,11 +75,16 @@ OpenOptions open_options(const Recipe& recipe, const std::filesystem::path& outp
 }
 
 Dataset open_dataset(const Input& input, const OpenOptions& options) {
-  return open_dataset(input, source_of_input(input.path, options.output), options);
+  std::vector<DatasetPart> parts = open_parts(input, options);
+  return parts.size() == 1 ? std::move(parts.front().dataset) : join_parts(std::move(parts), options);
 }
 
-Dataset open_dataset(const Input& input, std::unique_ptr<const Source> source, const OpenOptions& options) try {
-  const auto files = std::make_shared<FileTable>(std::move(source));
+Dataset open_dataset(const Input& input, std::unique_ptr<const Source> source, const OpenOptions& options) {
+  return open_single_dataset(input, std::make_shared<FileTable>(std::move(source)), options);
+}
+
+Dataset open_single_dataset(const Input& input, const std::shared_ptr<FileTable>& files,
+                            const OpenOptions& options) try {
   Reading reading{.input = input, .options = options, .files = *files, .dataset = {.files = files}};
   read_dataset(reading);
   if (!options.lists_problems || reading.dataset.samples.empty()) refuse_if_unexplained(reading);

@@ -14,6 +14,7 @@
 #include "inspect/class_findings.hpp"
 #include "inspect/html_report.hpp"
 #include "pipeline/findings.hpp"
+#include "pipeline/joined_inputs.hpp"
 #include "preview/sheet.hpp"
 #include "util/machine.hpp"
 
@@ -26,7 +27,9 @@ class Inspector {
       : reader_(reader), dataset_(reader.dataset), facts_(std::move(facts)), options_(options) {}
 
   Inspection run(int jobs) && {
-    result_.format = dataset_.info.format;
+    result_.joined = describe_join(dataset_, facts_);
+    const auto has_own_format = [&](const Join::Dataset& one) { return one.format != result_.joined.inputs[0].format; };
+    result_.format = std::ranges::any_of(result_.joined.inputs, has_own_format) ? "mixed" : dataset_.info.format;
     for (std::size_t index = 0; index < facts_.size(); ++index) add(index);
     result_.images = std::ssize(dataset_.samples);
     result_.notices = dataset_.notices;
@@ -86,8 +89,8 @@ class Inspector {
   }
 
   void report_warnings() {
-    if (const DatasetInfo& info = dataset_.info;
-        find_format(info.format)->ids_are_indices && info.kind == LabelKind::objects && !info.lists_categories)
+    if (const DatasetInfo& info = dataset_.info; dataset_.parts.empty() && find_format(info.format)->ids_are_indices &&
+                                                 info.kind == LabelKind::objects && !info.lists_categories)
       result_.warnings.emplace_back(
           "no data.yaml or list of class names was found, so the classes are named by their numbers");
     for (const auto& [warning, warned] : warned_)

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
+#include "dataset/join/part.hpp"
 #include "recipe/location.hpp"
 #include "util/hash.hpp"
 
@@ -38,6 +40,11 @@ void check_rules(const CategorySet& categories, const ClassRules& rules) {
   for (const std::string& name : rules.drop) require_among(after, name, "drop");
 }
 
+auto keypoint_detail(const Category& category) {
+  return std::tuple{category.keypoints.size(), category.flip_index.size(),
+                    !std::ranges::all_of(category.keypoints, &std::string::empty)};
+}
+
 }  // namespace
 
 ClassRenamer::ClassRenamer(ClassRules rules) : rules_(std::move(rules)) {
@@ -52,7 +59,8 @@ std::optional<std::string> ClassRenamer::operator()(const std::string& name) con
   return is_kept && !std::ranges::binary_search(rules_.drop, result) ? std::optional{result} : std::nullopt;
 }
 
-ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id) {
+ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id, bool joins)
+    : joins_(joins) {
   check_rules(categories, rules);
   std::set<std::string> merged;  // Two classes that only happen to share a name stay apart.
   for (const auto& [name, to] : rules.rename) merged.insert(to);
@@ -64,14 +72,18 @@ ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::
     map_[key] = nullptr;
     if (const auto name = new_name(category->name)) kept.emplace(CategoryKey{category->id, *name}, category);
   }
+  std::map<std::string, CategoryRef> fullest;
+  for (const auto& [key, category] : kept)
+    if (CategoryRef& best = fullest[key.second]; !best || keypoint_detail(*category) > keypoint_detail(*best))
+      best = category;
   for (const auto& [key, category] : kept) {
     const std::string& name = key.second;
-    CategoryRef to = merged.contains(name) ? output_.named(name) : nullptr;
-    if (to && to->keypoints.size() != category->keypoints.size())
+    CategoryRef to = joins || merged.contains(name) ? output_.named(name) : nullptr;
+    if (to && !joins && to->keypoints.size() != category->keypoints.size())
       throw Location{"the recipe", "/classes/rename"}.error(
           fmt::format("the classes that become {} have different keypoints", in_quotes(name)));
     if (!to) {
-      Category renamed = *category;
+      Category renamed = joins ? *fullest.at(name) : *category;
       renamed.name = name;
       if (first_id) renamed.id = *first_id + std::ssize(output_.all());
       to = output_.add(std::move(renamed));
@@ -94,6 +106,11 @@ void ClassMap::apply(Annotations& annotations) const {
   for (Object& object : std::exchange(annotations.objects, {})) {
     if (!object.parent) object.category = find(*object.category);  // A part's name is no class.
     if (object.category && !(object.parent && removed.contains(*object.parent))) {
+      if (joins_) annotations.hash = hash_of(*object.category, annotations.hash);
+      if (joins_ && object.keypoints.empty() && !object.category->keypoints.empty()) {
+        object.keypoints.resize(object.category->keypoints.size());
+        object.changed = true;
+      }
       annotations.objects.push_back(std::move(object));
       continue;
     }

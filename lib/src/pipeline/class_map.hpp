@@ -34,7 +34,8 @@ class ClassRenamer {
 class ClassMap {
  public:
   // They are numbered from `first_id`, or keep their ids without it. Throws UsageError if a rule names no category.
-  ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id);
+  // For joined datasets, all the categories of one name become one, which has the keypoints that any of them has.
+  ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id, bool joins = false);
 
   [[nodiscard]] const Categories& categories() const { return output_; }
   [[nodiscard]] std::uint64_t hash() const { return hash_; }
@@ -49,6 +50,7 @@ class ClassMap {
   Categories output_;
   CategorySet map_;  // Null for one that is removed.
   std::uint64_t hash_ = 0;
+  bool joins_;
 };
 
 }  // namespace augmill

@@ -110,7 +110,7 @@ inline bool has_dataset_keys(const Recipe& recipe) {
 }
 
 // The recipe and the input outlive the result. Throws UsageError, or Interrupted.
-DatasetPlan plan_dataset(const Recipe& recipe, const Input& input, Dataset dataset, const LabelTarget& target,
+DatasetPlan plan_dataset(const Recipe& recipe, const Input& input, Dataset dataset, LabelTarget target,
                          const PlanOptions& options);
 
 }  // namespace augmill

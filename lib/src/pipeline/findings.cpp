@@ -92,7 +92,7 @@ class DuplicateGroups {
   DuplicateGroups(const Dataset& dataset, std::span<const SampleFacts> facts, int jobs)
       : samples_(dataset.samples), facts_(facts), equal_(facts.size()), sources_(equal_), near_(equal_), same_(equal_) {
     join_equal_files(facts, equal_);
-    join_same_sources(dataset, sources_);
+    join_same_sources(dataset, facts, sources_);
     near_ = equal_;
     if (dataset.info.kind == LabelKind::classes || dataset.info.kind == LabelKind::objects) same_ = equal_;
     // Frames that hardly differ may have different objects, and a small defect may decide a class.

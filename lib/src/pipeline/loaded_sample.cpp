@@ -121,7 +121,7 @@ Annotations SampleReader::read(const Sample& sample, const EncodedImage& image) 
   if (class_map) class_map->apply(annotations);
   if (recipe.tile) annotations.index = std::make_shared<const ObjectIndex>(annotations.objects);
   if (annotations.classes.empty()) annotations.classes = sample.classes;
-  if (const auto found = dataset.weights.find(sample.image.id()); found != dataset.weights.end())
+  if (const auto found = dataset.weights.find(sample.image_key()); found != dataset.weights.end())
     annotations.weights = found->second;
   for (const auto& [name, weight] : annotations.weights)
     annotations.hash = hash_of(fmt::format("{} {}", name, weight), annotations.hash);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -14,6 +15,7 @@
 #include "dataset/formats.hpp"
 #include "pipeline/dataset_plan.hpp"
 #include "pipeline/findings.hpp"
+#include "pipeline/joined_inputs.hpp"
 #include "pipeline/list_outputs.hpp"
 #include "pipeline/named_classes.hpp"
 #include "pipeline/plan_masks.hpp"
@@ -64,6 +66,9 @@ void require_movable_fields(const SampleReader& reader, const PipelineNeeds& nee
           std::min(reader.input.ignore_columns.size() + 1, retry.ignore_columns.size()));
       !others.empty())
     refusal.hint += fmt::format(" The same holds for {}.", join(others, ", ", std::identity{}));
+  for (Input& other : retry.others)
+    for (const std::string& name : std::span{retry.ignore_columns}.subspan(reader.input.ignore_columns.size()))
+      other.ignore_columns.push_back(name);
   refusal.retry = std::make_shared<const Input>(std::move(retry));
   throw UsageError{std::move(refusal)};
 }
@@ -150,12 +155,13 @@ ScanNeeds scan_needs(const SampleReader& reader, const PipelineNeeds& needs, con
   const auto needs_format = [&](const Sample& sample) {
     return format_of_outputs(recipe, sample.name) == OutputFormat::automatic;
   };
+  const bool finds_leaks = !recipe.split && may_leak_between_inputs(dataset);
   return {.labels = has_dataset_keys(recipe) || counts_records || finds_classes || steps_need_labels ||
                     (target.needs_contents && has_objects),
-          .content_hash = recipe.split || !recipe.exclude.empty(),
+          .content_hash = recipe.split || !recipe.exclude.empty() || finds_leaks,
           .duplicates = !recipe.split && recipe.augment == Augment::train && splits_in(dataset.samples).size() > 1,
           .problems = !recipe.exclude.empty(),
-          .thumbnails = recipe.split && recipe.split->near_duplicates,
+          .thumbnails = (recipe.split && recipe.split->near_duplicates) || finds_leaks,
           .formats = target.writes_files && std::ranges::any_of(dataset.samples, needs_format)};
 }
 
@@ -215,6 +221,23 @@ void skip_excluded(const Recipe& recipe, Dataset& dataset, std::vector<SampleFac
                                   .hint = "augmill inspect shows what is wrong with each image"}};
 }
 
+// Each input was split without regard to the others, so near-duplicates count too.
+void skip_leaks_between_inputs(Dataset& dataset, std::vector<SampleFacts>& facts, const PlanOptions& options,
+                               Summary& expected) {
+  const auto leaks = find_leaks_between_inputs(dataset, facts, options.jobs);
+  if (leaks.empty()) return;
+  const Sample &one = dataset.samples[leaks.front().first], &other = dataset.samples[leaks.front().second];
+  const std::string example = fmt::format("{} matches {} in {}", one.name, other.name, name_of(other.split));
+  if (std::ssize(leaks) == std::ranges::count(dataset.samples, Split::train, &Sample::split))
+    throw UsageError{Diagnostic{.message = "another input holds out every train image; for example, " + example,
+                                .hint = R"(Split the inputs anew with "split": {"val": 0.2, "resplit": true}.)"}};
+  dataset.notices.push_back(fmt::format(
+      "skipped {} of the train images, which another input holds out; for example, {}", leaks.size(), example));
+  skip_samples(dataset.samples, facts, "duplicate", options.shard, expected, [&](std::size_t index) {
+    return std::ranges::binary_search(leaks, index, {}, &std::pair<std::size_t, std::size_t>::first);
+  });
+}
+
 // A train image that has the bytes of a held-out one would leak it, so only the held-out one stays.
 void skip_held_out_duplicates(Dataset& dataset, std::vector<SampleFacts>& facts, Shard shard, Summary& expected) {
   const std::span<const Sample> samples = dataset.samples;
@@ -237,14 +260,16 @@ void skip_held_out_duplicates(Dataset& dataset, std::vector<SampleFacts>& facts,
   if (!in_two_held_out.empty())
     dataset.warnings.push_back(fmt::format("held-out splits share {} of their images. For example, {}",
                                            in_two_held_out.size(), example(in_two_held_out.front())));
-  if (in_train.empty()) return;
   // As in a data.yaml that gives one folder as both train and val.
-  if (std::ssize(in_train) == std::ranges::count(samples, Split::train, &Sample::split)) {
-    dataset.warnings.push_back(
-        fmt::format("INPUT holds out all its train images too, so OUTPUT does the same. For example, {}",
-                    example(in_train.front())));
-    return;
-  }
+  std::map<std::uint32_t, std::int64_t> only_in_train;  // By part.
+  for (const Sample& sample : samples) only_in_train[sample.part] += sample.split == Split::train ? 1 : 0;
+  for (const auto& [index, twin] : in_train) --only_in_train[samples[index].part];
+  const auto is_wholly_held_out = [&](const auto& twins) { return only_in_train[samples[twins.first].part] == 0; };
+  if (const auto first = std::ranges::find_if(in_train, is_wholly_held_out); first != in_train.end())
+    dataset.warnings.push_back(fmt::format(
+        "INPUT holds out all its train images too, so OUTPUT does the same. For example, {}", example(*first)));
+  std::erase_if(in_train, is_wholly_held_out);
+  if (in_train.empty()) return;
   dataset.notices.push_back(fmt::format("skipped {} of the train images, which are also held out. For example, {}",
                                         in_train.size(), example(in_train.front())));
   skip_samples(dataset.samples, facts, "duplicate", shard, expected, [&](std::size_t index) {
@@ -258,13 +283,14 @@ ClassMap map_classes(const SampleReader& reader, const CategorySet& found, const
   for (const CategoryRef& category : info.categories.all())
     if (!target.first_id || !category->is_heading || found.contains(key_of(*category)))
       categories.emplace(key_of(*category), category);
-  ClassRules rules = reader.recipe.classes.value_or(ClassRules{});
+  ClassRules rules = rules_after_join(reader.dataset, reader.recipe.classes.value_or(ClassRules{}));
   if (target.drops_void_classes && info.kind == LabelKind::objects && rules.keep.empty())
     for (const auto& [key, category] : categories)
       if ((key.second == "__ignore__" || key.second == "_background_") && !rules.rename.contains(key.second))
         rules.drop.push_back(key.second);
   // The classes of masks that come alone keep the values as their ids.
-  ClassMap map{categories, rules, info.kind == LabelKind::masks ? std::nullopt : target.first_id};
+  ClassMap map{categories, rules, info.kind == LabelKind::masks ? std::nullopt : target.first_id,
+               !reader.dataset.parts.empty()};
   if (reader.recipe.classes && map.categories().empty()) throw UsageError{"the recipe: /classes: leaves no class"};
   return map;
 }
@@ -288,7 +314,7 @@ void apply_class_map(SampleReader& reader, ClassMap map, std::vector<SampleFacts
   for (auto& [image, weights] : dataset.weights)
     for (const auto& [name, weight] : std::exchange(weights, {}))
       if (const auto renamed = new_name(name)) weights[*renamed] += weight;
-  reader.hash = map.hash();
+  if (dataset.parts.empty()) reader.hash = map.hash();
   reader.class_map = std::move(map);
 }
 
@@ -340,8 +366,12 @@ LabelTarget array_target(const DatasetInfo& info) {
           .writes_files = false};
 }
 
-DatasetPlan plan_dataset(const Recipe& recipe, const Input& input, Dataset dataset, const LabelTarget& target,
+DatasetPlan plan_dataset(const Recipe& recipe, const Input& input, Dataset dataset, LabelTarget target,
                          const PlanOptions& options) {
+  if (!dataset.parts.empty()) {
+    target.renumbers = true;
+    target.first_id = target.first_id.value_or(find_format(dataset.info.format)->first_id);
+  }
   const PipelineNeeds needs = needs_of(recipe.pipeline.get());
   SampleReader reader{recipe, input, std::move(dataset), options.max_pixels};
   reader.writes_files = target.writes_files;
@@ -363,7 +393,12 @@ DatasetPlan plan_dataset(const Recipe& recipe, const Input& input, Dataset datas
   const ScanNeeds wanted = scan_needs(reader, needs, target);
   std::vector<SampleFacts> facts = options.scan(reader, wanted, {options.jobs, options.stop});
   CategorySet found = find_categories(reader, facts);
+  const ClassRules rules = rules_after_join(reader.dataset, recipe.classes.value_or(ClassRules{}));
+  tally.expected.joined = describe_join(reader.dataset, facts, rules);
+  check_joined_classes(reader.dataset, tally.expected.joined, rules);
   if (!recipe.exclude.empty()) skip_excluded(recipe, reader.dataset, facts, options, tally.expected);
+  if (!recipe.split && may_leak_between_inputs(reader.dataset))
+    skip_leaks_between_inputs(reader.dataset, facts, options, tally.expected);
   if (wanted.duplicates) skip_held_out_duplicates(reader.dataset, facts, options.shard, tally.expected);
   for (std::size_t index = 0; index < facts.size(); ++index)
     if (facts[index].format != OutputFormat::jpeg) reader.formats[samples[index].name] = facts[index].format;

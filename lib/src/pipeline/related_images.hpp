@@ -14,7 +14,9 @@ namespace augmill {
 void join_equal_files(std::span<const SampleFacts> facts, DisjointSets& sets);
 
 // Joins the images that were made from one source: Roboflow's copies, and augmill's own copies, tiles and mixtures.
-void join_same_sources(const Dataset& dataset, DisjointSets& sets);
+// Names say nothing across joined datasets, as many have a 1.jpg, unless `trusts_names`.
+void join_same_sources(const Dataset& dataset, std::span<const SampleFacts> facts, DisjointSets& sets,
+                       bool trusts_names = false);
 
 // Joins VIDEO_frame0001.jpg and VIDEO_frame0002.jpg, in a folder that has enough videos to be split by them.
 void join_frames_of_videos(const Dataset& dataset, DisjointSets& sets);

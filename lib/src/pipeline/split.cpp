@@ -66,7 +66,7 @@ std::vector<Group> find_groups(Dataset& dataset, std::span<const SampleFacts> fa
   const auto captures = captures_of(samples, rules.group, dataset.warnings);
   DisjointSets sets{facts.size()};
   join_equal_files(facts, sets);
-  join_same_sources(dataset, sets);
+  join_same_sources(dataset, facts, sets, true);  // A group that is too large loses no image.
   if (rules.near_duplicates) join_near_duplicates(facts, jobs, sets);
   if (rules.near_duplicates && rules.group.empty()) join_frames_of_videos(dataset, sets);
   std::unordered_map<std::string_view, std::size_t> by_capture, by_group;

@@ -97,7 +97,7 @@ PreviewSheet make_preview(const Recipe& recipe, const Input& input, const Previe
   const int jobs = usable_cpus(group_limits());
   const OutputLayout layout{recipe,
                             input,
-                            open_dataset(input, open_options(recipe)),
+                            open_dataset(input, open_options(recipe, {}, options.to)),
                             options.to,
                             {.jobs = jobs, .max_pixels = options.max_pixels}};
   const DatasetPlan& plan = layout.plan();

@@ -156,6 +156,7 @@ std::string page_title(const Input& input) {
 }
 
 void refuse_input_as_sheet(const std::filesystem::path& file, const Input& input, const Dataset& dataset) {
+  for (const Input& other : input.others) refuse_input_as_sheet(file, other, {});
   std::error_code error;
   // A page is no image and no label, so an earlier one may be replaced wherever it is.
   if (!options_for_sheet(file) || !std::filesystem::exists(file, error)) return;

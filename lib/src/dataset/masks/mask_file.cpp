@@ -60,8 +60,10 @@ std::optional<Mask> with_listed_values(const StoredMask& stored, const MaskLegen
 MaskFile::MaskFile(const LabelFile& label_file, const EncodedImage& image, bool stored_frame)
     : name_(label_file.file.name()),
       has_classes_(label_file.is_class_mask()),
+      joined_(label_file.joined),
       bytes_(std::make_shared<const Bytes>(label_file.file.bytes())) {
   header_ = naming(name_, [&] { return read_mask_header(*bytes_); });
+  if (joined_ != nullptr) stored_frame = joined_->in_stored_frame;
   // A mask that says how it is turned needs no other evidence.
   const bool is_turned = header_.orientation != 1 && image.options.exif_orientation;
   auto frame = is_turned ? std::nullopt : frame_of(image, stored_frame, header_.stored);
@@ -75,20 +77,27 @@ MaskFile::MaskFile(const LabelFile& label_file, const EncodedImage& image, bool 
   frame_ = *frame;
 }
 
-std::uint64_t MaskFile::hash(std::uint64_t seed) const { return hash_of(frame_, hash_of(*bytes_, seed)); }
+std::uint64_t MaskFile::hash(std::uint64_t seed) const {
+  return hash_of(frame_, hash_of(*bytes_, joined_ != nullptr ? seed ^ joined_->hash : seed));
+}
 
 MaskLayer MaskFile::decode(const MaskDecoding& decoding) const {
   return naming(name_, [&] {
     StoredMask stored = decode_stored(header_);
-    const MaskLegend& legend = *decoding.legend;
+    const MaskDecoding& first = joined_ != nullptr ? joined_->decoding : decoding;
+    const MaskLegend& legend = *first.legend;
     MaskLayer layer{.name = name_, .frame = frame_, .numbers_objects = !has_classes_ || legend.numbers_objects};
     std::optional<Mask> changed;
     if (has_classes_) {
       layer.fill = decoding.fill;
-      changed = with_listed_values(stored, legend, decoding.checks_values);
-      const Mask& mask = changed ? *changed : stored.mask;
-      if (decoding.checks_values) check_values(mask, legend);
-      if (!decoding.new_values.empty()) changed = renumber_values(mask, decoding.new_values);
+      const bool uses_classes = first.checks_values || decoding.checks_values;
+      changed = with_listed_values(stored, legend, uses_classes);
+      if (uses_classes) check_values(changed ? *changed : stored.mask, legend);
+      const auto renumber = [&](const MaskDecoding& step) {
+        if (!step.new_values.empty()) changed = renumber_values(changed ? *changed : stored.mask, step.new_values);
+      };
+      if (joined_ != nullptr) renumber(first);
+      renumber(decoding);
     } else if (stored.is_lossy) {
       throw InputError{
           Diagnostic{.message = "the mask has JPEG noise, which cannot be separated from the numbers of its objects",

@@ -17,6 +17,13 @@ struct MaskDecoding {
   MaskValue fill = legend->fill;             // Among the new values.
 };
 
+// How the masks of one of several joined datasets are decoded, before the decoding of the joined dataset.
+struct JoinedMasks {
+  MaskDecoding decoding;  // From its own legend to the joined one.
+  bool in_stored_frame = false;
+  std::uint64_t hash = 0;
+};
+
 // A mask that has been read and measured. It is decoded only on demand: a run with nothing to do needs just its hash.
 // Its members throw InputError, naming the file.
 class MaskFile {
@@ -32,6 +39,7 @@ class MaskFile {
  private:
   std::string name_;
   bool has_classes_;
+  const JoinedMasks* joined_;
   std::shared_ptr<const Bytes> bytes_;
   EncodedImage header_;  // Views bytes_.
   Frame frame_;

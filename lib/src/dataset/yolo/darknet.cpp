@@ -78,7 +78,7 @@ void read_names(Reading& reading, YoloSource& source) {
            .other = first.name(),
            .message = fmt::format("the file lists different classes from {}", first.name()),
            .hint =
-               "If these are two datasets, run augmill on each. If one list is wrong, leave it out with --ignore."});
+               "If these are two datasets, give each as an INPUT. If one list is wrong, leave it out with --ignore."});
       continue;
     }
     source.name_files[output_path(file)] = text;

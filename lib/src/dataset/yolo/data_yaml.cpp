@@ -182,7 +182,7 @@ void find_data_yaml(Reading& reading) {
         .message =
             fmt::format("INPUT has {} data.yaml files, including this one and {}, and their class numbers may differ",
                         found.size(), found[1].name()),
-        .hint = "Give one of them as INPUT.",
+        .hint = "Give one of them as INPUT, or several to join them by class name.",
         .retry = std::make_shared<const Input>(std::move(first))}};
   }
 
