@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from . import _native
+from ._messages import in_python_terms
 
 StrPath = str | os.PathLike[str]
 Inputs = StrPath | Sequence[StrPath]
@@ -18,7 +19,7 @@ class DataWarning(UserWarning):
 
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
-        warnings.warn(message, DataWarning, stacklevel=3)
+        warnings.warn(in_python_terms(message), DataWarning, stacklevel=3)
 
 
 def filled(options: Options, **values: Any) -> Options:

@@ -105,6 +105,13 @@ def test_a_random_item_is_drawn_anew_in_each_epoch_of_mixing():
     assert second.images.mean() > first.images.mean() + 0.5 and second.weights.shape == (3, 3)
 
 
+def test_a_state_fits_the_same_list_under_any_cache_and_no_other_list():
+    state = augmill.Loader(v2(), [noise(0), noise(1)], cache="1MB").state_dict()
+    augmill.Loader(v2(), [noise(0), noise(1)], cache=False).load_state_dict(state)
+    with pytest.raises(augmill.UsageError, match="another dataset"):
+        augmill.Loader(v2(), [noise(2), noise(3)]).load_state_dict(state)
+
+
 def test_the_dataset_keys_apply():
     items = [(noise(index, (8, 8)), int(index < 5)) for index in range(20)]
     recipe = v2(split={"val": 0.2}, balance={"per_class": "max"}, classes={"rename": {"b": "c"}})
