@@ -6,6 +6,7 @@
 
 #include "arrays.hpp"
 #include "augmill/augment.hpp"
+#include "augmill/import.hpp"
 #include "bindings.hpp"
 
 namespace augmill::python {
@@ -60,6 +61,14 @@ void bind_recipe(nb::module_& module) {
       .def(nb::new_(&make_object), "label"_a, "box"_a.none(), "polygons"_a, "keypoints"_a.none())
       .def_rw("crowd", &LabelledObject::crowd)
       .def_rw("is_oriented", &LabelledObject::is_oriented);
+
+  module.def(
+      "import_pipeline",
+      [](const std::string& text, const std::string& origin, bool skip_unknown) {
+        const Imported imported = import_pipeline(text, origin, {.skip_unknown = skip_unknown});
+        return nb::make_tuple(to_text(imported.recipe), to_texts(imported.notices));
+      },
+      "text"_a, "origin"_a, "skip_unknown"_a);
 
   nb::class_<Recipe>(module, "Recipe")
       .def_static("parse",

@@ -33,6 +33,17 @@ def test_the_settings_become_steps_in_the_order_of_training(augmill):
     ]
 
 
+def test_close_mosaic_ends_the_mixing_steps_before_the_last_epochs(augmill):
+    keys = {"task": "segment", "mixup": 0.1, "cutmix": 0.1, "copy_paste": 0.1, "close_mosaic": 10}
+    steps = recipe_of(augmill, epochs=30, **keys)["pipeline"]
+    limited = {step["op"]: step["epochs"] for step in steps if "epochs" in step}
+    assert limited == dict.fromkeys(["mosaic", "copy_paste", "mixup", "cutmix"], [0, 19])
+    assert [step["op"] for step in steps[:2]] == ["mosaic", "pad"]
+    for unknown in {}, {"epochs": 10}, {"epochs": 30, "time": 2}:
+        result = augmill("import", "-", input=json.dumps(keys | unknown))
+        assert "/close_mosaic" in result.stderr and '"epochs"' not in result.stdout
+
+
 def spots(augmill, at, **keys):
     """Where a dot, so far from the centre of a 200-pixel image, lands from the centre of each output."""
     image = np.zeros((200, 200, 3), np.uint8)

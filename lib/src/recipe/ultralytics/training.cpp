@@ -101,6 +101,18 @@ class TrainingConverter {
         .clamped(0.001, 1000);
   }
 
+  // The epochs before close_mosaic ends all mixing, or 0 if the settings name none.
+  [[nodiscard]] int open_epochs() const {
+    const double closed = number("close_mosaic", 0, 1e9);
+    if (closed == 0 || number("time", 0, 1e9) > 0) return 0;
+    return static_cast<int>(std::max(0.0, number("epochs", 0, 1e9) - closed));
+  }
+
+  void add_mixing(Json& steps, Json step, double p) const {
+    if (open_epochs() > 0) step["epochs"] = {0, open_epochs() - 1};
+    add_step(steps, step, p);
+  }
+
   void add_flips() {
     add_step(draft_.steps, {{"op", "flip"}, {"direction", "vertical"}}, number("flipud"));
     add_step(draft_.steps, plain_step("flip"), number("fliplr", 0.5));
@@ -112,8 +124,9 @@ class TrainingConverter {
     const double mosaic = mixing("mosaic", 1), tilted = number("perspective", 0, 0.001);
     const Span shear = either_way(number("shear", 0, 89)), move = either_way(number("translate", 0.1) / 2);
     Json steps = Json::array();
-    add_step(steps, {{"op", "mosaic"}, {"width", canvas}, {"height", canvas}, {"fit", "none"}}, mosaic);
-    if (mosaic < 1) add_step(steps, {{"op", "pad"}, {"width", canvas}, {"height", canvas}, {"fill_value", gray_fill}});
+    add_mixing(steps, {{"op", "mosaic"}, {"width", canvas}, {"height", canvas}, {"fit", "none"}}, mosaic);
+    if (mosaic < 1 || open_epochs() > 0)
+      add_step(steps, {{"op", "pad"}, {"width", canvas}, {"height", canvas}, {"fill_value", gray_fill}});
     if (tilted > 0) {
       if (tilted * side() >= 1) refuse_value("perspective", "a number that keeps the horizon off the mosaic");
       notice("perspective", "each axis tilts by one of three amounts, with the same variance");
@@ -143,8 +156,8 @@ class TrainingConverter {
         "copy_paste",
         "approximated by objects of other images, as many as from an image of seven; what they cover loses its label");
     const Span count{0, std::max(1.0, std::round(2 * usual_objects * fraction))};
-    add_step(draft_.steps, {{"op", "copy_paste"}, {"count", count}, {"steps", partner_steps}},
-             value("copy_paste_mode") == "mixup" ? fraction : 1);
+    add_mixing(draft_.steps, {{"op", "copy_paste"}, {"count", count}, {"steps", partner_steps}},
+               value("copy_paste_mode") == "mixup" ? fraction : 1);
   }
 
   void add_detection() {
@@ -157,13 +170,12 @@ class TrainingConverter {
     draft_.settings["preprocess"] = Json::array({{{"op", "resize"}, {scaled_side, side()}, {"antialias", false}}});
     const Json steps = draft_.steps = geometry();
     add_copy_paste(steps);
-    add_step(draft_.steps, {{"op", "mixup"}, {"steps", steps}}, mixing("mixup"));
-    add_step(draft_.steps, {{"op", "cutmix"}, {"steps", steps}}, mixing("cutmix"));
+    add_mixing(draft_.steps, {{"op", "mixup"}, {"steps", steps}}, mixing("mixup"));
+    add_mixing(draft_.steps, {{"op", "cutmix"}, {"steps", steps}}, mixing("cutmix"));
     if (mixing("cutmix") > 0) notice("cutmix", "the rectangle may cover objects, which then lose that area");
-    if (number("close_mosaic", 0, 1e9) > 0 && mixing("mosaic", 1) > 0)
+    if (number("close_mosaic", 0, 1e9) > 0 && mixing("mosaic", 1) > 0 && open_epochs() == 0)
       notice("close_mosaic",
-             "a recipe has no epochs: for the last ones, import the file again with mosaic, mixup, cutmix and "
-             "copy_paste at 0");
+             "this setting needs a larger value of epochs, and no time, so the recipe mixes in every epoch");
 
     const double hue = number("hsv_h", 0.015), saturation = number("hsv_s", 0.7), light = number("hsv_v", 0.4);
     if (hue + saturation + light > 0)
