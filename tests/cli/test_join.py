@@ -188,6 +188,15 @@ def test_masks_without_names(augmill, here, make):
     assert [(here / f"out/masks/train/{n}.png").read_bytes() for n in (1, 3)] == [area(1, 255), area(3, 255)]
 
 
+def test_unnamed_masks_of_voc_are_joined_only_if_its_classes_are_those_of_pascal(augmill, here):
+    for number, name in enumerate(["dog", "cat", "weed"]):
+        files = {"JPEGImages/a.jpg": photo(number), "Annotations/a.xml": voc_file(number, name)}
+        write(here / name, files | {"SegmentationClass/a.png": area(number, 8)})
+    assert "classes.txt" in refusal(augmill, here, "run", {}, "dog", "weed", "out").stderr
+    augmill("run", {}, "dog", "cat", "out")
+    assert [file.read_bytes() for file in sorted(here.glob("out/SegmentationClass/*"))] == [area(1, 8), area(0, 8)]
+
+
 def test_a_changed_mask_changes_its_objects_in_the_next_run(augmill, here, make):
     command = "convert", make("pets", "masks", PETS), make("farm", "yolo", FARM), "out", "--to", "yolo"
     augmill(*command)

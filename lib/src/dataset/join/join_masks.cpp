@@ -11,6 +11,7 @@
 #include "augmill/error.hpp"
 #include "dataset/formats.hpp"
 #include "dataset/join/part.hpp"
+#include "dataset/names.hpp"
 #include "util/hash.hpp"
 
 namespace augmill {
@@ -66,12 +67,34 @@ MaskLegend join_legends(MaskedParts parts, const OpenOptions& options) {
   return joined;
 }
 
+// Pascal VOC has no list of its classes, and its masks number them alike in every year. A few images decide.
+bool is_pascal_voc(const DatasetPart* part) try {
+  constexpr std::string_view names =
+      "aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse motorbike person pottedplant "
+      "sheep sofa train tvmonitor";
+  constexpr int enough = 64;
+  constexpr Size any_image{1 << 20, 1 << 20};
+  const Dataset& dataset = part->dataset;
+  if (dataset.info.format != voc_format.name || dataset.info.legend->has_names()) return false;
+  int seen = 0;
+  for (auto sample = dataset.samples.begin(); sample != dataset.samples.end() && seen < enough; ++sample) {
+    if (sample->label_files.empty() || sample->label_files.front().layer != "SegmentationClass") continue;
+    for (const Object& object : dataset.reader->read(*sample, {.stored = any_image}).objects) {
+      if (!object.parent && !is_listed(object.category->name, names)) return false;
+      ++seen;
+    }
+  }
+  return seen > 0;
+} catch (const InputError&) {
+  return false;
+}
+
 // Gives the parts' masks to the joined dataset, and returns nothing; or returns a part whose values nothing explains.
 const DatasetPart* carry_joined_masks(MaskedParts parts, const OpenOptions& options, DatasetInfo& info) {
   const auto all_legends = [&](const auto& holds) { return std::ranges::all_of(parts, holds, legend_of_part); };
   const auto is_black_and_white = [](const MaskLegend& legend) { return legend.is_complete && !legend.has_names(); };
   const auto renames = [&](const DatasetPart* part) { return options.rename.contains(part->rename_key("255")); };
-  if (parts.size() == 1 || all_legends(&MaskLegend::numbers_objects) ||
+  if (parts.size() == 1 || all_legends(&MaskLegend::numbers_objects) || std::ranges::all_of(parts, is_pascal_voc) ||
       (all_legends(is_black_and_white) && std::ranges::none_of(parts, renames))) {
     info.legend = parts.front()->dataset.info.legend;
     for (DatasetPart* part : parts) read_masks_as(*part, {.legend = part->dataset.info.legend});

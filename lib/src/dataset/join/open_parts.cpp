@@ -27,7 +27,7 @@
 namespace augmill {
 namespace {
 
-using Parts = std::vector<DatasetPart>;
+using DatasetParts = std::vector<DatasetPart>;
 
 // A folder of another source, so that an archive is not opened again for each dataset in it.
 class SubfolderSource final : public Source {
@@ -172,7 +172,7 @@ bool has_held_out_images(const Dataset& dataset) {
 }
 
 // Folders that read as one dataset stay one, unless that reading would lose what each says, or let images leak.
-bool needs_joining(const Dataset& whole, const Parts& parts, const OpenOptions& options) {
+bool needs_joining(const Dataset& whole, const DatasetParts& parts, const OpenOptions& options) {
   const auto name = [](const CategoryRef& category) { return category->name; };
   const DatasetInfo& first = parts.front().dataset.info;
   for (const DatasetPart& part : parts)
@@ -187,9 +187,9 @@ bool needs_joining(const Dataset& whole, const Parts& parts, const OpenOptions& 
 }
 
 // Nothing unless each folder has label files of its own. Class folders are no evidence, as depth maps have them too.
-std::optional<Parts> open_folders_apart(const DatasetPart& outer, const std::shared_ptr<const FileTable>& files,
-                                        const OpenOptions& options, bool reads_as_one) {
-  Parts parts;
+std::optional<DatasetParts> open_folders_apart(const DatasetPart& outer, const std::shared_ptr<const FileTable>& files,
+                                               const OpenOptions& options, bool reads_as_one) {
+  DatasetParts parts;
   InputRefusals refusals;
   for (const std::string& folder : dataset_folders(*files, outer.input)) {
     DatasetPart part{.name = folder, .input = outer.input};
@@ -219,7 +219,7 @@ std::optional<Parts> open_folders_apart(const DatasetPart& outer, const std::sha
 }
 
 // One part, or one for each dataset in the folder.
-Parts open_input(DatasetPart part, std::unique_ptr<const Source> source, const OpenOptions& options) {
+DatasetParts open_input(DatasetPart part, std::unique_ptr<const Source> source, const OpenOptions& options) {
   const auto files = std::make_shared<FileTable>(std::move(source));
   const bool is_folder = resolved(part.input.path) == resolved(files->source().root());
   std::exception_ptr refusal;
@@ -238,7 +238,7 @@ Parts open_input(DatasetPart part, std::unique_ptr<const Source> source, const O
         parts && (!reads_as_one || needs_joining(part.dataset, *parts, options)))
       return std::move(*parts);
   if (refusal) std::rethrow_exception(refusal);
-  Parts parts;
+  DatasetParts parts;
   parts.push_back(std::move(part));
   return parts;
 }
@@ -258,7 +258,7 @@ void refuse_nested_inputs(std::span<const Input> inputs) {
 }
 
 // A flag that is meant for one input would give its labels to the images of another, if their names are the same.
-void refuse_shared_files(const Parts& parts) {
+void refuse_shared_files(const DatasetParts& parts) {
   std::unordered_map<std::uint64_t, const DatasetPart*> readers;
   for (const DatasetPart& part : parts) {
     const auto add = [&](const std::filesystem::path& path) {
@@ -317,7 +317,7 @@ std::vector<DatasetPart> open_parts(const Input& input, const OpenOptions& optio
   std::vector<std::filesystem::path> paths;
   std::ranges::transform(inputs, std::back_inserter(paths), &Input::path);
   const std::vector<std::string> names = name_inputs(paths);
-  Parts parts;
+  DatasetParts parts;
   InputRefusals refusals;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     DatasetPart part{.name = names[index], .input = inputs[index]};
