@@ -40,7 +40,8 @@ def shipped():
 @pytest.mark.parametrize("text", list(shipped()))
 def test_recipe_is_valid_and_runs(augmill, tmp_path, text):
     VALIDATOR.validate(json.loads(without_comments(text)))
-    assert augmill("check", "-", input=text).stderr == ""
+    as_arrays = ["--set", "/output/format=npy"] if '"dtype"' in text else []  # As a loader would give them.
+    assert augmill("check", "-", *as_arrays, input=text).stderr == ""
     photos = ROOT / ("samples/photos" if '"balance"' in text else "samples/photos/people")
     if "copy_paste" in text or "if_class" in text or "unless_class" in text:
         photos = with_objects(tmp_path / "in")
