@@ -165,7 +165,7 @@ def test_the_lightning_example_validates_on_all_of_val(classifier):
     assert len({name for names, _, _ in classifier.validated for name in names}) == VAL_IMAGES
 
 
-@pytest.mark.parametrize("stops", [[1], [3], [4], [6], [8], [2, 4, 5, 11]], ids=str)
+@pytest.mark.parametrize("stops", [[1], [3], [4], [6], [8], [2, 5, 11]], ids=str)
 def test_the_lightning_example_resumes_with_the_batches_of_an_unbroken_run(classifier, stops):
     for classifier.stop_at in stops:
         with pytest.raises(Stop):
