@@ -40,7 +40,7 @@ JournalOffset Journal::add(std::string_view line) {
   constexpr std::size_t most_pending = 65536;
   const std::scoped_lock lock{mutex_};
   const JournalOffset place{written_ + std::ssize(pending_), std::ssize(line)};
-  pending_.insert(pending_.end(), line.begin(), line.end());
+  pending_ += line;
   if (pending_.size() > most_pending) write_pending();
   return place;
 }
@@ -52,7 +52,7 @@ void Journal::flush() {
 
 // After a failure the same bytes are tried at the same offset, so only the last line of the file can ever be torn.
 void Journal::write_pending() {
-  if (const int code = write_at(file_.get(), written_, pending_)) throw output_.unwritable(name_, code);
+  if (const int code = write_at(file_.get(), written_, as_bytes(pending_))) throw output_.unwritable(name_, code);
   written_ += std::ssize(pending_);
   pending_.clear();
 }

@@ -57,7 +57,7 @@ class Journal {
 
   std::mutex mutex_;
   std::int64_t written_ = 0;
-  Bytes pending_;
+  std::string pending_;
 };
 
 }  // namespace augmill

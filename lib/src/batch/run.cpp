@@ -128,7 +128,8 @@ class FolderRun {
         journal_(workspace, output_, header_),
         history_(output_, header_, plan_, options, journal_, reporter),
         inputs_(plan_.input(), plan_.dataset(), output),
-        outputs_(layout, options.jobs),
+        stash_(workspace),
+        outputs_(layout, stash_, options.jobs),
         spool_(output, options.shard),
         policy_{output_, inputs_, history_, options.overwrite} {
     check_paths();
@@ -219,6 +220,7 @@ class FolderRun {
                        .journal = journal_,
                        .reporter = reporter_,
                        .spool = spool_,
+                       .stash = stash_,
                        .settings_hash = settings_hash_for(layout_, header_),
                        .slots = slots,
                        .file_memory = MemoryBudget{options_.max_memory / 4},
@@ -279,6 +281,7 @@ class FolderRun {
   Journal journal_;
   History history_;
   InputsInOutput inputs_;
+  RecordStash stash_;
   ShardOutputs outputs_;
   Spool spool_;
   OverwritePolicy policy_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "batch/history.hpp"
+#include "batch/record_stash.hpp"
 #include "batch/spool.hpp"
 #include "batch/task.hpp"
 #include "pipeline/output_layout.hpp"
@@ -22,7 +23,8 @@ struct Slot {
   SampleType type = SampleType::u8;
   bool alpha = false;
   Size stored;
-  Size size;  // Its own.
+  Size size;              // Its own.
+  JournalOffset records;  // In the RecordStash; empty if they are not there.
 
   [[nodiscard]] EncodedImage input_header() const {
     return {.stored = stored, .channels = channels, .orientation = orientation, .type = type, .alpha = alpha};
@@ -37,6 +39,7 @@ struct RunContext {
   Journal& journal;
   Reporter& reporter;
   Spool& spool;
+  RecordStash& stash;
   std::uint64_t settings_hash;
   std::span<Slot> slots;
   MemoryBudget file_memory, pixel_memory;  // Always leased in this order.

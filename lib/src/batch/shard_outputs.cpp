@@ -8,7 +8,8 @@
 
 namespace augmill {
 
-ShardOutputs::ShardOutputs(const OutputLayout& layout, int jobs) : layout_(layout), plan_(layout.plan()), jobs_(jobs) {
+ShardOutputs::ShardOutputs(const OutputLayout& layout, const RecordStash& stash, int jobs)
+    : layout_(layout), plan_(layout.plan()), stash_(stash), jobs_(jobs) {
   std::size_t slots = 0;
   for (const OutputRange& range : plan_.outputs()) {
     if (!is_in_shard(plan_.samples()[range.first.sample].name, layout.shard())) continue;
@@ -38,13 +39,14 @@ void ShardOutputs::for_each_slot(const std::function<void(const OutputId&, const
       visit(task.outputs.id(offset), slots_[task.first_slot + offset]);
 }
 
-void ShardOutputs::replan(const Task& task, const Visit& visit) const {
-  for (int offset = 0; offset < task.outputs.size(); ++offset) {
-    const Slot& slot = slots_[task.first_slot + offset];
-    if (slot.outcome == Outcome::failed) continue;
-    const PlannedOutput output = plan_.plan(task.outputs.id(offset), slot.input_header().oriented());
-    visit(output, output_image(layout_, task.outputs, output.id, output_shape(output.sampled.plan)), slot);
-  }
+std::vector<std::string> ShardOutputs::remake_records(const Task& task, int offset, const Format& format,
+                                                      LastRead& read) const {
+  const EncodedImage header = slots_[task.first_slot + offset].input_header();
+  const PlannedOutput output = plan_.plan(task.outputs.id(offset), header.oriented());
+  const OutputImage image = output_image(layout_, task.outputs, output.id, output_shape(output.sampled.plan));
+  if (read.first != &image.sample) read = {&image.sample, plan_.reader().read(image.sample, header)};
+  Annotations annotations = layout_.annotate(output, read.second);
+  return format(image, annotations);
 }
 
 void ShardOutputs::for_each(const std::function<void(const OutputImage&)>& visit) const {
@@ -61,14 +63,14 @@ void ShardOutputs::format_records(const Filter& wanted, const Format& format, co
   int outputs = 0;
   const auto flush = [&] {
     std::vector<std::vector<std::string>> records(batch.size());
-    std::vector<std::pair<const Sample*, Annotations>> last_read(jobs_);  // Neighbouring parts may be of one sample.
+    std::vector<LastRead> last_read(jobs_);
     for_each_index(batch.size(), jobs_, [&](std::size_t part, int worker) {
-      replan(batch[part], [&](const PlannedOutput& output, const OutputImage& image, const Slot& slot) {
-        auto& read = last_read[worker];
-        if (read.first != &image.sample) read = {&image.sample, plan_.reader().read(image.sample, slot.input_header())};
-        Annotations annotations = layout_.annotate(output, read.second);
-        std::ranges::move(format(image, annotations), std::back_inserter(records[part]));
-      });
+      const Task& task = batch[part];
+      for (int offset = 0; offset < task.outputs.size(); ++offset)
+        if (const Slot& slot = slots_[task.first_slot + offset]; slot.outcome != Outcome::failed)
+          std::ranges::move(slot.records.size > 0 ? stash_.read(slot.records)
+                                                  : remake_records(task, offset, format, last_read[worker]),
+                            std::back_inserter(records[part]));
     });
     for (const auto& of_part : records) std::ranges::for_each(of_part, add);
     batch.clear();

@@ -12,7 +12,7 @@ namespace augmill {
 // The outputs of this shard, and what has become of each.
 class ShardOutputs final : public CompletedOutputs {
  public:
-  ShardOutputs(const OutputLayout& layout, int jobs);
+  ShardOutputs(const OutputLayout& layout, const RecordStash& stash, int jobs);
 
   [[nodiscard]] std::span<const Task> tasks() const { return tasks_; }  // One for each range of outputs.
   // One for each output, so that those which have the same partners follow each other.
@@ -25,13 +25,14 @@ class ShardOutputs final : public CompletedOutputs {
   void format_records(const Filter& wanted, const Format& format, const Append& add) const override;
 
  private:
-  using Visit = std::function<void(const PlannedOutput&, const OutputImage&, const Slot&)>;
+  using LastRead = std::pair<const Sample*, Annotations>;  // Neighbouring outputs are mostly of one sample.
 
-  // Plans each output of the task that did not fail again, which is quicker than keeping the Plans.
-  void replan(const Task& task, const Visit& visit) const;
+  // Plans the output again, which is quicker than keeping the Plans.
+  std::vector<std::string> remake_records(const Task& task, int offset, const Format& format, LastRead& read) const;
 
   const OutputLayout& layout_;
   const DatasetPlan& plan_;
+  const RecordStash& stash_;
   int jobs_;
   std::vector<Task> tasks_;
   std::vector<Slot> slots_;

@@ -226,6 +226,9 @@ std::vector<std::pair<std::string, Bytes>> Worker::make_labels(const LoadedSampl
       const std::string text = layout_.writer().format(image, annotations);
       files.emplace_back(file->output_for(image.path), Bytes{text.begin(), text.end()});
     }
+    if (const auto records =
+            context_.options.dry_run ? std::nullopt : layout_.writer().index_records(image, annotations))
+      slot_of(output.id.copy).records = context_.stash.add(*records);
     for (std::size_t index = 0; index < annotations.masks.size(); ++index)
       files.emplace_back(sample().label_files[index].output_for(image.path), encode_mask(annotations.masks[index]));
     if (plan_.counts_classes()) {
@@ -308,14 +311,16 @@ JournalOffset Worker::commit(Record& record, std::vector<OutputFile> files, std:
 
 void Worker::succeed(const LoadedSample& input, const Record& record, Outcome outcome, JournalOffset line) {
   const EncodedImage& header = input.header();
-  context_.slots[task_.slot(record.copy)] = {line,
-                                             outcome,
-                                             static_cast<std::uint8_t>(header.channels),
-                                             static_cast<std::uint8_t>(header.orientation),
-                                             header.type,
-                                             header.alpha,
-                                             header.stored,
-                                             record.size};
+  Slot& slot = slot_of(record.copy);
+  slot = {line,
+          outcome,
+          static_cast<std::uint8_t>(header.channels),
+          static_cast<std::uint8_t>(header.orientation),
+          header.type,
+          header.alpha,
+          header.stored,
+          record.size,
+          slot.records};
   context_.reporter.count(outcome);
   for (const std::string& warning : record.warnings) context_.reporter.gather(warning, sample().name);
   for (const std::string& loss : record.losses) context_.reporter.gather_image(loss, sample().name);
@@ -331,7 +336,7 @@ void Worker::fail(const OutputId& id, const std::string& cause) {
                       .copy = id.copy,
                       .status = Status::failed,
                       .error = cause};
-  context_.slots[task_.slot(id.copy)] = {context_.journal.add(format_record(record)), Outcome::failed};
+  slot_of(id.copy) = {context_.journal.add(format_record(record)), Outcome::failed};
   context_.reporter.count(Outcome::failed);
   context_.reporter.fail({sample().name, cause});
   if (context_.options.fail_fast) context_.stop.request_stop();

@@ -22,6 +22,7 @@ class Worker {
   void add_to(Summary& summary) const;
 
  private:
+  [[nodiscard]] Slot& slot_of(int copy) const { return context_.slots[task_.slot(copy)]; }
   [[nodiscard]] const Sample& sample() const { return plan_.samples()[task_.outputs.first.sample]; }
   [[nodiscard]] std::uint64_t settings_hash(const LoadedSample& input, const PlannedOutput& output) const;
 

@@ -83,6 +83,13 @@ class Writer {
   // Of what the whole dataset decides about the files of each output, such as the keys of its record.
   [[nodiscard]] virtual std::string describe_form() const { return {}; }
 
+  // The records that `write_indexes` will have `format_records` make of this output, each on one line. The run keeps
+  // them, and so need not read and move the objects a second time.
+  [[nodiscard]] virtual std::optional<std::vector<std::string>> index_records(
+      const OutputImage& /*image*/, const Annotations& /*annotations*/) const {
+    return std::nullopt;
+  }
+
   // The files that describe the whole output, such as data.yaml. One that holds a shard's part has its name from
   // `shard_path`; every shard may write the others, with the same bytes.
   [[nodiscard]] virtual std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const { return {}; }

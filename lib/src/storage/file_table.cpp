@@ -25,8 +25,7 @@ Bytes File::bytes(std::int64_t max_bytes) const try {
 }
 
 std::string File::text(std::int64_t max_bytes) const try {
-  const Bytes all = bytes(max_bytes);
-  return to_utf8({all.begin(), all.end()});
+  return to_utf8(std::string{as_text(bytes(max_bytes))});
 } catch (const InputError& error) {
   throw InputError{error.about(name())};
 }

@@ -126,14 +126,14 @@ void StagedFile::append(ByteView bytes) {
 
 void StagedFile::append_pieces(const Producer& produce) {
   constexpr std::size_t block_size = 65536;
-  Bytes block;
+  std::string block;
   produce([&](std::string_view piece) {
-    block.insert(block.end(), piece.begin(), piece.end());
+    block += piece;
     if (block.size() < block_size) return;
-    append(block);
+    append(as_bytes(block));
     block.clear();
   });
-  append(block);
+  append(as_bytes(block));
 }
 
 std::uint64_t StagedFile::hash() const {

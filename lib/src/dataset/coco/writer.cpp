@@ -33,6 +33,11 @@ class CocoWriter final : public Writer {
     return Capacity{.boxes = true, .polygons = true, .rle = true, .keypoints = true, .crowds = true, .scores = true};
   }
 
+  [[nodiscard]] std::optional<std::vector<std::string>> index_records(const OutputImage& image,
+                                                                      const Annotations& annotations) const override {
+    return format_coco_annotations(image, annotations);
+  }
+
   [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> samples) const override {
     if (mirrors_) return {path_of(std::nullopt)};
     std::vector<std::string> paths;

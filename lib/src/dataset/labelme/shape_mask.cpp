@@ -15,8 +15,7 @@ RleMask decode_shape_mask(const std::string& base64, Point first, Point last, Si
   const bool is_ascii = std::ranges::all_of(base64, [](unsigned char byte) { return byte < 0x80; });
   const Bytes png = is_ascii ? YAML::DecodeBase64(base64) : Bytes{};
   constexpr std::string_view signature = "\x89PNG";
-  if (!std::string_view{reinterpret_cast<const char*>(png.data()), png.size()}.starts_with(signature))
-    throw InputError{"its mask is not a PNG in base64"};
+  if (!as_text(png).starts_with(signature)) throw InputError{"its mask is not a PNG in base64"};
   const Size size = read_header(png, {}, 4 * image.area()).stored;
   const Point origin{std::trunc(first.x), std::trunc(first.y)};
   if (std::abs(last.x - first.x + 1 - size.width) > 1 || std::abs(last.y - first.y + 1 - size.height) > 1)
