@@ -15,9 +15,9 @@ namespace augmill {
 namespace {
 
 // Writes a record's new members first, and then carries over the rest.
-class RecordWriter {
+class CocoRecord {
  public:
-  RecordWriter(JsonView old, std::string_view id) : old_(old.members()) { key("id") += id; }
+  CocoRecord(JsonView old, std::string_view id) : old_(old.members()) { key("id") += id; }
 
   [[nodiscard]] JsonView old(std::string_view name) const { return member(old_, name); }
 
@@ -74,7 +74,7 @@ double area_of(const Region& region) {
 }
 
 // As CVAT has it. Returns the box before it is turned.
-Box write_rotation(const OrientedBox& corners, RecordWriter& record) {
+Box write_rotation(const OrientedBox& corners, CocoRecord& record) {
   const auto [upright, degrees] = to_rotated(corners);
   const JsonMembers attributes = record.old("attributes").members();
   std::string& json = record.key("attributes") += '{';
@@ -88,7 +88,7 @@ Box write_rotation(const OrientedBox& corners, RecordWriter& record) {
   return upright;
 }
 
-void write_geometry(const Object& object, RecordWriter& record) {
+void write_geometry(const Object& object, CocoRecord& record) {
   const JsonView old = record.old("segmentation");
   std::string& json = record.key("segmentation");
   if (const auto* rle = std::get_if<RleMask>(&object.region)) {
@@ -129,7 +129,7 @@ bool is_any_box(const Region& region) {
 }
 
 // COCO scores keypoints by the area of the object's shape. Without that shape, the area changes as its box's does.
-double new_area(const Object& object, const RecordWriter& record) {
+double new_area(const Object& object, const CocoRecord& record) {
   const double own = area_of(object.region), given = record.old("area").number().value_or(0);
   const std::vector<JsonView> box = record.old("bbox").elements();
   const double before = box.size() == 4 ? box[2].number().value_or(0) * box[3].number().value_or(0) : 0;
@@ -144,15 +144,15 @@ std::string category_id_of(const Category& category) {
   return own != nullptr && !own->id.is_null() ? std::string{own->id.text()} : std::to_string(category.id.value_or(0));
 }
 
-RecordWriter begin_annotation(JsonView old, std::int64_t id, const OutputImage& image) {
-  RecordWriter record{old, std::to_string(id)};
+CocoRecord begin_annotation(JsonView old, std::int64_t id, const OutputImage& image) {
+  CocoRecord record{old, std::to_string(id)};
   record.key("image_id") += std::to_string(1 + image.index);
   return record;
 }
 
 std::string format_object(const Object& object, std::int64_t id, const OutputImage& image) {
   const auto* native = std::any_cast<CocoAnnotationRef>(&object.native);
-  RecordWriter record = begin_annotation(native != nullptr ? **native : JsonView{}, id, image);
+  CocoRecord record = begin_annotation(native != nullptr ? **native : JsonView{}, id, image);
   if (const auto* own = std::any_cast<CocoCategory>(&object.category->native); own != nullptr || native == nullptr)
     if (const std::string category = category_id_of(*object.category);
         own == nullptr || own->id.is_null() || coco_id(own->id) != coco_id(record.old("category_id")))
@@ -177,7 +177,7 @@ std::string format_object(const Object& object, std::int64_t id, const OutputIma
 
 std::string format_coco_category(const Category& category) {
   const auto* own = std::any_cast<CocoCategory>(&category.native);
-  RecordWriter record{own != nullptr ? own->json : JsonView{}, category_id_of(category)};
+  CocoRecord record{own != nullptr ? own->json : JsonView{}, category_id_of(category)};
   record.key("name") += json_string(category.name);
   if (own != nullptr) return std::move(record).finish();
   record.key("supercategory") += R"("")";
@@ -195,7 +195,7 @@ std::string format_coco_category(const Category& category) {
 }
 
 std::string format_coco_image(JsonView old, const OutputImage& image, std::string_view file_name) {
-  RecordWriter record{old, std::to_string(1 + image.index)};
+  CocoRecord record{old, std::to_string(1 + image.index)};
   record.key("file_name") += json_string(file_name);
   record.key("width") += std::to_string(image.shape.size.width);
   record.key("height") += std::to_string(image.shape.size.height);

@@ -278,7 +278,8 @@ class ImageFolderOpener {
     const bool numbers_objects = has_word(name, "instance instances");
     const bool is_mask = is_mask_key(key) && !(numbers_objects ? has_object_masks_ : dataset_.info.has_masks);
     if (is_mask) {
-      reading_.lists_masks = (numbers_objects ? has_object_masks_ : dataset_.info.has_masks) = true;
+      reading_.lists_masks = true;
+      (numbers_objects ? has_object_masks_ : dataset_.info.has_masks) = true;
       dataset_.info.kind = LabelKind::masks;
     } else {
       const bool holds_values = is_mask_key(key) || has_word(name, "depth disparity disp dsm");
