@@ -67,7 +67,7 @@ nb::object next_batch(Epoch& epoch, std::size_t keypoints) {
   columns["images"] = to_numpy(batch->images);
   columns["skipped"] = skipped;
   columns["warnings"] = to_texts(batch->warnings);
-  return std::move(columns);
+  return columns;
 }
 
 template <class Source>

@@ -233,10 +233,10 @@ class ZipArchive final : public Archive {
   }
 
   void verify(const ArchiveMember& member, const ReadPart& read_inflated) const {
-    constexpr std::int64_t block_bytes = 256 << 10;
+    constexpr std::int64_t read_bytes = 256 << 10;
     std::uint32_t crc = 0;
-    for (std::int64_t offset = 0; offset < member.size; offset += block_bytes) {
-      const std::string block = read_inflated(offset, std::min(block_bytes, member.size - offset));
+    for (std::int64_t offset = 0; offset < member.size; offset += read_bytes) {
+      const std::string block = read_inflated(offset, std::min(read_bytes, member.size - offset));
       crc = libdeflate_crc32(crc, block.data(), block.size());
     }
     if (crc != entries_[member.position].crc) throw wrong_zip_checksum();
