@@ -48,13 +48,10 @@ std::string contents_text(const Inspection& inspection) {
   return text;
 }
 
-// A message may carry a hint on an indented line.
 std::string problem_text(const Problem& problem) {
-  std::string_view message = problem.message;
-  std::string text = message.starts_with(problem.input + ':') ? "  " : fmt::format("  {}: ", printable(problem.input));
-  for (std::size_t end = 0; (end = message.find("\n  ")) != std::string_view::npos; message.remove_prefix(end + 1))
-    text += printable(message.substr(0, end)) + "\n  ";
-  return text + printable(message) + '\n';
+  const bool names_input = problem.message.starts_with(problem.input + ':');
+  return fmt::format("  {}{}\n", names_input ? "" : printable(problem.input) + ": ",
+                     printable_message(problem.message, "  "));
 }
 
 std::string problems_text(std::span<const Problem> problems, std::size_t most_of_a_kind, const char* prefix) {

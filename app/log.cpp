@@ -24,10 +24,8 @@ spdlog::logger& logger() {
   return instance;
 }
 
-void log_at(spdlog::level::level_enum level, std::string text, std::string_view message) {
-  for (std::size_t end = 0; (end = message.find("\n  ")) != std::string_view::npos; message.remove_prefix(end + 1))
-    text += printable(message.substr(0, end)) + '\n';
-  text += printable(message);
+void log_at(spdlog::level::level_enum level, const char* prefix, std::string_view message) {
+  const std::string text = prefix + printable_message(message);
   logger().log(level, spdlog::string_view_t{text});
 }
 

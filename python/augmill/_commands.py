@@ -28,7 +28,7 @@ def run(
 ) -> dict[str, Any]:
     """Does what `augmill run` does, and returns what `--json` prints.
 
-    The arguments are named as its flags are, with `max_memory` in bytes; `reading` is as for a Loader. To override
+    The arguments have the names of its flags. `max_memory` is in bytes, and `reading` is as for a Loader. To override
     the seed or the copies, pass a `Recipe`. An image that fails does not stop the others: it is listed under
     "failures", and gives a DataWarning. So does an edited file that is no longer made. `prune=False` is `--no-prune`.
     A list of inputs is joined by class name.

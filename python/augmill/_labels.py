@@ -1,4 +1,4 @@
-"""A caller's arrays, checked and brought to the few forms that the library takes."""
+"""Checks a caller's arrays, and converts them to the forms that the library takes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ IMAGE_TYPES = tuple(map(np.dtype, ("uint8", "int8", "uint16", "int16", "float32"
 
 
 def as_image(image: ArrayLike, layout: str) -> Array:
-    """With its channels last. `layout` is the recipe's `input.layout`."""
+    """Returns the image with its channels last. `layout` is the recipe's `input.layout`."""
     array = np.asarray(image)
     native = array.dtype.newbyteorder("=")
     if native not in IMAGE_TYPES:
@@ -31,7 +31,7 @@ def as_image(image: ArrayLike, layout: str) -> Array:
 
 
 class MaskCodes:
-    """The library moves masks of 0 to 65,535. Another value, such as -100, is coded as one that is not in use."""
+    """The library takes mask values from 0 to 65,535. Any other value, such as -100, is mapped to an unused one."""
 
     def __init__(self, mask: Array, fill: int | None) -> None:
         if mask.dtype.kind not in "biu":
@@ -51,7 +51,7 @@ class MaskCodes:
         self.coded: Array = np.require(coded, np.uint8 if is_narrow else np.uint16, ["C_CONTIGUOUS", "ALIGNED"])
 
     def decode(self, moved: Array) -> Array:
-        """With the values, the type and the axes of the given mask."""
+        """Restores the values, the type and the axes of the original mask."""
         dtype = self._given.dtype
         moved = moved.reshape(moved.shape[:2] + self._given.shape[2:])
         is_code = np.isin(moved, self._codes) if len(self._codes) else None
@@ -69,7 +69,7 @@ class MaskCodes:
 def as_indexes(name: str, values: ArrayLike) -> list[int]:
     array = np.atleast_1d(values)
     if array.ndim > 1 or array.dtype.kind not in "iuf" or not ((array >= 0) & (array < 2**31) & (array % 1 == 0)).all():
-        raise _native.UsageError(f"{name} must be a list of whole numbers from 0")
+        raise _native.UsageError(f"{name} must be a list of whole numbers, 0 or more")
     return [int(value) for value in array]
 
 
@@ -115,7 +115,7 @@ def as_objects(
     }
     counts = {name: len(entries) for name, entries in given.items() if entries is not None}
     if len(set(counts.values())) > 1:
-        raise _native.UsageError(f"each of these needs an entry for each object, but their lengths are {counts}")
+        raise _native.UsageError(f"each label argument needs one entry per object, but their lengths are {counts}")
     count = max(counts.values(), default=0)
     columns: dict[str, Any] = {"labels": 0, "boxes": None, "polygons": [], "keypoints": None}
     rows = zip(*(given[name] or [usual] * count for name, usual in columns.items()), strict=True)

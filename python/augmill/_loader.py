@@ -99,11 +99,11 @@ class Loader:
 
         self._open()
         self.classes: list[str] = self._native.classes
-        """The names, by index."""
+        """The class names, by index."""
         self.task: str = self._native.task.name
         """What the labels are: "none", "one_class", "several_classes", "objects" or "masks"."""
         self.total_images: int = self._native.total_images
-        """The images of the split, over all ranks."""
+        """The number of images in the split, over all ranks."""
         channels_first = self.recipe._native.channels_first
         self._format = BatchFormat(self.task, len(self.classes), channels_first, object_masks, mask_stride)
         self._warned = set(self._native.warnings)
@@ -157,11 +157,11 @@ class Loader:
 
     @property
     def num_images(self) -> int:
-        """The images in one epoch of this rank."""
+        """The number of images in one epoch of this rank."""
         return self._for_rank().images
 
     def __len__(self) -> int:
-        """The batches in one epoch of this rank."""
+        """The number of batches in one epoch of this rank."""
         return self._for_rank().batches
 
     def __iter__(self) -> Generator[Batch, None, None]:
@@ -225,7 +225,7 @@ class Loader:
         return self._batches(whole_number("epoch", number), whole_number("start", start), whole_number("step", step))
 
     def batch(self, indexes: Iterable[SupportsIndex], epoch: int = 0) -> Batch:
-        """Chosen images, as an epoch shows them. The indexes are below `total_images`, in the dataset's order."""
+        """Makes one batch of the given images. The indexes are in the dataset's order, and below `total_images`."""
         chosen = [operator.index(index) for index in indexes]
         for index in chosen:
             if not 0 <= index < self.total_images:

@@ -3,9 +3,9 @@
 import re
 
 FLAGS = (
-    "annotations|box-format|dry-run|file-column|group-column|ignore-column|ignore|image-suffix|images|label-column|"
-    "labels-in-stored-frame|labels|mask-suffix|masks|max-memory|max-pixels|no-prune|overwrite|pair|prune|shard|"
-    "tar-size|to|voc-zero-based"
+    "annotations|box-format|dry-run|file-column|group-column|ignore-column|ignore|image-suffix|images|jobs|"
+    "label-column|labels-in-stored-frame|labels|mask-suffix|masks|max-memory|max-pixels|no-prune|overwrite|pair|"
+    "prune|shard|tar-size|to|voc-zero-based"
 )
 SWITCHES = {"dry-run", "labels-in-stored-frame", "overwrite", "prune", "voc-zero-based"}
 # A word after a flag is its value, unless it continues the sentence.

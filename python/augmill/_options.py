@@ -1,4 +1,4 @@
-"""Keyword arguments on their way to the library, and warnings on their way back."""
+"""Passes keyword arguments to the library, and turns its warnings into Python warnings."""
 
 import os
 import warnings
@@ -38,7 +38,7 @@ def filled(options: Options, **values: Any) -> Options:
 def checked_path(path: StrPath) -> str:
     text = os.fsdecode(path)
     if not text or "\0" in text:
-        raise _native.UsageError(f"{text!r} is no path")
+        raise _native.UsageError(f"{text!r} is not a valid path")
     return text
 
 

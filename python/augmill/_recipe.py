@@ -1,4 +1,4 @@
-"""A recipe, and what it makes of one image."""
+"""A recipe, and its result for one image."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ RecipeSource = Union["Recipe", StrPath, Mapping[str, Any]]
 
 @dataclass(frozen=True, eq=False)
 class Augmented:
-    """An image and its labels. What was not given is None; but polygons give boxes too."""
+    """An image and its labels. Labels that were not given are None, except that polygons also give boxes."""
 
     image: Array
     kept: Array
@@ -33,7 +33,7 @@ class Augmented:
     boxes: Array | None = None
     labels: Array | None = None
     polygons: list[list[Array]] | None = None
-    """For each object, its parts: a crop may cut a polygon in two."""
+    """A list of parts for each object, because a crop may cut a polygon in two."""
     keypoints: Array | None = None
     mask: Array | None = None
 
@@ -75,7 +75,7 @@ class Recipe:
         self._mask_fill: int | None = settings["labels"].get("mask_fill")
 
     def to_dict(self) -> dict[str, Any]:
-        """An equivalent recipe with its defaults filled in."""
+        """Returns the recipe with its defaults filled in."""
         document: dict[str, Any] = json.loads(self._native.to_json())
         return document
 
@@ -103,21 +103,24 @@ class Recipe:
 
         If the recipe's `input.layout` is `channels_first`, the image and its result are (channels, height, width).
 
-        `key` and `copy` choose the random values: those that a run draws for that copy of the file with that relative
-        path. Without either, each call takes new ones from Python's `random`.
+        `key` and `copy` choose the random values: a run draws the same values for that copy of the file whose relative
+        path is `key`. Without either argument, each call takes new values from Python's `random`.
 
         Coordinates are pixels, and pixel i covers [i, i + 1). `boxes` are rows of x0, y0, x1, y1. `labels` are the
         class indexes of the objects, or of the whole image if there are none. `keypoints` are (objects, k, 2 or 3),
-        or (k, 2 or 3) for the image's own; one that leaves the image gets the visibility 0, or without that column
-        NaN. `flip_idx` says which of them swap under a mirror. `classes` are the names that the recipe uses.
+        or (k, 2 or 3) if they belong to the whole image. A keypoint that leaves the image gets the visibility 0, or
+        becomes NaN if there is no visibility column. `flip_idx` says which keypoints swap when the image is mirrored.
+        `classes` lists the class names, if the recipe refers to classes by name.
         """
         pixels = as_image(image, self._input_layout)
         if key is None:
             key = f"{random.getrandbits(64):x}" if copy is None else ""
         if copy is not None and not 0 <= operator.index(copy) < 2**31:
-            raise _native.UsageError(f"copy must be a whole number from 0, not {copy}")
+            raise _native.UsageError(f"copy must be a whole number, 0 or more, not {copy}")
         if boxes is not None and np.size(boxes) and 0 < np.max(boxes) <= 1 < min(pixels.shape[:2], default=0):
-            raise _native.UsageError("the boxes are fractions of the image\n  Multiply them by its width and height.")
+            raise _native.UsageError(
+                "the boxes must be in pixels, but are fractions of the image\n  Multiply them by its width and height."
+            )
         codes = None if mask is None else MaskCodes(np.asarray(mask), self._mask_fill)
         points = None if keypoints is None else np.asarray(keypoints, np.float64)
         if points is not None and points.shape == (0,):

@@ -50,7 +50,7 @@ void append(std::vector<float>& values, std::initializer_list<double> more) {
 cv::Mat view_of(const GivenArray& array) {
   const auto kind = std::ranges::find(sample_kinds, array.dtype(), &SampleKind::dtype);
   if (kind == sample_kinds.end() || kind->depth == CV_32S)
-    throw UsageError{"an image must be of 8-bit or 16-bit integers, or of float32"};
+    throw UsageError{"an image must hold 8-bit or 16-bit integers, or float32 values"};
   if (array.ndim() < 2 || array.ndim() > 3 || array.size() == 0 || (array.ndim() == 3 && array.shape(2) > 64))
     throw UsageError{
         "an image must have the shape (height, width) or (height, width, channels), with 1 to 64 channels"};

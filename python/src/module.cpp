@@ -46,7 +46,7 @@ std::string retry_arguments(const Diagnostic& diagnostic) {
     for (const Input& other : diagnostic.retry->others) text += "), augmill.Input(" + input_arguments(other);
     text += ")]";
   }
-  return "\n  These arguments should do it: " + text;
+  return "\n  These arguments should work: " + text;
 }
 
 // A message may quote bytes that are not UTF-8, which nanobind's own translation would lose.
@@ -73,12 +73,12 @@ nb::handle bind_error(nb::module_& module, const char* name, nb::handle bases, c
 }
 
 void bind_errors(nb::module_& module) {
-  const nb::handle base = bind_error<Error>(module, "Error", PyExc_Exception, "The base of augmill's errors.");
+  const nb::handle base = bind_error<Error>(module, "Error", PyExc_Exception, "The base class of augmill's errors.");
   const nb::tuple of_values = nb::make_tuple(base, nb::handle{PyExc_ValueError});
   bind_error<UsageError>(module, "UsageError", of_values, "The call or the recipe is wrong.");
   bind_error<InputError>(module, "InputError", of_values, "An image, or its labels, cannot be used.");
   bind_error<EnvironmentError>(module, "MachineError", nb::make_tuple(base, nb::handle{PyExc_OSError}),
-                               "The machine stopped the work, as with a full disk.");
+                               "A system error, such as a full disk, stopped the work.");
 }
 
 }  // namespace

@@ -140,7 +140,7 @@ def test_a_dataset_of_night_scenes_is_not_dark(augmill, tmp_path):
     assert findings(augmill, tmp_path / "in", 0) == [set(), set()]
 
 
-@pytest.mark.parametrize(("kind", "cause"), [("blurred", "blurry"), ("blank", "leaves no image")])
+@pytest.mark.parametrize(("kind", "cause"), [("blurred", "blurry"), ("blank", "no image is left")])
 def test_a_wrong_exclude_is_refused(augmill, tmp_path, kind, cause):
     put(tmp_path / "in/a.png", Image.new("L", (9, 9)))
     assert cause in augmill("run", {"exclude": [kind]}, tmp_path / "in", tmp_path / "out", code=2).stderr

@@ -83,9 +83,9 @@ def expect_pixels(read):
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
 def test_every_orientation_in_either_byte_order(expect_pixels, kind):
     files = {
-        f"{turn}_{name}": saved(noise(3), kind, exif=b"Exif\0\0" + tiff(turn, order))
+        f"{turn}_{name}": saved(noise(3, width=width), kind, exif=b"Exif\0\0" + tiff(turn, order))
         for turn in range(1, 9)
-        for name, order in (("little", "<"), ("big", ">"))
+        for name, order, width in (("little", "<", 34), ("big", ">", 40))  # Equal images would look like pairs.
     }
     expect_pixels({name: (data, pillow(data)) for name, data in files.items()})
 

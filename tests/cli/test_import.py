@@ -137,7 +137,7 @@ def test_label_settings_carry_over(augmill):
     [
         (node("Resize", height=3, width=4, p=None), "p is missing, which Albumentations takes as 0.5"),
         (node("Rotate", interpolation=2), "approximated by bilinear"),
-        (node("ElasticTransform", alpha=1, sigma=50), "elastic does nothing visible"),
+        (node("ElasticTransform", alpha=1, sigma=50), "elastic has no visible effect"),
         (node("ElasticTransform", alpha=90, sigma=5, alpha_affine=20), "alpha_affine is approximated"),
         (node("ImageCompression", compression_type="webp"), "WebP is approximated"),
         (node("Sharpen", method="gaussian"), "that is not copied"),

@@ -187,7 +187,8 @@ def test_a_ring_may_be_a_list_of_points_but_needs_a_y_for_each_x(coco):
 def test_keypoints_that_cannot_be_paired_are_not_mirrored_silently(coco):
     annotation = {**BOX, "keypoints": [20, 5, 2, 30, 6, 1]}
     assert (
-        "no partner" in coco(coco_document([annotation], keypoints=["tip", "left_eye"]), recipe(FLIP), code=2)[1].stderr
+        "which left and right keypoints"
+        in coco(coco_document([annotation], keypoints=["tip", "left_eye"]), recipe(FLIP), code=2)[1].stderr
     )
     assert "cannot be mirrored" in coco([annotation], recipe(FLIP), code=1)[1].stderr
     document = coco_document([annotation], keypoints=["L_Eye", "R_Eye"])

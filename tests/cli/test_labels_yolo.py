@@ -325,7 +325,7 @@ def test_twins_in_held_out_splits_are_reported_only_across_them(augmill, tmp_pat
 
 def test_a_val_that_is_train_stays_unaugmented(augmill, tmp_path, splits):
     data = put(splits / "data.yaml", "train: valid/images\nval: valid/images\n")
-    assert "all its train images" in augmill("run", recipe(FLIP, output={}), data, out := tmp_path / "out").stderr
+    assert "every train image" in augmill("run", recipe(FLIP, output={}), data, out := tmp_path / "out").stderr
     assert tree((out / yaml.safe_load((out / "data.yaml").read_text())["val"]).parent) == tree(splits / "valid")
     assert rows(out / "valid/labels/c.txt")[0][1] == 0.75
 

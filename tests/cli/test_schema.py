@@ -14,7 +14,7 @@ STALE = "stale: run scripts/generate.py"
 
 # Rules between values, which JSON Schema cannot state. docs/recipes.md lists them.
 BEYOND_SCHEMA = re.compile(
-    "low end first|singular|on one line|one for each step|above 0|cannot pick|mean and std|sum to|overlap must"
+    "low end first|singular|on one line|one for each step|above 0|cannot pick|mean and std|add up to|overlap must"
 )
 ODD_VALUES = [None, True, "", "x", "nearest", -1, 0, 0.5, 1, 2, 3.0, 1e7, [], [3], [1, 3], [0, 1, 2], [1, 1, 256], {}]
 

@@ -11,24 +11,24 @@
 
 namespace augmill {
 
-/// Applies a recipe to an 8-bit gray or RGB image, on the CPU. `name` and `copy` choose the random values: they are
-/// those that a run draws for the input of that relative path. Safe to call from many threads.
-/// The image may also be 16-bit or float32, of up to 64 channels.
+/// Applies a recipe to one image, on the CPU. The image is 8-bit gray or RGB, or is 16-bit or float32 with up to 64
+/// channels. `name` and `copy` choose the random values: a run draws the same values for that copy of the input whose
+/// relative path is `name`. It is safe to call from many threads.
 /// Throws UsageError for another kind of image, and InputError if a step does not fit this one.
 cv::Mat augment(const Recipe& recipe, const cv::Mat& image, std::string_view name, int copy = 0);
 
-/// One copy of each image of a batch. Their names are "0", "1" and so on, so pass another `copy` for each batch.
+/// Augments each image of a batch once. The images are named "0", "1" and so on, so pass a new `copy` for each batch.
 std::vector<cv::Mat> augment(const Recipe& recipe, std::span<const cv::Mat> images, int copy = 0);
 
 struct Augmented {
-  /// With the `dtype`, `mean` and `std` of the recipe's `output`. For `channels_first` it has three dimensions.
+  /// The result, converted as the recipe's `output` says. With `channels_first`, it has three dimensions.
   cv::Mat image;
   Labels labels;
   std::vector<std::string> warnings;
 };
 
-/// As `augment`, and the labels follow as they do in a run. An object with keypoints alone is never dropped.
-/// Throws UsageError for labels that mean nothing, and for a recipe that mixes images: a Loader does that.
+/// Augments an image and transforms its labels, as a run does. An object that has only keypoints is never dropped.
+/// Throws UsageError for invalid labels, and for a recipe that mixes images, which needs a Loader.
 Augmented augment_labelled(const Recipe& recipe, const cv::Mat& image, const Labels& labels, std::string_view name,
                            int copy = 0, const LabelSchema& schema = {});
 

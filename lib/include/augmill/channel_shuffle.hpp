@@ -9,8 +9,8 @@
 /// (i mod g) * (C / g) + i div g.
 ///
 /// Tensors are 8-bit or float32, with their channels last: a cv::Mat of any dimensions, and of as many channels as
-/// OpenCV allows. Two that are joined agree in size and depth. Every call throws UsageError if they do not, or if
-/// `groups` does not divide C, and EnvironmentError if the device fails: the shuffle never moves to the CPU unasked.
+/// OpenCV allows. Every call throws UsageError if two tensors differ in size or depth, or if `groups` does not
+/// divide C. It throws EnvironmentError if the device fails, and never falls back to the CPU.
 
 namespace augmill {
 
@@ -24,7 +24,7 @@ cv::Mat channel_shuffle(const cv::Mat& first, const cv::Mat& second, int groups,
 /// Joins and shuffles, and then splits the result into tensors with the channel counts of the inputs.
 TensorPair channel_shuffle_split(const cv::Mat& first, const cv::Mat& second, int groups, const Device& device = {});
 
-/// The inverses of those three, which also carry gradients back. `first_channels` is where the inputs were joined.
+/// These invert the three shuffles, and so also propagate gradients. `first_channels` is where the inputs were joined.
 cv::Mat channel_unshuffle(const cv::Mat& tensor, int groups, const Device& device = {});
 TensorPair channel_unshuffle(const cv::Mat& tensor, int first_channels, int groups, const Device& device = {});
 TensorPair channel_unshuffle_split(const cv::Mat& first, const cv::Mat& second, int groups, const Device& device = {});

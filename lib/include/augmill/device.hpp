@@ -10,21 +10,21 @@ namespace augmill {
 
 class Backend;
 
-/// Where images are decoded, changed and encoded. Copies share one connection, which closes with the last of them.
+/// The hardware that decodes, transforms and encodes images. Copies share one connection, which the last copy closes.
 class Device {
  public:
   /// The CPU.
   Device() = default;
 
-  /// Opens "cpu", "ascend" (the first card), "ascend:0,1" or "ascend:all", and tests it. Throws UsageError for another
-  /// name, and EnvironmentError if the device is not there: a missing device never becomes the CPU.
+  /// Opens "cpu", "ascend" (the first card), "ascend:0,1" or "ascend:all", and tests it. Throws UsageError for any
+  /// other name. Throws EnvironmentError if the device is missing, and never falls back to the CPU.
   /// CANN starts once in a process and must stop before main returns, so keep one Device, and not in a static variable.
   explicit Device(std::string_view name);
 
-  /// The routes that failed that test. Their work goes to other routes, or to the CPU.
+  /// Returns a warning for each route that failed the start-up test. Other routes or the CPU do its work.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
-  /// Null for the CPU. For the library's own use.
+  /// Returns null for the CPU. Only the library itself uses this.
   [[nodiscard]] Backend* backend() const { return backend_.get(); }
 
  private:
@@ -32,23 +32,23 @@ class Device {
 };
 
 struct DeviceInfo {
-  std::string name;  ///< As Device takes it.
+  std::string name;  ///< The name to give to Device's constructor.
   std::string description;
 };
 
-/// How one route, a device's way to do some kind of work, compares with the CPU.
+/// The result of comparing one route with the CPU. A route is a device's way to do one kind of work.
 struct RouteTest {
   std::string route, operators;
   int probes = 0;
-  double difference = 0;  ///< The largest, in levels of 255.
+  double difference = 0;  ///< The largest difference, in levels from 0 to 255.
   int tolerance = 0;
-  std::string failure;  ///< Empty if it passed.
+  std::string failure;  ///< Why the route failed. It is empty if the route passed.
 };
 
-/// The cards that a Device's name stands for; none for "cpu". Throws as Device does, but tests nothing.
+/// Lists the cards that a device name stands for, or none for "cpu". It throws as Device does, but runs no test.
 std::vector<DeviceInfo> list_cards(std::string_view name = "ascend:all");
 
-/// Compares every route of those cards with the CPU, thoroughly. `on_card` is called before each card's tests.
+/// Thoroughly compares every route of the named cards with the CPU. `on_card` is called before each card's tests.
 void test_cards(std::string_view name, const std::function<void(const DeviceInfo&)>& on_card,
                 const std::function<void(const RouteTest&)>& on_route);
 

@@ -32,17 +32,17 @@ enum class DiagnosticKind : std::uint8_t {
   class_missing_in_split,
 };
 
-/// The name that `inspect --json` gives a kind.
+/// Returns the name that `inspect --json` prints for a kind.
 std::string_view name_of(DiagnosticKind kind);
 
 /// An error, a problem of a dataset, or a note.
 struct Diagnostic {
   DiagnosticKind kind = DiagnosticKind::other;
   std::string file;     ///< The file that it is about, if any. Files of a dataset are named relative to INPUT.
-  int line = 0;         ///< The line of `file`, from 1. It is 0 if the diagnostic is about no one line.
+  int line = 0;         ///< The line of `file`, counted from 1. It is 0 if no particular line is meant.
   std::string other;    ///< A second file, such as the duplicate of `file`.
-  std::string message;  ///< What is wrong. It does not repeat `file` or `line`.
-  std::string hint;     ///< What the user can do about it.
+  std::string message;  ///< What is wrong, as a clause that can follow "FILE:LINE: ".
+  std::string hint;     ///< What the user can do about it, in whole sentences.
   /// An input that would be accepted. The program prints it as a command, and Python as arguments.
   std::shared_ptr<const Input> retry;
 };

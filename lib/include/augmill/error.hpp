@@ -8,7 +8,7 @@
 
 namespace augmill {
 
-/// The base of everything that the library throws on purpose. The message says where, what and what to do.
+/// The base class of the library's errors. The message says which file, what is wrong, and what to do.
 class Error : public std::runtime_error {
  public:
   /// `what()` is the diagnostic as text. A NUL, which would end that text, is spelled out as "\x00".
@@ -17,7 +17,7 @@ class Error : public std::runtime_error {
 
   [[nodiscard]] const Diagnostic& diagnostic() const { return *diagnostic_; }
 
-  /// The diagnostic, about `file` unless it names a file already.
+  /// Returns the diagnostic with `file` and `line` filled in, unless it already names a file.
   [[nodiscard]] Diagnostic about(std::string_view file, int line = 0) const;
 
  private:
@@ -30,13 +30,13 @@ class UsageError : public Error {
   using Error::Error;
 };
 
-/// One image, or its labels, cannot be used; others may be fine. The program goes on, and exits with 1.
+/// One image, or its labels, cannot be used. The program continues with the other images, and exits with 1.
 class InputError : public Error {
  public:
   using Error::Error;
 };
 
-/// The machine stopped the work: a full disk, a missing or lost device. The program exits with 3.
+/// A system error, such as a full disk or a missing device, stopped the work. The program exits with 3.
 class EnvironmentError : public Error {
  public:
   using Error::Error;

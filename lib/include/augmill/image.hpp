@@ -7,7 +7,7 @@
 
 #include "augmill/options.hpp"
 
-/// Single operations, by the same formulas as a recipe's steps, in plain floating point.
+/// These functions each apply one operation, with the same formula as a recipe's step, in plain floating point.
 ///
 /// An image is 8-bit or float32, with 1 to 4 channels in RGB order. The result is new and of the same depth: 8-bit
 /// results are rounded and clipped, float results are neither. Pixel centres are on whole numbers, and y points down.
@@ -17,8 +17,8 @@ namespace augmill {
 
 struct WarpOptions {
   Sampling sampling = Sampling::bilinear;
-  std::optional<FillMode> fill_mode;  ///< As in a recipe: `reflect` for elastic_transform, and otherwise `constant`.
-  cv::Scalar fill_value;              ///< For each channel, on the image's own scale: gray is `cv::Scalar::all(114)`.
+  std::optional<FillMode> fill_mode;  ///< The default is `reflect` for elastic_transform, and otherwise `constant`.
+  cv::Scalar fill_value;              ///< One value per channel, on the image's scale, such as `cv::Scalar::all(114)`.
 };
 
 /// `{a0, a1, a2, b0, b1, b2, c0, c1}`: output pixel (x, y) shows the input at
@@ -26,10 +26,10 @@ struct WarpOptions {
 using Transform = std::array<double, 8>;
 using Quad = std::array<cv::Point2d, 4>;
 
-/// One channel of 0.2989 R + 0.587 G + 0.114 B. Alpha is dropped, and gray stays as it is.
+/// Returns one channel, 0.2989 R + 0.587 G + 0.114 B. Alpha is dropped, and a gray image is unchanged.
 cv::Mat rgb_to_grayscale(const cv::Mat& image);
 
-/// Both take float32 images of three channels. All six quantities, hue too, run from 0 to 1.
+/// Both conversions take float32 images of three channels. Every channel, including hue, runs from 0 to 1.
 cv::Mat rgb_to_hsv(const cv::Mat& image);
 cv::Mat hsv_to_rgb(const cv::Mat& image);
 
@@ -38,17 +38,17 @@ cv::Mat resize(const cv::Mat& image, cv::Size size, Interpolation interpolation 
 
 cv::Mat affine_transform(const cv::Mat& image, const Transform& output_to_input, const WarpOptions& options = {});
 
-/// The Transform under which the content at each start point lands on its end point.
+/// Returns the Transform that moves the content at each start point to its end point.
 Transform compute_homography(const Quad& start, const Quad& end);
 
 cv::Mat perspective_transform(const cv::Mat& image, const Quad& start, const Quad& end,
                               const WarpOptions& options = {});
 
-/// Reads the image at `x` and `y`, float32 or float64 matrices of the result's size.
+/// Samples the image at the coordinates in `x` and `y`, which are float32 or float64 matrices of the result's size.
 /// Sampling::nearest is SciPy's order 0, and Sampling::bilinear its order 1.
 cv::Mat map_coordinates(const cv::Mat& image, const cv::Mat& x, const cv::Mat& y, const WarpOptions& options = {});
 
-/// A side of the kernel is odd, or 0 for `2 ceil(3 sigma) + 1`. A constant fill is 0.
+/// Blurs the image. Each side of the kernel is odd, or 0 for `2 * ceil(3 * sigma) + 1`. A constant fill is black.
 cv::Mat gaussian_blur(const cv::Mat& image, double sigma_x, double sigma_y, cv::Size kernel_size = {},
                       FillMode fill_mode = FillMode::mirror);
 

@@ -11,19 +11,20 @@
 namespace augmill {
 
 /// Decodes a JPEG to an 8-bit image of 1 channel, or of 3 in RGB order.
-/// Throws InputError with the cause if the bytes are no JPEG, if pixels are missing, or if there are more than
+/// Throws InputError with the cause if the bytes are not a JPEG, if pixels are missing, or if there are more than
 /// `default_max_pixels`.
 cv::Mat decode_jpeg(std::span<const std::uint8_t> bytes, const ReadOptions& options = {}, const Device& device = {});
 
-/// Decodes a list of JPEGs, which may differ in size. If one fails, the InputError begins "picture K: ", K from 0.
+/// Decodes a list of JPEGs, which may differ in size. If one fails, the InputError begins with "picture K: ", where
+/// K counts from 0.
 std::vector<cv::Mat> decode_jpeg(std::span<const std::span<const std::uint8_t>> files, const ReadOptions& options = {},
                                  const Device& device = {});
 std::vector<cv::Mat> decode_jpeg(std::span<const std::vector<std::uint8_t>> files, const ReadOptions& options = {},
                                  const Device& device = {});
 
 struct JpegOptions {
-  int quality = 75;                             ///< 1 to 100.
-  Subsampling subsampling = Subsampling::s420;  ///< Of the chroma; gray has none.
+  int quality = 75;                             ///< From 1 to 100.
+  Subsampling subsampling = Subsampling::s420;  ///< The chroma subsampling. It does not apply to gray images.
 };
 
 /// Encodes an 8-bit image of 1 channel, or of 3 in RGB order, as a baseline JPEG.

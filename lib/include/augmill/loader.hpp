@@ -28,14 +28,15 @@ struct LoaderOptions {
   std::string split = "train";  ///< "train", "val" or "test".
   int batch_size = 32;
   std::optional<bool> shuffle;  ///< By default, only "train" is shuffled.
-  /// The ranks get disjoint parts. Those of "train" have equal lengths, and those of another split hold all of it.
+  /// The ranks get disjoint parts. The parts of "train" have equal lengths. The parts of other splits cover every
+  /// image.
   int rank = 0, world_size = 1;
   bool drop_last = false;  ///< Leave out a last batch that is not full.
   /// An image that fails makes its batch shorter, and does not throw. With several ranks, a batch of "train" that
   /// loses all its images is filled with other images.
   bool skip_damaged = false;
-  int jobs = 0;      ///< 0 is the CPUs that this process may use, divided by `local_world_size`.
-  int prefetch = 2;  ///< Batches that are made ahead.
+  int jobs = 0;      ///< The number of threads. 0 means this process's CPUs divided by `local_world_size`.
+  int prefetch = 2;  ///< The number of batches that are made in advance.
   /// Bytes for files, labels and decoded pixels, which later epochs reuse. It changes no batch. 0 is no cache, and the
   /// default is a quarter of the free memory, divided by `local_world_size`, or else by `world_size`.
   std::optional<std::int64_t> cache;
@@ -47,7 +48,7 @@ struct LoaderOptions {
   bool crowds = true;   ///< If false, crowd objects are left out.
 };
 
-/// All of one image of a batch but its pixels.
+/// Everything about one image of a batch, except its pixels.
 struct BatchItem {
   std::string name;  ///< Relative to the input folder.
   int copy = 0;      ///< The copy of a run that it equals; -1 in a split that is not augmented.
@@ -60,12 +61,12 @@ struct BatchItem {
 };
 
 struct Batch {
-  /// Of four dimensions, the first for the items, and otherwise as the recipe's `output` says of a .npy. A later
-  /// batch reuses the memory once no cv::Mat shares it.
+  /// The pixels, in four dimensions. The first counts the items, and the recipe's `output` sets the others, as for a
+  /// .npy file. A later batch reuses the memory once no cv::Mat shares it.
   cv::Mat images;
   std::vector<BatchItem> items;
   std::vector<Failure> skipped;
-  std::vector<std::string> warnings;  ///< Each comes once in the life of a Loader.
+  std::vector<std::string> warnings;  ///< A Loader reports each warning only once.
 };
 
 class LoaderPlan;
@@ -79,10 +80,10 @@ class Epoch {
   Epoch& operator=(Epoch&& other) noexcept;
   ~Epoch();
 
-  /// Nothing at the end. Throws InputError, naming the image, if one fails or differs from the others in shape.
+  /// Returns the next batch, or nothing at the end. Throws InputError if an image fails or has a different shape.
   std::optional<Batch> next();
 
-  /// Whether `next` would now return at once.
+  /// Waits for up to `time`, and returns whether `next` would now return at once.
   [[nodiscard]] bool wait_for(std::chrono::milliseconds time) const;
 
  private:
@@ -115,11 +116,11 @@ class Loader {
   /// The labels of each readable image of the split, before any step, and without masks and pairs.
   [[nodiscard]] std::vector<BatchItem> read_labels(const std::stop_token& stop = {}) const;
 
-  /// In one epoch of this rank.
+  /// These count one epoch of this rank.
   [[nodiscard]] std::int64_t images() const;
   [[nodiscard]] std::int64_t batches() const;
 
-  /// In the split, over all ranks. Each tile and each repeat of `balance` counts.
+  /// The number of images in the split, over all ranks. Each tile and each repeat of `balance` counts.
   [[nodiscard]] std::int64_t total_images() const;
 
   /// Hashes that detect a change between saving a position and resuming from it. That of the dataset covers the
@@ -127,7 +128,7 @@ class Loader {
   [[nodiscard]] std::uint64_t dataset_hash() const;
   [[nodiscard]] std::uint64_t recipe_hash() const;
 
-  /// The names, by index. Empty for YOLO labels without names.
+  /// The class names, by index. The list is empty for YOLO labels without names.
   [[nodiscard]] const std::vector<std::string>& classes() const;
 
   /// The most keypoints that an object of any class has.

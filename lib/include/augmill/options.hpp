@@ -17,33 +17,33 @@ enum class FillMode : std::uint8_t {
 /// The kernel of a resize.
 enum class Interpolation : std::uint8_t { bilinear, nearest, bicubic, lanczos3, lanczos5 };
 
-/// How a warp reads between pixels. `nearest` rounds half to even.
+/// How a warp interpolates between pixels. `nearest` rounds half to even.
 enum class Sampling : std::uint8_t { bilinear, nearest };
 
-/// With `unchanged`, gray stays gray and all else becomes RGB.
+/// With `unchanged`, a gray image stays gray, and a colour image becomes RGB.
 enum class ReadMode : std::uint8_t { unchanged, rgb, gray };
 
-/// `automatic` detects the layout of an array that is read from its shape.
+/// The order of an array's axes. With `automatic`, it is detected from the shape of an array that is read.
 enum class ArrayLayout : std::uint8_t { channels_last, channels_first, automatic };
 
 /// Whether samples of more than 8 bits are reduced to 8, or kept.
 enum class BitDepth : std::uint8_t { eight, keep };
 
-/// What becomes of an alpha channel.
+/// How an alpha channel is treated.
 enum class Alpha : std::uint8_t {
-  white,      ///< The image is laid on white.
-  keep,       ///< It is kept.
-  automatic,  ///< It is kept if it is used and the output holds it. Otherwise the image is laid on white, or on black.
-  data,       ///< It is kept as a band of measurements, such as infrared, and weighs no colours.
+  white,      ///< The image is put on a white background.
+  keep,       ///< Alpha is kept.
+  automatic,  ///< Alpha is kept if it is used and the output can hold it. Otherwise the background is white or black.
+  data,       ///< Alpha is kept as an ordinary band, such as infrared, and does not weight the colours.
 };
 
 /// A TIFF of several pages is refused, or its pages are the channels of one image.
 enum class Pages : std::uint8_t { single, channels };
 
-/// The samples that are stretched to 8 bits on reading: a low and a high one, in at most one of two ways.
+/// The low and the high sample that become 0 and 255 when an image is read. Set at most one of the two members.
 struct IntensityWindow {
-  std::vector<double> percentile;  ///< Of each image's own samples, from 0 to 100.
-  std::vector<double> range;       ///< In the units of the file.
+  std::vector<double> percentile;  ///< Two percentiles of each image's samples, from 0 to 100.
+  std::vector<double> range;       ///< Two sample values, in the units of the file.
   bool operator==(const IntensityWindow&) const = default;
 };
 
@@ -57,10 +57,10 @@ struct ReadOptions {
   BitDepth depth = BitDepth::keep;
   Alpha alpha = Alpha::automatic;
   Pages pages = Pages::single;
-  ArrayLayout layout = ArrayLayout::automatic;  ///< Of a .npy.
+  ArrayLayout layout = ArrayLayout::automatic;  ///< The order of the axes in a .npy file.
   IntensityWindow window{};
   IntensityRange intensities = IntensityRange::type;
-  bool output_holds_transparency = false;  ///< Whether it holds alpha and no-data. A run sets this itself.
+  bool output_holds_transparency = false;  ///< Whether the output can hold alpha and no-data. A run sets this itself.
   bool operator==(const ReadOptions&) const = default;
 };
 
@@ -76,17 +76,18 @@ struct WriteOptions {
   Subsampling subsampling = Subsampling::s420;
   ArrayLayout layout = ArrayLayout::channels_last;
   ArrayType dtype = ArrayType::uint8;
-  /// A float32 sample, on 0 to 1, becomes (sample - mean) / std. Each has no value, one, or one for each channel.
+  /// A float32 sample, from 0 to 1, becomes (sample - mean) / std. Each list is empty, or has one value, or one value
+  /// per channel.
   std::vector<double> mean{}, std{};
-  /// A run takes these four from each input.
-  bool channel_axis = true;  ///< Without it, an array of one channel has two axes.
-  bool lossless = false;     ///< For WebP.
+  /// A run copies the next four members from each input.
+  bool channel_axis = true;  ///< If false, an array of one channel has only two axes.
+  bool lossless = false;     ///< Encode WebP losslessly.
   bool rgb_bands = false;    ///< The first three of a TIFF's many channels are red, green and blue.
   int page_channels = 0;     ///< The channels on each page of a TIFF, or 0 for one page.
   bool operator==(const WriteOptions&) const = default;
 };
 
-/// The most pixels that an image may have, read or made, unless the caller allows more.
+/// The default limit on the pixels of each input and output.
 inline constexpr std::int64_t default_max_pixels = 256'000'000;
 
 }  // namespace augmill

@@ -3,20 +3,20 @@
 #include <string>
 #include <string_view>
 
-/// What the operators' declarations say, for people and for editors.
+/// The documentation of the operators, which is generated from their declarations.
 
 namespace augmill {
 
-/// One line for each operator.
+/// Returns one line for each operator.
 std::string list_operators();
 
-/// Its parameters and an example. Throws UsageError if there is no such operator.
+/// Returns an operator's parameters and an example. Throws UsageError if there is no such operator.
 std::string describe_operator(std::string_view name);
 
-/// The Markdown of docs/operators.md.
+/// Returns the Markdown of docs/operators.md.
 std::string operator_reference();
 
-/// The JSON Schema of recipes, of draft 7.
+/// Returns the JSON Schema (draft 7) of recipes.
 std::string recipe_schema();
 
 }  // namespace augmill

@@ -8,7 +8,7 @@
 
 namespace augmill {
 
-/// All that is said at the end of a run.
+/// Everything that is reported at the end of a run.
 struct Report {
   Summary summary;
   bool dry_run = false;
@@ -16,7 +16,7 @@ struct Report {
   std::vector<std::string> warnings;
 };
 
-/// What `--json` prints: one object, on one line. It only ever gains fields.
+/// Returns what `--json` prints: one object on one line. Later releases may add fields, but never remove any.
 std::string summary_json(Report report);
 std::string inspection_json(const Inspection& inspection);
 

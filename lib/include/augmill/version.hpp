@@ -4,7 +4,7 @@
 
 namespace augmill {
 
-/// Of the library, as in "1.0.0".
+/// Returns the library's version, such as "1.0.0".
 std::string_view version();
 
 }  // namespace augmill

@@ -29,11 +29,11 @@ void Journal::require_random_access() const {
   if (code == 0) code = write_at(file_.get(), 0, {&first, 1});
   if (code == 0) return;
   if (code != EBADF && code != EPERM && code != ESPIPE && code != ENOTSUP) throw output_.unwritable(name_, code);
-  throw EnvironmentError{Diagnostic{
-      .file = output_.shown(""),
-      .message = "is on a file system that only writes a file once, from start to end, as a mounted bucket may",
-      .hint = "mount it with a write cache (for rclone, --vfs-cache-mode writes), or write to a local folder and "
-              "copy that"}};
+  throw EnvironmentError{
+      Diagnostic{.file = output_.shown(""),
+                 .message = "the file system can write a file only once, from start to end, as some mounted buckets do",
+                 .hint = "Mount it with a write cache (for rclone, --vfs-cache-mode writes), or write to a local "
+                         "folder and copy that."}};
 }
 
 JournalOffset Journal::add(std::string_view line) {
@@ -60,7 +60,7 @@ void Journal::write_pending() {
 std::string Journal::line(JournalOffset place) const {
   std::string text(static_cast<std::size_t>(place.size), '\0');
   if (::pread(file_.get(), text.data(), text.size(), place.offset) != place.size)
-    throw EnvironmentError{output_.shown(name_) + ": cannot be read back"};
+    throw EnvironmentError{output_.shown(name_) + ": the file cannot be read back"};
   return text;
 }
 

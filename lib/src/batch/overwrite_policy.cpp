@@ -14,7 +14,7 @@ class NeighbourResolver {
  public:
   std::string operator()(const std::string& file) {
     if (std::error_code ignored; std::filesystem::is_symlink(file, ignored)) return resolved(file);
-    const std::string_view folder = std::string_view{file}.substr(0, file.rfind('/') + 1);
+    const std::string folder = folder_prefix(file);
     if (real_.empty() || folder != folder_) {
       folder_ = folder;
       real_ = resolved(folder_) / "";

@@ -39,9 +39,9 @@ void check_run_options(const RunOptions& options) {
   if (count > max_shards || index < 0 || index >= count)
     throw UsageError{
         Diagnostic{.message = fmt::format("there is no shard {}/{}", index, count),
-                   .hint = fmt::format("in K/N, K counts from 0 to N-1, and N is at most {}", max_shards)}};
+                   .hint = fmt::format("In --shard K/N, K counts from 0 to N-1, and N is at most {}.", max_shards)}};
   if (options.max_pixels < 1 || options.max_pixels > highest_max_pixels)
-    throw UsageError{fmt::format("the limit on pixels must be from 1 to {}", highest_max_pixels)};
+    throw UsageError{fmt::format("the pixel limit must be from 1 to {}", highest_max_pixels)};
   if (options.tar_size && *options.tar_size < 1) throw UsageError{"--tar-size must be at least 1"};
   if (options.jobs < 0 || options.max_memory < 0) throw UsageError{"jobs and memory cannot be negative"};
 }
@@ -56,7 +56,7 @@ void require_room_for_outputs(const DatasetPlan& plan, Shard shard) {
   if (least > usable_memory(group_limits()))
     throw EnvironmentError{
         Diagnostic{.message = fmt::format("there is not enough memory to keep track of {} outputs", outputs),
-                   .hint = "ask for fewer copies"}};
+                   .hint = "Ask for fewer copies."}};
 }
 
 Input without_absolute_paths(Input input, bool is_joined) {
@@ -330,7 +330,8 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
 
   const auto workspace = options.dry_run ? nullptr : std::make_unique<Workspace>(output, options.shard);
   if (workspace && !workspace->is_locked())
-    reporter.warn(printable(output.native()) + ": its file system has no locks, so a second run would go unnoticed");
+    reporter.warn(printable(output.native()) +
+                  ": the file system has no locks, so augmill cannot detect a second run into this folder");
   Summary summary{.finished = true, .jobs = settled.jobs, .inputs = plan.expected().inputs};
   std::optional<FolderRun> folder_run;
   if (!options.scan_only) folder_run.emplace(layout, paths, workspace.get(), output, settled, reporter);

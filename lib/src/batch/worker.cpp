@@ -59,7 +59,7 @@ std::vector<StoredFile> sources_of(const PlannedOutput& output, const std::strin
 
 void require_short_name(const std::string& path) {
   for (std::string_view rest = path; !rest.empty(); rest = folder_of(rest))
-    if (rest.size() - (rest.rfind('/') + 1) > NAME_MAX)
+    if (base_name(rest).size() > NAME_MAX)
       throw InputError{fmt::format("the name of its output{} would be longer than {} bytes",
                                    rest == path ? "" : fmt::format("'s folder {}", printable(rest)), NAME_MAX)};
 }
@@ -98,7 +98,7 @@ void Worker::work(const Task& task, SharedInput& shared) {
     throw;
   } catch (const std::bad_alloc&) {
     maker_.release();
-    fail_rest("there is not enough memory for it");
+    fail_rest("there is not enough memory for this image");
   } catch (const std::exception& failure) {
     fail_rest(failure.what());
   }
@@ -219,7 +219,9 @@ std::vector<std::pair<std::string, Bytes>> Worker::make_labels(const LoadedSampl
     const Stopwatch stopwatch{stats_, "labels"};
     Annotations annotations = layout_.annotate(output, input.annotations());
     if (layout_.numbers_records() && annotations.objects.size() > task_.outputs.records)
-      throw InputError{"has more objects than when the run began, so their ids would repeat; run it again"};
+      throw InputError{
+          Diagnostic{.message = "the image has more objects than when the run began, so their ids would repeat",
+                     .hint = "Run the same command again."}};
     for (const auto& [path, text] : layout_.writer().format_extra_files(image, annotations))
       files.emplace_back(path, Bytes{text.begin(), text.end()});
     if (const LabelFile* file = sample().object_file(); file != nullptr && !file->output_extension.empty()) {

@@ -34,11 +34,7 @@ std::string_view without_extension(std::string_view name) {
   return name.substr(0, name.size() - extension_of(name).size());
 }
 
-std::string_view base_name(std::string_view name) { return name.substr(name.rfind('/') + 1); }
-
 std::string_view file_stem(std::string_view name) { return without_extension(base_name(name)); }
-
-std::string folder_prefix(std::string_view name) { return std::string{name.substr(0, name.rfind('/') + 1)}; }
 
 std::size_t shared_folders_size(std::string_view one, std::string_view other) {
   return one.substr(0, std::ranges::mismatch(one, other).in1 - one.begin()).rfind('/') + 1;
@@ -77,6 +73,13 @@ bool is_listed(std::string_view word, std::string_view list) {
 
 bool has_word(std::string_view name, std::string_view list) {
   return std::ranges::any_of(name_words(name), [&](const std::string& word) { return is_listed(word, list); });
+}
+
+bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
+
+std::string_view without_parent_steps(std::string_view name) {
+  while (name.starts_with("../")) name.remove_prefix(3);
+  return name;
 }
 
 bool is_image_name(std::string_view name) { return format_by_name(name).has_value(); }

@@ -15,13 +15,9 @@ namespace augmill {
 std::string with_slashes(std::string_view path);
 bool has_extension(std::string_view name, std::string_view lower_case);
 std::string_view without_extension(std::string_view name);
-std::string_view base_name(std::string_view name);
 
 // Returns "b" for "a/b.jpg".
 std::string_view file_stem(std::string_view name);
-
-// Returns "a/b/" for "a/b/c", and "" for "c".
-std::string folder_prefix(std::string_view name);
 
 // The length of the folders that both names start with, including the last "/".
 std::size_t shared_folders_size(std::string_view one, std::string_view other);
@@ -41,6 +37,11 @@ bool is_listed(std::string_view word, std::string_view list);
 
 // Whether any word of `name` is in `list`.
 bool has_word(std::string_view name, std::string_view list);
+
+bool has_digit(std::string_view text);
+
+// Returns "a/b" for "../../a/b": the name in OUTPUT of a file that lies outside INPUT.
+std::string_view without_parent_steps(std::string_view name);
 
 // Whether augmill reads files with this name's extension as images.
 bool is_image_name(std::string_view name);

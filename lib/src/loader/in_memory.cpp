@@ -81,7 +81,8 @@ Labels to_labels(Annotations& annotations, const Categories& categories) {
   convert(annotations, labels_capacity);
   if (annotations.counts.contains("dropped_line_or_point")) annotations.warn("lines and lone points are left out");
   if (annotations.counts.contains("dropped_part")) annotations.warn("the parts of objects are left out");
-  if (annotations.masks.size() > 1) annotations.warn("of an image's masks, only the first kind is given");
+  if (annotations.masks.size() > 1)
+    annotations.warn("the image has several kinds of mask, and only the first kind is returned");
 
   Labels labels;
   for (const Object& object : annotations.objects)

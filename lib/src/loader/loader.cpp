@@ -63,7 +63,8 @@ Loader::Loader(std::shared_ptr<const LoaderPlan> plan, const LoaderOptions& rank
     first_ += std::min<std::int64_t>(ranks.rank, rest);
     if (ranks.rank < rest) ++images_;
   } else if (rest > 0 && options.shuffle == false) {
-    warnings_.push_back(fmt::format("the last {} of {} images go to no rank, as all get equally many", rest, all));
+    warnings_.push_back(
+        fmt::format("the last {} of {} images are skipped, so that all ranks get the same number", rest, all));
   }
   if (options.drop_last) images_ -= images_ % options.batch_size;
   if (images_ == 0 && !plan_->is_held_out())

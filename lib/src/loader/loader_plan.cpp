@@ -136,7 +136,7 @@ void LoaderPlan::describe_labels() {
   for (const CategoryRef& category : info.categories.all()) {
     const std::int64_t id = category->id.value_or(-1);
     if (id < 0 || id >= most_classes)
-      throw UsageError{fmt::format("the class {} has no id from 0 to {}", category->name, most_classes - 1)};
+      throw UsageError{fmt::format("the class {} needs an id from 0 to {}", category->name, most_classes - 1)};
     classes_.resize(std::max<std::size_t>(classes_.size(), id + 1));
     classes_[id] = category->name;
     keypoints_ = std::max(keypoints_, category->keypoints.size());

@@ -92,8 +92,8 @@ class SequenceReader final : public Reader {
   }
 
   [[nodiscard]] std::optional<Diagnostic> refuse_mirror() const override {
-    return Diagnostic{.message = "the recipe mirrors images, but nothing says which keypoints swap",
-                      .hint = "Give flip_idx, or take the flips and transposes out of the recipe."};
+    return Diagnostic{.message = "the recipe mirrors images, but it is not known which keypoints swap",
+                      .hint = "Give flip_idx, or remove the flips and transposes from the recipe."};
   }
 
   [[nodiscard]] std::vector<CategoryRef> categories_of(std::span<const int> labels) const {

@@ -25,8 +25,11 @@ struct HeStainOp final : Operator {
         .parameters = {
             {"scale", &scale, "The factor for a stain's amount, drawn for each stain.", {0, 10}},
             {"shift", &shift, "The optical density that is then added, drawn for each stain.", {-1, 1}},
-            {"hematoxylin", NumberList{&hematoxylin, 3}, "Its optical density in red, green and blue.", {0, 10}},
-            {"eosin", NumberList{&eosin, 3}, "Its optical density in red, green and blue.", {0, 10}},
+            {"hematoxylin",
+             NumberList{&hematoxylin, 3},
+             "Hematoxylin's optical density in red, green and blue.",
+             {0, 10}},
+            {"eosin", NumberList{&eosin, 3}, "Eosin's optical density in red, green and blue.", {0, 10}},
             {"background", &background, "Also changes the amounts in pixels that are at least 85% as bright as white."},
         }};
   }

@@ -24,7 +24,7 @@ void require_among(const std::set<std::string>& names, const std::string& name, 
   }
   throw Location{"the recipe", fmt::format("/classes/{}", key)}.error(
       fmt::format("there is no class {}", in_quotes(name)),
-      fmt::format("{}The classes{} are: {}", hint, key == "rename" ? "" : ", after any renaming,", listed(known)));
+      fmt::format("{}The classes{} are: {}.", hint, key == "rename" ? "" : ", after any renaming,", listed(known)));
 }
 
 void check_rules(const CategorySet& categories, const ClassRules& rules) {
@@ -81,7 +81,7 @@ ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::
     CategoryRef to = joins || merged.contains(name) ? output_.named(name) : nullptr;
     if (to && !joins && to->keypoints.size() != category->keypoints.size())
       throw Location{"the recipe", "/classes/rename"}.error(
-          fmt::format("the classes that become {} have different keypoints", in_quotes(name)));
+          fmt::format("the classes that are renamed to {} have different keypoints", in_quotes(name)));
     if (!to) {
       Category renamed = joins ? *fullest.at(name) : *category;
       renamed.name = name;
@@ -97,7 +97,8 @@ ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::
 CategoryRef ClassMap::find(const Category& category) const {
   const auto found = map_.find(key_of(category));
   if (found == map_.end())
-    throw InputError{fmt::format("has the class {}, which is not among the dataset's", category.name)};
+    throw InputError{
+        fmt::format("the image has the class {}, which is not one of the dataset's classes", category.name)};
   return found->second;
 }
 

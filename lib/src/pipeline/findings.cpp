@@ -47,19 +47,21 @@ void find_poor_images(std::span<const SampleFacts> facts, std::vector<Finding>& 
       findings.push_back({.kind = kind, .sample = index, .message = std::move(message), .is_note = true});
     };
     if (quality.is_blank) {
-      findings.push_back({DiagnosticKind::blank, index, "has one colour all over"});
+      findings.push_back({DiagnosticKind::blank, index, "the image is one solid colour"});
       continue;
     }
     if (quality.highlights < 70 && quality.highlights < highlights.upper / 2)
-      note(DiagnosticKind::dark, fmt::format("99% of it is at level {} of 255 or darker", quality.highlights));
+      note(DiagnosticKind::dark, fmt::format("99% of the image is at level {} of 255 or darker", quality.highlights));
     else if ((quality.is_washed_out || quality.is_clipped) && brightness.lower < 170)
-      note(DiagnosticKind::overexposed, fmt::format("its mean level is {} of 255", quality.mean));
+      note(DiagnosticKind::overexposed, fmt::format("the image's mean level is {} of 255", quality.mean));
     if (quality.sharpness < 24 && quality.sharpness < sharpness.upper / 3)
-      note(DiagnosticKind::blurry, fmt::format("its sharpness is {}, and a quarter of the images have {} or more",
-                                               quality.sharpness, sharpness.upper));
+      note(DiagnosticKind::blurry,
+           fmt::format("the image's sharpness is {}, while a quarter of the images have {} or more", quality.sharpness,
+                       sharpness.upper));
 
     const auto odd_size = [&](const char* words) {
-      note(DiagnosticKind::odd_size, fmt::format("is {}x{}, far {} than most images", size.width, size.height, words));
+      note(DiagnosticKind::odd_size,
+           fmt::format("the image is {}x{}, far {} than most images", size.width, size.height, words));
     };
     if (elongation_of(size) > 3 * elongation.upper)
       odd_size("narrower");
@@ -127,7 +129,7 @@ class DuplicateGroups {
           if (!is_note)
             message = fmt::format("is in {}, and {} in {}", name_of(samples_[member].split), message,
                                   name_of(samples_[first].split));
-          findings.push_back({kind, member, std::move(message), first, is_note});
+          findings.push_back({kind, member, "the image " + message, first, is_note});
         }
   }
 
@@ -179,7 +181,7 @@ class DuplicateGroups {
     if (kind == DiagnosticKind::duplicate) return "has the same bytes as";
     if (kind == DiagnosticKind::same_source) return "was made from the same source image as";
     if (count == 2 || compared_.contains(std::minmax(one, other))) return "looks like";
-    return fmt::format("is one of {} near-duplicates, with", count);
+    return fmt::format("is one of {} near-duplicates, including", count);
   }
 
   std::span<const Sample> samples_;

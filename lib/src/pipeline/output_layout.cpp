@@ -35,20 +35,20 @@ const DatasetFormat* choose_standard_layout(const Recipe& recipe, const Input& i
   // Records can hold images alone, but not the columns of a CSV file.
   if (info.kind == LabelKind::none && !(format->has_records && (own->has_records || !info.has_index)))
     throw UsageError{Diagnostic{.message = fmt::format("--to {}: no labels were read from {}", to, input.path.native()),
-                                .hint = "--labels says which it has"}};
+                                .hint = "Name their format with --labels."}};
   if (info.class_doubt) throw UsageError{*info.class_doubt};
   const bool holds_captions = format == own || format == &captions_format || format->has_records;
   if (info.has_captions && info.kind != LabelKind::captions && (!holds_captions || format == &captions_format))
     dataset.warnings.push_back(fmt::format("--to {} cannot hold the {}, so OUTPUT lacks them", to,
                                            holds_captions ? "labels other than the captions" : "captions"));
   if (info.kind == LabelKind::captions && !holds_captions)
-    throw UsageError{fmt::format("--to {}: cannot hold the captions of {}", to, input.path.native())};
+    throw UsageError{fmt::format("--to {}: the format cannot hold the captions of {}", to, input.path.native())};
   if (format->needs_objects && !format->holds_classes && info.kind == LabelKind::classes)
-    throw UsageError{
-        fmt::format("--to {}: holds objects, but the labels of {} are of whole images", to, input.path.native())};
+    throw UsageError{fmt::format("--to {}: the format holds objects, but the labels of {} are classes of whole images",
+                                 to, input.path.native())};
   if (info.has_masks && format->has_mask_legend && !format->needs_objects && !info.legend->has_names())
     dataset.warnings.emplace_back(
-        "the masks keep their values, and nothing in INPUT names those, so there is no classes.txt");
+        "the masks keep their values, and INPUT has no names for them, so no classes.txt is written");
   return format;
 }
 
@@ -226,7 +226,8 @@ void OutputLayout::choose_carried_files() {
   Dataset& dataset = plan_.dataset();
   if (standard_ != nullptr) dataset.lists.clear();
   for (const auto& [path, text] : std::exchange(dataset.carried, {}))
-    dataset.warnings.push_back(fmt::format("{} is left behind, as OUTPUT has another layout or other classes", path));
+    dataset.warnings.push_back(
+        fmt::format("{} is not copied, because OUTPUT has a different layout or different classes", path));
   rewrite_legend(dataset, format());
 }
 
@@ -284,11 +285,11 @@ void OutputLayout::add_missing_class_folders() {
       missing.push_back(name);
     }
     if (missing.empty()) continue;
-    dataset.warnings.push_back(to_string(
-        {.message = fmt::format(R"({} has no image of {} of the classes, such as "{}". Their folders are written )"
-                                "empty, so that class ids are the same in every split",
-                                name_of(split), missing.size(), missing.front()),
-         .hint = "give torchvision's ImageFolder allow_empty=True"}));
+    dataset.warnings.push_back(
+        to_string({.message = fmt::format("{} has no image of {} of the classes, such as \"{}\"; their folders are "
+                                          "written empty, so that class ids are the same in every split",
+                                          name_of(split), missing.size(), missing.front()),
+                   .hint = "With torchvision's ImageFolder, pass allow_empty=True."}));
   }
 }
 
@@ -310,7 +311,7 @@ void OutputLayout::warn_of_consumers() {
   for (const OutputRange& range : plan_.outputs()) {
     if (!has_extension(image_path(range.first), ".npy")) continue;
     dataset.warnings.push_back(
-        fmt::format("{} does not read .npy images, such as that of {}; set output.format to jpeg, png or tiff",
+        fmt::format("{} does not read .npy images, such as the output of {}; set output.format to jpeg, png or tiff",
                     is_for_datasets ? "datasets" : "Ultralytics", plan_.samples()[range.first.sample].name));
     return;
   }

@@ -81,10 +81,10 @@ void require_flip_indexes(const Recipe& recipe, const Dataset& dataset) {
   if (unpaired == all.end() || !may_mirror(recipe)) return;
   if (const auto refusal = dataset.reader->refuse_mirror()) throw UsageError{*refusal};
   throw UsageError{Diagnostic{
-      .message = fmt::format("the recipe mirrors images, but no partner is known for the left and right keypoints of "
-                             "\"{}\"",
-                             (*unpaired)->name),
-      .hint = fmt::format("give the {} a flip_idx, or take the flips and transposes out of the recipe",
+      .message =
+          fmt::format("the recipe mirrors images, but it is not known which left and right keypoints of \"{}\" swap",
+                      (*unpaired)->name),
+      .hint = fmt::format("Give the {} a flip_idx, or remove the flips and transposes from the recipe.",
                           find_format(info.format)->ids_are_indices ? "data.yaml" : "category")}};
 }
 
@@ -98,20 +98,20 @@ void check_recipe(const Recipe& recipe, const PipelineNeeds& needs, Dataset& dat
         "the recipe has {}, which needs classes of objects or of whole images, but INPUT has {}",
         recipe.balance ? "balance" : "classes", info.kind == LabelKind::masks ? "only masks" : "no labels")};
   if (recipe.tile && recipe.tile->keep_empty < 1 && (info.kind == LabelKind::none || info.kind == LabelKind::captions))
-    throw UsageError{Diagnostic{.message = "the recipe: /tile/keep_empty: is under 1, but no labels were read, so "
-                                           "nothing tells which tiles are empty",
-                                .hint = "give the labels with --labels or --masks, or remove keep_empty"}};
+    throw UsageError{Diagnostic{.message = "the recipe: /tile/keep_empty: the value is below 1, but no labels were "
+                                           "read, so empty tiles cannot be detected",
+                                .hint = "Give the labels with --labels or --masks, or remove keep_empty."}};
   if (needs.mixes() && (info.kind == LabelKind::none || info.kind == LabelKind::captions) && info.has_index)
     throw UsageError{Diagnostic{
-        .message =
-            fmt::format("the recipe: {}: mixes images, which the rows of their table cannot follow", needs.mixing_step),
-        .hint = "Name the column of classes with --label-column, or take the step out of the recipe."}};
+        .message = fmt::format("the recipe: {}: the step mixes images, but their rows in the table cannot be mixed",
+                               needs.mixing_step),
+        .hint = "Name the column of classes with --label-column, or remove the step from the recipe."}};
   if (needs.mixes() && !info.pairs.empty())
-    throw UsageError{fmt::format("the recipe: {}: mixes images, which their pairs in {} cannot follow",
+    throw UsageError{fmt::format("the recipe: {}: the step mixes images, but their paired images in {} cannot be mixed",
                                  needs.mixing_step, info.pairs.front().name)};
   if (!needs.keeping_step.empty() && info.kind != LabelKind::objects && info.kind != LabelKind::masks)
     dataset.warnings.push_back(
-        fmt::format("{}: keep_objects does nothing, as no objects or masks were read", needs.keeping_step));
+        fmt::format("{}: keep_objects has no effect, because no objects or masks were read", needs.keeping_step));
   require_flip_indexes(recipe, dataset);
 }
 
@@ -119,9 +119,10 @@ void prepare_split(const SplitRules& rules, std::vector<Sample>& samples) {
   const auto held_out = std::ranges::find_if(samples, [](const Sample& one) { return one.split != Split::train; });
   if (held_out != samples.end() && !rules.resplit)
     throw UsageError{
-        Diagnostic{.message = fmt::format("the recipe has a split, but INPUT has splits of its own: {} is in {}",
+        Diagnostic{.message = fmt::format("the recipe has a split, but INPUT already has splits: {} is in {}",
                                           held_out->name, name_of(held_out->split)),
-                   .hint = R"(remove split from the recipe to keep those, or add "resplit": true to it)"}};
+                   .hint = "To keep the splits of INPUT, remove split from the recipe. To replace them, add "
+                           "\"resplit\": true to it."}};
   // A data.yaml may list an image in two splits.
   samples.erase(std::ranges::unique(samples, {}, &Sample::name).begin(), samples.end());
 }
@@ -217,8 +218,9 @@ void skip_excluded(const Recipe& recipe, Dataset& dataset, std::vector<SampleFac
                [&](std::size_t index) { return excluded[index].has_value(); });
   for (const Split split : splits)
     if (dataset.samples.empty() || (!recipe.split && std::ranges::count(dataset.samples, split, &Sample::split) == 0))
-      throw UsageError{Diagnostic{.message = fmt::format("the recipe: /exclude: leaves no image in {}", name_of(split)),
-                                  .hint = "augmill inspect shows what is wrong with each image"}};
+      throw UsageError{
+          Diagnostic{.message = fmt::format("the recipe: /exclude: no image is left in {}", name_of(split)),
+                     .hint = "Run `augmill inspect` to see what is wrong with each image."}};
 }
 
 // Each input was split without regard to the others, so near-duplicates count too.
@@ -258,7 +260,7 @@ void skip_held_out_duplicates(Dataset& dataset, std::vector<SampleFacts>& facts,
                        name_of(other.split));
   };
   if (!in_two_held_out.empty())
-    dataset.warnings.push_back(fmt::format("held-out splits share {} of their images. For example, {}",
+    dataset.warnings.push_back(fmt::format("held-out splits share {} of their images; for example, {}",
                                            in_two_held_out.size(), example(in_two_held_out.front())));
   // As in a data.yaml that gives one folder as both train and val.
   std::map<std::uint32_t, std::int64_t> only_in_train;  // By part.
@@ -267,10 +269,11 @@ void skip_held_out_duplicates(Dataset& dataset, std::vector<SampleFacts>& facts,
   const auto is_wholly_held_out = [&](const auto& twins) { return only_in_train[samples[twins.first].part] == 0; };
   if (const auto first = std::ranges::find_if(in_train, is_wholly_held_out); first != in_train.end())
     dataset.warnings.push_back(fmt::format(
-        "INPUT holds out all its train images too, so OUTPUT does the same. For example, {}", example(*first)));
+        "every train image of INPUT is also in a held-out split, and OUTPUT keeps it that way; for example, {}",
+        example(*first)));
   std::erase_if(in_train, is_wholly_held_out);
   if (in_train.empty()) return;
-  dataset.notices.push_back(fmt::format("skipped {} of the train images, which are also held out. For example, {}",
+  dataset.notices.push_back(fmt::format("skipped {} of the train images, which are also held out; for example, {}",
                                         in_train.size(), example(in_train.front())));
   skip_samples(dataset.samples, facts, "duplicate", shard, expected, [&](std::size_t index) {
     return std::ranges::binary_search(in_train, index, {}, &std::pair<std::size_t, std::size_t>::first);
@@ -291,7 +294,7 @@ ClassMap map_classes(const SampleReader& reader, const CategorySet& found, const
   // The classes of masks that come alone keep the values as their ids.
   ClassMap map{categories, rules, info.kind == LabelKind::masks ? std::nullopt : target.first_id,
                !reader.dataset.parts.empty()};
-  if (reader.recipe.classes && map.categories().empty()) throw UsageError{"the recipe: /classes: leaves no class"};
+  if (reader.recipe.classes && map.categories().empty()) throw UsageError{"the recipe: /classes: no class is left"};
   return map;
 }
 
@@ -324,7 +327,8 @@ void note_names_that_differ_in_case(Dataset& dataset) {
     const std::string_view other = names.emplace(case_fold(category->name), category->name).first->second;
     if (other == category->name) continue;
     dataset.notices.push_back(
-        fmt::format(R"("{}" and "{}" are two classes, as their letter case differs. classes.rename can merge them)",
+        fmt::format(R"("{}" and "{}" are two classes, because their letter case differs; classes.rename can )"
+                    "merge them",
                     other, category->name));
     return;
   }

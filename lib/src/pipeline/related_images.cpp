@@ -25,7 +25,7 @@ class SourceJoiner {
     for (std::size_t index = 0; index < dataset_.samples.size(); ++index) {
       const std::string& name = dataset_.samples[index].name;
       // Roboflow names its copies SOURCE.rf.HASH.jpg, in whichever folder.
-      const std::string_view file = std::string_view{name}.substr(name.rfind('/') + 1);
+      const std::string_view file = base_name(name);
       if (const std::size_t mark = file.rfind(".rf."); mark != std::string_view::npos && mark > 0)
         add(index,
             fmt::format("roboflow {} {}", trusts_names ? 0 : dataset_.samples[index].part, file.substr(0, mark)));
@@ -113,7 +113,7 @@ void join_frames_of_videos(const Dataset& dataset, DisjointSets& sets) {
   const RE2 frame{R"((?i)([^/]+?)[-_. ]*(?:frame|mp4|mov|avi)[-_. ]*\d+[^/]*$)", RE2::Latin1};
   std::map<std::string_view, std::map<std::string, std::vector<std::size_t>>> folders;
   for (std::size_t index = 0; const Sample& sample : dataset.samples) {
-    if (std::string video; RE2::PartialMatch(sample.name.substr(sample.name.rfind('/') + 1), frame, &video))
+    if (std::string video; RE2::PartialMatch(std::string{base_name(sample.name)}, frame, &video))
       folders[folder_of(sample.name)][video].push_back(index);
     ++index;
   }

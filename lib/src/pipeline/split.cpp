@@ -51,10 +51,12 @@ std::vector<std::optional<std::string>> captures_of(std::span<const Sample> samp
       unmatched.push_back(name);
   }
   if (unmatched.size() == samples.size())
-    throw UsageError{fmt::format("the recipe: /split/group: matches no path, such as {}", unmatched.front())};
+    throw UsageError{
+        fmt::format("the recipe: /split/group: the regular expression matches no path, such as {}", unmatched.front())};
   if (!unmatched.empty())
-    warnings.push_back(fmt::format("the split's group does not match {} paths, such as {}; each is assigned alone",
-                                   unmatched.size(), unmatched.front()));
+    warnings.push_back(fmt::format(
+        "the split's group does not match {} paths, such as {}; each of those images is assigned to a split separately",
+        unmatched.size(), unmatched.front()));
   return captures;
 }
 
@@ -231,12 +233,12 @@ void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const Pe
   const std::span<const Sample> samples = dataset.samples;
   std::string largest;
   const char* hint =
-      R"(if images that look alike may be in different splits, add "near_duplicates": false to the split. )"
-      "Split a dataset before it is tiled or mixed, or in the same run";
+      "If images that look alike may be in different splits, add \"near_duplicates\": false to the split. Split a "
+      "dataset before it is tiled or mixed, or in the same run.";
   if (groups.size() < samples.size()) {
     const auto& members =
         std::ranges::max_element(groups, {}, [](const Group& one) { return one.members.size(); })->members;
-    largest = fmt::format("The largest group has {} of the {} images, from {} to {}", members.size(), samples.size(),
+    largest = fmt::format("the largest group has {} of the {} images, from {} to {}", members.size(), samples.size(),
                           samples[members.front()].name, samples[members.back()].name);
     const auto single = std::ranges::count_if(groups, [](const Group& one) { return one.members.size() == 1; });
     const auto shared = std::ssize(groups) - single;
@@ -248,14 +250,14 @@ void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const Pe
     const auto split = static_cast<Split>(index);
     const auto count = std::ranges::count(samples, split, &Sample::split);
     if (fractions.at(index) > 0 && count == 0) {
-      const std::string message = fmt::format("the recipe: /split: leaves {} empty", name_of(split));
+      const std::string message = fmt::format("the recipe: /split: {} would be empty", name_of(split));
       if (!largest.empty())
-        throw UsageError{Diagnostic{.message = fmt::format("{}, as related images stay together. {}", message, largest),
-                                    .hint = hint}};
+        throw UsageError{Diagnostic{
+            .message = fmt::format("{}, because related images stay together; {}", message, largest), .hint = hint}};
       throw UsageError{
-          Diagnostic{.message = fmt::format("{}, as there are too few images: {}", message, samples.size()),
+          Diagnostic{.message = fmt::format("{}, because there are too few images: {}", message, samples.size()),
                      .hint = fmt::format(
-                         R"(add images, or take {} out of the split. With "stratify": false, another seed may fill it)",
+                         "Add images, or remove {} from the split. With \"stratify\": false, another seed may fill it.",
                          name_of(split))}};
     }
     const double share = static_cast<double>(count) / static_cast<double>(samples.size());
@@ -265,7 +267,7 @@ void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const Pe
   }
   constexpr std::size_t least_images = 20;  // With fewer, rounding alone can miss a fraction by that much.
   if (!uneven.empty() && !largest.empty())
-    dataset.warnings.push_back(fmt::format("{}, as related images stay together. {}", uneven, largest));
+    dataset.warnings.push_back(fmt::format("{}, because related images stay together; {}", uneven, largest));
   else if (!uneven.empty() && is_stratified && samples.size() >= least_images)
     dataset.warnings.push_back(uneven + ", because train gets an image of every class");
 }

@@ -17,7 +17,7 @@ namespace {
 void settle_split(SplitRules& split, const Json& given, const Location& at) {
   if (!given.contains("train")) split.train = rounded(std::max(0.0, 1 - split.val - split.test));
   if (const double sum = split.train + split.val + split.test; std::abs(sum - 1) > 0.011)
-    throw at.error(fmt::format("the fractions sum to {:.4g}, not to 1", sum));
+    throw at.error(fmt::format("the fractions add up to {:.4g}, not to 1", sum));
   compile_group(split.group, at / "group");
 }
 
@@ -51,7 +51,7 @@ void refuse_randomness(const std::vector<Step>& steps, std::string_view key, std
   for (const Step& step : steps) {
     const Location at{origin, step.pointer};
     const auto refusal = [&](const Location& where, std::string_view what) {
-      return where.error(fmt::format("{} is random, and nothing in {} may be", what, key),
+      return where.error(fmt::format("{} is random, but {} allows only fixed values", what, key),
                          "Give it one fixed value, or move the step to pipeline.");
     };
     if (step.options.epochs)
@@ -76,13 +76,14 @@ std::unique_ptr<re2::RE2> compile_group(const std::string& pattern, const Locati
   options.set_encoding(RE2::Options::EncodingLatin1);  // A file's name may be any bytes.
   auto regex = std::make_unique<RE2>(pattern, options);
   if (!regex->ok())
-    throw at.error(fmt::format("is not a regular expression: {}", regex->error()),
+    throw at.error(fmt::format("this is not a valid regular expression: {}", regex->error()),
                    R"(The syntax is RE2's, which has no look-ahead and no back-references. )"
                    R"x(Capture the part that a group shares: "(.*)_frame" in place of ".*(?=_frame)".)x");
   constexpr int max_captures = 100;  // Each step of a match copies them all.
   if (regex->NumberOfCapturingGroups() > max_captures)
-    throw at.error(fmt::format("captures more than {} parts, which is the limit", max_captures),
-                   "Write (?:...) for brackets whose text is not needed.");
+    throw at.error(
+        fmt::format("the regular expression has more than {} capturing groups, which is the limit", max_captures),
+        "Write (?:...) for brackets whose text is not needed.");
   return regex;
 }
 
@@ -108,7 +109,8 @@ void settle_dataset_keys(RecipeFile& file, const Json& document, const Location&
   refuse_randomness(file.pipeline.preprocess, "preprocess", at.origin);
   refuse_randomness(file.pipeline.validation, "loader.validation", at.origin);
   if (needs_of(&file.pipeline).partners > max_partners)
-    throw(at / "pipeline").error(fmt::format("may mix more than {} images into one, which is the limit", max_partners));
+    throw(at / "pipeline")
+        .error(fmt::format("the pipeline could mix more than {} images into one, which is the limit", max_partners));
 }
 
 }  // namespace augmill

@@ -37,7 +37,8 @@ void choose_form(const Alternatives& alternatives, std::vector<Parameter>& param
     const std::string_view key = first_given(object, form);
     if (key.empty()) continue;
     if (!witness.empty())
-      throw(at / key).error(fmt::format(R"("{}" and "{}" exclude each other)", witness, key), "Keep one of the two.");
+      throw(at / key).error(fmt::format(R"("{}" and "{}" cannot be used together)", witness, key),
+                            "Keep one of the two.");
     witness = key;
     chosen = &form;
   }
@@ -65,7 +66,7 @@ void refuse_unknown_keys(const Json& object, const Keys& known, std::string_view
     if (std::ranges::find(known, item.key()) == known.end())
       throw(at / item.key())
           .error(fmt::format("{} {}", complaint, in_quotes(item.key())),
-                 fmt::format("{}It takes: {}", suggestion(item.key(), known), listed(known)));
+                 fmt::format("{}It takes: {}.", suggestion(item.key(), known), listed(known)));
 }
 
 Keys names_of(const std::vector<Parameter>& parameters) {
@@ -99,7 +100,7 @@ class RecipeReader {
       throw at.error("expected a recipe, which is an object, but found " + brief(document),
                      R"(For example: {"pipeline": [{"op": "flip", "p": 0.5}]})");
     if (document.contains("transform") && !document.contains("pipeline"))
-      throw at.error("is an Albumentations pipeline, not a recipe", "`augmill import` converts it.");
+      throw at.error("the file is an Albumentations pipeline, not a recipe", "Convert it with `augmill import`.");
     Declaration declaration = declare(file);
     // A later version may have keys that this one lacks, and that is the thing to say.
     if (document.contains("version"))
@@ -110,7 +111,7 @@ class RecipeReader {
     settle_dataset_keys(file, document, at);
     if (const WriteOptions& output = file.recipe.output;
         output.dtype != ArrayType::float32 && !(output.mean.empty() && output.std.empty()))
-      throw(at / "output").error(R"(mean and std are only for "dtype": "float32")");
+      throw(at / "output").error(R"(mean and std can be used only with "dtype": "float32")");
   }
 
  private:
@@ -164,7 +165,7 @@ class RecipeReader {
     step.id = step.options.id.empty() ? fmt::format("{}#{}", stem, occurrences_[stem]++) : step.options.id;
     step.salt = RandomKey{}.with(step.id).bits();
     if (const auto [first, fresh] = places_.emplace(step.id, at.pointer); !fresh)
-      throw(at / "id").error(fmt::format("the id {} is already that of {}", in_quotes(step.id), first->second));
+      throw(at / "id").error(fmt::format("the id {} is already used by {}", in_quotes(step.id), first->second));
   }
 
   std::map<std::string, int> occurrences_;

@@ -12,11 +12,11 @@ using Names = std::array<std::string_view, Count>;
 Section window_section(IntensityWindow& window) {
   return {.parameters = {{"percentile",
                           NumberList{.values = &window.percentile, .length = 2, .rising = true},
-                          "The percentiles of each image that become 0 and 255.",
+                          "The two percentiles of each image's samples that become 0 and 255.",
                           {0, 100}},
                          {"range",
                           NumberList{.values = &window.range, .length = 2, .rising = true},
-                          "The samples that become 0 and 255, in the file's own units.",
+                          "The two sample values that become 0 and 255, in the file's own units.",
                           {-1e12, 1e12}}},
           .required = {{"percentile", "range"}},
           .alternatives = {{{{"percentile"}, {"range"}}}}};
@@ -29,34 +29,36 @@ Section input_section(ReadOptions& input) {
   static constexpr Names<3> modes{"unchanged", "rgb", "gray"};
   return {{
       {"mode", Choice{&input.mode, modes},
-       "With `unchanged`, an image keeps its channels; a palette or CMYK becomes RGB."},
-      {"exif_orientation", &input.exif_orientation, "Apply the EXIF orientation first."},
-      {"depth", Choice{&input.depth, depths}, "Reduce samples of more than 8 bits to 8, or keep their depth."},
+       "The colour mode to read images in. With `unchanged`, an image keeps its channels, but palette and CMYK images "
+       "become RGB."},
+      {"exif_orientation", &input.exif_orientation, "Apply each image's EXIF orientation when it is read."},
+      {"depth", Choice{&input.depth, depths},
+       "Whether samples of more than 8 bits are reduced to 8 bits, or keep their depth."},
       {"alpha",
        Choice{&input.alpha, alphas},
-       "By default (`auto`), alpha is kept where the output holds it. `white` lays the image on white, `keep` always "
-       "keeps alpha, and `data` keeps it as a band, such as infrared.",
+       "By default (`auto`), alpha is kept if the output format can hold it. `white` puts the image on a white "
+       "background, `keep` always keeps alpha, and `data` treats it as an ordinary band, such as infrared.",
        {},
        input.alpha == Alpha::automatic},
       {"intensities",
        Choice{&input.intensities, ranges},
-       "In an image of more than 8 bits, the recipe's 0 to 255 spans the range of the `type`, as by default, or of the "
-       "`image`'s own samples.",
+       "What 0 to 255 in the recipe stands for in an image of more than 8 bits: the range of the sample `type` (the "
+       "default), or the range of the `image`'s own samples.",
        {},
        input.intensities == IntensityRange::type},
       {"window",
        window_section(input.window),
-       "Stretches the samples to 8 bits on reading.",
+       "Stretches the samples to 8 bits when an image is read.",
        {},
        input.window == IntensityWindow{}},
       {"pages",
        Choice{&input.pages, pages},
-       "Refuse a TIFF of several pages, as by default, or read them as channels.",
+       "Whether a TIFF of several pages is refused (the default), or its pages are read as channels.",
        {},
        input.pages == Pages::single},
       {"layout",
        Choice{&input.layout, layouts},
-       "The axes of an array. By default (`auto`), they are detected from its shape.",
+       "The order of the axes in a .npy array. By default (`auto`), it is detected from the array's shape.",
        {},
        input.layout == ArrayLayout::automatic},
   }};
@@ -69,19 +71,23 @@ Section output_section(Recipe& recipe) {
   static constexpr Names<2> layouts{"channels_last", "channels_first"}, types{"uint8", "float32"};
   return {{
       {"format", Choice{&output.format, formats},
-       "With `same`, the input's extension picks the encoder. `auto` is the first of JPEG, PNG and TIFF that holds the "
-       "image."},
-      {"quality", &output.quality, "For JPEG and WebP.", Limits::whole(1, 100)},
-      {"subsampling", Choice{&output.subsampling, subsamplings}, "Of a JPEG's colour."},
-      {"layout", Choice{&output.layout, layouts}, "For `npy`, and for arrays in Python."},
+       "The file format of the outputs. `same` follows the input's extension. `auto` picks the first of JPEG, PNG and "
+       "TIFF that can hold the image."},
+      {"quality", &output.quality, "The quality of JPEG and WebP outputs.", Limits::whole(1, 100)},
+      {"subsampling", Choice{&output.subsampling, subsamplings}, "The chroma subsampling of JPEG outputs."},
+      {"layout", Choice{&output.layout, layouts}, "The order of the axes in `npy` outputs, and in arrays in Python."},
       {"dtype", Choice{&output.dtype, types},
-       "For `npy`; `float32` runs from 0 to 1. With `uint8`, deeper samples keep their type."},
+       "The sample type of `npy` outputs. `float32` is scaled from 0 to 1. With `uint8`, samples of more than 8 bits "
+       "keep their type."},
       {"mean",
        NumberList{&output.mean},
-       "Subtracted from `float32` samples: one value, or one for each channel.",
+       "The mean to subtract from `float32` samples: one value, or one per channel.",
        {-1e9, 1e9}},
-      {"std", NumberList{&output.std}, "What they are then divided by.", {1e-9, 1e9}},
-      {"keep_unchanged", &recipe.keep_unchanged, "An image that no step changes keeps its bytes."},
+      {"std",
+       NumberList{&output.std},
+       "The standard deviation that `float32` samples are then divided by: one value, or one per channel.",
+       {1e-9, 1e9}},
+      {"keep_unchanged", &recipe.keep_unchanged, "Copy the file byte for byte if no step changes its image."},
   }};
 }
 
@@ -89,67 +95,79 @@ Section labels_section(Recipe& recipe) {
   LabelRules& labels = recipe.labels;
   static constexpr Names<2> rules{"corners", "ellipse"};
   return {{
-      {"min_visibility", &labels.min_visibility, "An object that keeps less of its area is dropped.", {0, 1}},
-      {"min_size", &labels.min_size, "An object narrower or lower than this many pixels is dropped.", {0, 1e6}},
+      {"min_visibility",
+       &labels.min_visibility,
+       "Drops an object if less than this fraction of its area remains visible.",
+       {0, 1}},
+      {"min_size", &labels.min_size, "Drops an object whose width or height is below this many pixels.", {0, 1e6}},
       {"min_area",
        &labels.min_area,
-       "So is one whose box has fewer pixels than this.",
+       "Drops an object whose box has an area below this many pixels.",
        {0, 1e12},
        labels.min_area == 0},
-      {"box_rule", Choice{&labels.box_rule, rules}, "The shape assumed for a box that has no polygon."},
+      {"box_rule", Choice{&labels.box_rule, rules},
+       "The shape that is assumed for an object that has only a box, when the box is transformed."},
       {"mask_fill", &labels.mask_fill,
-       "What a mask holds where the image has a constant fill. By default, the void or the background of the dataset's "
-       "masks.",
+       "The mask value for areas where the image has a constant fill. The default is the void or background value of "
+       "the dataset's masks.",
        Limits::whole(0, 65535)},
       {"mirror_pairs", &labels.mirror_pairs,
-       "Classes that swap under a mirror. By default, those whose names differ only in the words left and right; `[]` "
-       "turns that off."},
+       "Pairs of classes that swap when an image is mirrored. By default, classes swap if their names differ only in "
+       "the words left and right. `[]` turns that off."},
       {"instance_masks",
        &labels.instance_masks,
-       "Masks number objects, so objects that a border repeats or a step mixes in get new numbers.",
+       "Treat mask values as object numbers, so that objects which a border repeats or a step mixes in get new "
+       "numbers.",
        {},
        !labels.instance_masks},
-      {"require_names", &recipe.require_class_names, "An image fails if one of its class ids has no name."},
+      {"require_names", &recipe.require_class_names, "Fail an image if one of its class ids has no name."},
   }};
 }
 
 Section classes_section(ClassRules& classes) {
-  return {.parameters = {{"rename", &classes.rename, "Two classes that get the same name merge."},
-                         {"keep", &classes.keep, "The only classes that stay, by their new names."},
-                         {"drop", &classes.drop, "The classes that go, by their new names."}},
+  return {.parameters = {{"rename", &classes.rename,
+                          "Maps old class names to new names. Classes that get the same name are merged."},
+                         {"keep", &classes.keep, "Keeps only these classes. Use the new names of renamed classes."},
+                         {"drop", &classes.drop, "Removes these classes. Use the new names of renamed classes."}},
           .alternatives = {{{{"keep"}, {"drop"}}}}};
 }
 
 Section split_section(SplitRules& split) {
   return {.parameters =
               {
-                  {"train", &split.train, "A fraction of the images. If it is left out, the rest.", {0, 1}},
-                  {"val", &split.val, "A fraction of the images.", {0, 1}},
-                  {"test", &split.test, "A fraction of the images.", {0, 1}},
+                  {"train",
+                   &split.train,
+                   "The fraction of the images that go to train. The default is whatever val and test leave.",
+                   {0, 1}},
+                  {"val", &split.val, "The fraction of the images that go to val.", {0, 1}},
+                  {"test", &split.test, "The fraction of the images that go to test.", {0, 1}},
                   {"stratify", &split.stratify,
-                   "Give each split its fraction of each class. If false, adding files moves no other."},
+                   "Give each split its fraction of every class. If false, adding images later moves no existing image "
+                   "to another split."},
                   {"group", &split.group,
-                   "A regular expression. Images in whose paths it captures the same text stay together."},
+                   "A regular expression. Images stay in one split if it captures the same text from their paths."},
                   {"near_duplicates",
                    &split.near_duplicates,
-                   "Images that look the same stay together, unless this is false.",
+                   "Keep images that look the same in one split. The default is true.",
                    {},
                    split.near_duplicates},
-                  {"resplit", &split.resplit, "Allow input that has splits, and forget them."},
+                  {"resplit", &split.resplit, "Accept an input that already has splits, and replace them."},
               },
           .required = {{"train", "val", "test"}}};
 }
 
 Section tile_section(TileRules& tile) {
-  return {
-      .parameters =
-          {
-              {"width", &tile.width, "In pixels.", side_limits, tile.width == 0},
-              {"height", &tile.height, "In pixels.", side_limits, tile.height == 0},
-              {"overlap", &tile.overlap, "The pixels that neighbouring tiles share.", margin_limits},
-              {"keep_empty", &tile.keep_empty, "The chance of keeping a tile without objects or mask pixels.", {0, 1}},
-          },
-      .required = {{"width"}, {"height"}}};
+  return {.parameters =
+              {
+                  {"width", &tile.width, "The width of a tile, in pixels.", side_limits, tile.width == 0},
+                  {"height", &tile.height, "The height of a tile, in pixels.", side_limits, tile.height == 0},
+                  {"overlap", &tile.overlap, "The overlap of neighbouring tiles, in pixels.", margin_limits},
+                  {"keep_empty",
+                   &tile.keep_empty,
+                   "The probability of keeping a tile that has no objects or labelled mask pixels.",
+                   {0, 1}},
+              },
+          .required = {{"width"}, {"height"}}};
 }
 
 Section balance_section(BalanceRules& balance) {
@@ -157,15 +175,16 @@ Section balance_section(BalanceRules& balance) {
   return {.parameters =
               {
                   {"per_class", CountOrWord{&balance.per_class, "max"},
-                   "The outputs of each class, where an image has one class.", Limits::whole(1, 1e9)},
+                   "The number of outputs for each class, in a dataset where each image has one class.",
+                   Limits::whole(1, 1e9)},
                   {"undersample",
                    &balance.undersample,
-                   "Leave out images of a class that has more than that.",
+                   "Leave out some images of a class that has more than `per_class` images.",
                    {},
                    repeats},
                   {"repeat_threshold",
                    &balance.repeat_threshold,
-                   "Images of a class that is in a smaller fraction of them get more copies.",
+                   "Images get more copies if one of their classes occurs in less than this fraction of the images.",
                    {1e-9, 1},
                    !repeats},
               },
@@ -186,41 +205,45 @@ Declaration declare(RecipeFile& file) {
   Recipe& recipe = file.recipe;
   const bool preprocesses = recipe.pipeline && !recipe.pipeline->preprocess.empty();
   const bool validates = recipe.pipeline && !recipe.pipeline->validation.empty();
-  return {
-      .summary = "What augmill does to a dataset.",
-      .parameters = {
-          {"$schema", &file.schema, "Where an editor finds the schema. augmill ignores it."},
-          {"version", &file.version, "Of the recipe format. 1, 2 and none mean the same.", Limits::whole(1, 2), true},
-          {"seed", &recipe.seed, "Another seed draws other values."},
-          {"copies", &recipe.copies, "Outputs for each input.", Limits::whole(1, 1e6)},
-          {"exact", &recipe.exact, "Run each step alone, on the whole image."},
-          {"keep_original", &recipe.keep_original, "Also write each input, unaugmented, under its own name."},
-          {"augment", Choice{&recipe.augment, reaches}, "The splits that are augmented."},
-          {"input", input_section(recipe.input), "How images are read."},
-          {"output", output_section(recipe), "How images are written."},
-          {"labels", labels_section(recipe), "How labels follow the images."},
-          {"exclude", &recipe.exclude,
-           "Leaves out the images for which `inspect` reports one of these kinds, such as `near_duplicate` or "
-           "`blank`."},
-          {"classes", classes_section(file.classes), "Renames, merges and removes classes.", {}, !recipe.classes},
-          {"split", split_section(file.split), "Assigns the images to train, val and test.", {}, !recipe.split},
-          {"tile", tile_section(file.tile), "Cuts each image into tiles, in every split.", {}, !recipe.tile},
-          {"preprocess",
-           StepList{&file.pipeline.preprocess},
-           "Steps for every split. None may be random.",
-           {},
-           !preprocesses},
-          {"balance", balance_section(file.balance), "Gives rare classes more copies.", {}, !recipe.balance},
-          {"pipeline", StepList{&file.pipeline.steps}, "The steps that augment, in order."},
-          {"loader", loader_section(file.pipeline), "What only a Loader does. A run ignores it.", {}, !validates},
-      }};
+  return {.summary = "A recipe describes what augmill does to a dataset.",
+          .parameters = {
+              {"$schema", &file.schema, "The path of the JSON Schema, for editors. augmill ignores it."},
+              {"version", &file.version,
+               "The version of the recipe format. It may be 1, 2 or absent, and all mean the same.",
+               Limits::whole(1, 2), true},
+              {"seed", &recipe.seed, "The random seed. A different seed gives different outputs."},
+              {"copies", &recipe.copies, "The number of outputs for each input.", Limits::whole(1, 1e6)},
+              {"exact", &recipe.exact, "Run the steps one by one on the whole image, without merging them."},
+              {"keep_original", &recipe.keep_original, "Also write each input, unaugmented, under its own name."},
+              {"augment", Choice{&recipe.augment, reaches}, "The splits that are augmented."},
+              {"input", input_section(recipe.input), "How images are read."},
+              {"output", output_section(recipe), "How images are written."},
+              {"labels", labels_section(recipe), "How labels are transformed with their images."},
+              {"exclude", &recipe.exclude,
+               "Leaves out the images for which `inspect` reports one of these kinds, such as `near_duplicate` or "
+               "`blank`."},
+              {"classes", classes_section(file.classes), "Renames, merges and removes classes.", {}, !recipe.classes},
+              {"split", split_section(file.split), "Assigns the images to train, val and test.", {}, !recipe.split},
+              {"tile", tile_section(file.tile), "Cuts each image into tiles, in every split.", {}, !recipe.tile},
+              {"preprocess",
+               StepList{&file.pipeline.preprocess},
+               "Steps that are applied to every split. They cannot be random.",
+               {},
+               !preprocesses},
+              {"balance", balance_section(file.balance), "Gives rare classes more copies.", {}, !recipe.balance},
+              {"pipeline", StepList{&file.pipeline.steps}, "The augmentation steps, in order."},
+              {"loader", loader_section(file.pipeline), "What only a Loader does. A run ignores it.", {}, !validates},
+          }};
 }
 
 std::vector<Parameter> declare(StepOptions& options) {
-  return {{"p", &options.p, "The chance that the step runs.", {0, 1}},
-          {"id", &options.id, "A name that keeps the step's draws the same wherever it is moved."},
-          {"if_class", &options.if_class, "Run only if the image, or one of its objects, has one of these classes."},
-          {"unless_class", &options.unless_class, "Run only if none has one of these."},
+  return {{"p", &options.p, "The probability that the step runs.", {0, 1}},
+          {"id", &options.id,
+           "A name that keeps the step's random values the same if the step is moved within the recipe."},
+          {"if_class", &options.if_class,
+           "Run the step only if the image, or one of its objects, has one of these classes."},
+          {"unless_class", &options.unless_class,
+           "Skip the step if the image, or one of its objects, has one of these classes."},
           {"epochs", &options.epochs,
            "Run only from the first of these epochs to the last, counted from 0. In a run, the copies are the epochs.",
            Limits::whole(0, std::numeric_limits<int>::max())}};

@@ -160,8 +160,8 @@ class StepInspector {
     if (after.empty() && size_is_known)
       warn(step, "fails whenever it runs: " + failure);
     else if (!visible && failure.empty())
-      warn(step,
-           fmt::format("does nothing visible here: check its values and their units (augmill ops {})", step.name));
+      warn(step, fmt::format("has no visible effect here; check its values and their units with `augmill ops {}`",
+                             step.name));
     return after;
   }
 
@@ -188,8 +188,8 @@ std::vector<std::string> recipe_warnings(const Recipe& recipe) {
   std::vector<std::string> warnings = inspector.take_warnings();
   const WriteOptions &output = recipe.output, usual;
   if (output.format != OutputFormat::npy && (output.layout != usual.layout || output.dtype != usual.dtype))
-    warnings.emplace_back(
-        R"(/output: layout and dtype count only with "format": "npy", and in a loader or a call from Python)");
+    warnings.emplace_back(R"(/output: layout and dtype apply only with "format": "npy", in a loader, or in a call )"
+                          "from Python");
   return warnings;
 }
 

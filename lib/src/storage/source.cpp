@@ -35,7 +35,7 @@ class FolderWalk {
     std::error_code error;
     std::vector<std::string> folders;
     for (std::filesystem::directory_iterator entry{real, error}, end; !error && entry != end; entry.increment(error)) {
-      const std::string_view path = entry->path().native(), name = path.substr(path.rfind('/') + 1);
+      const std::string_view path = entry->path().native(), name = base_name(path);
       if (name.starts_with('.')) continue;
       if (std::error_code broken; !entry->is_directory(broken))
         entries.push_back({prefix + std::string{name}, static_cast<bool>(broken)});

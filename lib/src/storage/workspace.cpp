@@ -81,7 +81,7 @@ bool Workspace::enter() {
   locked_ = set_lock(lock_, F_OFD_SETLKW, F_WRLCK, gate);
   if (!is_still_named(lock_, folder_)) return false;
   if (locked_ && !set_lock(lock_, F_OFD_SETLK, F_WRLCK, range_of(shard_)))
-    throw output_.refusal("", "another run is writing the same outputs", "wait for it to end, or stop it");
+    throw output_.refusal("", "another run is writing the same outputs", "Wait for that run to end, or stop it.");
 
   const std::string mark = staged_name("running", shard_);
   if (Descriptor{::openat(folder_.get(), mark.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)}) return true;

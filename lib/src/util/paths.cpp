@@ -34,6 +34,10 @@ std::string_view folder_of(std::string_view path) {
   return path.substr(0, slash == std::string_view::npos ? 0 : slash);
 }
 
+std::string folder_prefix(std::string_view name) { return std::string{name.substr(0, name.rfind('/') + 1)}; }
+
+std::string_view base_name(std::string_view name) { return name.substr(name.rfind('/') + 1); }
+
 std::string_view extension_of(std::string_view name) {
   const std::size_t dot = name.find_last_of("./");
   return dot == std::string_view::npos || name[dot] == '/' ? std::string_view{} : name.substr(dot);

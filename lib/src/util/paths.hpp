@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "augmill/options.hpp"
@@ -17,8 +18,14 @@ bool is_within(const std::filesystem::path& path, const std::filesystem::path& f
 // Whether a relative path names something below the folder that it starts from, with no "", "." or ".." in it.
 bool stays_inside(std::string_view path);
 
-// "a/b" of "a/b/c"; empty for "c".
+// Returns "a/b" for "a/b/c", and "" for "c".
 std::string_view folder_of(std::string_view path);
+
+// Returns "a/b/" for "a/b/c", and "" for "c".
+std::string folder_prefix(std::string_view name);
+
+// Returns "c" for "a/b/c".
+std::string_view base_name(std::string_view name);
 
 // The last extension of a name, with its dot. Empty if it has none.
 std::string_view extension_of(std::string_view name);

@@ -46,6 +46,13 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string printable_message(std::string_view message, std::string_view indent) {
+  std::string shown;
+  for (std::size_t end = 0; (end = message.find("\n  ")) != std::string_view::npos; message.remove_prefix(end + 1))
+    shown += fmt::format("{}\n{}", printable(message.substr(0, end)), indent);
+  return shown + printable(message);
+}
+
 std::string json_string(std::string_view text) {
   std::string json = "\"";
   while (!text.empty()) {

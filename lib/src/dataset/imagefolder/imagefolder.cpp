@@ -221,7 +221,7 @@ class ImageFolderOpener {
     const std::string path = path_of(record, name);
     if (!stays_inside(path) || !is_image_name(path) || path.find('\0') != std::string::npos ||
         reading_.files.find(path))
-      throw InputError{record.about(fmt::format("{} is no image of INPUT", name.text().substr(0, 200)),
+      throw InputError{record.about(fmt::format("{} is not an image in INPUT", name.text().substr(0, 200)),
                                     "Correct the name, or delete the line.")};
     return reading_.files.expect(path);
   }

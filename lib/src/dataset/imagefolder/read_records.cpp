@@ -51,7 +51,7 @@ class RecordReader final : public Reader {
   [[nodiscard]] std::optional<Diagnostic> refuse_mirror() const override {
     return Diagnostic{
         .file = std::string{set_->records.front().file},
-        .message = "the recipe mirrors images, but nothing says which keypoints swap",
+        .message = "the recipe mirrors images, but it is not known which keypoints swap",
         .hint = fmt::format("Give the classes a flip_idx in {}, as docs/huggingface.md shows, or remove the flips.",
                             categories_file)};
   }
@@ -128,11 +128,11 @@ std::vector<JsonMembers> objects_in_record(JsonView objects) {
   };
   for (const JsonView object : objects.elements()) all.push_back(object.members());
   if (!objects.is_object() && !(objects.is_array() && std::ranges::none_of(all, &JsonMembers::empty)))
-    throw malformed(fmt::format("{} is no list of objects", objects.text().substr(0, 40)));
+    throw malformed(fmt::format("{} is not a list of objects", objects.text().substr(0, 40)));
   std::string_view first;
   for (const auto& [key, list] : objects.members()) {
     if (list.is_null()) continue;
-    if (!list.is_array()) throw malformed(fmt::format(R"("{}" of the objects is no list)", key));
+    if (!list.is_array()) throw malformed(fmt::format(R"("{}" of the objects is not a list)", key));
     const std::vector<JsonView> values = list.elements();
     if (values.empty() && (key == "segmentation" || key == "keypoints")) continue;
     if (first.empty()) std::tie(first, all) = std::pair{key, std::vector<JsonMembers>(values.size())};

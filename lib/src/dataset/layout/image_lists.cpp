@@ -209,9 +209,7 @@ class ListReader {
     if (samples_.empty())
       for (Sample& sample : dataset_.samples) samples_.emplace(sample.image.id(), &sample);
     reading_.claims.claim(lists_.emplace_back(file), Role::list);
-    ImageList list{.path = file.name()};
-    while (list.path.starts_with("../")) list.path.erase(0, 3);
-    return list;
+    return {.path = std::string{without_parent_steps(file.name())}};
   }
 
   void warn_of_unknown(const ParsedList& parsed, File file) {

@@ -63,8 +63,6 @@ std::string letters_of(std::pair<std::string_view, std::string_view> affixes) {
   return letters;
 }
 
-bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
-
 // A number is what tells two images apart, so IMG_1 and IMG_2_dog do not share the id IMG.
 bool is_plausible(const NameMatch& match) {
   const bool are_numbered = has_digit(file_stem(match.image.name())) && has_digit(file_stem(match.file.name()));

@@ -122,8 +122,7 @@ std::vector<UnsplitFolder> make_samples(Reading& reading) {
   std::vector<Sample>& samples = reading.dataset.samples;
   samples.reserve(images.size());
   for (const File image : images) {
-    std::string_view name = image.name();
-    while (name.starts_with("../")) name.remove_prefix(3);
+    const std::string_view name = without_parent_steps(image.name());
     samples.push_back({.name = std::string{name}, .image = image, .output = std::string{name}});
   }
   std::vector<UnsplitFolder> unsplit = assign_splits(samples);

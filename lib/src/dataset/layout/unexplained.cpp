@@ -391,8 +391,7 @@ bool is_harmless_by_name(std::string_view name) {
     return true;
   if (is_listed(extension, ".svg .ico .psd")) return has_word(own, "logo icon favicon badge banner");
   // The labels of a licence plate or of a banknote are named for their image, and so have a number.
-  const bool is_numbered =
-      own.find_first_of("0123456789") != std::string_view::npos && !has_word(own, "readme sums sum submission");
+  const bool is_numbered = has_digit(own) && !has_word(own, "readme sums sum submission");
   return !is_image_name(own) && !is_numbered && has_word(own, words) && !has_word(own, "plate plates");
 }
 

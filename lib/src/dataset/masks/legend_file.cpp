@@ -147,7 +147,7 @@ std::vector<LegendRow> rows_of_lines(std::string_view text, std::string_view fil
 
   const std::string& first = lines.front().name;
   const bool has_heading =
-      lines.size() > 1 && first.find_first_of("0123456789") == std::string::npos &&
+      lines.size() > 1 && !has_digit(first) &&
       (first.ends_with(':') || has_word(first, "id idx index value class classes legend labels name"));
   const std::vector<LegendRow> body{lines.begin() + (has_heading ? 1 : 0), lines.end()};
   for (const char* form : {"V_C_N", "V_N_C", R"(N\s*[,;:=|\t]\s*V_C)", "N_C", "C_N", "V_N", "N_V"})

@@ -77,7 +77,7 @@ class PipelineConverter {
         result.step = t.name() == "NoOp"             ? sequence({})
                       : is_array_transform(t.name()) ? array_step(t, result)
                                                      : single(t);
-      } catch (const NoTwin& refusal) {
+      } catch (const NoEquivalent& refusal) {
         context_->omissions.emplace_back(refusal.what());
         result.step = sequence({});  // It keeps its chance, so that the odds of its siblings stay.
         return result;

@@ -106,7 +106,9 @@ void Transform::omit(std::string_view words) const {
   context_->omissions.push_back(at_.say(fmt::format("{}: {}", name_, words)));
 }
 
-void Transform::refuse(std::string_view words) const { throw NoTwin{at_.say(fmt::format("{}: {}", name_, words))}; }
+void Transform::refuse(std::string_view words) const {
+  throw NoEquivalent{at_.say(fmt::format("{}: {}", name_, words))};
+}
 
 void Transform::refuse_value(std::string_view key, std::string_view expected) const {
   const auto found = node_->find(saved_name(key));

@@ -28,7 +28,7 @@ struct Context : Draft {
 };
 
 // A transform that is well formed, but that augmill lacks.
-class NoTwin : public UsageError {
+class NoEquivalent : public UsageError {
  public:
   using UsageError::UsageError;
 };
@@ -74,7 +74,7 @@ class Transform {
 
   void notice(std::string_view words) const;               // Something is approximated.
   void omit(std::string_view words) const;                 // An argument that matters is left out.
-  [[noreturn]] void refuse(std::string_view words) const;  // The whole transform is; throws NoTwin.
+  [[noreturn]] void refuse(std::string_view words) const;  // The whole transform is; throws NoEquivalent.
   [[noreturn]] void refuse_value(std::string_view key, std::string_view expected) const;
   void report_unread_keys() const;
 

@@ -43,7 +43,8 @@ class TrainingConverter {
   Draft convert() && {
     for (const auto& item : document_->items())
       if (!is_augmentation_key(item.key()) && !is_trainer_key(item.key())) omit(item.key(), "is not known");
-    if (!value("augmentations").empty()) omit("augmentations", "has no twin here (import that pipeline by itself)");
+    if (!value("augmentations").empty())
+      omit("augmentations", "has no equivalent here; import that Albumentations pipeline separately");
     draft_.settings = {{"seed", value("seed").is_null() ? Json(0) : value("seed")}, {"input", {{"mode", "rgb"}}}};
     if (task() == "classify")
       add_classification();
@@ -149,21 +150,22 @@ class TrainingConverter {
     const double fraction = mixing("copy_paste");
     if (fraction == 0) return;
     if (task() == "detect" || task() == "pose") {
-      notice("copy_paste", "dropped, as Ultralytics pastes nothing that has only a box");
+      notice("copy_paste", "dropped, because Ultralytics does not paste objects that have only a box");
       return;
     }
-    notice(
-        "copy_paste",
-        "approximated by objects of other images, as many as from an image of seven; what they cover loses its label");
+    notice("copy_paste",
+           "approximated by pasting objects from other images, as many as Ultralytics would from an image with seven "
+           "objects; what they cover loses its label");
     const Span count{0, std::max(1.0, std::round(2 * usual_objects * fraction))};
     add_mixing(draft_.steps, {{"op", "copy_paste"}, {"count", count}, {"steps", partner_steps}},
                value("copy_paste_mode") == "mixup" ? fraction : 1);
   }
 
   void add_detection() {
-    if (value("rect") == true) omit("rect", "has no twin, as it shapes each batch and turns mixing off");
+    if (value("rect") == true)
+      omit("rect", "has no equivalent in augmill, because it shapes each batch and turns mixing off");
     if (task() == "obb")
-      notice("task", "run the recipe with --labels yolo-obb, or rows of four points are taken for polygons");
+      notice("task", "run the recipe with --labels yolo-obb, or else rows of four points may be read as polygons");
     const bool polygons = task() == "segment" || task() == "obb";
     draft_.settings["labels"] = {{"min_visibility", polygons ? 0.01 : 0.1}, {"min_size", 2}, {"mask_fill", 255}};
     const char* const scaled_side = task() == "semantic" ? "shorter" : "longer";
@@ -188,7 +190,7 @@ class TrainingConverter {
   }
 
   void add_classification() {
-    if (number("crop_fraction", 1) != 1) omit("crop_fraction", "has no twin");
+    if (number("crop_fraction", 1) != 1) omit("crop_fraction", "has no equivalent in augmill");
     add_step(draft_.steps,
              {{"op", "random_resized_crop"}, {"width", side()}, {"height", side()}, {"area", scale().clamped(0, 1)}});
     add_flips();
@@ -196,7 +198,7 @@ class TrainingConverter {
     if (policy == "randaugment") {
       add_step(draft_.steps, {{"op", "rand_augment"}, {"interpolation", "bilinear"}});
     } else if (policy.is_string() && !policy.get<std::string>().empty() && policy != "None") {
-      omit("auto_augment", "has a twin only as randaugment");
+      omit("auto_augment", "has an equivalent in augmill only if it is randaugment");
     } else {
       const Span light = about_one(number("hsv_v", 0.4));
       add_step(draft_.steps, {{"op", "color_jitter"},
@@ -208,7 +210,8 @@ class TrainingConverter {
     const double erasing = number("erasing", 0.4);
     if (erasing > 0)
       notice("erasing",
-             "the aspect is drawn uniformly from one of two halves, and a hole that does not fit is cut to the image");
+             "the aspect ratio is drawn uniformly from one of the two halves of its range, and a hole that does not "
+             "fit is cut to the image");
     const auto hole = [](Span aspect) {
       return Json{{"op", "cutout"}, {"area", Span{0.02, 0.33}}, {"aspect", aspect}};
     };
