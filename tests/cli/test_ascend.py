@@ -212,7 +212,7 @@ def test_the_start_up_test_turns_off_a_route_that_misbehaves(run, folder, tmp_pa
     output = {"format": "jpeg", "quality": 90} if "encode" in routes[0] else {"format": "png"}
     flags = ("--set", f"/output={json.dumps(output)}")
     summary = run([step], folder, *flags, settings=f"quirk={quirk}")
-    assert re.findall('the route "(.*?)" is off', "\n".join(summary["warnings"])) == routes
+    assert re.findall('the route "(.*?)" is disabled', "\n".join(summary["warnings"])) == routes
     run([step], folder, *flags, "--exact", device="cpu", output="cpu")
     assert largest_difference(tmp_path / "cpu", tmp_path / "out") <= 1
 
