@@ -108,7 +108,9 @@ std::vector<LegendRow> split_rows(std::vector<LegendRow> lines, std::string_view
     if (!pattern.Match(line, 0, line.size(), RE2::ANCHOR_BOTH, groups.data(), pattern.NumberOfCapturingGroups() + 1))
       return {};
     for (const auto& [key, group] : pattern.NamedCapturingGroups())
-      (key == "n" ? row.name : key == "v" ? row.value : row.color) = {groups[group].begin(), groups[group].end()};
+      (key == "n"   ? row.name
+       : key == "v" ? row.value
+                    : row.color) = std::string{groups[group].begin(), groups[group].end()};
     if (row.name.size() > 2 && (row.name[0] == '"' || row.name[0] == '\'') && row.name.back() == row.name[0])
       row.name = row.name.substr(1, row.name.size() - 2);
   }
