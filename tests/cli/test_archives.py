@@ -14,7 +14,7 @@ import zipfile
 import numpy as np
 import pytest
 from label_tools import summary, tree
-from miniatures import coco_file, encoded, photo, printed_command, read_back, write, yolo_row
+from miniatures import area, box_of, coco_file, encoded, photo, printed_command, read_back, write, yolo_row
 from test_rearranged import Dataset
 
 FLIP = {"pipeline": [{"op": "flip"}]}
@@ -143,6 +143,64 @@ def test_ordinary_archives(output_of, tmp_path, name):
 def test_names_in_code_page_437(output_of, tmp_path):
     archive = edit(make_zip(tmp_path / "a.zip", {"caf#.jpg": photo(1)}), lambda zip: zip.replace(b"caf#", b"caf\x82"))
     assert output_of(archive) == output_of(write(tmp_path / "set", {"café.jpg": photo(1)}))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("gbk", "小狗"), ("cp932", "表示"), ("cp932", "カメラ"), ("cp866", "кот")]
+)
+def test_names_in_other_code_pages_keep_their_bytes_and_name_no_class(augmill, output_of, tmp_path, encoding, name):
+    raw = name.encode(encoding)
+    files = {f"{'#' * len(raw)}/1.jpg": photo(1), "dog/2.jpg": photo(2)}
+    archive = edit(make_zip(tmp_path / "a.zip", files), lambda zip: zip.replace(b"#" * len(raw) + b"/", raw + b"/"))
+    folder = write(tmp_path / "set", {f"{os.fsdecode(raw)}/1.jpg": photo(1), "dog/2.jpg": photo(2)})
+    assert output_of(archive) == output_of(folder)
+    assert "UTF-8" in augmill("convert", archive, tmp_path / "out", "--to=csv", code=2).stderr
+
+
+@pytest.mark.parametrize("extension", ["zip", "tar.gz"])
+def test_an_archive_beside_the_images_is_harmless_only_if_it_was_unpacked(augmill, output_of, tmp_path, extension):
+    folder = write(tmp_path / "set", under("train/", PHOTOS))
+    expected = output_of(folder)
+    pack(folder / f"train.{extension}", PHOTOS), pack(folder / f"code.{extension}", {"a.py": "", "README.md": ""})
+    assert output_of(folder) == expected
+    pack(folder / f"val.{extension}", {name: photo(number) + b"." * 999 for number, name in enumerate(PHOTOS, 4)})
+    done = augmill("run", FLIP, folder, tmp_path / "out", code=2)
+    assert f"val.{extension}: the archive" in done.stderr
+    augmill(*printed_command(done))
+
+
+@pytest.mark.parametrize("typed", [["all"], ["all/train2017.zip", "all/val2017.zip", "all/annotations.zip"]])
+def test_the_three_zips_of_coco(augmill, tmp_path, monkeypatch, typed):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "all").mkdir()
+    labels = {}
+    for split, number in (("train", 1), ("val", 2)):
+        make_zip(tmp_path / f"all/{split}2017.zip", {f"{split}2017/{number}.jpg": photo(number)})
+        labels[f"annotations/instances_{split}2017.json"] = coco_file([(number, f"{number}.jpg", "cat")], ["cat"])
+    make_zip(tmp_path / "all/annotations.zip", labels)
+    augmill(*printed_command(augmill("convert", *typed, "out", "--to=coco", code=2)))
+    assert read_back(tmp_path / "out") == {1: ("train", [("cat", box_of(1))]), 2: ("val", [("cat", box_of(2))])}
+
+
+def test_masks_in_a_zip_of_their_own_are_no_second_dataset(augmill, tmp_path):
+    images = make_zip(tmp_path / "train.zip", {f"train/{n}.jpg": photo(n) for n in (1, 2)})
+    masks = make_zip(tmp_path / "train_masks.zip", {f"train_masks/{n}_mask.png": area(n, 255) for n in (1, 2)})
+    augmill(*printed_command(augmill("run", {}, images, masks, tmp_path / "out", code=2)))
+    written = sorted(file.read_bytes() for file in (tmp_path / "out").glob("masks/**/*.png"))
+    assert written == sorted([area(1, 255), area(2, 255)])
+
+
+def test_a_folder_of_archives_is_joined(augmill, output_of, tmp_path):
+    folder = write(tmp_path / "all", {"README.md": "Two parts."})
+    parts = (
+        make_zip(folder / "a.zip", PHOTOS),
+        make_tar(folder / "b.tar", {"ant/1.jpg": photo(4), "cat/1.jpg": photo(5)}),
+    )
+    augmill("run", FLIP, *parts, tmp_path / "apart")
+    assert output_of(folder) == tree(tmp_path / "apart")
+    made = next((tmp_path / "out0").rglob("ant/*.jpg"))
+    augmill("replay", tmp_path / "out0", made, "--input", folder, "-o", tmp_path / "again.jpg")
+    assert (tmp_path / "again.jpg").read_bytes() == made.read_bytes()
 
 
 @pytest.mark.parametrize("top", ["val2017", "images", "train"])

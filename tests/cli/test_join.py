@@ -197,6 +197,36 @@ def test_unnamed_masks_of_voc_are_joined_only_if_its_classes_are_those_of_pascal
     assert [file.read_bytes() for file in sorted(here.glob("out/SegmentationClass/*"))] == [area(1, 8), area(0, 8)]
 
 
+def test_white_is_not_taken_for_a_class_of_its_own_beside_named_masks(augmill, here, make):
+    inputs = make("pets", "masks", PETS), unnamed_masks(here / "more", 255, 8, 9)
+    assert "masks of more" in refusal(augmill, here, "convert", *inputs, "out", "--to=masks").stderr
+    augmill("run", {"classes": {"rename": {"more:255": "dog"}}}, *inputs, "out")
+    assert (here / "out/classes.txt").read_text().split() == ["background", "dog", "cat"]
+
+
+def test_masks_that_come_with_objects_are_kept_or_refuse_the_run(augmill, here, make):
+    files = {
+        "JPEGImages/a.jpg": photo(1),
+        "Annotations/a.xml": voc_file(1, "dog"),
+        "SegmentationClass/a.png": area(1, 12),
+    }
+    inputs = write(here / "voc", files), make("farm", "yolo", FARM)
+    assert "--ignore" in refusal(augmill, here, "convert", *inputs, "out", "--to=webdataset").stderr
+    augmill("convert", *inputs, "out", "--to=yolo")
+    assert [file.read_bytes() for file in (here / "out").rglob("*.png")] == [area(1, 12)]
+    augmill("convert", "out", "again", "--to=coco")
+    assert read_back(here / "again") == wanted(FARM, ([], [(1, "train", "dog")]))
+
+
+@pytest.mark.parametrize("first", [["a/cat", "a/dog"], ["a/train/cat", "a/train/hen", "a/val/cat"]])
+def test_a_dataset_of_class_folders_is_not_taken_for_a_class(augmill, here, first):
+    folders = [*first, "b/ant", "b/dog"]
+    write(here / "all", {f"{folder}/{n}.jpg": photo(n) for n, folder in enumerate(folders)})
+    augmill(*printed_command(refusal(augmill, here, "convert", "all", "out", "--to=folders")))
+    found = {number_of(file): file.parent.name for file in (here / "out").glob("*/*/*.jpg")}
+    assert found == {n: folder.rpartition("/")[2] for n, folder in enumerate(folders)}
+
+
 def test_a_changed_mask_changes_its_objects_in_the_next_run(augmill, here, make):
     command = "convert", make("pets", "masks", PETS), make("farm", "yolo", FARM), "out", "--to", "yolo"
     augmill(*command)

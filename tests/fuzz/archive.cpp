@@ -51,7 +51,7 @@ void read_member(const Source& source, const std::string& name) try {
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const FileRange file = file_in_memory(with_tar_checksums(std::string{as_text(data, size)}));
-  for (const std::string& name : first_files_in_tar(buffered_reader(file), 3))
+  for (const auto& [name, target, type, size, position] : first_files_in_tar(buffered_reader(file), 3))
     require(name.empty() || stays_inside(name), "a first name is inside the archive");
 
   std::vector<ArchiveMember> members;

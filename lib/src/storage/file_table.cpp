@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "storage/archive/archive_source.hpp"
 #include "storage/archive/tar.hpp"
 #include "storage/archive/tar_shards.hpp"
 #include "util/paths.hpp"
@@ -43,7 +44,10 @@ std::string File::text_head(std::size_t count) const try { return to_utf8(head(c
 }
 
 std::vector<std::string> File::first_members(std::size_t count) const {
-  return first_files_in_tar(std::bind_front(&File::read_part, *this), count);
+  std::vector<std::string> names;
+  for (ArchiveMember& member : first_files_in_tar(std::bind_front(&File::read_part, *this), count))
+    names.push_back(std::move(member.name));
+  return names;
 }
 
 void FileTable::mount(const std::string& name, bool recursive) {
@@ -51,8 +55,8 @@ void FileTable::mount(const std::string& name, bool recursive) {
   const auto has_listed = [&](const std::string& folder) {
     return is_under(name, folder) && ('/' + name).find("/.", folder.size()) == std::string::npos;
   };
-  if (std::ranges::any_of(listed_, has_listed)) return;
   const Source& source = source_of(name);
+  if (&source == source_.get() && std::ranges::any_of(listed_, has_listed)) return;
   const Source::Kind kind = source.kind(name);
   if (kind == Source::Kind::none) return;
   std::vector<Source::Entry> found =
@@ -90,8 +94,14 @@ std::string FileTable::admit_argument(const std::filesystem::path& path) {
   const std::filesystem::path real = resolved(path), root = resolved(source_->root());
   if (is_within(real, root)) name = real == root ? "" : real.lexically_relative(root).native();
   name = source_->usual_name(std::move(name));
-  if (source_->kind(name) == Source::Kind::none && source_->file_system().kind(name) != Source::Kind::none)
+  // A folder by the name of an archive is INPUT's own, or one that is open already.
+  if (const std::filesystem::path archive = archive_in_path(source_->path_of(name));
+      !archive.empty() && !is_folder(source_->name_of(archive))) {
+    tars_.insert(tars_.begin(), ArchiveSource::open_beside(archive, source_->root()));
+    outside_archive_.push_back(source_->name_of(archive));
+  } else if (!exists(name) && source_->file_system().kind(name) != Source::Kind::none) {
     outside_archive_.push_back(name);
+  }
   return name;
 }
 
@@ -125,7 +135,10 @@ bool FileTable::is_folder(std::string_view name) const { return source_of(name).
 
 const Source& FileTable::source_of(std::string_view name) const {
   const auto holds_it = [&](const std::string& argument) { return is_under(name, argument); };
-  return std::ranges::any_of(outside_archive_, holds_it) ? source_->file_system() : *source_;
+  if (std::ranges::none_of(outside_archive_, holds_it)) return *source_;
+  const auto archive =
+      std::ranges::find_if(tars_, [&](const auto& one) { return one->kind(name) != Source::Kind::none; });
+  return archive != tars_.end() ? **archive : source_->file_system();
 }
 
 File FileTable::add(Source::Entry entry, const Source& source) {

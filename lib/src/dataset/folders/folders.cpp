@@ -17,6 +17,7 @@
 #include "dataset/names.hpp"
 #include "util/join.hpp"
 #include "util/paths.hpp"
+#include "util/unicode.hpp"
 
 namespace augmill {
 namespace {
@@ -59,6 +60,35 @@ std::string folder_for(const Category& category) {
   return folder;
 }
 
+using SubfoldersOfClasses = std::map<std::string_view, std::set<std::string_view>>;
+
+// Datasets that lie side by side pass for classes. They show by sharing a class, or by lacking the others' splits.
+std::optional<Diagnostic> doubt_of_datasets(std::span<const Sample> samples, const SubfoldersOfClasses& subfolders,
+                                            Input retry) {
+  const auto is_in_split = [](const Sample& sample) { return split_of_folders(sample.layout()).has_value(); };
+  const bool has_splits = std::ranges::any_of(samples, is_in_split);
+  const auto holds_only_folders = [](const auto& below) { return below.size() > 1 && !below.contains(""); };
+  std::map<std::string_view, int> uses;
+  for (const auto& [name, below] : subfolders)
+    if (holds_only_folders(below))
+      for (const std::string_view folder : below) ++uses[folder];
+
+  for (const Sample& sample : samples) {
+    if (sample.classes.empty() || !holds_only_folders(subfolders.at(sample.classes.front()->name))) continue;
+    const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
+    const std::string_view folder = rest.substr(0, rest.find('/') + 1);
+    if (uses[folder] < 2 && (!has_splits || is_in_split(sample))) continue;
+    retry.images = "**/{class}/{id}.*";
+    return Diagnostic{
+        .kind = DiagnosticKind::unexplained,
+        .file = sample.image.name(),
+        .message = fmt::format("the image's class could be {} or {}", sample.classes.front()->name, folder_of(folder)),
+        .hint = "Choose the first with --labels folders, or the second with --images '**/{class}/{id}.*'.",
+        .retry = std::make_shared<const Input>(std::move(retry))};
+  }
+  return std::nullopt;
+}
+
 // Other layouts pass for class folders: day/cat/ beside night/cat/, or a few images beside the folders.
 std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
   const std::vector<Sample>& samples = reading.dataset.samples;
@@ -75,7 +105,7 @@ std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
                       .retry = std::make_shared<const Input>(std::move(retry))};
   };
 
-  std::map<std::string_view, std::set<std::string_view>> subfolders;
+  SubfoldersOfClasses subfolders;
   for (const Sample& sample : samples) {
     const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
     if (!sample.classes.empty())
@@ -87,7 +117,7 @@ std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
   const auto& [first, below] = *subfolders.begin();
   const auto is_alike = [&](const auto& one) { return one.second == subfolders.begin()->second; };
   if (subfolders.size() < 2 || below.size() < 2 || below.contains("") || !std::ranges::all_of(subfolders, is_alike))
-    return std::nullopt;
+    return doubt_of_datasets(samples, subfolders, reading.input);
   return doubt(
       example,
       fmt::format("the image's class could be {} or {}, because each folder holds the same subfolders", first,
@@ -168,6 +198,13 @@ void open_folders(Reading& reading, std::span<const File> /*indexes*/) {
                                   .hint = "Put the images in INPUT/CLASS/ or in INPUT/SPLIT/CLASS/."}};
     if (!reading.is_own_output && reading.format_asked() == nullptr) info.class_doubt = doubt_of_classes(reading);
   }
+  for (const CategoryRef& category : info.categories.all())
+    if (first_invalid_utf8(category->name))
+      info.class_doubt = Diagnostic{
+          .kind = DiagnosticKind::unexplained,
+          .file = category->name,
+          .message = "the name of this class is not UTF-8, and augmill never guesses an encoding",
+          .hint = "Rename its folder. Unpack a zip with its encoding named, as in `unzip -O GBK` or `unzip -O CP932`."};
   reading.dataset.reader = std::make_unique<FoldersReader>();
   // A class that is part of a file's name, or lies above the split, goes where ImageFolder looks for it.
   info.keeps_layout = std::ranges::all_of(samples, [](const Sample& sample) {

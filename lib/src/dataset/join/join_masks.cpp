@@ -94,6 +94,11 @@ const DatasetPart* carry_joined_masks(MaskedParts parts, const OpenOptions& opti
   const auto all_legends = [&](const auto& holds) { return std::ranges::all_of(parts, holds, legend_of_part); };
   const auto is_black_and_white = [](const MaskLegend& legend) { return legend.is_complete && !legend.has_names(); };
   const auto renames = [&](const DatasetPart* part) { return options.rename.contains(part->rename_key("255")); };
+  const auto lacks_names = [&](const DatasetPart* part) {
+    const auto next = options.rename.lower_bound(part->rename_key(""));
+    return !legend_of_part(part).has_names() &&
+           (next == options.rename.end() || !next->first.starts_with(part->rename_key("")));
+  };
   if (parts.size() == 1 || all_legends(&MaskLegend::numbers_objects) || std::ranges::all_of(parts, is_pascal_voc) ||
       (all_legends(is_black_and_white) && std::ranges::none_of(parts, renames))) {
     info.legend = parts.front()->dataset.info.legend;
@@ -101,6 +106,9 @@ const DatasetPart* carry_joined_masks(MaskedParts parts, const OpenOptions& opti
   } else if (const auto unlisted = std::ranges::find_if_not(parts, &MaskLegend::is_complete, legend_of_part);
              unlisted != parts.end()) {
     return *unlisted;
+  } else if (const auto unnamed = std::ranges::find_if(parts, lacks_names);
+             unnamed != parts.end() && !all_legends(is_black_and_white)) {
+    return *unnamed;  // Its white may be a class that another input names.
   } else {
     info.legend = std::make_shared<const MaskLegend>(join_legends(parts, options));
   }
@@ -113,6 +121,11 @@ Diagnostic unlisted_values_of(const DatasetPart& part) {
   return {.message =
               fmt::format("nothing names the values in the masks of {}, and masks are joined by class name", part.name),
           .hint = R"(List them in its masks/classes.txt, with lines such as "1: road".)"};
+}
+
+Diagnostic loss_of_masks(const DatasetPart& part, Diagnostic obstacle) {
+  obstacle.hint += fmt::format("\n  To join only the objects of {}, leave its masks out with --ignore.", part.name);
+  return obstacle;
 }
 
 bool has_mask_files(const DatasetPart& part) {
@@ -130,11 +143,19 @@ void join_masks(std::span<DatasetPart> parts, const OpenOptions& options, Datase
   // Only VOC has masks for some of its images.
   const bool is_for_masks = options.to == masks_format.name;
   const auto is_voc = [](const DatasetPart& part) { return part.dataset.info.format == voc_format.name; };
+  const DatasetFormat* target = find_format(options.to);
+  const bool writes_objects = target != nullptr && target->needs_objects;
+  const auto is_voc_with_objects = [&](const DatasetPart* part) {
+    return is_voc(*part) && part->dataset.info.kind == LabelKind::objects;
+  };
+  const bool may_lack_masks = !is_for_masks && (std::ranges::all_of(parts, is_voc) ||
+                                                (writes_objects && std::ranges::all_of(masked, is_voc_with_objects)));
   std::optional<Diagnostic> obstacle;
-  if (masked.size() < parts.size() && (is_for_masks || !std::ranges::all_of(parts, is_voc)))
-    obstacle = {.message = fmt::format("{} has masks, but {} has none", masked.front()->name,
-                                       std::ranges::find_if_not(parts, has_mask_files)->name),
-                .hint = "Give both masks with `augmill convert --to masks`, or choose a format of objects with --to."};
+  if (const auto lacking = std::ranges::find_if_not(parts, has_mask_files); lacking != parts.end() && !may_lack_masks)
+    obstacle = {.message = fmt::format("{} has masks, but {} has none", masked.front()->name, lacking->name),
+                .hint = fmt::format(
+                    "First run `augmill convert --to masks` on {} alone, or choose a format of objects with --to.",
+                    lacking->name)};
   else if (const DatasetPart* unlisted = carry_joined_masks(masked, options, joined.info))
     obstacle = unlisted_values_of(*unlisted);
   for (DatasetPart* part : masked)
@@ -143,8 +164,7 @@ void join_masks(std::span<DatasetPart> parts, const OpenOptions& options, Datase
   if (!obstacle) return;
 
   // The joined dataset has only objects.
-  const DatasetFormat* target = find_format(options.to);
-  const bool takes_objects = (target != nullptr && target->needs_objects) || options.lists_problems;
+  const bool takes_objects = writes_objects || options.lists_problems;
   if (joined.info.kind == LabelKind::masks && !takes_objects) throw UsageError{*obstacle};
   joined.info.kind = LabelKind::objects;
   joined.info.format_doubt = obstacle;
@@ -153,7 +173,7 @@ void join_masks(std::span<DatasetPart> parts, const OpenOptions& options, Datase
     if (part->gives_mask_objects && info.legend->doubt && !options.lists_problems)
       throw UsageError{part->located(*info.legend->doubt)};
     if (part->gives_mask_objects) continue;
-    if (is_for_masks) throw UsageError{*obstacle};
+    if (target != nullptr && !options.lists_problems) throw UsageError{loss_of_masks(*part, *obstacle)};
     joined.warnings.push_back(
         fmt::format("only the objects of {} are joined, and not its masks: {}", part->name, obstacle->message));
   }

@@ -9,11 +9,13 @@
 #include <map>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "augmill/error.hpp"
 #include "dataset/formats.hpp"
 #include "dataset/join/part.hpp"
+#include "dataset/layout/infer.hpp"
 #include "dataset/layout/input_files.hpp"
 #include "dataset/layout/splits.hpp"
 #include "dataset/layout/unexplained.hpp"
@@ -218,6 +220,21 @@ std::optional<DatasetParts> open_folders_apart(const DatasetPart& outer, const s
   return parts.size() > 1 ? std::optional{std::move(parts)} : std::nullopt;
 }
 
+// A folder that holds several archives and nothing else stands for those archives.
+std::vector<Input> archives_as_inputs(const FileTable& files, const Input& input) {
+  if (!archive_in_path(input.path).empty()) return {};
+  const std::vector<Pattern> globs = ignore_globs(input);
+  std::vector<Input> archives;
+  for (const File file : files.under("")) {
+    if (is_ignored(globs, file.name())) continue;
+    if (is_archive_name(file.name()))
+      archives.emplace_back(input).path /= file.name();
+    else if (!is_harmless_by_name(file.name()))
+      return {};
+  }
+  return archives;
+}
+
 // One part, or one for each dataset in the folder.
 DatasetParts open_input(DatasetPart part, std::unique_ptr<const Source> source, const OpenOptions& options) {
   const auto files = std::make_shared<FileTable>(std::move(source));
@@ -237,6 +254,13 @@ DatasetParts open_input(DatasetPart part, std::unique_ptr<const Source> source, 
     if (auto parts = open_folders_apart(part, files, options, reads_as_one);
         parts && (!reads_as_one || needs_joining(part.dataset, *parts, options)))
       return std::move(*parts);
+  if (auto archives = refusal && is_folder ? archives_as_inputs(*files, part.input) : std::vector<Input>{};
+      archives.size() > 1) {
+    DatasetParts parts = open_parts(with_others(std::move(archives)), options);
+    for (DatasetPart& one : parts)
+      if (!part.name.empty()) one.name = part.joined_name(one.name);
+    return parts;
+  }
   if (refusal) std::rethrow_exception(refusal);
   DatasetParts parts;
   parts.push_back(std::move(part));
@@ -269,7 +293,9 @@ void refuse_shared_files(const DatasetParts& parts) {
                 fmt::format("both {} and {} read this file", other->input.path.native(), part.input.path.native()),
             .hint = "Give each dataset once. Put a flag that is meant for one input after --for INPUT."}};
     };
-    if (std::error_code error; is_regular_file(part.input.annotations, error)) add(resolved(part.input.annotations));
+    if (std::error_code error;
+        is_regular_file(part.input.annotations, error) && !is_archive_name(part.input.annotations.native()))
+      add(resolved(part.input.annotations));
     for (const Sample& sample : part.dataset.samples) {
       add(sample.image.path());
       for (const File pair : sample.pairs) add(pair.path());
@@ -277,6 +303,63 @@ void refuse_shared_files(const DatasetParts& parts) {
         if (label_file.file) add(label_file.file.path());
     }
   }
+}
+
+bool holds_only_label_files(const Input& input) {
+  const std::vector<Source::Entry> entries = source_of_input(input.path, {})->list("", true);
+  const auto is_label = [](const std::string& name) {
+    return is_listed(to_lower(extension_of(name)), ".json .xml .txt .csv") && !is_harmless_by_name(name);
+  };
+  return std::ranges::any_of(entries, is_label, &Source::Entry::name) &&
+         std::ranges::none_of(entries, is_image_name, &Source::Entry::name);
+}
+
+bool is_named_for_masks(const DatasetPart& part) {
+  return has_word(part.name, "mask masks gt groundtruth truth label labels annotations segmentation trimaps");
+}
+
+bool is_named_after_images_of(const DatasetPart& masks, const DatasetPart& images) {
+  std::unordered_set<std::string_view> stems;
+  for (const Sample& sample : images.dataset.samples) stems.insert(file_stem(sample.name));
+  return std::ranges::all_of(masks.dataset.samples, [&](const Sample& mask) {
+    return std::ranges::any_of(ids_in(file_stem(mask.name)), [&](std::string_view id) { return stems.contains(id); });
+  });
+}
+
+// Labels and masks often come as a download of their own, as COCO's do. It is no dataset, but a flag of the others.
+void refuse_labels_as_input(std::vector<Input> inputs, std::span<const Input> refused, const DatasetParts& parts) {
+  const auto is_bare = [](const DatasetPart& part) {
+    return part.dataset.info.kind == LabelKind::none && part.input.format != plain_format.name;
+  };
+  std::optional<Diagnostic> refusal;
+  const auto give = [&](const std::filesystem::path& labels, const DatasetPart& owner, bool are_masks) {
+    const auto input = std::ranges::find(inputs, owner.input.path, &Input::path);
+    if (input == inputs.end()) return;
+    (are_masks ? input->masks : input->annotations) = labels;
+    std::erase_if(inputs, [&](const Input& one) { return one.path == labels; });
+    if (!refusal)
+      refusal = Diagnostic{.file = labels,
+                           .message = fmt::format("this input seems to hold the {} of {}, and no images of its own",
+                                                  are_masks ? "masks" : "labels", owner.input.path.native()),
+                           .hint = are_masks ? "Give it with --masks. If these are ordinary images, give --labels none."
+                                             : "Give it with --annotations."};
+  };
+  const bool has_labels =
+      refused.size() == 1 && std::ranges::any_of(parts, is_bare) && holds_only_label_files(refused.front());
+  for (const DatasetPart& owner : parts)
+    if (has_labels && is_bare(owner) && !is_named_for_masks(owner)) give(refused.front().path, owner, false);
+  for (const DatasetPart& masks : parts) {
+    if (!is_bare(masks) || !is_named_for_masks(masks) || is_image_name(masks.name)) continue;
+    const auto split_of = [](const DatasetPart& part) { return split_in_words(part.name); };
+    for (const DatasetPart& owner : parts)
+      if (is_bare(owner) && !is_named_for_masks(owner) &&
+          (!split_of(masks) || !split_of(owner) || split_of(masks) == split_of(owner)) &&
+          is_named_after_images_of(masks, owner))
+        give(masks.input.path, owner, true);
+  }
+  if (!refusal) return;
+  refusal->retry = std::make_shared<const Input>(with_others(std::move(inputs)));
+  throw UsageError{std::move(*refusal)};
 }
 
 }  // namespace
@@ -319,6 +402,7 @@ std::vector<DatasetPart> open_parts(const Input& input, const OpenOptions& optio
   const std::vector<std::string> names = name_inputs(paths);
   DatasetParts parts;
   InputRefusals refusals;
+  std::vector<Input> refused;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     DatasetPart part{.name = names[index], .input = inputs[index]};
     add_globs_within(part.name, part.input);
@@ -329,10 +413,12 @@ std::vector<DatasetPart> open_parts(const Input& input, const OpenOptions& optio
       refusals.accept(inputs[index]);
     } catch (const UsageError& error) {
       refusals.refuse(part, error);
+      refused.push_back(inputs[index]);
     } catch (const InputError& error) {
       throw InputError{part.located(error.diagnostic())};
     }
   }
+  refuse_labels_as_input(inputs, refused, parts);
   std::move(refusals).throw_if_any();
   refuse_shared_files(parts);
   return parts;

@@ -221,8 +221,9 @@ void require_images(const Reading& reading) {
     error.hint = fmt::format("Every image, such as {}, is a mask, a pair, or left out.", other->name());
   else if (const auto archive = std::ranges::find_if(reading.files.all(), is_archive_name, &File::name);
            archive != reading.files.all().end())
-    error.hint =
-        fmt::format("INPUT holds the archive {}. Unpack it, or give that file alone as INPUT.", archive->name());
+    error.hint = fmt::format("INPUT holds the archive {}. {}", archive->name(),
+                             archive_in_path(input.path).empty() ? "Unpack it, or give that file alone as INPUT."
+                                                                 : "Unpack INPUT, and give that folder instead.");
   else
     error.hint = "augmill reads JPEG, PNG, WebP, TIFF, BMP, GIF, HEIC, AVIF and .npy files that are not hidden.";
   throw UsageError{std::move(error)};

@@ -18,6 +18,7 @@
 #include "dataset/layout/splits.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
+#include "storage/archive/archive_source.hpp"
 #include "util/paths.hpp"
 #include "util/string_escape.hpp"
 #include "util/unicode.hpp"
@@ -166,6 +167,10 @@ class LeftoverFiles {
     } else if (is_listed(extension, unread_image_extensions) || name.ends_with(".nii.gz")) {
       refuse(file, "image", "the file is an image in a format that augmill does not read",
              "Convert it to PNG, TIFF or JPEG, or leave it out with --ignore.");
+    } else if (sample == nullptr && (is_archive_name(name) || is_other_archive_name(name))) {
+      if (!reading_.dataset.samples.empty() && holds_more_data(file))
+        refuse(file, "archive", "the archive seems to hold images or labels that are not unpacked in INPUT",
+               "Unpack it there, give it with --annotations or --masks, or leave it out with --ignore.");
     } else if (is_unwanted(file, sample)) {
       return;
     } else if (const std::string head = file.text_head();
@@ -174,6 +179,39 @@ class LeftoverFiles {
     } else {
       classify_text(file, head, sample);
     }
+  }
+
+  // A download often stays beside what it was unpacked to. Splits may use the same names, so the sizes count too.
+  [[nodiscard]] bool holds_more_data(File archive) {
+    std::vector<ArchiveMember> members = peek_into_archive(reading_.files.source(), archive.name());
+    if (members.empty()) {
+      const std::string_view own = base_name(archive.name()), stem = own.substr(0, own.find('.'));
+      return (split_in_words(stem) || has_word(stem, label_words) || has_word(stem, "images masks")) &&
+             !reading_.files.is_folder(folder_prefix(archive.name()) + std::string{stem});
+    }
+    if (by_base_name_.empty())
+      for (const File file : reading_.files.all())
+        if (!file.is_broken()) by_base_name_.emplace(base_name(file.name()), file);
+    std::erase_if(members, [](const ArchiveMember& member) {
+      return member.type != ArchiveMember::Type::file || is_hidden_member(member.name);
+    });
+    // Labels are edited after unpacking, so images decide if they make up much of it.
+    if (4 * std::ranges::count_if(members, is_image_name, &ArchiveMember::name) >= std::ssize(members))
+      std::erase_if(members, [](const ArchiveMember& member) { return !is_image_name(member.name); });
+    int missing = 0, unpacked = 0, others = 0;
+    for (const std::size_t at : spread_positions(members.size(), 31)) {
+      const std::string& name = members[at].name;
+      const bool is_label =
+          is_listed(to_lower(extension_of(name)), ".json .jsonl .xml .txt .csv .tsv") && !is_harmless_by_name(name);
+      const auto [first, last] = by_base_name_.equal_range(base_name(name));
+      if (is_image_name(name) ? reading_.picks_images : !is_label || reading_.chooses_labels())
+        ++others;
+      else if (std::any_of(first, last, [&](const auto& one) { return one.second.size() == members[at].size; }))
+        ++unpacked;
+      else
+        ++missing;
+    }
+    return missing > unpacked && 2 * missing > others;
   }
 
   [[nodiscard]] bool is_unwanted(File file, const Sample* sample) const {
@@ -368,6 +406,7 @@ class LeftoverFiles {
   const DatasetFormat& format_;
   std::unordered_map<std::string, const Sample*> by_stem_;  // Of several, one without labels.
   std::unordered_set<std::string> left_out_;
+  std::unordered_multimap<std::string_view, File> by_base_name_;
   std::optional<std::array<std::unordered_map<std::string, const Sample*>, 2>>
       unlabelled_;  // By parts; by whole stems.
   std::vector<File> orphans_, second_copies_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <span>
 #include <system_error>
 #include <utility>
@@ -72,6 +73,15 @@ std::unique_ptr<const Source> ArchiveSource::open_input(const std::filesystem::p
   }
 }
 
+std::unique_ptr<const Source> ArchiveSource::open_beside(const std::filesystem::path& path,
+                                                         const std::filesystem::path& root) try {
+  std::vector<ArchiveMember> members;
+  auto archive = open_archive(FileRange{path}, path.native(), members);
+  return std::make_unique<ArchiveSource>(path, std::move(archive), MemberIndex{std::move(members)}, root);
+} catch (const InputError& error) {
+  throw InputError{error.about(path.native())};
+}
+
 std::optional<std::string> ArchiveSource::member_name(std::string_view name) const {
   const std::string path = path_of(name);
   if (!is_under(path, path_)) return std::nullopt;
@@ -123,6 +133,16 @@ const Source& ArchiveSource::file_system() const {
 std::string ArchiveSource::usual_name(std::string name) const {
   if (top_folder_.empty() || !(name + '/').starts_with(top_folder_) || kind(name) != Kind::none) return name;
   return name.erase(0, top_folder_.size());
+}
+
+std::vector<ArchiveMember> peek_into_archive(const Source& source, std::string_view name) try {
+  if (source.read_part(name, 0, 4) != "PK\3\4")
+    return first_files_in_tar(std::bind_front(&Source::read_part, &source, name), 64);
+  std::vector<ArchiveMember> members;
+  zip_archive(source.open(name), members);
+  return members;
+} catch (const InputError&) {
+  return {};
 }
 
 bool is_archive_name(std::string_view name) { return size_of_extension(name, archive_extensions) > 0; }

@@ -27,6 +27,10 @@ class ArchiveSource final : public Source {
                                                   const std::filesystem::path& output,
                                                   bool (*keeps_top_folder)(std::string_view name));
 
+  // A further archive of the dataset at `root`, with the paths that it stores. Throws in the same way.
+  static std::unique_ptr<const Source> open_beside(const std::filesystem::path& path,
+                                                   const std::filesystem::path& root);
+
   [[nodiscard]] const std::filesystem::path& root() const override { return root_; }
   [[nodiscard]] Kind kind(std::string_view name) const override;
   [[nodiscard]] std::vector<Entry> list(std::string_view folder, bool recursive) const override;
@@ -51,6 +55,9 @@ class ArchiveSource final : public Source {
 
 // Opens a zip, a tar or a gzipped tar, and lists it in `members`. Throws InputError with the cause alone.
 std::unique_ptr<const Archive> open_archive(FileRange file, std::string_view name, std::vector<ArchiveMember>& members);
+
+// The members of a zip, or the first files of a tar, without unpacking more of it. Empty if it cannot be read.
+std::vector<ArchiveMember> peek_into_archive(const Source& source, std::string_view name);
 
 // Whether the name ends with .zip, .tar, .tar.gz or .tgz, in any case.
 bool is_archive_name(std::string_view name);

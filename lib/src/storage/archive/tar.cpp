@@ -223,22 +223,20 @@ std::vector<ArchiveMember> list_gzipped_tar(const FileRange& file, TemporaryFile
   return all_tar_members(read, max_file_bytes);
 }
 
-std::vector<std::string> first_files_in_tar(const ReadPart& read, std::size_t count) {
+std::vector<ArchiveMember> first_files_in_tar(const ReadPart& read, std::size_t count) {
   constexpr std::int64_t max_offset = 64 << 20;  // A compressed tar has to be inflated up to each header.
-  std::vector<std::string> names;
+  std::vector<ArchiveMember> files;
   try {
     Inflater inflater{read, Inflater::Format::gzip};
-    visit_tar(is_gzip(read) ? std::bind_front(&Inflater::read_part, &inflater) : read,
-              [&](const ArchiveMember& member) {
-                std::string name = normal_member_name(member.name);
-                if (member.type == ArchiveMember::Type::file && !is_hidden_member(name))
-                  names.push_back(std::move(name));
-                return names.size() < count && member.position + member.size < max_offset;
-              });
+    visit_tar(is_gzip(read) ? std::bind_front(&Inflater::read_part, &inflater) : read, [&](ArchiveMember member) {
+      member.name = normal_member_name(member.name);
+      if (member.type == ArchiveMember::Type::file && !is_hidden_member(member.name)) files.push_back(member);
+      return files.size() < count && member.position + member.size < max_offset;
+    });
   } catch (const InputError&) {
-    return names;  // Mounting the tar reports what is wrong with it.
+    return files;  // Mounting the tar reports what is wrong with it.
   }
-  return names;
+  return files;
 }
 
 }  // namespace augmill

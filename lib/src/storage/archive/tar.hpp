@@ -24,7 +24,7 @@ std::unique_ptr<const Archive> tar_archive(std::function<FileRange()> open_file)
 std::vector<ArchiveMember> list_tar(const FileRange& file);
 std::vector<ArchiveMember> list_gzipped_tar(const FileRange& file, TemporaryFile& unpacked);
 
-// The names of the first regular files that are not hidden, in a tar that may be compressed. Empty if it is no tar.
-std::vector<std::string> first_files_in_tar(const ReadPart& read, std::size_t count);
+// The first regular files that are not hidden, in a tar that may be compressed. Empty if it is no tar.
+std::vector<ArchiveMember> first_files_in_tar(const ReadPart& read, std::size_t count);
 
 }  // namespace augmill

@@ -18,6 +18,7 @@
 #include "storage/archive/streams.hpp"
 #include "util/files.hpp"
 #include "util/per_process.hpp"
+#include "util/unicode.hpp"
 
 // libzip reads the directory and the headers. It serves one thread at a time and inflates with zlib, so it is only
 // asked where a member's bytes lie. They are then read without a lock, and inflated by libdeflate.
@@ -110,6 +111,23 @@ void require_supported_zip_member(const zip_stat_t& status) {
       fmt::format("the member {} is compressed with {}, and augmill reads only Deflate", status.name, method));
 }
 
+// A zip does not say which code page its names are in. In those of Western Windows, the bytes above ASCII are a few
+// accented letters among plain ones. Of Shift-JIS, only katakana look like that, and each starts with the same byte.
+bool has_western_zip_names(zip_t* zip) {
+  for (std::int64_t number = 0; number < zip_get_num_entries(zip, 0); ++number) {
+    const char* raw = zip_get_name(zip, number, ZIP_FL_ENC_RAW);
+    if (raw == nullptr || !first_invalid_utf8(raw)) continue;
+    const std::string_view name = raw;
+    for (std::size_t at = 0, run = 0; at < name.size(); ++at) {
+      const auto byte = static_cast<unsigned char>(name[at]);
+      const bool is_letter = byte <= 0x9a || (byte >= 0xa0 && byte <= 0xa5) || byte == 0xe1;
+      run = byte < 0x80 ? 0 : run + 1;
+      if (!is_letter || run > 2 || (byte == 0x83 && at >= 2 && name[at - 2] == name[at])) return false;
+    }
+  }
+  return true;
+}
+
 InputError wrong_zip_checksum() { return damaged_archive("this member does not match its checksum"); }
 
 class ZipArchive final : public Archive {
@@ -119,7 +137,9 @@ class ZipArchive final : public Archive {
         directory_(std::make_unique<ZipDirectory>(file_)),
         entries_(zip_get_num_entries(directory_->get(), 0)) {
     members.reserve(entries_.size());
-    for (std::int64_t number = 0; number < std::ssize(entries_); ++number) members.push_back(list_member(number));
+    const zip_flags_t encoding = has_western_zip_names(directory_->get()) ? ZIP_FL_ENC_GUESS : ZIP_FL_ENC_RAW;
+    for (std::int64_t number = 0; number < std::ssize(entries_); ++number)
+      members.push_back(list_member(number, encoding));
   }
 
   void read(const ArchiveMember& member, std::span<std::byte> bytes) const override {
@@ -178,10 +198,10 @@ class ZipArchive final : public Archive {
     mutable std::atomic<std::int64_t> offset = 0;  // Found when first read, as it costs a seek.
   };
 
-  ArchiveMember list_member(std::int64_t number) {
-    // Names that are valid UTF-8 are taken as that, whatever their flag says, and the others as code page 437.
+  ArchiveMember list_member(std::int64_t number, zip_flags_t encoding) {
+    // Names that are valid UTF-8 are taken as that, whatever their flag says.
     zip_stat_t status{};
-    if (zip_stat_index(directory_->get(), number, ZIP_FL_ENC_GUESS, &status) != 0)
+    if (zip_stat_index(directory_->get(), number, encoding, &status) != 0)
       throw damaged_archive("its list of members is invalid");
     require_supported_zip_member(status);
 
@@ -198,7 +218,12 @@ class ZipArchive final : public Archive {
 
     ArchiveMember member{.name = status.name, .size = static_cast<std::int64_t>(status.size), .position = number};
     if (std::ssize(member.name) > max_member_name_bytes) throw damaged_archive("a member's name is too long");
-    std::ranges::replace(member.name, '\\', '/');
+    // In Shift-JIS and GBK, a character's second byte may be that of a backslash.
+    const bool has_pairs = first_invalid_utf8(member.name).has_value();
+    for (bool is_second = false; char& byte : member.name) {
+      if (byte == '\\' && !is_second) byte = '/';
+      is_second = has_pairs && !is_second && static_cast<unsigned char>(byte) >= 0x80;
+    }
     zip_uint8_t system = 0;
     zip_uint32_t attributes = 0;
     zip_file_get_external_attributes(directory_->get(), number, 0, &system, &attributes);
