@@ -76,9 +76,9 @@ build_from_source() {
   rm -rf "$folder"
   mkdir -p "$folder"
   (
-    cd "$folder"
+    cd "$folder" || exit
     source_apt source --only-source "$1"
-    cd ./*/
+    cd ./*/ || exit
     "build_$1"
     install -D --mode=644 debian/copyright "$licence"
   ) >"$folder.log" 2>&1
