@@ -49,6 +49,21 @@ def test_arrays_are_those_of_albumentations(augmill, tmp_path, transforms, toler
     assert np.abs(array - expected).max() <= tolerance
 
 
+@pytest.mark.parametrize(
+    ("transform", "image"),
+    [
+        (A.Normalize(max_pixel_value=1), IMAGE / np.float32(255)),
+        (A.Normalize(max_pixel_value=4095), IMAGE * np.uint16(16)),
+        (A.ToFloat(max_value=10000), IMAGE * np.uint16(39)),
+    ],
+    ids=["floats", "12_bits", "reflectance"],
+)
+def test_the_largest_value_shows_the_type_of_the_images(augmill, tmp_path, transform, image):
+    np.save(tmp_path / "a.npy", image)
+    augmill("run", recipe_of(augmill, transform), tmp_path / "a.npy", tmp_path / "out", "--set", "/output/format=npy")
+    assert np.abs(np.load(tmp_path / "out/a.npy") - transform(image=image)["image"]).max() <= 1e-4
+
+
 def test_image_files_are_not_normalized(augmill, tmp_path):
     recipe = recipe_of(augmill, A.HorizontalFlip(p=1), A.Normalize(), to_tensor=True)
     augmill("run", recipe, put(tmp_path / "in/a.png", IMAGE), tmp_path / "out")

@@ -10,16 +10,22 @@
 namespace augmill::albumentations {
 namespace {
 
-// What white becomes when it is divided by `most`. Only 65535 says that the images are not of 8 bits.
-double white_over(Transform& t, std::string_view key) {
+// What white becomes when it is divided by `most`. A saved pipeline does not state the images' type, so `most`
+// must show it: 10 bits or more are held in 16, and 1 with `has_fractions` is the white of floats.
+double white_over(Transform& t, std::string_view key, bool has_fractions = false) {
   const double most = t.number(key, 255), white = t.context().white;
   if (most <= 0) t.refuse_value(key, "a positive number");
   if (white != 255) return white / most;
-  if (most != 255) t.notice(fmt::format("{} is converted for images of {} bits", key, most == 65535 ? 16 : 8));
-  return most == 65535 ? 1 : white / most;
+  if (most == 1 && has_fractions) {
+    t.notice(fmt::format("{} is converted for images of floats from 0 to 1", key));
+    return 1;
+  }
+  const bool is_deep = most >= 1023;
+  if (most != 255) t.notice(fmt::format("{} is converted for images of {} bits", key, is_deep ? 16 : 8));
+  return (is_deep ? 65535 : 255) / most;
 }
 
-std::vector<double> channel_values(Transform& t, std::string_view key, std::vector<double> usual, double white) {
+std::vector<double> channel_values(Transform& t, std::string_view key, std::vector<double> usual) {
   const Json& given = t.value(key);
   if (given.is_number())
     usual = {given.get<double>()};
@@ -27,7 +33,6 @@ std::vector<double> channel_values(Transform& t, std::string_view key, std::vect
     usual = given.get<std::vector<double>>();
   else if (!given.is_null())
     t.refuse_value(key, "a number, or one for each channel");
-  for (double& value : usual) value /= white;
   return usual;
 }
 
@@ -37,10 +42,12 @@ void normalize_array(Transform& t) {
     t.refuse(fmt::format(
         R"(the normalization "{}" has no equivalent in augmill, which uses one mean and std for all images)", kind));
   if (!context.mean.empty()) t.refuse("a second Normalize has no equivalent in augmill");
-  const double white = white_over(t, "max_pixel_value");
-  context.mean = channel_values(t, "mean", {0.485, 0.456, 0.406}, white);
-  context.std = channel_values(t, "std", {0.229, 0.224, 0.225}, white);
+  context.mean = channel_values(t, "mean", {0.485, 0.456, 0.406});
+  context.std = channel_values(t, "std", {0.229, 0.224, 0.225});
   if (std::ranges::min(context.std) <= 0) t.refuse_value("std", "positive numbers");
+  const double white = white_over(t, "max_pixel_value", std::ranges::max(context.std) < 1);
+  for (double& value : context.mean) value /= white;
+  for (double& value : context.std) value /= white;
   context.settings["output"].update({{"dtype", "float32"}, {"mean", context.mean}, {"std", context.std}});
   t.notice("it applies to arrays in Python and to .npy files; an image file that a run writes is not normalized");
 }
