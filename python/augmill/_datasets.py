@@ -22,6 +22,8 @@ class Access:
     """Our names for keys of the items."""
     is_rgb: bool = False
     """`get` gives files that the dataset itself would convert to RGB."""
+    has_pixel_boxes: bool = False
+    """Boxes are known to be in pixels, however small they are."""
 
 
 def access_to(source: Any, split: str, label_column: str | None, ignored: set[str]) -> Access:
@@ -38,6 +40,8 @@ def access_to(source: Any, split: str, label_column: str | None, ignored: set[st
         return hugging_face_access(source, label_column, ignored)
 
     package = getattr(type(source).__getitem__, "__module__", "").partition(".")[0]
+    if package == "augmill":  # The images that Ultralytics listed.
+        return Access(source.__getitem__, len(source), is_constant=True, has_pixel_boxes=True)
     if package == "torch" and hasattr(source, "indices"):  # A Subset, as random_split makes.
         whole = access_to(source.dataset, split, label_column, ignored)
         return dataclasses.replace(whole, get=lambda index: whole.get(int(source.indices[index])), size=len(source))

@@ -30,9 +30,11 @@ class Item(NamedTuple):
 class ItemFormat:
     keys: dict[str, str]
     ignored: set[str]
+    label_column: str | None
     class_indexes: dict[str, int]
     box_format: str | None
     channels_first: bool
+    has_pixel_boxes: bool
 
     def read(self, item: Any) -> Item:
         fields = self._fields(item)
@@ -44,7 +46,8 @@ class ItemFormat:
             return Item(image, mask, objects, [], _native.Task.objects, keypoints)
         if labels is None:
             return Item(image, mask, [], [], _native.Task.masks if mask else _native.Task.none, 0)
-        classes = self._indexes(labels)
+        is_flags = np.ndim(labels) == 1 and np.asarray(labels).dtype == bool  # True or False for each class.
+        classes = self._indexes(np.flatnonzero(labels) if is_flags else labels)
         if len(set(classes)) < len(classes):
             raise _native.UsageError("its labels repeat a class\n  Give class indexes, and no vector of 0 and 1.")
         return Item(image, mask, [], classes, _native.Task["several_classes" if np.ndim(labels) else "one_class"], 0)
@@ -58,10 +61,12 @@ class ItemFormat:
         elif not isinstance(item, Mapping):
             item = {"image": item}
         fields = {key: value for key, value in item.items() if key not in self.ignored}
+        if self.label_column and self.label_column not in fields:
+            raise _native.UsageError(f"label_column is {self.label_column!r}, but the item has no such key")
         fields |= {name: fields.pop(key) for key, name in self.keys.items() if key in fields}
         fields = {key: value for key, value in fields.items() if value is not None}
         if "image" not in fields:
-            raise _native.UsageError(f'the item has no "image"; its keys are: {", ".join(map(str, item))}')
+            raise _native.UsageError(f'the item has no "image"; its keys are: {", ".join(map(str, fields))}')
         if is_image(fields.get("label")) and "mask" not in fields:
             fields["mask"] = fields.pop("label")
         if "objects" in fields:
@@ -119,7 +124,7 @@ class ItemFormat:
     def _boxes(self, given: Any) -> Array:
         boxes = as_rows("boxes", np.asarray(given), 4)
         form = given.format.name.lower() if hasattr(given, "canvas_size") else self.box_format  # From torchvision.
-        if boxes.size and 0 < boxes.max() <= 1:
+        if not self.has_pixel_boxes and boxes.size and 0 < boxes.max() <= 1:
             raise _native.UsageError("the boxes are fractions of the image\n  Multiply them by its width and height.")
         if form not in ("xywh", "cxcywh"):
             return boxes

@@ -71,6 +71,8 @@ class Loader:
     ) -> None:
         if object_masks not in (None, "binary", "index"):
             raise _native.UsageError(f'object_masks must be "binary", "index" or None, but is {object_masks!r}')
+        if split is None or batch_size is None:
+            raise TypeError(f"{'split' if split is None else 'batch_size'} cannot be None")
         self.recipe = Recipe(recipe)
         self.split, self.batch_size, self.drop_last = split, batch_size, drop_last
         self._source: Any = source

@@ -52,7 +52,10 @@ class SequenceServer:
         self._access = access = access_to(source, split, label_column, ignored)
         names = list(access.classes if classes is None else classes)
         indexes = {name: index for index, name in enumerate(names)}
-        self._format = ItemFormat(access.keys, ignored, indexes, box_format, recipe._input_layout == "channels_first")
+        channels_first = recipe._input_layout == "channels_first"
+        self._format = ItemFormat(
+            access.keys, ignored, label_column, indexes, box_format, channels_first, access.has_pixel_boxes
+        )
         self._requests = _native.Requests()
         self._last_error: BaseException | None = None
 
@@ -61,8 +64,6 @@ class SequenceServer:
             recipe = Recipe(settings | {"input": settings["input"] | {"mode": "rgb"}})
         self.recipe = recipe
         self._first = first = self._first_item()
-        if label_column and first.task == _native.Task.none:
-            raise _native.UsageError(f"label_column is {label_column!r}, but the items have no such key")
         self._keypoints = first.keypoints or len(flip_idx)
         image = os.fsencode(os.path.basename(first.image)) if isinstance(first.image, str) else first.image
         self.checksum = zlib.crc32(image) if access.is_constant else 0

@@ -155,7 +155,7 @@ def test_a_wrong_call_is_refused(tmp_path, options):
 
 
 def test_an_unknown_or_mistyped_argument_is_named(tmp_path):
-    for name, value in ("lables", "yolo"), ("batch_size", "3"):
+    for name, value in ("lables", "yolo"), ("batch_size", "3"), ("batch_size", None), ("split", None):
         with pytest.raises(TypeError, match=name):
             augmill.Loader(v2(), tmp_path, **{name: value})
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import augmill
 import numpy as np
 import pytest
+from augmill._yolo_labels import SourceImages
 from made_data import FLIP, SHAKE, SQUARE, class_folders, noise, save, v2, yolo
 from PIL import Image
 
@@ -100,6 +101,30 @@ def test_a_file_that_changes_is_read_again(tmp_path, steps, changed):
     save(tmp_path / changed, noise(9) if changed == "0.bmp" else "0 0.5 0.5 0.4 0.4\n")
     os.utime(tmp_path / changed, ns=(old.st_atime_ns, old.st_mtime_ns))  # The size is the same too.
     assert before != contents(loader, [0]) == contents(augmill.Loader(v2(*steps), tmp_path, cache=False), [0])
+
+
+@pytest.mark.parametrize("changed", ["image", "mask"])
+def test_a_file_that_a_list_names_is_read_again_if_it_changes(tmp_path, changed):
+    item = {name: tmp_path / f"{name}.png" for name in ("image", "mask")}
+    for file in item.values():
+        save(file, noise(0)[..., 0])
+    settle()
+    loader = augmill.Loader(v2(), [item])
+    list(loader)
+    save(item[changed], noise(1)[..., 0])
+    (batch,) = loader
+    assert np.array_equal(getattr(batch, f"{changed}s").squeeze(), noise(1)[..., 0])
+
+
+def test_the_images_that_ultralytics_lists_are_cached_and_may_have_a_box_in_the_first_pixel(tmp_path):
+    save(tmp_path / "0.bmp", noise(0, (400, 400)))
+    settle()
+    objects = {"cls": np.zeros((1, 1)), "bboxes": np.array([[0.001, 0.001, 0.002, 0.002]]), "segments": []}
+    listed = SourceImages([{"im_file": str(tmp_path / "0.bmp"), "shape": (400, 400), **objects}], "detect")
+    loader = augmill.Loader(v2(), listed)
+    list(loader)
+    before = bytes_read()
+    assert len(list(loader)) == 1 and bytes_read() - before < 10_000
 
 
 def test_the_cache_ends_before_the_memory_does(tmp_path):

@@ -89,6 +89,16 @@ def test_a_target_may_be_a_mask_names_or_objects():
     assert sorted(batch.objects.points.tolist()) == sorted((corners[0] * (-1, 1) + (60, 0)).tolist())
 
 
+def test_booleans_are_a_flag_for_each_class():
+    (batch,) = augmill.Loader(v2(), [(noise(), [False, True]), (noise(), [False, False])], shuffle=False)
+    assert [labels.tolist() for labels in batch.labels] == [[1], []]
+
+
+def test_no_other_key_stands_in_for_the_label_column():
+    with pytest.raises(augmill.UsageError, match="'species', but the item has no such key"):
+        augmill.Loader(v2(), [{"image": noise(), "label": 1}], label_column="species")
+
+
 def test_items_are_read_when_needed_and_again_in_each_epoch_unless_cached():
     items = Counted(50, lambda index: (noise(index, (4, 4)), index % 2))
     loader = augmill.Loader(v2(), items)

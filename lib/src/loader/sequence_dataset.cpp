@@ -28,7 +28,7 @@ class SequenceFiles final : public Source {
   [[nodiscard]] const std::filesystem::path& root() const override { return root_; }
   [[nodiscard]] Kind kind(std::string_view /*name*/) const override { return Kind::none; }
   [[nodiscard]] std::vector<Entry> list(std::string_view /*folder*/, bool /*recursive*/) const override { return {}; }
-  [[nodiscard]] std::uint64_t stamp(std::string_view /*name*/) const override { return items_->stamp(); }
+  [[nodiscard]] std::uint64_t stamp(std::string_view name) const override { return items_->stamp(index_of(name)); }
 
   [[nodiscard]] std::int64_t size(std::string_view name) const override {
     const auto file = file_named(name);
@@ -50,10 +50,14 @@ class SequenceFiles final : public Source {
   }
 
  private:
-  [[nodiscard]] std::shared_ptr<const GivenFile> file_named(std::string_view name) const {
+  [[nodiscard]] static std::size_t index_of(std::string_view name) {
     std::size_t index = 0;
     std::from_chars(name.data(), name.data() + name.size(), index);
-    const auto sample = items_->get(index);
+    return index;
+  }
+
+  [[nodiscard]] std::shared_ptr<const GivenFile> file_named(std::string_view name) const {
+    const auto sample = items_->get(index_of(name));
     return {sample, name.ends_with(given_mask_suffix) ? &sample->mask : &sample->image};
   }
 

@@ -13,6 +13,7 @@
 
 #include "augmill/sequence.hpp"
 #include "pipeline/scan.hpp"
+#include "storage/source.hpp"
 #include "util/per_process.hpp"
 
 namespace augmill {
@@ -30,8 +31,8 @@ class SequenceItems {
   // Names a sample in a message, with its file if it had one.
   [[nodiscard]] std::string describe(std::size_t index) const;
 
-  // Differs from the stamp before whenever the samples may have changed.
-  [[nodiscard]] std::uint64_t stamp() const { return sequence_.is_constant ? 0 : epochs_begun_.load(); }
+  // Differs from the stamp before whenever the sample, or a file that it names, may have changed.
+  [[nodiscard]] std::uint64_t stamp(std::size_t index) const;
   void begin_epoch() { ++epochs_begun_; }
 
   // While one lives, no `get` waits for the caller's program, which may itself be waiting for the threads to end.
@@ -62,7 +63,8 @@ class SequenceItems {
   struct Entry {
     std::weak_ptr<const GivenSample> in_use;
     std::shared_ptr<const GivenSample> kept;  // A constant sample that has paths in place of bytes, and so is small.
-    std::string path;
+    std::string path, mask_path;
+    std::optional<std::uint64_t> first_stamp;  // Of those files, when the sample was first given.
   };
 
   struct State {
@@ -72,7 +74,10 @@ class SequenceItems {
     int interruptions = 0;
   };
 
+  [[nodiscard]] std::uint64_t stamp_of_file(const std::string& path) const;
+
   SampleSequence sequence_;
+  FolderSource disk_{"/"};
   std::atomic<std::uint64_t> epochs_begun_ = 0;
   PerProcess<State> state_;
 };
