@@ -1,6 +1,7 @@
 """WebDataset, out and in. Python's tarfile is the oracle; tests/consumers/ has the real readers."""
 
 import json
+import resource
 import shutil
 
 import numpy as np
@@ -174,6 +175,12 @@ def test_jobs_and_a_dry_run_change_nothing(run, fresh, out):
     times = tar_times(out)
     assert counts(run("--copies", 3), "written", "skipped") == (0, 30)
     assert tar_times(out) == times
+
+
+def test_tars_need_few_descriptors(run, fresh, out):
+    flags = ("--copies=12", "-j2")
+    run(*flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
+    assert tree(out) == fresh(*flags)
 
 
 def test_running_again_renders_only_what_changed(run, fresh, photos, out):

@@ -75,6 +75,9 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
 ManifestHeader parse_header(std::string_view line);
 Record parse_record(std::string_view line);
 
+// Parses only `output`, `tar` and `fields`, in a fraction of the time.
+Record parse_tar_place(std::string_view line);
+
 // The line of a record whose sample has moved.
 std::string with_tar_range(std::string line, const TarRange& range);
 

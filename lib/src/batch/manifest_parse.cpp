@@ -226,6 +226,16 @@ Record parse_record(std::string_view line) {
   return record;
 }
 
+Record parse_tar_place(std::string_view line) {
+  const std::size_t end = line.find(R"(,"status":)", line.find(R"(,"fields":)"));
+  if (!line.starts_with(R"({"input":)") || end == std::string_view::npos) return parse_record(line);
+  const ManifestJson json = parse_line(fmt::format("{}}}\n", line.substr(0, end)));
+  if (!json.contains("output") || !json.contains("tar")) return parse_record(line);  // Another program reordered it.
+  Record record{.output = output_path_of(member(json, "output"))};
+  read_tar_range(json, record);
+  return record;
+}
+
 std::string recipe_line(const Recipe& recipe) { return ManifestJson::parse(to_json(recipe)).dump(); }
 
 }  // namespace augmill

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <utility>
@@ -28,13 +29,14 @@ TarRange Spool::append(Split split, std::uint64_t order, ByteView members) {
                  .hash = hash_of(members)};
   std::unique_lock lock{mutex_};
   Bucket& bucket = buckets_[range.path];
-  if (!bucket.file) {
-    bucket.file = output_.open_to_extend(range.path);
-    bucket.size = ::lseek(bucket.file.get(), 0, SEEK_END);
-  }
+  Descriptor opened = bucket.file ? Descriptor{} : output_.open_to_extend(range.path);
+  const int file = opened ? opened.get() : bucket.file.get();
+  if (bucket.size == 0) bucket.size = ::lseek(file, 0, SEEK_END);
+  // Most of the process's descriptors are left for the inputs.
+  if (opened && file < ::sysconf(_SC_OPEN_MAX) / 4) bucket.file = std::move(opened);
   range.offset = std::exchange(bucket.size, bucket.size + range.size);
   lock.unlock();
-  if (const int code = write_at(bucket.file.get(), range.offset, members)) throw output_.unwritable(range.path, code);
+  if (const int code = write_at(file, range.offset, members)) throw output_.unwritable(range.path, code);
   return range;
 }
 

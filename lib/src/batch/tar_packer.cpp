@@ -23,11 +23,34 @@ std::set<std::string> tar_files(const std::map<Split, std::int64_t>& samples, in
   return files;
 }
 
+// Neighbours in a tar mostly come from one file, which stays open.
+class TarPacker::EntryReader {
+ public:
+  explicit EntryReader(OutputFolder& output) : output_(output) {}
+
+  // Valid until the next call.
+  ByteView read(const Entry& entry) {
+    const std::string& path = entry.source->first;
+    if (std::exchange(path_, &path) != &path) file_ = output_.open(path);
+    if (!read_range(file_, {.offset = entry.offset, .size = entry.size, .hash = entry.hash}, bytes_))
+      throw EnvironmentError{Diagnostic{.file = output_.shown(path),
+                                        .message = "the file no longer holds the samples that augmill wrote to it",
+                                        .hint = "Run the command that wrote it again."}};
+    return bytes_;
+  }
+
+ private:
+  OutputFolder& output_;
+  const std::string* path_ = nullptr;
+  Descriptor file_;
+  Bytes bytes_;
+};
+
 TarPacker::TarPacker(Journal& journal, OutputFolder& output, std::span<JournalOffset> lines, int jobs)
     : journal_(journal), output_(output), shard_(journal.header().shard), jobs_(jobs) {
   journal.flush();
   for_each_index(lines.size(), jobs, [&](std::size_t index, int /*worker*/) {
-    const Record record = parse_record(journal.line(lines[index]));
+    const Record record = parse_tar_place(journal.line(lines[index]));
     if (!record.tar) return;
     const Entry entry{&lines[index],    tar_order(record.output),       record.tar->offset, record.tar->size,
                       record.tar->hash, count_source(record.tar->path), record.fields};
@@ -84,13 +107,6 @@ TarPacker::Sources::iterator TarPacker::count_source(const std::string& path) {
   return source;
 }
 
-void TarPacker::read(const Entry& entry, OutputFolder& output, Bytes& bytes) {
-  if (!output.read({entry.source->first, entry.offset, entry.size, entry.hash}, bytes))
-    throw EnvironmentError{Diagnostic{.file = output.shown(entry.source->first),
-                                      .message = "the file no longer holds the samples that augmill wrote to it",
-                                      .hint = "Run the command that wrote it again."}};
-}
-
 void TarPacker::record_move(const Entry& entry, const TarRange& to) {
   *entry.line = journal_.add(with_tar_range(journal_.line(*entry.line), to));
 }
@@ -110,11 +126,10 @@ bool TarPacker::is_up_to_date(const Tar& tar, OutputFolder& output) {
 // Samples leave a tar before any tar is replaced, so that neither the order of writing nor a kill can lose them.
 void TarPacker::move_to_spool(const Tar& tar, const std::set<std::string>& replaced, OutputFolder& output,
                               Spool& spool) {
-  Bytes bytes;
+  EntryReader reader{output};
   for (Entry& entry : tar.entries) {
     if (!replaced.contains(entry.source->first)) continue;
-    read(entry, output, bytes);
-    const TarRange range = spool.append(tar.split, entry.order, bytes);
+    const TarRange range = spool.append(tar.split, entry.order, reader.read(entry));
     record_move(entry, range);
     entry.source = count_source(range.path);
     entry.offset = range.offset;
@@ -123,14 +138,14 @@ void TarPacker::move_to_spool(const Tar& tar, const std::set<std::string>& repla
 
 void TarPacker::write(const Tar& tar, OutputFolder& output, const Workspace& workspace, int worker) {
   StagedFile file{workspace, fmt::format("tar{}", worker), tar.path};
-  Bytes bytes;
-  std::int64_t size = 0;
-  for (const Entry& entry : tar.entries) {
-    read(entry, output, bytes);
-    file.append(bytes);
-    record_move(entry, {tar.path, size, entry.size, entry.hash});
-    size += entry.size;
-  }
+  file.append_pieces([&](const auto& append) {
+    EntryReader reader{output};
+    for (std::int64_t size = 0; const Entry& entry : tar.entries) {
+      append(as_text(reader.read(entry)));
+      record_move(entry, {tar.path, size, entry.size, entry.hash});
+      size += entry.size;
+    }
+  });
   file.append(tar_end);
   journal_.add_index(tar.path, file.hash());
   file.publish(output);

@@ -49,8 +49,9 @@ class TarPacker {
     std::span<Entry> entries;
   };
 
+  class EntryReader;
+
   Sources::iterator count_source(const std::string& path);
-  static void read(const Entry& entry, OutputFolder& output, Bytes& bytes);
   void record_move(const Entry& entry, const TarRange& to);
   [[nodiscard]] static bool is_up_to_date(const Tar& tar, OutputFolder& output);
   void move_to_spool(const Tar& tar, const std::set<std::string>& replaced, OutputFolder& output, Spool& spool);

@@ -90,8 +90,9 @@ std::optional<std::uint64_t> OutputFolder::hash(const std::string& path) {
   return file ? hash_of_file(file.get()) : std::nullopt;
 }
 
-bool OutputFolder::read(const TarRange& range, Bytes& bytes) {
-  const Descriptor file = open(range.path);
+bool OutputFolder::read(const TarRange& range, Bytes& bytes) { return read_range(open(range.path), range, bytes); }
+
+bool read_range(const Descriptor& file, const TarRange& range, Bytes& bytes) {
   if (!file || range.size > ::lseek(file.get(), 0, SEEK_END) - range.offset) return false;
   bytes.resize(static_cast<std::size_t>(range.size));
   for (std::int64_t done = 0, count = 0; done < range.size; done += count) {

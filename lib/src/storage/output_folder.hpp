@@ -69,6 +69,9 @@ class OutputFolder {
   Descriptor last_;
 };
 
+// As OutputFolder::read, from a file that is open.
+bool read_range(const Descriptor& file, const TarRange& range, Bytes& bytes);
+
 // The names in an open folder, sorted.
 std::vector<std::string> names_in(int folder);
 
