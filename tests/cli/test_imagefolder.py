@@ -175,6 +175,34 @@ def test_captions_convert_both_ways(run, tmp_path):
     assert (tmp_path / "back/train/a.txt").read_text() == "A cat, asleep"
 
 
+def test_the_numbers_and_columns_of_a_table_survive_a_conversion(run, tmp_path):
+    table = "file_name,label,score,code,age,side,width\na.png,10,1,007,,left,{0}\nb.png,3,0.5,1,40,right,{0}\n"
+    run({"metadata.csv": table.format(SIZE[0]), "a.png": SIZE, "b.png": SIZE}, *TO, "--label-column=label")
+    rows = records(tmp_path / "out/train/metadata.jsonl")
+    wanted = {"label": 10, "score": 1, "code": "007", "age": "", "side": "right", "width": SIZE[0]}
+    assert rows["a.png"] == {"file_name": "a.png", **wanted}
+    assert isinstance(rows["a.png"]["score"], float)
+    assert rows["b.png"]["label"] == 3
+
+
+def test_a_split_without_rows_has_the_types_of_the_other_columns(run, tmp_path):
+    run({"train.csv": "file_name,label,age\na.png,cat,3\n", "train/a.png": SIZE, "test/b.png": MASK}, *TO)
+    assert records(tmp_path / "out/train/metadata.jsonl")["a.png"]["age"] == "3"
+    assert records(tmp_path / "out/test/metadata.jsonl")["b.png"]["age"] == ""
+
+
+def test_a_table_without_classes_goes_to_tars_that_follow_its_edits(run, tmp_path):
+    for score in ("0.25", "0.75"):
+        run({"metadata.csv": f"file_name,score\na.png,{score}\n", "a.png": SIZE}, "--to=webdataset")
+        assert f'"score":{score}'.encode() in (tmp_path / "out/train-000000.tar").read_bytes()
+
+
+def test_the_nan_that_python_writes_is_null(run, tmp_path):
+    run(rows_for({"text": 'a " NaN \\', "score": float("nan")}, {"text": "NaN", "score": 0.5}))
+    rows = records(tmp_path / "out/train/metadata.jsonl")
+    assert [(row["text"], row["score"]) for _, row in sorted(rows.items())] == [('a " NaN \\', None), ("NaN", 0.5)]
+
+
 def test_a_file_of_any_name_can_be_given(run, tmp_path):
     run({"a.png": SIZE, "rows.jsonl": [{"image": "a.png", "label": "x"}]}, "--annotations", tmp_path / "in/rows.jsonl")
     assert records(tmp_path / "out/metadata.jsonl")["a.png"]["label"] == "x"

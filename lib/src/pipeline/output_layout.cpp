@@ -13,6 +13,7 @@
 #include "annotation/mirror.hpp"
 #include "annotation/transform.hpp"
 #include "augmill/error.hpp"
+#include "dataset/imagefolder/record_tables.hpp"
 #include "dataset/masks/legend.hpp"
 #include "dataset/names.hpp"
 #include "dataset/webdataset/writer.hpp"
@@ -32,8 +33,9 @@ const DatasetFormat* choose_standard_layout(const Recipe& recipe, const Input& i
   if (to.empty()) return recipe.split || !info.keeps_layout || moves_companions ? own : nullptr;
   const DatasetFormat* format = find_format(to);
   if (format == nullptr) throw UsageError{fmt::format("--to: there is no format called {}", to)};
-  // Records can hold images alone, but not the columns of a CSV file.
-  if (info.kind == LabelKind::none && !(format->has_records && (own->has_records || !info.has_index)))
+  // Records can hold images alone, but not several rows of a CSV file.
+  const bool fits_records = own->has_records || !info.has_index || table_of_images(info) != nullptr;
+  if (info.kind == LabelKind::none && !(format->has_records && fits_records))
     throw UsageError{Diagnostic{.message = fmt::format("--to {}: no labels were read from {}", to, input.path.native()),
                                 .hint = "Name their format with --labels."}};
   if (info.class_doubt) throw UsageError{*info.class_doubt};

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "dataset/csv/carried.hpp"
 #include "dataset/csv/columns.hpp"
 #include "dataset/layout/splits.hpp"
 #include "dataset/masks/legend.hpp"
@@ -23,18 +24,14 @@ namespace {
 class CsvReader final : public Reader {
  public:
   CsvReader(std::shared_ptr<const CsvSource> source, bool in_stored_frame)
-      : source_(std::move(source)), columns_(source_->columns), in_stored_frame_(in_stored_frame) {
+      : source_(std::move(source)),
+        columns_(source_->columns),
+        in_stored_frame_(in_stored_frame),
+        attributes_(carried_csv_columns(*source_)) {
     for (const std::size_t column : columns_.unmovable) {
       const Diagnostic place = source_->about(column, "", "");
       unmovable_.push_back({std::string{source_->name_of(column)}, place.file, place.line});
     }
-    std::set<std::optional<std::size_t>> read{columns_.file, columns_.label, columns_.mask, columns_.width,
-                                              columns_.height};
-    for (const auto& list : {columns_.shapes.columns(), columns_.aliases, columns_.label_twins})
-      read.insert(list.begin(), list.end());
-    for (const CsvSplitColumn& split : columns_.splits) read.insert(split.column);
-    for (std::size_t column = 0; column < source_->header.size(); ++column)
-      if (!read.contains(column) && !source_->header[column].empty()) attributes_.push_back(column);
   }
 
   [[nodiscard]] Annotations read(const Sample& sample, const EncodedImage& image) const override {
@@ -44,6 +41,10 @@ class CsvReader final : public Reader {
       annotations.caption = source_->records[rows.front()][*columns_.caption];
       annotations.hash = hash_of(annotations.caption);
     }
+    // A tar keeps these cells with the image.
+    if (!rows.empty() && columns_.shapes.empty())
+      for (const std::size_t column : attributes_)
+        annotations.hash = hash_of(source_->records[rows.front()][column], annotations.hash);
     if (!rows.empty() && !unmovable_.empty()) annotations.unmovable_fields = {unmovable_.front()};
     return annotations;
   }
@@ -344,6 +345,19 @@ class CsvOpener {
 };
 
 }  // namespace
+
+std::vector<std::size_t> carried_csv_columns(const CsvSource& source) {
+  const CsvColumns& columns = source.columns;
+  std::set<std::optional<std::size_t>> read{columns.file, columns.label, columns.mask, columns.width, columns.height};
+  for (const auto& list :
+       {columns.shapes.columns(), columns.aliases, columns.label_twins, columns.flags, columns.pairs})
+    read.insert(list.begin(), list.end());
+  for (const CsvSplitColumn& split : columns.splits) read.insert(split.column);
+  std::vector<std::size_t> carried;
+  for (std::size_t column = 0; column < source.header.size(); ++column)
+    if (!read.contains(column) && !source.header[column].empty()) carried.push_back(column);
+  return carried;
+}
 
 void open_csv_source(CsvSource source, Reading& reading) { CsvOpener{std::move(source), reading}.open(); }
 

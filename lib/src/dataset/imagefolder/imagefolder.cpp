@@ -127,7 +127,7 @@ void add_records(RecordSet& set, File file, std::span<const std::string> ignored
   for (const std::string_view line : split_lines(text)) try {
       ++number;
       if (line.empty()) continue;
-      std::string& own = set.texts.emplace_back(line);
+      std::string& own = set.texts.emplace_back(with_nan_as_null(std::string{line}));
       erase_members(own, ignored_keys);
       set.records.push_back({JsonView::parse(own), file.name(), number});
       if (!set.records.back().json.is_object()) throw InputError{"the line is not a JSON object"};

@@ -175,4 +175,22 @@ std::unique_ptr<Reader> make_record_reader(std::shared_ptr<const RecordSet> set,
   return std::make_unique<RecordReader>(std::move(set), reading);
 }
 
+std::string with_nan_as_null(std::string json) {
+  if (json.find("NaN") == std::string::npos) return json;
+  std::string replaced;
+  bool in_string = false;
+  for (std::size_t at = 0; at < json.size();) {
+    if (!in_string && json.compare(at, 3, "NaN") == 0) {
+      replaced += "null";
+      at += 3;
+      continue;
+    }
+    const std::size_t length = json[at] == '\\' ? 2 : 1;
+    in_string ^= json[at] == '"';
+    replaced.append(json, at, length);
+    at += length;
+  }
+  return replaced;
+}
+
 }  // namespace augmill

@@ -76,6 +76,9 @@ std::string format_categories(const Categories& categories);
 // becomes the result. Throws InputError.
 std::shared_ptr<const RecordSet> open_records(Reading& reading, RecordSet set);
 
+// Python writes a missing number as NaN, which is not JSON. It becomes null.
+std::string with_nan_as_null(std::string json);
+
 // The members of each object, whether `objects` has parallel lists or is a list itself. Throws InputError.
 std::vector<JsonMembers> objects_in_record(JsonView objects);
 

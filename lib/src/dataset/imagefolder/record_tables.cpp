@@ -1,11 +1,18 @@
 #include "dataset/imagefolder/record_tables.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <any>
 #include <functional>
 #include <utility>
 
+#include "augmill/error.hpp"
 #include "dataset/csv/coordinates.hpp"
+#include "dataset/names.hpp"
 #include "dataset/reading.hpp"
+#include "dataset/text.hpp"
+#include "util/string_escape.hpp"
 
 namespace augmill {
 namespace {
@@ -34,6 +41,12 @@ CsvSource tabulate_records(const Reading& reading, const RecordSet& set, RecordC
   for (std::size_t column = 0; column < table.header.size() && !table.files.empty(); ++column)
     table.files.front().columns.push_back(column);
   return table;
+}
+
+bool is_json_number(std::string_view cell) try {
+  return parse_number(cell) && JsonView::parse(cell).number();
+} catch (const InputError&) {
+  return false;  // Such as 007.
 }
 
 }  // namespace
@@ -101,6 +114,53 @@ bool settle_record_boxes(Reading& reading, RecordSet& set, bool is_xywh) {
   const std::optional<CsvBox>& box = table.columns.shapes.box;
   if (box && !box->list) form.box = *box;
   return box && !box->list;
+}
+
+const CsvSource* table_of_images(const DatasetInfo& info) {
+  const auto* table = std::any_cast<std::shared_ptr<const CsvSource>>(&info.native);
+  if (table == nullptr || !(*table)->columns.shapes.empty()) return nullptr;
+  return std::ranges::all_of((*table)->by_image, [](const auto& rows) { return rows.size() < 2; }) ? table->get()
+                                                                                                   : nullptr;
+}
+
+std::shared_ptr<const RecordSet> records_of_table(const CsvSource& table, bool has_captions) {
+  // As JSON has it, without its quotes. It must not pass for one of the keys that augmill writes.
+  const auto key_of_column = [&](std::string_view name) {
+    const bool is_taken = is_listed(name, "file_name label label_id objects weights") || name.ends_with("_file_name") ||
+                          (has_captions && name == "text");
+    const std::string key = json_string(name);
+    return key.substr(1, key.size() - 2) + (is_taken ? "_column" : "");
+  };
+  const CsvColumns& columns = table.columns;
+  const auto set = std::make_shared<RecordSet>();
+  if (columns.label) set->form.label.id = "label";  // Classes that are numbers stay numbers.
+  if (columns.width) set->form.width = key_of_column(table.name_of(*columns.width));
+  if (columns.height) set->form.height = key_of_column(table.name_of(*columns.height));
+
+  std::vector<std::string> members(table.by_image.size());
+  const auto cell_of = [&](std::size_t image, std::size_t column) {
+    return table.by_image[image].empty() ? std::string_view{} : table.records[table.by_image[image].front()][column];
+  };
+  for (const std::size_t column : carried_csv_columns(table)) {
+    if (column == columns.caption) continue;
+    CarriedKey& carried = set->carried.emplace_back();
+    carried.key = key_of_column(table.name_of(column));
+    carried.example = JsonView::parse(R"("")");  // For an image without a row.
+    // A column with gaps is text, since `datasets` finds no type in a split that has only nulls.
+    bool has_numbers = true;
+    for (std::size_t image = 0; has_numbers && image < members.size(); ++image) {
+      has_numbers = is_json_number(cell_of(image, column));
+      carried.has_fractions |= cell_of(image, column).find_first_of(".eE") != std::string_view::npos;
+    }
+    for (std::size_t image = 0; image < members.size(); ++image) {
+      const std::string_view cell = cell_of(image, column);
+      members[image] += fmt::format(R"({}"{}":{})", members[image].empty() ? "" : ",", carried.key,
+                                    has_numbers ? std::string{cell} : json_string(cell));
+    }
+  }
+  for (const std::string& own : members)
+    set->records.push_back({.json = JsonView::parse(set->texts.emplace_back('{' + own + '}'))});
+  return set;
 }
 
 }  // namespace augmill

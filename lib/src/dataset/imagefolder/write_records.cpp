@@ -9,6 +9,7 @@
 #include "dataset/csv/columns.hpp"
 #include "dataset/formats.hpp"
 #include "dataset/imagefolder/record.hpp"
+#include "dataset/imagefolder/record_tables.hpp"
 #include "dataset/text.hpp"
 #include "util/join.hpp"
 #include "util/string_escape.hpp"
@@ -101,10 +102,12 @@ RecordWriter::RecordWriter(const WriteRequest& request)
            .lists_labels = contents_.several_classes,
            .box = {.parts = {left, top, width, height}}};
   const auto* source = std::any_cast<std::shared_ptr<const RecordSet>>(&info_.native);
-  if (source == nullptr) return;
-
-  source_ = *source;
   const bool has_objects = info_.kind == LabelKind::objects;
+  const bool writes_records = request.format == imagefolder_format.name || request.format == webdataset_format.name;
+  const CsvSource* table = writes_records && !has_objects ? table_of_images(info_) : nullptr;
+  if (source == nullptr && table == nullptr) return;
+
+  source_ = table != nullptr ? records_of_table(*table, info_.has_captions) : *source;
   const RecordForm& own = source_->form;
   const ClassKeys& own_keys = has_objects ? own.category : own.label;
   const bool has_only_ids = own_keys.name.empty() && !own_keys.id.empty();
@@ -114,7 +117,7 @@ RecordWriter::RecordWriter(const WriteRequest& request)
   form_.width = own.width;
   form_.height = own.height;
   contents_.crowds |= own.has_crowds;
-  form_.lists_labels = own.lists_labels;
+  if (table == nullptr) form_.lists_labels = own.lists_labels;
   if (form_.bbox.empty()) form_.bbox = standard.bbox;
   if (form_.box.parts.empty() || form_.keys_box_parts) form_.box = standard.box;
   ClassKeys& keys = has_objects ? form_.category : form_.label;
@@ -217,7 +220,7 @@ std::string RecordWriter::members(const OutputImage& image, const Annotations& a
   const std::uint32_t record = image.sample.record;
   const JsonMembers old = record == Sample::no_record ? JsonMembers{} : source_->records[record].json.members();
   for (const CarriedKey& carried : source_->carried) {
-    const JsonView value = member(old, carried.key);
+    const JsonView value = old.empty() && info_.format == csv_format.name ? carried.example : member(old, carried.key);
     const bool swaps = annotations.is_mirrored && value.is_string() && is_side_key(carried.key);
     append_member(json, carried.key, swaps ? json_string(other_side(value.string())) : carried_value(carried, value));
   }

@@ -91,7 +91,7 @@ JoinedRecord join_fields(const SampleFields& fields, const Reading& reading) {
   JoinedRecord joined;
   JsonMembers members;
   if (fields.json) try {
-      joined.text = fields.json.text(max_label_file_bytes);
+      joined.text = with_nan_as_null(fields.json.text(max_label_file_bytes));
       erase_members(joined.text, reading.input.ignore_columns);
       const JsonView json = JsonView::parse(joined.text);
       if (!json.is_object())
