@@ -2,6 +2,7 @@
 
 import collections
 import json
+import shlex
 
 import numpy as np
 import pytest
@@ -148,3 +149,16 @@ def test_a_wrong_call_changes_nothing(augmill, tmp_path, flags):
     before = tree(lay_out(tmp_path / "in", YOLO).parent)
     augmill("inspect", "in", *flags, cwd=tmp_path, code=2)
     assert tree(tmp_path) == before
+
+
+def test_a_legend_that_a_conversion_refuses_is_a_problem(inspect):
+    files = {"images/a.png": IMAGE, "masks/a.png": mask(), "classes.txt": "cat\ndog\ncow\nhen\n"}
+    assert problems(inspect(files, code=1)) == [("classes.txt", "unnamed_class")]
+
+
+def test_the_flags_that_a_problem_names_mend_it(inspect):
+    files = {f"scans/{n}.png": IMAGE for n in (1, 2, 3)}
+    files |= {f"outlines/{n}_{name}.png": mask(255) for n in (1, 2, 3) for name in ("cell", "nucleus")}
+    [problem] = inspect(files, code=1)["problems"]
+    flags = shlex.split(problem["message"].partition("as one class, give ")[2].rstrip("."))
+    assert set(inspect({}, *flags)["splits"]["train"]["classes"]) == {"cell", "nucleus"}

@@ -37,7 +37,9 @@ def test_any_split_column_holds_images_out(run_csv, tmp_path, column, cells, hel
     }
 
 
-@pytest.mark.parametrize(("column", "flags"), [("patient_id", []), ("pid", []), ("farm", ["--group-column", "Farm"])])
+@pytest.mark.parametrize(
+    ("column", "flags"), [("patient_id", []), ("pid", []), ("Patient Nr", []), ("farm", ["--group-column", "Farm"])]
+)
 def test_a_split_keeps_groups_together_and_reads_back(augmill, run_csv, tmp_path, column, flags):
     names = [f"i{number}" for number in range(16)]
     text = f"file,age,{column},is_valid\n" + "".join(f"{name},3.5,p{n % 4},False\n" for n, name in enumerate(names))

@@ -105,7 +105,7 @@ def test_a_legend_in_doubt_is_refused_where_names_matter(augmill, tmp_path, valu
     source = lay_out(tmp_path / "in", values, legend)
     assert hint in augmill("convert", source, tmp_path / "out", "--to", "coco", code=2).stderr
     assert not (tmp_path / "out").exists()
-    assert hint in augmill("inspect", source, code=None).stderr
+    assert hint in augmill("inspect", source, code=1).stdout
     augmill("run", FLIP, source, tmp_path / "flipped")
     assert np.array_equal(pixels(tmp_path / "flipped/masks/train/a.png"), bands(values)[:, ::-1])
 
@@ -369,3 +369,20 @@ def test_a_crop_does_not_turn_what_is_ignored_into_the_class(augmill, tmp_path):
     augmill("run", {"version": 2, "output": {"format": "png"}, "pipeline": steps}, source, tmp_path / "out")
     (made,) = (tmp_path / "out/images/train").iterdir()
     assert np.array_equal(pixels(made), pixels(source / "images/train/a.png")[:, :4])
+
+
+@pytest.mark.parametrize("name", ["object", "person"])
+def test_the_numbers_of_an_instance_mask_become_objects_of_one_class(augmill, tmp_path, name):
+    numbers = np.zeros((20, 40), np.uint8)
+    numbers[2:8, 2:8] = numbers[2:8, 30:36] = 1  # One object in two parts.
+    numbers[10:18, 10:20] = 2
+    put(tmp_path / "in/images/a.png", (40, 20))
+    put(tmp_path / "in/masks/a.png", numbers)
+    keys = {"labels": {"instance_masks": True}} | (
+        {} if name == "object" else {"classes": {"rename": {"object": name}}}
+    )
+    augmill("run", keys, tmp_path / "in", tmp_path / "out", "--to", "coco")
+    coco = json.loads((tmp_path / "out/annotations/instances_train.json").read_text())
+    assert [category["name"] for category in coco["categories"]] == [name]
+    assert [one["bbox"] for one in coco["annotations"]] == [[2, 2, 34, 6], [10, 10, 10, 8]]
+    assert np.array_equal(pixels(tmp_path / "out/masks/train/a.png"), numbers)

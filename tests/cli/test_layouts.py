@@ -436,3 +436,33 @@ def test_an_image_in_no_list_is_left_out_and_counted(augmill, tmp_path):
     done = augmill("convert", source, tmp_path / "out", "--to", "coco", "--json")
     assert read_back(tmp_path / "out") == objects("cat", {1: "train", 3: "val"})
     assert summary(done)["left_out"] == {"unlisted": 1}
+
+
+def test_inputs_with_the_same_suffixes_may_share_a_target(augmill, tmp_path):
+    files = {f"clear/{n}.png": photo(n, "PNG") for n in (1, 2, 3, 4)}
+    hazy = {f"{n}_{k}_0.{k}.png": n for n in (1, 2, 3, 4) for k in (1, 2)}
+    files |= {f"hazy/{name}": encoded(scene(n) // 2 + int(name[2]), "PNG") for name, n in hazy.items()}
+    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
+    for name, n in hazy.items():
+        assert np.array_equal(pixels(tmp_path / "out/clear" / name), scene(n)[:, ::-1])
+
+
+def test_a_folder_for_each_sample_may_hold_a_mask_and_a_depth_map(augmill, tmp_path):
+    cover = np.pad(np.ones((HEIGHT - 8, WIDTH - 8), np.uint8), 4)
+    files = {}
+    for n in (1, 2, 3):
+        files[f"s{n}/rgb.png"] = photo(n, "PNG")
+        files[f"s{n}/dem.png"] = encoded(DEPTH + n, "PNG")
+        files[f"s{n}/landcover.png"] = encoded(cover * n, "PNG")
+    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
+    for n in (1, 2, 3):
+        assert np.array_equal(pixels(tmp_path / f"out/dem/s{n}/rgb.png"), (DEPTH + n)[:, ::-1])
+        assert np.array_equal(pixels(tmp_path / f"out/masks/s{n}/rgb.png"), cover * n)
+
+
+@pytest.mark.parametrize(("header", "is_read"), [("Foto", True), ("epoch", False)])
+def test_a_table_may_number_its_images_under_any_header(augmill, tmp_path, header, is_read):
+    table = f"{header};Befund\n" + "".join(f"{n};{'ab'[n % 2]}\n" for n in range(8))
+    files = {f"scans/{n}.jpg": photo(n) for n in range(8)} | {"table.csv": table.encode()}
+    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
+    assert (tmp_path / "out/table.csv").exists() == is_read

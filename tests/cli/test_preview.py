@@ -98,3 +98,12 @@ def test_the_presets_suit_the_labelled_sample(augmill, tmp_path, preset):
     assert [len(tree(tmp_path / "out" / kind)) for kind in ("images", "labels", "masks")] == [6, 6, 6]
     augmill("preview", *call, "-o", tmp_path / "sheet.png", "--rows", 1)
     assert len(tiles(tmp_path / "sheet.png")) == 2
+
+
+def test_the_classes_of_a_mask_are_named(augmill, tmp_path):
+    put(tmp_path / "in/images/a.png", (120, 120))
+    put(tmp_path / "in/masks/a.png", np.repeat(np.uint8([0, 1, 2]), 40 * 120).reshape(120, 120))
+    put(tmp_path / "in/classes.txt", "0: background\n1: meadow\n2: river\n3: glacier\n")
+    augmill("preview", recipe(FLIP), tmp_path / "in", "-o", tmp_path / "sheet.html", "--copies", 1)
+    page = (tmp_path / "sheet.html").read_text()
+    assert [page.count(f">{name}<") for name in ("background", "meadow", "river", "glacier")] == [0, 2, 2, 0]

@@ -139,3 +139,11 @@ def test_the_frames_of_a_video_stay_together_however_the_camera_moves(augmill, t
         put(tmp_path / f"in/clip{number % 4}-frame{number:03}.jpg", photo)
     augmill("run", HALVES, tmp_path / "in", tmp_path / "out")
     assert count_sources(tmp_path / "out") == {"train": 2, "val": 2}
+
+
+def test_a_pair_is_not_blamed_for_what_small_classes_cause(augmill, tmp_path):
+    for number, folder in enumerate("aaaabbb"):
+        put(tmp_path / f"in/{folder}/{number}.png", photographs()[max(number, 1)])
+    done = augmill("run", {"split": {"val": 0.2, "test": 0.2}}, tmp_path / "in", tmp_path / "out")
+    assert "2 related images together" in done.stderr
+    assert "warning" not in done.stderr

@@ -74,10 +74,12 @@ class Inspector {
 
   void report_unused_files() {
     result_.warnings = dataset_.warnings;
-    if (const auto& doubt = dataset_.info.legend->doubt) result_.warnings.push_back(to_string(*doubt));
     if (dataset_.info.class_doubt) result_.warnings.push_back(to_string(*dataset_.info.class_doubt));
-    for (Diagnostic problem : dataset_.problems) {
-      const std::string file = std::exchange(problem.file, {});
+    std::vector<Diagnostic> problems = dataset_.problems;
+    if (const auto& doubt = dataset_.info.legend->doubt)
+      problems.emplace_back(*doubt).kind = DiagnosticKind::unnamed_class;
+    for (Diagnostic& problem : problems) {
+      const std::string file = problem.line > 0 ? problem.file : std::exchange(problem.file, {});  // A line needs it.
       result_.problems.push_back({file, std::string{name_of(problem.kind)}, to_string(problem)});
     }
   }

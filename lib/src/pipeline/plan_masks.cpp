@@ -59,6 +59,11 @@ void prepare_masks(SampleReader& reader, const PipelineNeeds& needs, const Label
   reader.masks.checks_values = target.converts || recipe.classes || needs.reads_labels();
 
   reader.makes_objects_of_masks = target.needs_objects && has_only_masks;
+  if (reader.makes_objects_of_masks && recipe.labels.instance_masks && !info.legend->has_names()) {
+    MaskLegend legend = *info.legend;
+    legend.numbers_objects = true;
+    info.legend = reader.masks.legend = std::make_shared<const MaskLegend>(std::move(legend));
+  }
   if (reader.makes_objects_of_masks)
     expect_mask_objects(info);
   else if (recipe.classes && info.has_masks && !info.legend->has_names())
@@ -71,6 +76,7 @@ void prepare_masks(SampleReader& reader, const PipelineNeeds& needs, const Label
 void map_mask_classes(SampleReader& reader, const CategorySet& found) {
   DatasetInfo& info = reader.dataset.info;
   if (!reader.recipe.classes || !info.has_masks) return;
+  if (info.legend->numbers_objects && !info.legend->has_names()) return;  // The values are no classes.
   if (!info.legend->has_names())
     reader.masks.legend = std::make_shared<const MaskLegend>(name_by_values(*info.legend, found));
   const ClassRules& rules = *reader.recipe.classes;

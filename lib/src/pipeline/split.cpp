@@ -232,12 +232,14 @@ class Stratifier {
 void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const PerSplit& fractions, bool is_stratified) {
   const std::span<const Sample> samples = dataset.samples;
   std::string largest;
+  std::size_t most_members = 1;
   const char* hint =
       "If images that look alike may be in different splits, add \"near_duplicates\": false to the split. Split a "
       "dataset before it is tiled or mixed, or in the same run.";
   if (groups.size() < samples.size()) {
     const auto& members =
         std::ranges::max_element(groups, {}, [](const Group& one) { return one.members.size(); })->members;
+    most_members = members.size();
     largest = fmt::format("the largest group has {} of the {} images, from {} to {}", members.size(), samples.size(),
                           samples[members.front()].name, samples[members.back()].name);
     const auto single = std::ranges::count_if(groups, [](const Group& one) { return one.members.size() == 1; });
@@ -266,7 +268,9 @@ void check_split_sizes(Dataset& dataset, std::span<const Group> groups, const Pe
                            100 * fractions.at(index));
   }
   constexpr std::size_t least_images = 20;  // With fewer, rounding alone can miss a fraction by that much.
-  if (!uneven.empty() && !largest.empty())
+  // A pair moves a split by one image at most, which is no more than rounding does.
+  const bool blames_groups = most_members > (samples.size() < least_images ? 2U : 1U);
+  if (!uneven.empty() && blames_groups)
     dataset.warnings.push_back(fmt::format("{}, because related images stay together; {}", uneven, largest));
   else if (!uneven.empty() && is_stratified && samples.size() >= least_images)
     dataset.warnings.push_back(uneven + ", because train gets an image of every class");

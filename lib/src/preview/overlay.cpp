@@ -111,7 +111,7 @@ class OverlayPainter {
   // Value 0 stays clear.
   void draw(const Mask& mask, double opacity) {
     tint([&](std::size_t pixel) { return value_at(mask, pixel); }, opacity,
-         [&](std::uint64_t id) { return id == 255 && !mask.palette.empty() ? ink_white : color_of(color_key(id)); });
+         [&](std::uint64_t id) { return color_in(mask, id); });
   }
 
   void draw(const Object& object) {
@@ -157,26 +157,54 @@ class OverlayPainter {
     }
   }
 
-  // Unless it would cover another name, dwarf its object, or say again what the colour already does.
   void place_name(const Object& object) {
+    place_name(object.category->name, color_of(color_key(*object.category)),
+               bounds(scaled(corners_of(box_of(object.region)))), std::holds_alternative<Box>(object.region));
+  }
+
+  // Names each class above its longest run of pixels, which lies in the class whatever its shape.
+  void place_names(const Mask& mask, const MaskLegend& legend) {
+    std::map<MaskValue, Box> longest;
+    for (int y = 0; y < canvas_.rows; ++y)
+      for (int start = 0, end = 0; start < canvas_.cols; start = end) {
+        const MaskValue value = value_at(mask, source_pixel(start, y));
+        while (end < canvas_.cols && value_at(mask, source_pixel(end, y)) == value) ++end;
+        if (Box& run = longest[value]; end - start > run.width) run = {1.0 * start, 1.0 * y, 1.0 * (end - start), 1};
+      }
+    for (const auto& [value, run] : longest)
+      if (const MaskClass one = legend.class_of(resolve_value(mask, value, legend.palette));
+          one.role == PixelRole::object)
+        place_name(one.name, value == 0 ? ink_white : color_in(mask, value), run, false);
+  }
+
+ private:
+  // Unless it would cover another name, dwarf its object, or say again what the colour already does.
+  void place_name(const std::string& name, Color color, const Box& box, bool boxed) {
     constexpr int most_of_a_class = 3;
-    const std::string& name = object.category->name;
     if (named_[name] == most_of_a_class) return;
-    const Box box = bounds(scaled(corners_of(box_of(object.region))));
     const int height = cvRound(tag_height * zoom_);
     const int width =
         cvCeil(std::min(text_width(name, tag_capital * zoom_), canvas_.cols / 2.0) + 2 * tag_padding * zoom_);
-    const bool boxed = std::holds_alternative<Box>(object.region);
     const int left = cvRound(boxed ? box.x - 0.6 : box.x + (box.width - width) / 2);
     const cv::Rect area{std::max(0, std::min(left, canvas_.cols - width)), std::max(0, cvRound(box.y) - height), width,
                         height};
     const auto covers = [&](const NameTag& other) { return !(other.area & area).empty(); };
     if (std::ranges::any_of(tags_, covers) || (std::max(box.width, box.height) < height && !tags_.empty())) return;
-    tags_.push_back({name, color_of(color_key(*object.category)), area});
+    tags_.push_back({name, color, area});
     ++named_[name];
   }
 
- private:
+  [[nodiscard]] Color color_in(const Mask& mask, MaskValue value) const {
+    return value == void_value && !mask.palette.empty() ? ink_white : color_of(color_key(value));
+  }
+
+  // The pixel of the image that a pixel of the canvas shows.
+  [[nodiscard]] std::size_t source_pixel(int x, int y) const {
+    const int column = std::clamp(static_cast<int>((x + 0.5) / scale_.x), 0, size_.width - 1);
+    const int row = std::clamp(static_cast<int>((y + 0.5) / scale_.y), 0, size_.height - 1);
+    return static_cast<std::size_t>(row) * size_.width + column;
+  }
+
   // A mask may have a value in too few pixels to have been given a colour.
   [[nodiscard]] Color color_of(std::uint64_t key) const {
     const auto color = colors_.find(key);
@@ -194,11 +222,7 @@ class OverlayPainter {
   // Tints each area of one value, and marks its edge.
   void tint(const std::function<std::uint64_t(std::size_t)>& value_of, double opacity,
             const std::function<Color(std::uint64_t)>& color) {
-    const auto at = [&](int x, int y) {
-      const int column = std::clamp(static_cast<int>((x + 0.5) / scale_.x), 0, size_.width - 1);
-      const int row = std::clamp(static_cast<int>((y + 0.5) / scale_.y), 0, size_.height - 1);
-      return value_of(static_cast<std::size_t>(row) * size_.width + column);
-    };
+    const auto at = [&](int x, int y) { return value_of(source_pixel(x, y)); };
     for (int y = 0; y < canvas_.rows; ++y)
       for (int x = 0; x < canvas_.cols; ++x) {
         const std::uint64_t value = at(x, y);
@@ -234,6 +258,9 @@ std::vector<NameTag> draw_overlay(const Annotations& annotations, ClassColors& c
   });
   for (const Object& object : largest_first) painter.draw(object);
   for (const Object& object : largest_first) painter.place_name(object);
+  if (annotations.objects.empty() && !annotations.masks.empty() && annotations.legend &&
+      annotations.legend->has_names())
+    painter.place_names(*annotations.masks.front().mask, *annotations.legend);
   for (const Object& object : largest_first) painter.draw_keypoints(object);
   return painter.tags();
 }

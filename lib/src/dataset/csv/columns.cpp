@@ -194,8 +194,8 @@ void find_group_columns(FreeColumns& free) {
     const std::string_view alone = kind == "patient"                                    ? "patient pid"
                                    : is_listed(kind, "subject participant video group") ? kind
                                                                                         : "";
-    for (const std::size_t column :
-         free.called(fmt::format("{0}id {0}uid {0}instanceuid {0}name {0}no {0}number {1}", kind, alone)))
+    for (const std::size_t column : free.called(
+             fmt::format("{0}id {0}uid {0}instanceuid {0}name {0}no {0}nr {0}num {0}number {0}code {1}", kind, alone)))
       if (is_per_image(column) && !(is_flag(column) && free.where(is_flag).size() > 2))
         source.columns.groups.push_back(free.take(column));
   }

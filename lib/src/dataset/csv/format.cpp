@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -48,6 +49,22 @@ bool names_images(std::span<const CsvRow> rows, File file, const ImageIndex& ima
   return false;
 }
 
+// Under any other header, it takes a column of numbers that names most of the images, or very many.
+bool numbers_images(std::span<const CsvRow> rows, File file, const ImageIndex& images) {
+  constexpr std::size_t least_images = 8, enough_images = 64;
+  const std::size_t needed = std::clamp(images.images().size() * 3 / 4, least_images, enough_images);
+  const std::string folder = folder_prefix(file.name());
+  for (std::size_t column = 0; column < rows.front().cells.size() && rows.size() > needed; ++column) {
+    const std::string_view header = rows.front()[column];
+    if (header.empty() || parse_number(header) || has_word(header, "epoch epochs step steps iter iteration")) continue;
+    std::set<std::uint32_t> named;
+    for (const CsvRow& row : rows.subspan(1))
+      if (const auto found = images.find(row[column], folder); !found.empty()) named.insert(found.front());
+    if (named.size() >= needed) return true;
+  }
+  return false;
+}
+
 bool has_shape_header(std::span<const CsvRow> rows) {
   return !rows.empty() && std::ranges::any_of(rows.front().cells, [](const std::string& name) {
     return has_word(name, "x xmin bbox boxes encoded encodedpixels rle segmentation annotations");
@@ -61,7 +78,7 @@ bool detect_csv(const Evidence& evidence) {
   const std::vector<CsvRow> rows = first_rows(evidence);
   if (std::ranges::none_of(rows, [](const CsvRow& row) { return row.cells.size() > 1; })) return false;
   const std::string_view stem = file_stem(evidence.file.name());
-  return names_images(rows, evidence.file, evidence.images) ||
+  return names_images(rows, evidence.file, evidence.images) || numbers_images(rows, evidence.file, evidence.images) ||
          (split_in_words(stem) == Split::train && has_shape_header(rows)) ||
          (rows.size() == 1 && has_word(stem, "train labels annotations") &&
           std::ranges::any_of(rows[0].cells, is_image_header));

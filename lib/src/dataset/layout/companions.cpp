@@ -134,7 +134,8 @@ void Companions::infer(const LabelFiles& labels) {
     for (const NameMatch& match : find_name_matches(all, unlabelled)) found.push_back(classify_twins(match, all));
     // Masks go last, so that they stay with the input, and not with its target or with another set of masks.
     std::ranges::stable_sort(found, {}, [](const Twins& twins) {
-      return twins.kind != TwinKind::mask ? 0 : twins.is_of_mask ? 3 : is_second_view(twins.example) ? 2 : 1;
+      if (twins.kind != TwinKind::mask) return twins.is_of_mask ? 1 : 0;  // A depth map matches the mask's name too.
+      return twins.is_of_mask ? 4 : is_second_view(twins.example) ? 3 : 2;
     });
     doubts_.clear();
     for (const Twins& twins : found) take_twins(twins, labels);
@@ -165,6 +166,13 @@ void Companions::take_twins(Twins twins, const LabelFiles& labels) {
   std::vector<File> files = candidates();
   std::erase_if(files, [&](File one) { return labels.has_own_file(one); });
   Pairing pairing = pair_like(twins.example, reading_.claimed_as(Role::image), files);
+  if (kind == TwinKind::target) {
+    // Several inputs may share the target, as 7_0.8.png and 7_0.9.png share 7.png.
+    twins.example.suffix_varies = true;
+    Pairing shared = pair_like(twins.example, reading_.claimed_as(Role::image), files);
+    if (shared.pairs.size() > pairing.pairs.size() && shared.pairs.size() == shared.image_ids().size())
+      pairing = std::move(shared);
+  }
   if (kind != TwinKind::rendering) {
     add({std::move(pairing),
          is_mask ? "masks" : "",
@@ -235,12 +243,15 @@ void Companions::add_second_masks(const CompanionSet& first, CompanionSet second
   if (!reading_.retry.images.empty() && reading_.input.images.empty()) return;  // A third set adds nothing.
   reading_.retry.images = one.images.text();
   reading_.retry.masks = classes.value_or(one.files.text());
-  reading_.refuse({.file = theirs.name(),
-                   .other = ours.name(),
-                   .message = fmt::format("the file belongs to a second set of masks, in addition to {}", ours.name()),
-                   .hint = fmt::format("Choose with --masks {} or --masks {}.{}", shell_word(one.files.text()),
-                                       shell_word(other.files.text()),
-                                       classes ? " The command below treats each set as one class." : "")});
+  reading_.refuse(
+      {.file = theirs.name(),
+       .other = ours.name(),
+       .message = fmt::format("the file belongs to a second set of masks, in addition to {}", ours.name()),
+       .hint = fmt::format("Choose with --masks {} or --masks {}.{}", shell_word(one.files.text()),
+                           shell_word(other.files.text()),
+                           classes ? fmt::format(" To treat each set as one class, give --images {} --masks {}.",
+                                                 shell_word(one.images.text()), shell_word(*classes))
+                                   : "")});
 }
 
 }  // namespace augmill

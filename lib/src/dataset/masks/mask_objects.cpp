@@ -76,7 +76,10 @@ Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, s
   if (pixels.has_void) annotations.lose("ignored_area");
   std::vector<CategoryRef> categories;
   categories.reserve(pixels.classes.size());
-  for (const MaskClass& one : pixels.classes) categories.push_back(unlisted({.id = one.id, .name = one.name}));
+  const bool has_instances = layer.numbers_objects && !decoding.legend->has_names();
+  for (const MaskClass& one : pixels.classes)
+    categories.push_back(has_instances ? unlisted({.id = 1, .name = "object"})
+                                       : unlisted({.id = one.id, .name = one.name}));
   const auto add = [&](std::uint64_t place, RleMask area) {
     if (annotations.objects.size() == most_objects)
       throw InputError{Diagnostic{
@@ -99,6 +102,8 @@ Annotations read_mask_objects(const Sample& sample, const EncodedImage& image, s
                      .hint = "Save both masks upright."}};
     for (auto& [place, area] : take_instances(pixels.places, *instances.mask)) add(place, std::move(area));
   }
+  if (has_instances)
+    for (auto& [place, area] : take_instances(pixels.places, *layer.mask)) add(place, std::move(area));
   for_each_component(pixels.places, add);
   return annotations;
 }
