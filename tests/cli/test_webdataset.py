@@ -177,6 +177,13 @@ def test_jobs_and_a_dry_run_change_nothing(run, fresh, out):
     assert tar_times(out) == times
 
 
+def test_other_tars_get_another_key_in_the_cache_of_datasets(run, out):
+    run()
+    before = (out / ".huggingface.yaml").read_text()
+    run("--seed=9", "--overwrite")
+    assert (out / ".huggingface.yaml").read_text() != before
+
+
 def test_tars_need_few_descriptors(run, fresh, out):
     flags = ("--copies=12", "-j2")
     run(*flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))

@@ -19,7 +19,7 @@ std::set<std::string> tar_files(const std::map<Split, std::int64_t>& samples, in
   std::set<std::string> files;
   for (const auto& [split, count] : samples)
     for (std::int64_t number = 0; number * tar_size < count; ++number) files.insert(tar_name(split, number, shard));
-  if (shard.count == 1) files.emplace(tar_info_name);
+  if (shard.count == 1) files.insert({tar_info_name, tar_config_name});
   return files;
 }
 
@@ -96,7 +96,9 @@ bool TarPacker::pack(const Workspace& workspace, Spool& spool, const std::stop_t
   journal_.flush();
   for_each_tar(changed, [&](const Tar& tar, int worker) { write(tar, folders[worker], workspace, worker); });
   if (stop.stop_requested()) return false;
-  if (shard_.count == 1) journal_.write_index(tar_info_name, [&](const auto& append) { append(format_info()); });
+  if (shard_.count > 1) return true;
+  journal_.write_index(tar_info_name, [&](const auto& append) { append(format_info()); });
+  journal_.write_index(tar_config_name, [&](const auto& append) { append(format_config()); });
   return true;
 }
 
@@ -170,6 +172,18 @@ std::string TarPacker::format_info() const {
                        join(tars, ", ", [](const Tar& tar) { return std::to_string(tar.entries.size()); }));
   };
   return fmt::format("{{\n  \"splits\": {{{}\n  }}\n}}\n", join(splits_, ",", format_split));
+}
+
+// `datasets` finds its cache by this text and the folder's name alone, so the text must change with the tars.
+std::string TarPacker::format_config() const {
+  std::uint64_t hash = 0;
+  for (const Tar& tar : tars_) hash = hash_of(tar.path, hash ^ journal_.header().index_hashes.at(tar.path));
+  std::string yaml =
+      fmt::format("configs:\n- config_name: default\n  description: Tars with the hash {:016x}\n  data_files:\n", hash);
+  // It takes the types of all splits from the last one, and test often has no labels. So train goes last.
+  for (auto split = splits_.rbegin(); split != splits_.rend(); ++split)
+    yaml += fmt::format("  - split: {}\n    path: {}-*.tar\n", consumer_name_of(split->first), name_of(split->first));
+  return yaml;
 }
 
 }  // namespace augmill

@@ -15,7 +15,7 @@
 
 namespace augmill {
 
-// The names of the tars that hold these numbers of samples, and of _info.json unless they are a shard's.
+// The names of the tars that hold these numbers of samples, and of the files that describe a whole run's tars.
 std::set<std::string> tar_files(const std::map<Split, std::int64_t>& samples, int tar_size, Shard shard);
 
 // Writes the tars at the end of a run or a merge. It needs only the records, each of which says where the bytes of its
@@ -57,6 +57,7 @@ class TarPacker {
   void move_to_spool(const Tar& tar, const std::set<std::string>& replaced, OutputFolder& output, Spool& spool);
   void write(const Tar& tar, OutputFolder& output, const Workspace& workspace, int worker);
   [[nodiscard]] std::string format_info() const;
+  [[nodiscard]] std::string format_config() const;
 
   Journal& journal_;
   OutputFolder& output_;

@@ -30,7 +30,7 @@ std::string tar_name(Split split, std::int64_t number, Shard shard) {
 
 bool is_whole_tar_file(std::string_view path) {
   static const RE2 tar{R"([a-z]+-\d+\.tar)", RE2::Latin1};
-  return path == tar_info_name || RE2::FullMatch(std::string{path}, tar);
+  return path == tar_info_name || path == tar_config_name || RE2::FullMatch(std::string{path}, tar);
 }
 
 }  // namespace augmill

@@ -13,7 +13,8 @@
 
 namespace augmill {
 
-inline constexpr const char* tar_info_name = "_info.json";
+// The files that describe the tars to timm and to `datasets`.
+inline constexpr const char *tar_info_name = "_info.json", *tar_config_name = ".huggingface.yaml";
 
 // As timm and `datasets` name a split: val is "validation".
 std::string_view consumer_name_of(Split split);
@@ -30,7 +31,7 @@ std::string in_any_tar(std::string_view path);
 // Returns "train-000012.tar", or "train-000012.2-of-8.tar" for a shard.
 std::string tar_name(Split split, std::int64_t number, Shard shard);
 
-// Whether this is the name of a tar or of _info.json, as a whole run writes them.
+// Whether this is the name of a tar or of a file that describes them, as a whole run writes them.
 bool is_whole_tar_file(std::string_view path);
 
 }  // namespace augmill

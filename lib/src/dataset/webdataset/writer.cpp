@@ -67,29 +67,19 @@ class WebDatasetWriter final : public Writer {
     return files;
   }
 
-  [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> samples) const override {
-    std::vector<std::string> paths;
-    for (const auto& [path, text] : format_indexes(samples)) paths.push_back(path);
-    return paths;
+  [[nodiscard]] std::vector<std::string> index_paths(std::span<const Sample> /*samples*/) const override {
+    if (!lists_categories()) return {};
+    return {std::string{categories_file}};
   }
 
-  void write_indexes(std::span<const Sample> samples, const CompletedOutputs& /*outputs*/,
+  void write_indexes(std::span<const Sample> /*samples*/, const CompletedOutputs& /*outputs*/,
                      const WriteFile& write) const override {
-    for (const auto& [path, text] : format_indexes(samples)) write_text(write, path, text);
+    if (lists_categories()) write_text(write, std::string{categories_file}, format_categories(info_.categories));
   }
 
  private:
-  [[nodiscard]] std::map<std::string, std::string> format_indexes(std::span<const Sample> samples) const {
-    std::map<std::string, std::string> files;
-    if ((info_.kind == LabelKind::classes || info_.kind == LabelKind::objects) && records_.is_standard())
-      files.emplace(categories_file, format_categories(info_.categories));
-    // `datasets` takes the types of all splits from the last one, and test often has no labels. So train goes last.
-    std::vector<Split> splits = splits_in(samples);
-    std::ranges::reverse(splits);
-    std::string& yaml = files[".huggingface.yaml"] = "configs:\n- config_name: default\n  data_files:\n";
-    for (const Split split : splits)
-      yaml += fmt::format("  - split: {}\n    path: {}-*.tar\n", consumer_name_of(split), name_of(split));
-    return files;
+  [[nodiscard]] bool lists_categories() const {
+    return (info_.kind == LabelKind::classes || info_.kind == LabelKind::objects) && records_.is_standard();
   }
 
   const DatasetInfo& info_;
