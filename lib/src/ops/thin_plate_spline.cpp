@@ -121,6 +121,7 @@ struct ThinPlateSplineOp final : Operator {
     const std::vector<Point> controls = plate_control_points(per_side);
     const RandomKey across = builder.key("x"), down = builder.key("y");
     std::vector<Point> shifts;
+    shifts.reserve(controls.size());
     for (std::size_t point = 0; point < controls.size(); ++point)
       shifts.push_back(deviation * Point{across.with(point).bell(), down.with(point).bell()});
     const int cells = std::max(16, 4 * (per_side - 1)) / (per_side - 1) * (per_side - 1);

@@ -79,6 +79,7 @@ std::vector<std::string> read_splits_and_groups(Reading& reading, RecordSet& set
     if (sample.group.empty()) sample.group = stated_group(table, record);
   }
   std::vector<std::string> of_splits;
+  of_splits.reserve(columns.splits.size());
   for (const CsvSplitColumn& split : columns.splits) of_splits.push_back(table.header[split.column]);
   return of_splits;
 }

@@ -46,9 +46,6 @@ class MetadataWriter : public Writer {
  protected:
   using Members = std::function<std::string(const OutputImage&, const Annotations&)>;
 
-  // Empty, or with a "/" at its end.
-  [[nodiscard]] virtual std::string folder_for(const Sample& sample) const = 0;
-
   [[nodiscard]] std::map<std::string, std::vector<const Sample*>> by_folder(std::span<const Sample> samples) const {
     std::map<std::string, std::vector<const Sample*>> folders;
     for (const Sample& sample : samples) folders[folder_for(sample)].push_back(&sample);
@@ -81,6 +78,9 @@ class MetadataWriter : public Writer {
   [[nodiscard]] const RecordWriter& records() const { return records_; }
 
  private:
+  // Empty, or with a "/" at its end.
+  [[nodiscard]] virtual std::string folder_for(const Sample& sample) const = 0;
+
   [[nodiscard]] std::string path_in(std::string_view folder) const {
     return shard_path(fmt::format("{}{}", folder, metadata_file), shard_);
   }

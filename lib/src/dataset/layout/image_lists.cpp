@@ -190,8 +190,10 @@ class ListReader {
         for (const JsonView& name : names.elements()) (texts[key] += name.string()) += '\n';
     if (texts.size() < 2) return;
     std::map<std::string_view, ParsedList> lists;
-    for (const auto& [key, text] : texts)
-      if (!(lists[key] = parse(text, file, split_named(key))).names_images()) return;
+    for (const auto& [key, text] : texts) {
+      lists[key] = parse(text, file, split_named(key));
+      if (!lists[key].names_images()) return;
+    }
     for (const auto& [key, parsed] : lists) {
       ImageList list = claim(file);
       list.path = fmt::format("{}{}.txt", folder_prefix(list.path), key);

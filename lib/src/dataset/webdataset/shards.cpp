@@ -65,6 +65,7 @@ bool is_unpacked_shard(const Reading& reading, const std::vector<File>& files) {
   if (!is_tar_name(root) && std::ranges::none_of(files, [](File file) { return file.name().ends_with(".cls"); }))
     return false;
   std::vector<std::string_view> names;
+  names.reserve(files.size());
   for (const File file : files) names.push_back(file.name());
   const MemberEvidence members{names};
   return members.has_classes ||
