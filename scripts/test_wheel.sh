@@ -13,7 +13,7 @@ build-wheel/venv/bin/abi3audit --strict dist/*.whl
 
 root=$(mktemp -d)
 trap 'rm -rf --one-file-system "$root"' EXIT
-mkdir -p "$root"/{dev,proc,srv,tmp}
+mkdir -p "$root"/{dev,proc,srv,tmp,var/tmp}
 cp -aL build-wheel/prefix/*-conda-linux-gnu/sysroot/lib64 "$root/lib64"
 cp -r tests/python samples/photos "$root/srv"
 
@@ -33,7 +33,7 @@ for python in python=3.10 python; do
   prefix=$PWD/build-wheel/$python
   rm -rf "$prefix" "$root/srv/out"
   micromamba create --yes --quiet --root-prefix build-wheel/mamba --prefix "$prefix" \
-    --override-channels --channel conda-forge "$python" python-gil pip libstdcxx
+    --override-channels --channel conda-forge "$python" pip libstdcxx
   say "Testing on $("$prefix/bin/python" --version)"
   "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore dist/*.whl pytest pillow
   in_root "$prefix" python -m augmill run full photos out
