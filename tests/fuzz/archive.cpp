@@ -51,8 +51,8 @@ void read_member(const Source& source, const std::string& name) try {
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   const FileRange file = file_in_memory(with_tar_checksums(std::string{as_text(data, size)}));
-  for (const auto& [name, target, type, size, position] : first_files_in_tar(buffered_reader(file), 3))
-    require(name.empty() || stays_inside(name), "a first name is inside the archive");
+  for (const auto& member : first_files_in_tar(buffered_reader(file), 3))
+    require(member.name.empty() || stays_inside(member.name), "a first name is inside the archive");
 
   std::vector<ArchiveMember> members;
   auto archive = open_archive(file, "a.tar", members);

@@ -178,12 +178,13 @@ std::string TarPacker::format_info() const {
 std::string TarPacker::format_config() const {
   std::uint64_t hash = 0;
   for (const Tar& tar : tars_) hash = hash_of(tar.path, hash ^ journal_.header().index_hashes.at(tar.path));
-  std::string yaml =
+  const std::string yaml =
       fmt::format("configs:\n- config_name: default\n  description: Tars with the hash {:016x}\n  data_files:\n", hash);
   // It takes the types of all splits from the last one, and test often has no labels. So train goes last.
-  for (auto split = splits_.rbegin(); split != splits_.rend(); ++split)
-    yaml += fmt::format("  - split: {}\n    path: {}-*.tar\n", consumer_name_of(split->first), name_of(split->first));
-  return yaml;
+  std::string files;
+  for (const auto& [split, tars] : splits_)
+    files.insert(0, fmt::format("  - split: {}\n    path: {}-*.tar\n", consumer_name_of(split), name_of(split)));
+  return yaml + files;
 }
 
 }  // namespace augmill
