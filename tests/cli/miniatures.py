@@ -14,6 +14,8 @@ from PIL import Image
 
 WIDTH, HEIGHT = 48, 32
 BOXES = [[3, 4, 12, 9], [26, 15, 14, 10], [8, 20, 9, 8], [30, 2, 10, 7]]
+SPLITS = {1: "train", 2: "train", 3: "val"}
+ALL_TRAIN = dict.fromkeys((1, 2, 3), "train")
 
 
 def encoded(array, kind):
@@ -112,6 +114,21 @@ def read_back(out):
         found.append((number_of(path), (split, folders[0] if folders else None)))
     assert len(dict(found)) == len(found), "a photograph is in OUTPUT twice"
     return dict(found)
+
+
+def each(make, splits=SPLITS, **words):
+    """The files that `make(number, word for its split)` gives for each photograph."""
+    return {name: file for n, split in splits.items() for name, file in make(n, words.get(split, split)).items()}
+
+
+def objects(name, splits=SPLITS, unlabelled=()):
+    return {n: (split, [] if n in unlabelled else [(name, box_of(n))]) for n, split in splits.items()}
+
+
+def convert(augmill, tmp_path, files, wanted, *flags):
+    to = "coco" if isinstance(next(iter(wanted.values()))[1], list) else "folders"
+    augmill("convert", write(tmp_path / "in", files), tmp_path / "out", "--to", to, *flags)
+    return read_back(tmp_path / "out")
 
 
 def printed_command(done):

@@ -1,41 +1,28 @@
-"""Datasets as they are published need no flag, and patterns describe any other."""
+"""Datasets as they are published need no flag."""
 
 import json
 
-import numpy as np
 import pytest
-from label_tools import pixels, summary, tree
+from label_tools import summary, tree
 from miniatures import (
-    HEIGHT,
-    WIDTH,
+    ALL_TRAIN,
+    SPLITS,
     area,
     box_of,
     coco_file,
+    convert,
     dota_row,
-    encoded,
+    each,
+    objects,
     photo,
     read_back,
-    scene,
     voc_file,
     write,
     yolo_row,
 )
 
 FLIP = {"pipeline": [{"op": "flip"}]}
-SPLITS = {1: "train", 2: "train", 3: "val"}
 WITH_TEST = {1: "train", 2: "train", 3: "test"}
-
-
-def each(make, splits=SPLITS, **words):
-    """The files that `make(number, word for its split)` gives for each photograph."""
-    return {name: file for n, split in splits.items() for name, file in make(n, words.get(split, split)).items()}
-
-
-def objects(name, splits=SPLITS, unlabelled=()):
-    return {n: (split, [] if n in unlabelled else [(name, box_of(n))]) for n, split in splits.items()}
-
-
-ALL_TRAIN = dict.fromkeys((1, 2, 3), "train")
 PUBLISHED = {
     "ADE20K": (
         each(
@@ -264,12 +251,6 @@ PUBLISHED = {
 }
 
 
-def convert(augmill, tmp_path, files, wanted, *flags):
-    to = "coco" if isinstance(next(iter(wanted.values()))[1], list) else "folders"
-    augmill("convert", write(tmp_path / "in", files), tmp_path / "out", "--to", to, *flags)
-    return read_back(tmp_path / "out")
-
-
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_layout_needs_no_flag(augmill, tmp_path, name):
     files, wanted = PUBLISHED[name]
@@ -283,105 +264,6 @@ def test_what_a_run_wrote_reads_back_as_its_input_did(augmill, tmp_path, name):
     assert convert(augmill, tmp_path, {}, wanted) == wanted
 
 
-PATTERNS = {
-    "masks": (
-        each(lambda n, split: {f"{split}/pic {n}.JPG": photo(n), f"truth/{split}/{n}_gt.png": area(n)}),
-        ["--images", "{split}/pic {id}.jpg", "--masks", "truth/{split}/{id}_gt.png"],
-        objects("1"),
-    ),
-    "the same ids in several folders": (
-        {f"a/{n}/1.jpg": photo(n) for n in ALL_TRAIN} | {f"b/{n}/1.png": area(n) for n in ALL_TRAIN},
-        ["--images", "a/**/{id}.*", "--masks", "b/**/{id}.png"],
-        objects("1", ALL_TRAIN),
-    ),
-    "a mask for each class": (
-        {"img/a_1.jpg": photo(1), "gt/a_1_disc.png": area(1, 255), "gt/a_1_cup.png": area(2, 255)},
-        ["--masks", "gt/{id}_{class}.png"],
-        {1: ("train", [("cup", box_of(2)), ("disc", box_of(1))])},
-    ),
-    "labels": (
-        {"pics/a.jpg": photo(1), "boxes/gt_a.txt": yolo_row(1), "old/gt_a.txt": yolo_row(2), "classes.txt": "cat"},
-        ["--images", "pics/{id}.*", "--annotations", "boxes/gt_{id}.txt", "--labels", "yolo"],
-        objects("cat", {1: "train"}),
-    ),
-    "the class and the split in the name": (
-        {"cat.train.1.jpg": photo(1), "train.train.1.jpg": photo(2), "cat.dev.1.jpg": photo(3), "x.jpg": photo(4)},
-        ["--images", "{class}.{split}.{id}.jpg"],
-        {1: ("train", "cat"), 2: ("train", "train"), 3: ("val", "cat")},
-    ),
-    "ignored files": (
-        {"cat/1.jpg": photo(1), "dog/1.jpg": photo(2), "dog/old/2.jpg": photo(3), "cat/1.pts": "n_points: 1"},
-        ["--ignore", "old", "--ignore", "*.pts"],
-        {1: ("train", "cat"), 2: ("train", "dog")},
-    ),
-}
-
-
-@pytest.mark.parametrize("name", PATTERNS)
-def test_patterns_say_where_things_are(augmill, tmp_path, name):
-    files, flags, wanted = PATTERNS[name]
-    assert convert(augmill, tmp_path, files, wanted, *flags) == wanted
-
-
-def test_images_that_the_pattern_does_not_match_are_counted(augmill, tmp_path):
-    source = write(tmp_path / "in", {"a/1.jpg": photo(1), "b/2.jpg": photo(2), "b/3.jpg": photo(3)})
-    done = augmill("run", FLIP, source, tmp_path / "out", "--images", "a/{id}.jpg", "--json")
-    assert (summary(done)["inputs"], summary(done)["left_out"]) == (1, {"unmatched": 2})
-
-
-def test_a_group_stays_in_one_split(augmill, tmp_path):
-    source = write(tmp_path / "in", {f"cat/p{n // 4}_{n}.jpg": photo(n) for n in range(24)})
-    augmill("run", {"split": {"val": 0.5}}, source, tmp_path / "out", "--images", "{class}/{group}_{id}.jpg")
-    train, val = ({path.name[:2] for path in (tmp_path / "out" / split).rglob("*.jpg")} for split in ("train", "val"))
-    assert len(train) == len(val) == 3 and not train & val
-
-
-@pytest.mark.parametrize(
-    ("pattern", "words"),
-    [("{clas}/{id}.jpg", "unknown field, {clas}"), ("nowhere/{id}.jpg", "No image matches"), ("*" * 30, "wildcards")],
-)
-def test_a_wrong_pattern_is_refused(augmill, tmp_path, pattern, words):
-    source = write(tmp_path / "in", {"a/1.jpg": photo(1)})
-    assert words in augmill("run", FLIP, source, tmp_path / "out", "--images", pattern, code=2).stderr
-
-
-DEPTH = np.add.outer(np.arange(HEIGHT), np.arange(WIDTH)).astype(np.uint16) * 300
-
-
-@pytest.mark.parametrize(
-    ("image", "twin", "name"),
-    [
-        ("DIV2K_train_LR_bicubic/X2/000{}x2.png", "DIV2K_train_HR/000{}.png", "hr"),
-        ("img_{}_LR.png", "img_{}_HR.png", "hr"),
-        ("color/{}.png", "depth/{}.png", "depth"),
-    ],
-)
-def test_twins_become_pairs(augmill, tmp_path, image, twin, name):
-    twins = {n: DEPTH + n if name == "depth" else scene(n, 2) for n in (1, 2, 3)}
-    files = {image.format(n): photo(n, "PNG") for n in twins} | {
-        twin.format(n): encoded(twins[n], "PNG") for n in twins
-    }
-    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
-    for n, wanted in twins.items():
-        own = image.format(n).rpartition("/")[2]
-        assert np.array_equal(pixels(tmp_path / "out/images" / own), scene(n)[:, ::-1])
-        assert np.array_equal(pixels(tmp_path / "out" / name / own), wanted[:, ::-1])
-
-
-def test_names_that_share_only_a_letter_are_no_twins(augmill, tmp_path):
-    source = write(tmp_path / "in", {"cat/n01_ostrich.png": photo(1, "PNG"), "dog/n02_owl.png": encoded(DEPTH, "PNG")})
-    assert summary(augmill("run", FLIP, source, tmp_path / "out", "--json"))["inputs"] == 2
-
-
-def test_several_inputs_may_share_a_target(augmill, tmp_path):
-    files = {f"clear/{n}.png": photo(n, "PNG") for n in (1, 2, 3, 4)}
-    hazy = {f"{n}_{k}_0.{n}{k}.png": n for n in (1, 2, 3, 4) for k in (1, 2)}
-    files |= {f"hazy/{name}": encoded(scene(n) // 2 + int(name[2]), "PNG") for name, n in hazy.items()}
-    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
-    for name, n in hazy.items():
-        assert np.array_equal(pixels(tmp_path / "out/clear" / name), scene(n)[:, ::-1])
-
-
 @pytest.mark.parametrize(("images", "labels"), [("img", "labels"), ("imgs", "txt"), ("images", "ann")])
 def test_the_labels_beside_a_folder_of_images_are_found(augmill, tmp_path, images, labels):
     files = {f"{images}/a.jpg": photo(1), f"{labels}/a.txt": yolo_row(1), "classes.txt": "cat\n"}
@@ -393,16 +275,6 @@ def test_a_second_name_for_a_folder_adds_no_images(augmill, tmp_path):
     source = write(tmp_path / "in", {"train/cat/1.jpg": photo(1), "valid/cat/1.jpg": photo(2)})
     (source / "val").symlink_to("valid")
     assert summary(augmill("run", FLIP, source, tmp_path / "out", "--json"))["inputs"] == 2
-
-
-@pytest.mark.parametrize("to", [[], ["--to", "labelme"], ["--to", "dota"], ["--to", "coco"], ["--to", "voc"]])
-def test_a_pair_that_augmill_wrote_reads_back_as_a_pair(augmill, tmp_path, to):
-    files = each(lambda n, split: {f"images/{split}/{n}.jpg": photo(n), f"labels/{split}/{n}.txt": yolo_row(n)})
-    source = write(tmp_path / "first", files | {"classes.txt": "cat\n"})
-    others = write(tmp_path / "others", each(lambda n, split: {f"{split}/{n}.png": photo(10 + n, "PNG")}))
-    augmill("run", {}, source, tmp_path / "in", "--pair", f"sonar={others}", *to)
-    assert convert(augmill, tmp_path, {}, objects("cat"), "--strict") == objects("cat")
-    assert np.array_equal(pixels(tmp_path / "out/sonar/val/3.png"), scene(13))
 
 
 def test_each_output_gets_the_caption_of_its_image(augmill, tmp_path):
@@ -436,28 +308,6 @@ def test_an_image_in_no_list_is_left_out_and_counted(augmill, tmp_path):
     done = augmill("convert", source, tmp_path / "out", "--to", "coco", "--json")
     assert read_back(tmp_path / "out") == objects("cat", {1: "train", 3: "val"})
     assert summary(done)["left_out"] == {"unlisted": 1}
-
-
-def test_inputs_with_the_same_suffixes_may_share_a_target(augmill, tmp_path):
-    files = {f"clear/{n}.png": photo(n, "PNG") for n in (1, 2, 3, 4)}
-    hazy = {f"{n}_{k}_0.{k}.png": n for n in (1, 2, 3, 4) for k in (1, 2)}
-    files |= {f"hazy/{name}": encoded(scene(n) // 2 + int(name[2]), "PNG") for name, n in hazy.items()}
-    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
-    for name, n in hazy.items():
-        assert np.array_equal(pixels(tmp_path / "out/clear" / name), scene(n)[:, ::-1])
-
-
-def test_a_folder_for_each_sample_may_hold_a_mask_and_a_depth_map(augmill, tmp_path):
-    cover = np.pad(np.ones((HEIGHT - 8, WIDTH - 8), np.uint8), 4)
-    files = {}
-    for n in (1, 2, 3):
-        files[f"s{n}/rgb.png"] = photo(n, "PNG")
-        files[f"s{n}/dem.png"] = encoded(DEPTH + n, "PNG")
-        files[f"s{n}/landcover.png"] = encoded(cover * n, "PNG")
-    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
-    for n in (1, 2, 3):
-        assert np.array_equal(pixels(tmp_path / f"out/dem/s{n}/rgb.png"), (DEPTH + n)[:, ::-1])
-        assert np.array_equal(pixels(tmp_path / f"out/masks/s{n}/rgb.png"), cover * n)
 
 
 @pytest.mark.parametrize(("header", "is_read"), [("Foto", True), ("epoch", False)])

@@ -10,8 +10,8 @@
 
 #include "dataset/csv/source.hpp"
 #include "dataset/formats.hpp"
+#include "dataset/layout/file_kinds.hpp"
 #include "dataset/layout/splits.hpp"
-#include "dataset/layout/unexplained.hpp"
 #include "dataset/names.hpp"
 #include "dataset/reading.hpp"
 #include "dataset/text.hpp"

@@ -11,6 +11,7 @@
 #include "augmill/error.hpp"
 #include "dataset/folders/folders.hpp"
 #include "dataset/layout/companions.hpp"
+#include "dataset/layout/file_kinds.hpp"
 #include "dataset/layout/given_places.hpp"
 #include "dataset/layout/infer.hpp"
 #include "dataset/layout/input_files.hpp"

@@ -17,8 +17,8 @@
 
 #include "augmill/error.hpp"
 #include "dataset/formats.hpp"
+#include "dataset/layout/file_kinds.hpp"
 #include "dataset/layout/splits.hpp"
-#include "dataset/layout/unexplained.hpp"
 #include "dataset/masks/legend_file.hpp"
 #include "dataset/masks/legend_rule.hpp"
 #include "dataset/names.hpp"

@@ -10,7 +10,7 @@
 
 #include "augmill/error.hpp"
 #include "dataset/imagefolder/record.hpp"
-#include "dataset/layout/unexplained.hpp"
+#include "dataset/layout/file_kinds.hpp"
 #include "dataset/masks/legend_file.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "dataset/layout/file_kinds.hpp"
 #include "dataset/layout/splits.hpp"
-#include "dataset/layout/unexplained.hpp"
 #include "dataset/names.hpp"
 #include "dataset/text.hpp"
 #include "dataset/yolo/source.hpp"
