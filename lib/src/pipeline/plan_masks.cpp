@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "dataset/masks/legend.hpp"
 #include "dataset/masks/mask_objects.hpp"
 #include "util/hash.hpp"
 
@@ -59,9 +60,10 @@ void prepare_masks(SampleReader& reader, const PipelineNeeds& needs, const Label
   reader.masks.checks_values = target.converts || recipe.classes || needs.reads_labels();
 
   reader.makes_objects_of_masks = target.needs_objects && has_only_masks;
-  if (reader.makes_objects_of_masks && recipe.labels.instance_masks && !info.legend->has_names()) {
+  if (reader.makes_objects_of_masks && !info.legend->has_names() && !info.legend->numbers_objects) {
+    if (!recipe.labels.instance_masks) require_clear_mask_values(reader.dataset);
     MaskLegend legend = *info.legend;
-    legend.numbers_objects = true;
+    legend.numbers_objects = recipe.labels.instance_masks;
     info.legend = reader.masks.legend = std::make_shared<const MaskLegend>(std::move(legend));
   }
   if (reader.makes_objects_of_masks)

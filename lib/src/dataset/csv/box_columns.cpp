@@ -91,7 +91,9 @@ class BoxFinder {
     int votes = 0;
     for (const CsvRecord& record : source_.records)
       if (const auto box = box_in(form, form.parts, record)) {
-        const double slack = form.units.are_fractions ? 1e-3 : part == BoxPart::area ? box->width + box->height + 1 : 1;
+        const double slack = form.units.are_fractions ? 1e-3 * form.units.full_side
+                             : part == BoxPart::area  ? box->width + box->height + 1
+                                                      : 1;
         if (std::abs(value_of_part(part, *box) - parse_number(record[column]).value_or(-9)) > slack) return false;
         if (box->x > slack || part != BoxPart::width) ++votes;  // A box at the border may fill the image.
       }
@@ -200,7 +202,10 @@ class BoxFinder {
       box.list = (*listing)[column].starts_with('[') ? CsvList{"[", ", ", "]"} : CsvList{.separator = ";"};
     }
     const std::string_view name = source_.name_of(column);
-    if (auto parts = keyed_parts(first_box(free_.first(column))))
+    const std::string_view example = first_box(free_.first(column));
+    if (auto parts = keyed_parts(example); parts == parts_of_format("xywh") && tokens_in(example).front() == "x")
+      formats_ = {"xywh", "cxcywh"};  // Create ML and Roboflow give centres under these keys.
+    else if (parts)
       box.parts = std::move(*parts);
     else if (has_word(name, "xyxy voc pascal corners"))
       box.parts = parts_of_format("xyxy");
@@ -235,14 +240,26 @@ class BoxFinder {
     return std::ranges::count_if(source_.records, [&](const CsvRecord& record) {
       const auto box = box_in(form, parts, record);
       if (!box) return false;
-      const Point size =
-          form.units.are_fractions ? Point{1, 1} : coordinates_.size_of(record).value_or(Point{1e12, 1e12});
+      const Point size = coordinates_.size_of(record, form.units).value_or(Point{1e12, 1e12});
       const auto misfits = [&](double low, double length, double side) {
-        const double slack = length / 10 + (form.units.are_fractions ? 0.002 : 1);
+        const double slack = length / 10 + (form.units.are_fractions ? 0.002 * side : 1);
         return length <= 0 || low < -slack || low + length > side + slack;
       };
       return misfits(box->x, box->width, size.x) || misfits(box->y, box->height, size.y);
     });
+  }
+
+  // The centres of boxes of whole pixels end in .5 exactly where the side is odd. Corners have no reason to.
+  [[nodiscard]] bool has_half_pixel_centers(const CsvBox& form) const {
+    const Parts parts = parts_of_format("cxcywh");
+    int odd_sides = 0;
+    for (const CsvRecord& record : source_.records)
+      if (const auto box = box_in(form, parts, record)) {
+        for (const double value : {box->x, box->y, box->width, box->height})
+          if (value != std::floor(value)) return false;
+        odd_sides += static_cast<int>(std::fmod(box->width, 2) + std::fmod(box->height, 2));
+      }
+    return odd_sides >= 2;
   }
 
   // The manifest of augmill's own output has the --box-format of its run.
@@ -272,9 +289,10 @@ class BoxFinder {
     const auto misfits_of = [&](std::string_view format) { return misfits[format]; };
     const std::size_t fewest = misfits_of(std::ranges::min(formats_, {}, misfits_of));
     std::erase_if(formats_, [&](std::string_view format) { return misfits_of(format) > 4 * fewest; });
-    const bool suits_centers = box.units.are_fractions
-                                   ? formats_.size() > 1 && formats_.back() == "cxcywh" && formats_.front() != "xyxy"
-                                   : 4 * misfits_of("cxcywh") < fewest;
+    const bool suits_centers =
+        box.units.are_fractions
+            ? formats_.size() > 1 && formats_.back() == "cxcywh" && formats_.front() != "xyxy"
+            : 4 * misfits_of("cxcywh") < fewest || (misfits_of("cxcywh") <= fewest && has_half_pixel_centers(box));
     if (suits_centers) {
       std::erase(formats_, "cxcywh");
       formats_.insert(formats_.begin(), "cxcywh");
@@ -299,8 +317,13 @@ class BoxFinder {
 
   // As when the images were scaled down after they were labelled. A declared size is checked for each image.
   void check_scale(const CsvBox& form) {
-    if (columns_.width || form.units.are_fractions) return;
-    coordinates_.probe_sizes(form.columns[0], 8);
+    if (form.units.are_fractions) return;
+    if (!columns_.width) coordinates_.probe_sizes(form.columns[0], 8);
+    coordinates_.refuse_possible_percentages(form.columns, [&](const CsvRecord& record) {
+      const auto box = box_in(form, form.parts, record);
+      return box ? std::optional{Point{box->x + box->width, box->y + box->height}} : std::nullopt;
+    });
+    if (columns_.width) return;
     std::size_t count = 0;
     std::vector<const CsvRecord*> outside;
     for (const CsvRecord& record : source_.records) {

@@ -1,9 +1,12 @@
 #include "dataset/csv/coordinates.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <functional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -33,7 +36,7 @@ constexpr auto box_part_keys = std::to_array<std::string_view>({
     "h height bh",
     "area",
 });
-constexpr std::string_view unit_words = "norm normalized normalised rel relative px pixel pixels coord coordinate";
+constexpr std::string_view unit_words = "norm normalized normalised rel relative coord coordinate";
 constexpr std::string_view image_words = "image img im frame page";
 
 bool is_decimal_number(std::string_view cell) {
@@ -47,8 +50,10 @@ bool is_decimal_number(std::string_view cell) {
 std::optional<PartName> parse_part_name(std::string_view name) {
   if (name.size() > 64) return std::nullopt;
   std::vector<std::string> words = name_words(name);
-  std::erase_if(words,
-                [](const std::string& word) { return is_listed(word, box_words) || is_listed(word, unit_words); });
+  std::erase_if(words, [](const std::string& word) {
+    return is_listed(word, box_words) || is_listed(word, unit_words) || is_listed(word, pixel_words) ||
+           is_listed(word, percent_words);
+  });
   if (!words.empty())
     for (const std::string_view start : {"bbox", "box", "roi"})
       if (words[0].starts_with(start)) words[0].erase(0, start.size());
@@ -78,7 +83,8 @@ void Coordinates::probe_sizes(std::size_t column, std::size_t count) {
     }
 }
 
-std::optional<Point> Coordinates::size_of(const CsvRecord& record) const {
+std::optional<Point> Coordinates::size_of(const CsvRecord& record, CsvUnits units) const {
+  if (units.are_fractions) return Point{1.0 * units.full_side, 1.0 * units.full_side};
   if (columns_.width && columns_.height) {
     const Point size{parse_number(record[*columns_.width]).value_or(0),
                      parse_number(record[*columns_.height]).value_or(0)};
@@ -129,7 +135,36 @@ CsvUnits Coordinates::units_of(const Columns& columns) const {
         units.has_decimals |= text.find('.') != std::string_view::npos;
       }
   units.are_fractions = is_fractional && largest < 1.5;
+  const auto says_percent = [&](std::size_t column) {
+    return has_word(source_.name_of(column), percent_words) || source_.name_of(column).find('%') != std::string::npos;
+  };
+  if (!units.are_fractions && std::ranges::any_of(columns, says_percent))
+    return {.are_fractions = true, .full_side = 100};
   return units;
+}
+
+void Coordinates::refuse_possible_percentages(const Columns& columns,
+                                              const std::function<std::optional<Point>(const CsvRecord&)>& farthest) {
+  constexpr double largest_percentage = 101, large_side = 200;
+  const auto says_pixels = [&](std::size_t column) { return has_word(source_.name_of(column), pixel_words); };
+  if (free_.reading().is_own_output || std::ranges::any_of(columns, says_pixels)) return;
+  std::set<std::pair<double, double>> in_large_images;
+  bool has_fraction = false;
+  for (const CsvRecord& record : source_.records)
+    if (const auto point = farthest(record)) {
+      if (std::max(point->x, point->y) > largest_percentage) return;
+      const Point size = size_of(record).value_or(Point{});
+      if (std::max(size.x, size.y) < large_side) continue;
+      in_large_images.emplace(point->x, point->y);
+      for (const std::size_t column : columns)
+        for (const std::string_view text : numbers_in(record[column]))
+          has_fraction |= std::fmod(parse_number(text).value_or(0), 1) != 0;
+    }
+  // One or two whole positions may well lie in the corner by chance.
+  if (in_large_images.size() < 3 && !has_fraction) return;
+  free_.reading().refuse_without_retry(source_.about(
+      columns[0], "all coordinates lie within 100 pixels of the top left corner, so they could be percentages",
+      fmt::format(R"(Rename the column "{0}" to "{0}_percent" or to "{0}_px".)", source_.name_of(columns[0]))));
 }
 
 void Coordinates::find_size() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,8 @@
 namespace augmill {
 
 inline constexpr std::string_view box_words = "box boxes bbox bboxes bb boundingbox bndbox rect rectangle roi region";
+
+inline constexpr std::string_view pixel_words = "px pixel pixels", percent_words = "pct perc percent percentage";
 
 // A name such as "face_bbox_x_min": the thing that it is about, and the part of its box.
 struct PartName {
@@ -35,11 +38,15 @@ class Coordinates {
   void use_decimal_points(const Columns& columns);
   [[nodiscard]] CsvUnits units_of(const Columns& columns) const;
 
+  // Refuses coordinates that stay below 100 in much larger images. `farthest` gives the largest x and y of a record.
+  void refuse_possible_percentages(const Columns& columns,
+                                   const std::function<std::optional<Point>(const CsvRecord&)>& farthest);
+
   // Reads the sizes of a few images that have a value in this column.
   void probe_sizes(std::size_t column, std::size_t count);
 
-  // The size that the row declares, or else that of its image if it was probed.
-  [[nodiscard]] std::optional<Point> size_of(const CsvRecord& record) const;
+  // The size that the row declares, or else that of its image if it was probed. Fractions need neither.
+  [[nodiscard]] std::optional<Point> size_of(const CsvRecord& record, CsvUnits units = {}) const;
   [[nodiscard]] bool holds_image_size(std::size_t width, std::size_t height);
 
   // Takes the columns of the image's width and height.

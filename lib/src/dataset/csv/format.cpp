@@ -56,7 +56,7 @@ bool numbers_images(std::span<const CsvRow> rows, File file, const ImageIndex& i
   const std::string folder = folder_prefix(file.name());
   for (std::size_t column = 0; column < rows.front().cells.size() && rows.size() > needed; ++column) {
     const std::string_view header = rows.front()[column];
-    if (header.empty() || parse_number(header) || has_word(header, "epoch epochs step steps iter iteration")) continue;
+    if (header.empty() || parse_number(header) || counts_training_steps(header)) continue;
     std::set<std::uint32_t> named;
     for (const CsvRow& row : rows.subspan(1))
       if (const auto found = images.find(row[column], folder); !found.empty()) named.insert(found.front());

@@ -316,8 +316,10 @@ class CsvOpener {
                           has(BoxPart::right)  ? "xyxy"
                           : has(BoxPart::left) ? "xywh"
                                                : "cxcywh",
-                          box->units.are_fractions ? " fractions" : "", name(box->columns[0]),
-                          box->columns.size() > 1 ? " and so on" : "");
+                          box->units.full_side == 100 ? " percentages"
+                          : box->units.are_fractions  ? " fractions"
+                                                      : "",
+                          name(box->columns[0]), box->columns.size() > 1 ? " and so on" : "");
     }
     if (shapes.runs)
       text += fmt::format(", runs {} in {}", shapes.runs->are_along_rows ? "along the rows" : "down the columns",

@@ -81,7 +81,9 @@ class ShapeFinder {
         {"x cx", "y cy", "v vis visible visibility", "z r radius score conf confidence likelihood occluded"});
     std::map<std::string, std::array<std::optional<std::size_t>, 4>> points;
     for (const std::size_t column : free_.all()) {
-      const std::vector<std::string> words = name_words(source_.name_of(column));
+      std::vector<std::string> words = name_words(source_.name_of(column));
+      if (words.size() > 1 && (is_listed(words.back(), pixel_words) || is_listed(words.back(), percent_words)))
+        words.pop_back();
       for (std::size_t axis = 0; axis < axes.size() && words.size() < 16; ++axis) {
         std::vector<std::string> rest = words;
         if (std::erase_if(rest, [&](const std::string& word) { return is_listed(word, axes.at(axis)); }) != 1) continue;
@@ -115,7 +117,7 @@ class ShapeFinder {
     std::optional<std::string_view> missing;
     for (const CsvRecord& record : source_.records)
       for (const CsvPoint& point : points) {
-        const auto size = units.are_fractions ? Point{1, 1} : coordinates_.size_of(record);
+        const auto size = coordinates_.size_of(record, units);
         const Point at{parse_number(record[point.x]).value_or(0), parse_number(record[point.y]).value_or(0)};
         if (!has_point(point, record) && !missing && record[point.x] == record[point.y] && at.x <= 0)
           missing = record[point.x];
@@ -123,6 +125,15 @@ class ShapeFinder {
           ++(at.x >= 0 && at.y >= 0 && at.x <= size->x && at.y <= size->y ? inside : outside);
       }
     if (4 * outside > inside) return;
+    if (!units.are_fractions && !shapes_.box)
+      coordinates_.refuse_possible_percentages(columns, [&](const CsvRecord& record) {
+        std::optional<Point> farthest;
+        for (const CsvPoint& point : points)
+          if (const Point other = farthest.value_or(Point{}); has_point(point, record))
+            farthest = Point{std::max(other.x, parse_number(record[point.x]).value_or(0)),
+                             std::max(other.y, parse_number(record[point.y]).value_or(0))};
+        return farthest;
+      });
     shapes_.missing_point = missing.value_or("");
     shapes_.point_units = units;
     shapes_.points = std::move(points);

@@ -46,13 +46,14 @@ Box read_box_cells(const CsvBox& form, const CsvRow& row, std::span<const std::s
                                           box.x + box.width, box.y, box.y + box.height),
                    .hint = "Correct the row. If the table has sizes there, give --box-format xywh."}};
   if (!form.units.are_fractions) return box;
-  return {box.x * image.width, box.y * image.height, box.width * image.width, box.height * image.height};
+  const double across = 1.0 * image.width / form.units.full_side, down = 1.0 * image.height / form.units.full_side;
+  return {box.x * across, box.y * down, box.width * across, box.height * down};
 }
 
 void write_box_cells(const CsvBox& form, Box box, Size image, std::vector<std::string>& cells) {
   const auto to_units = [&](double& low, double& length, int side) {
     if (form.units.are_fractions) {
-      std::tie(low, length) = std::pair{low / side, length / side};
+      std::tie(low, length) = std::pair{low * form.units.full_side / side, length * form.units.full_side / side};
     } else if (!form.units.has_decimals) {  // A box keeps at least one pixel.
       const double high = std::round(low + length);
       low = std::min(std::round(low), side - 1.0);
@@ -212,7 +213,7 @@ void CsvShapes::read(const CsvRow& row, std::span<const std::string> header, Siz
   // Pixels are indices, as in COCO. Some tools put a point on the far edge itself.
   const auto place = [&](std::size_t column, int side) {
     const double value = number_in_cell(header[column], row[column]);
-    if (point_units.are_fractions) return value * side;
+    if (point_units.are_fractions) return value * side / point_units.full_side;
     return value > side ? value + 0.5 : std::min(value + 0.5, 1.0 * side);
   };
   for (const CsvPoint& point : points) {
@@ -236,7 +237,7 @@ void CsvShapes::write(const Object& object, Size image, std::vector<std::string>
   if (const auto* rle = std::get_if<RleMask>(&object.region); runs && rle != nullptr)
     cells[runs->column] = runs_text(runs->are_along_rows ? transposed_mask(*rle) : *rle);
   const auto text_of = [&](double value, int side) {
-    if (point_units.are_fractions) return number_text(value / side, point_units);
+    if (point_units.are_fractions) return number_text(value * point_units.full_side / side, point_units);
     const double index = std::max(0.0, value - 0.5);
     return number_text(point_units.has_decimals ? index : std::min(std::round(index), side - 1.0), point_units);
   };

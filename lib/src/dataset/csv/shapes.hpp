@@ -19,6 +19,7 @@ enum class BoxPart : std::uint8_t { left, top, right, bottom, center_x, center_y
 
 struct CsvUnits {
   bool are_fractions = false;  // Of the image's width and height.
+  int full_side = 1;           // The fraction that stands for a whole side: 1, or 100 for percentages.
   bool has_decimals = false;   // Readers of a file without any often take its numbers for integers.
 };
 

@@ -153,6 +153,10 @@ std::string_view name_in_cell(std::string_view cell) {
   return cell.starts_with('\'') && starts_formula(cell) ? cell.substr(1) : cell;
 }
 
+bool counts_training_steps(std::string_view header) {
+  return has_word(header, "epoch epochs step steps iter iteration");
+}
+
 bool is_missing_value(std::string_view cell) {
   return cell.empty() || (cell.size() <= 6 && (cell[0] < '0' || cell[0] > '9') &&
                           is_listed(to_lower(cell), "nan na n/a #n/a null none - [] no_box"));

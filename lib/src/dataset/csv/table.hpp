@@ -45,6 +45,9 @@ std::string path_cell(std::string path);
 std::string name_cell(const std::string& name);
 std::string_view name_in_cell(std::string_view cell);
 
+// Whether a header is that of a training log, whose numbers name no images.
+bool counts_training_steps(std::string_view header);
+
 // Whether a cell is empty, or says so as pandas, R and spreadsheets do.
 bool is_missing_value(std::string_view cell);
 

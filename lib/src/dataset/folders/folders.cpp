@@ -6,6 +6,7 @@
 #include <climits>
 #include <map>
 #include <memory>
+#include <ranges>
 #include <set>
 #include <string>
 #include <utility>
@@ -62,12 +63,16 @@ std::string folder_for(const Category& category) {
 
 using SubfoldersOfClasses = std::map<std::string_view, std::set<std::string_view>>;
 
-// Datasets that lie side by side pass for classes. They show by sharing a class, or by lacking the others' splits.
+// Datasets that lie side by side pass for classes. They show by sharing a class, by lacking the others' splits, or by
+// subfolders that are named in words, where those of patients or videos would be numbered.
 std::optional<Diagnostic> doubt_of_datasets(std::span<const Sample> samples, const SubfoldersOfClasses& subfolders,
                                             Input retry) {
   const auto is_in_split = [](const Sample& sample) { return split_of_folders(sample.layout()).has_value(); };
   const bool has_splits = std::ranges::any_of(samples, is_in_split);
   const auto holds_only_folders = [](const auto& below) { return below.size() > 1 && !below.contains(""); };
+  const bool are_named = std::ranges::all_of(std::views::values(subfolders), [&](const auto& below) {
+    return !below.contains("") && std::ranges::none_of(below, has_digit);
+  });
   std::map<std::string_view, int> uses;
   for (const auto& [name, below] : subfolders)
     if (holds_only_folders(below))
@@ -77,7 +82,7 @@ std::optional<Diagnostic> doubt_of_datasets(std::span<const Sample> samples, con
     if (sample.classes.empty() || !holds_only_folders(subfolders.at(sample.classes.front()->name))) continue;
     const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
     const std::string_view folder = rest.substr(0, rest.find('/') + 1);
-    if (uses[folder] < 2 && (!has_splits || is_in_split(sample))) continue;
+    if (!are_named && uses[folder] < 2 && (!has_splits || is_in_split(sample))) continue;
     retry.images = "**/{class}/{id}.*";
     return Diagnostic{
         .kind = DiagnosticKind::unexplained,

@@ -48,8 +48,8 @@ std::string format_record_box(const Box& box, const CsvBox& form, Size size) {
   const bool in_fractions = form.units.are_fractions;
   const double steps = in_fractions ? fraction_steps : pixel_steps;
   const auto in_units = [&](double x, double y) {
-    return Point{std::round(x / (in_fractions ? size.width : 1) * steps) / steps,
-                 std::round(y / (in_fractions ? size.height : 1) * steps) / steps};
+    return Point{std::round(x / (in_fractions ? 1.0 * size.width / form.units.full_side : 1) * steps) / steps,
+                 std::round(y / (in_fractions ? 1.0 * size.height / form.units.full_side : 1) * steps) / steps};
   };
   const Box rounded = between(in_units(box.x, box.y), in_units(box.x + box.width, box.y + box.height));
   return json_list(form.parts, [&](BoxPart part) { return json_float(value_of_part(part, rounded), steps); });

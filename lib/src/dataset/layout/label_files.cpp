@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <unordered_map>
@@ -103,6 +104,15 @@ void LabelFiles::take_given() {
   }
   if (is_path) files = {reading_.files.expect(name)};
   if (files.empty()) throw UsageError{fmt::format("--annotations {}: the pattern matches no file", name)};
+  if (is_listed(to_lower(extension_of(files.front().name())), ".yaml .yml")) {
+    Input retry = reading_.input;
+    retry.path = files.front().path();
+    retry.annotations.clear();
+    throw UsageError{Diagnostic{.file = files.front().name(),
+                                .message = "a YAML file describes a whole dataset, but --annotations takes label files",
+                                .hint = "Give the file as INPUT.",
+                                .retry = std::make_shared<const Input>(std::move(retry))}};
+  }
   const DatasetFormat* asked = reading_.format_asked();
   if (asked != nullptr && !asked->has_index)
     throw UsageError{Diagnostic{.message = fmt::format("--labels {} needs one label file per image", asked->name),

@@ -23,6 +23,8 @@ std::span<const KnownLayout> known_layouts() {
       {"LabelMe", Role::harmless, voc, "**/Segmentation*Npy/**"},
       {"Cityscapes", Role::mask, cityscapes, "**/{id}_gtFine_labelIds.png", "masks"},
       {"Cityscapes", Role::harmless, "**/*_gtFine_labelIds.png", "**/*_gtFine_*"},
+      {"Cityscapes", Role::mask, cityscapes, "**/{id}_gtFine_labelTrainIds.png", "masks"},
+      {"Cityscapes", Role::harmless, "**/*_gtFine_labelTrainIds.png", "**/*_gtFine_*"},
       {"DRIVE", Role::mask, drive, "{top}/1st_manual/{id}_manual1.*", "masks"},
       {"DRIVE", Role::pair, drive, "{top}/mask/{id}_{split}_mask.*", "field_of_view"},
       {"DRIVE", Role::harmless, "**/1st_manual/*", "**/2nd_manual/*"},

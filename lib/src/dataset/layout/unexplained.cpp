@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "augmill/error.hpp"
+#include "dataset/csv/table.hpp"
 #include "dataset/layout/file_kinds.hpp"
 #include "dataset/layout/infer.hpp"
 #include "dataset/layout/pattern.hpp"
@@ -70,6 +71,14 @@ bool starts_with_numbers(std::string_view head) {
   std::ranges::replace(line, ',', ' ');
   return std::ranges::count_if(split_words(line),
                                [](std::string_view word) { return parse_number(word).has_value(); }) >= 2;
+}
+
+// A class and 14 numbers, and perhaps a score.
+bool starts_like_kitti(std::string_view head) {
+  const std::vector<std::string_view> words = split_words(head.substr(0, head.find_first_of("\r\n")));
+  const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
+  return (words.size() == 15 || words.size() == 16) && !is_number(words[0]) &&
+         std::all_of(words.begin() + 1, words.end(), is_number);
 }
 
 // Whether every digit of a JSON text is inside a string, so that it holds no coordinates or class numbers.
@@ -248,7 +257,8 @@ class LeftoverFiles {
   void refuse_namesake(File file, const Sample& sample) {
     refuse(
         file, "namesake",
-        fmt::format("the file is named after the image {}, but augmill does not read its format", sample.image.name()),
+        fmt::format("the file is named after the image {}, but augmill does not read its format",
+                    base_name(sample.image.name())),
         "It would not be transformed with its image. Convert it to a format that --labels takes, or leave it out with "
         "--ignore.");
   }
@@ -299,18 +309,47 @@ class LeftoverFiles {
       refuse(file, signature->title,
              fmt::format("the file holds {}, in a format that augmill does not read", signature->title),
              "Export the labels as COCO, YOLO or VOC, or leave them out with --ignore.");
+    else if (sample != nullptr && starts_like_kitti(head))
+      refuse(file, "KITTI", "the file holds KITTI labels, which augmill does not read",
+             "Copy the image's name and fields 1 and 5 to 8 of each line into a CSV file with the header "
+             "image,class,xmin,ymin,xmax,ymax. Then leave these files out with --ignore.");
     else if (sample != nullptr && !is_class_list(name))
       refuse_namesake(file, *sample);
     else if (const File image = image_named_in(head, is_class_list(name)))
       refuse(file, "names",
              fmt::format("the file names images, such as {}, but augmill does not read its format", image.name()),
              "Save it as a CSV file with a header, or leave it out with --ignore.");
+    else if (numbers_some_images(file, head))
+      refuse_numbered_table(file);
     else if (is_class_list(name) && !starts_with_numbers(head))
       carry(file);
     else if ((has_word(base_name(name), label_words) || has_word(base_name(folder_of(name)), label_words)) &&
              (reading_.dataset.info.kind == LabelKind::none || starts_with_numbers(head)))
       refuse(file, "labels", "the file seems to hold labels, but augmill does not read its format",
              "Convert it to a format that --labels takes, or leave it out with --ignore.");
+  }
+
+  // Too few numbers to be detected as a table of labels. Where other labels were read, it takes room for a box.
+  [[nodiscard]] bool numbers_some_images(File file, std::string_view head) const {
+    if (!csv_format.takes_extension_of(file.name()) || reading_.chooses_labels()) return false;
+    const std::vector<CsvRow> rows = skim_csv(head);
+    const bool is_unlabelled = reading_.dataset.info.kind == LabelKind::none;
+    if (rows.size() < 2 || !(is_unlabelled || &format_ == &folders_format) ||
+        rows[0].cells.size() < (is_unlabelled ? 2U : 5U) || std::ranges::any_of(rows[0].cells, counts_training_steps))
+      return false;
+    for (std::size_t column = 0; column < rows[0].cells.size(); ++column) {
+      const auto names_image = [&](const CsvRow& row) { return !reading_.images.find(row[column]).empty(); };
+      if (2 * std::count_if(rows.begin() + 1, rows.end(), names_image) >= std::ssize(rows)) return true;
+    }
+    return false;
+  }
+
+  void refuse_numbered_table(File file) {
+    reading_.retry.annotations = file.path();
+    reading_.refuse(
+        {.file = file.name(),
+         .message = "the numbers in one column match the names of images, so the table may hold their labels",
+         .hint = "Read it with --annotations, or leave it out with --ignore."});
   }
 
   void classify_labels(File file, const DatasetFormat& format, const Sample* sample) {

@@ -68,16 +68,27 @@ bool names_images(const Reading& reading, std::string_view text) {
   });
 }
 
+std::vector<File> class_masks_of(const Dataset& dataset) {
+  std::vector<File> masks;
+  for (const Sample& sample : dataset.samples)
+    for (const LabelFile& label_file : sample.label_files)
+      if (label_file.is_class_mask()) masks.push_back(label_file.file);
+  return masks;
+}
+
+// The train ids of Cityscapes and BDD100K count the classes from 0, and have no background.
+bool holds_train_ids(File mask) {
+  static const RE2 name{R"((?i)train_?ids?\.\w+$)"};
+  return RE2::PartialMatch(mask.name(), name);
+}
+
 class LegendFinder {
  public:
   explicit LegendFinder(Reading& reading)
       : reading_(reading),
         dataset_(reading.dataset),
-        has_objects_(has_objects_of_its_own(dataset_.info, *find_format(dataset_.info.format))) {
-    for (const Sample& sample : dataset_.samples)
-      for (const LabelFile& label_file : sample.label_files)
-        if (label_file.is_class_mask()) masks_.push_back(label_file.file);
-  }
+        has_objects_(has_objects_of_its_own(dataset_.info, *find_format(dataset_.info.format))),
+        masks_(class_masks_of(dataset_)) {}
 
   MaskLegend find() && {
     constexpr int most_guesses = 64;  // More files of such names are each about one image.
@@ -94,7 +105,11 @@ class LegendFinder {
     legends.reserve(files_.size());
     for (const LegendFile& file : files_) legends.push_back(decide_legend(survey, file));
     if (legends.empty()) {
-      MaskLegend unnamed = decide_legend(survey);
+      MaskLegend unnamed =
+          !masks_.empty() && holds_train_ids(masks_.front())
+              ? MaskLegend{.classes = {{0, MaskClass{}}, {void_value, {.role = PixelRole::ignored, .id = void_value}}},
+                           .fill = void_value}
+              : decide_legend(survey);
       unnamed.doubt = unreadable_;
       return unnamed;
     }
@@ -193,6 +208,18 @@ class LegendFinder {
 
 void read_legend(Reading& reading) {
   reading.dataset.info.legend = std::make_shared<const MaskLegend>(LegendFinder{reading}.find());
+}
+
+void require_clear_mask_values(const Dataset& dataset) {
+  const std::vector<File> masks = class_masks_of(dataset);
+  // Classes may look like something else in a few masks, so a doubt has to hold in many.
+  std::optional<Diagnostic> doubt;
+  for (const std::size_t count : {usual_survey, long_survey}) {
+    doubt = doubt_of_objects(survey_masks(masks, count), *dataset.info.legend);
+    if (!doubt) return;
+  }
+  doubt->file = masks.front().name();
+  throw UsageError{std::move(*doubt)};
 }
 
 void rewrite_legend(Dataset& dataset, const DatasetFormat& format) {

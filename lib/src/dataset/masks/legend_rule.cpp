@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "annotation/mask_areas.hpp"
+#include "annotation/raster.hpp"
 #include "augmill/error.hpp"
 #include "dataset/masks/mask_file.hpp"
 #include "dataset/masks/soft_edges.hpp"
@@ -30,6 +31,27 @@ bool says_ignore(std::string_view name) { return is_listed(to_lower(name), "__ig
 bool says_void(std::string_view name) { return is_listed(to_lower(name), "void unlabeled unlabelled"); }
 bool says_no_class(const LegendEntry& entry) {
   return says_background(entry.name) || says_ignore(entry.name) || says_void(entry.name);
+}
+
+bool says_absence(std::string_view name) { return has_word(name, "no non not none healthy normal negative other"); }
+
+// The last of several objects borders the background. A class that is part of another, such as a tumour, hardly does.
+bool borders_background(const Mask& mask, MaskValue value) {
+  std::size_t edges = 0, with_background = 0;
+  for (std::int64_t pixel = 1; pixel < mask.size.area(); ++pixel)
+    if (const MaskValue left = value_at(mask, pixel - 1), here = value_at(mask, pixel);
+        (left == value) != (here == value)) {
+      ++edges;
+      with_background += left == 0 || here == 0 ? 1 : 0;
+    }
+  return 3 * with_background >= edges;
+}
+
+Diagnostic doubt_of_white(std::string_view name) {
+  return {.message = "white surrounds the shapes in the masks, so it could be the background or a class",
+          .hint = fmt::format(R"(Name each value in a classes.txt. For black shapes on white, write the lines )"
+                              R"("0: {0}" and "255: background". If white is the class, write "255: {0}".)",
+                              name)};
 }
 
 // Whether these are colours or gray levels that were chosen for the eye, and not class ids.
@@ -99,6 +121,7 @@ MaskValue fill_of(const MaskLegend& legend, const Values& seen) {
 void set_fill_and_levels(MaskLegend& legend, const MaskSurvey& masks) {
   const Values seen = masks.values(legend.palette);
   legend.fill = legend.may_mix_1_and_255 ? 0 : fill_of(legend, seen);
+  if (!legend.has_names() && masks.is_inverted()) legend.fill = 255;
   legend.is_soft = masks.is_soft();
   Values levels = legend.has_names() ? Values{} : seen;
   for (const auto& [value, one] : legend.classes)
@@ -164,8 +187,7 @@ class LegendMatcher {
   // Two names for 0 and 1, of which the first is the absence of the second: "no_water" and "water".
   [[nodiscard]] bool names_absence_first() const {
     if (entries_.size() != 2 || entries_[0].color || file_.is_data_yaml) return false;
-    return entries_[0].value ? entries_[0].value == 0 && entries_[1].value == 1
-                             : has_word(entries_[0].name, "no non not none healthy normal negative other");
+    return entries_[0].value ? entries_[0].value == 0 && entries_[1].value == 1 : says_absence(entries_[0].name);
   }
 
   // Black and white masks, and a file with one class.
@@ -178,6 +200,8 @@ class LegendMatcher {
       return entry.color == foreground || (entry.value && std::cmp_equal(*entry.value, *foreground));
     };
     if (std::ranges::any_of(entries_, names_foreground) || (only->value == 0 && !file_.is_data_yaml)) return false;
+    if (auto white = doubt_of_white(only->name); masks_.is_inverted() && !has_absence)
+      doubt(std::move(white.message), std::move(white.hint));
     const auto first = has_absence ? entries_.begin() : std::ranges::find_if(entries_, says_no_class);
     legend_.classes = {{0, {first != entries_.end() ? first->name : "background", PixelRole::background}},
                        {*foreground, {only->name, PixelRole::object, 1}}};
@@ -221,13 +245,15 @@ class LegendMatcher {
     if (says_background(first)) return 0;
     if (count == 1 || (seen.contains(count) && count != void_value)) return 1;
     const auto present = static_cast<MaskValue>(std::distance(seen.begin(), seen.lower_bound(count)));
-    const bool fills_the_list = seen.contains(0) && seen.contains(count - 1) && 4 * present >= 3 * count;
+    // A 0 that lies around everything may be a background without a name, and the last class may be in no mask.
+    const bool fills_the_list = seen.contains(0) && seen.contains(count - 1) && 4 * present >= 3 * count &&
+                                (masks_.border_share(0) < 2.0 / 3 || says_absence(first));
     if (seen.size() > 1 && are_visible_levels(seen) && !file_.is_data_yaml) return 0;  // It names none of those.
     if (file_.is_data_yaml || fills_the_list || std::ranges::any_of(entries_, says_no_class)) return 0;
     doubt(
         fmt::format("the file does not say whether \"{}\" has the value 0 or 1 in the masks, and both fit their values",
                     first),
-        fmt::format(R"(Write its first line as "0: {0}" or as "1: {0}".)", first));
+        fmt::format(R"(Give each name a line, and write the first as "0: {0}" or as "1: {0}".)", first));
     return 1;
   }
 
@@ -274,7 +300,9 @@ class LegendMatcher {
 void MaskSurvey::add(const Mask& mask, bool is_lossy) {
   const Values stored = values_in(mask);
   const bool is_blank = stored.size() == 1 && resolve_value(mask, *stored.begin(), PaletteUse::color) == 0;
-  if (!is_blank && (is_lossy || (stored.size() > 2 && looks_anti_aliased(mask)))) {
+  const bool is_noisy = !is_blank && (is_lossy || (stored.size() > 2 && looks_anti_aliased(mask)));
+  add_border(mask, is_noisy);
+  if (is_noisy) {
     add_flat_levels(mask.palette.empty() ? mask : expand_palette(mask), levels_);
     ++soft_;
     return;
@@ -296,6 +324,57 @@ void MaskSurvey::add(const Mask& mask, bool is_lossy) {
   has_void_beside_class_ |= stored.contains(void_value) && stored.contains(1);
   most_values_ = std::max(most_values_, stored.size());
   if (look_like_instances_ && stored.size() > 2) look_like_instances_ = looks_like_instances(mask);
+  if (resolves_values(mask, PaletteUse::gray)) {
+    const Mask gray = expand_palette(mask);
+    add_numbering(gray, values_in(gray));
+  } else {
+    add_numbering(mask, stored);
+  }
+}
+
+void MaskSurvey::add_border(const Mask& mask, bool is_noisy) {
+  const auto [width, height] = mask.size;
+  const PaletteUse use = mask.depth == 1 ? PaletteUse::color : PaletteUse::gray;
+  for (int y = 0; y < height; ++y)
+    for (int x = 0; x < width; x += y == 0 || y == height - 1 ? 1 : std::max(1, width - 1)) {
+      MaskValue value = value_at(mask, static_cast<std::size_t>(y) * width + x);
+      const auto channel = [&](int shift) { return static_cast<std::uint8_t>(value >> shift); };
+      value =
+          mask.channels >= 3 ? value_of_color({channel(16), channel(8), channel(0)}) : resolve_value(mask, value, use);
+      const auto [darkest, brightest] = std::ranges::minmax(color_of_value(value));
+      if (is_noisy && brightest < visible_step) value = 0;
+      if (is_noisy && darkest > 255 - visible_step) value = 255;
+      ++border_[value];
+    }
+}
+
+void MaskSurvey::add_numbering(const Mask& mask, std::set<MaskValue> numbers) {
+  numbers.erase(0);
+  if (numbers.empty() || *numbers.rbegin() != numbers.size()) {
+    ++with_gaps_;
+    return;
+  }
+  object_counts_.insert(numbers.size());
+  if (numbers.size() == 1) return;
+  ++with_several_;
+  with_separate_ += looks_like_instances(mask) && borders_background(mask, numbers.size()) ? 1 : 0;
+}
+
+// An object may have been deleted, and in a crowd many are cut into several areas.
+bool MaskSurvey::may_number_objects() const {
+  return !is_soft() && object_counts_.size() > 1 && 16 * with_gaps_ <= exact_ && 4 * with_separate_ >= with_several_;
+}
+
+double MaskSurvey::border_share(MaskValue value) const {
+  std::size_t all = 0;
+  for (const std::size_t pixels : std::views::values(border_)) all += pixels;
+  return border_.contains(value) ? static_cast<double>(border_.at(value)) / static_cast<double>(all) : 0;
+}
+
+// Among class ids, 255 is void, and may well surround them.
+bool MaskSurvey::is_inverted() const {
+  const Values shown = values(PaletteUse::color);
+  return border_share(255) >= 0.9 && shown.size() > 1 && are_visible_levels(shown);
 }
 
 std::set<MaskValue> MaskSurvey::values(PaletteUse use) const {
@@ -353,6 +432,26 @@ MaskLegend decide_legend(const MaskSurvey& masks) {
 }
 
 MaskLegend decide_legend(const MaskSurvey& masks, const LegendFile& file) { return LegendMatcher{masks, file}.match(); }
+
+std::optional<Diagnostic> doubt_of_objects(const MaskSurvey& masks, const MaskLegend& legend) {
+  if (masks.is_inverted()) return doubt_of_white("NAME");
+  if (masks.may_number_objects())
+    return Diagnostic{.message = "each mask counts from 1 without a gap, so its values could number objects or classes",
+                      .hint =
+                          "If each value is one object, add --set /labels/instance_masks=true. If the values are "
+                          R"(classes, name them in a classes.txt, with lines such as "1: road".)"};
+  // With void at 255, many datasets have no background and count their classes from 0.
+  const Values seen = masks.values(legend.palette);
+  const bool has_void = seen.contains(void_value) && legend.class_of(void_value).role == PixelRole::ignored;
+  const bool has_no_background = has_void && seen.size() > 3 && masks.border_share(0) < 0.5;
+  const bool is_one_around_zero = seen == Values{0, 1} && masks.border_share(1) >= 0.9;
+  if (masks.count() > 1 && seen.contains(0) && legend.class_of(0).role == PixelRole::background &&
+      (has_no_background || is_one_around_zero))
+    return Diagnostic{
+        .message = "the value 0 does not surround the shapes in the masks, so it could be a class or the background",
+        .hint = R"(Name each value in a classes.txt, and start with the line "0: NAME" or "0: background".)"};
+  return std::nullopt;
+}
 
 bool needs_highest_value(const LegendFile& file) {
   return !file.entries.front().value && file.entries.size() > 1 && std::ranges::none_of(file.entries, says_no_class);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string_view>
@@ -34,7 +36,22 @@ class MaskSurvey {
   [[nodiscard]] bool has_void_beside_class() const { return has_void_beside_class_; }
   [[nodiscard]] bool numbers_objects() const;
 
+  // Whether each mask counts from 1 without a gap, some further than others, as masks of a few objects do.
+  [[nodiscard]] bool may_number_objects() const;
+
+  // How much of the masks' borders has this value, from 0 to 1. A background has most of them.
+  [[nodiscard]] double border_share(MaskValue value) const;
+
+  // Whether white lies around the shapes, as black usually does.
+  [[nodiscard]] bool is_inverted() const;
+
  private:
+  void add_border(const Mask& mask, bool is_noisy);
+  void add_numbering(const Mask& mask, std::set<MaskValue> numbers);
+
+  std::map<MaskValue, std::size_t> border_;
+  std::set<std::size_t> object_counts_;
+  std::size_t with_gaps_ = 0, with_several_ = 0, with_separate_ = 0;
   std::set<MaskValue> indexes_, grays_, colors_;
   std::vector<MaskValue> levels_;
   std::size_t soft_ = 0, exact_ = 0, black_and_white_ = 0, most_values_ = 0;
@@ -50,6 +67,9 @@ MaskSurvey survey_masks(std::span<const File> masks, std::size_t count);
 MaskLegend decide_legend(const MaskSurvey& masks);
 
 MaskLegend decide_legend(const MaskSurvey& masks, const LegendFile& file);
+
+// Why masks without a legend cannot be made into objects, if their values could mean something else. It has no file.
+std::optional<Diagnostic> doubt_of_objects(const MaskSurvey& masks, const MaskLegend& legend);
 
 // Whether the file leaves it to the masks' highest value whether its classes count from 0 or from 1.
 bool needs_highest_value(const LegendFile& file);

@@ -6,10 +6,13 @@
 #include <bitset>
 #include <cstdlib>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "annotation/raster.hpp"
+#include "annotation/rle_mask.hpp"
 #include "augmill/error.hpp"
 
 namespace augmill {
@@ -71,9 +74,15 @@ class LevelFinder {
     find_nearest();
   }
 
-  [[nodiscard]] Color level_at(int x, int y) const {
-    const std::size_t own = nearest_[index_of(x, y)];
-    return colors_[colors_.size() <= 2 || is_inside_[index_of(x, y)] ? own : level_on_edge(x, y, own)];
+  [[nodiscard]] std::vector<std::uint16_t> find_levels() const {
+    std::vector<std::uint16_t> levels = nearest_;
+    if (colors_.size() <= 2) return levels;
+    for (int y = 0; y < mask_.size.height; ++y)
+      for (int x = 0; x < mask_.size.width; ++x)
+        if (const std::size_t at = index_of(x, y); !is_inside_[at])
+          levels[at] = static_cast<std::uint16_t>(level_on_edge(x, y, nearest_[at]));
+    remove_specks(levels);
+    return levels;
   }
 
  private:
@@ -100,14 +109,53 @@ class LevelFinder {
       }
   }
 
-  // A blend of two colours may be nearest to a third, so it goes to the nearer of the two areas around that explain it
-  // best. The exception is a thin object, which is unlike the one area that it lies in.
-  [[nodiscard]] std::size_t level_on_edge(int x, int y, std::size_t own) const {
+  // The levels of the flat areas near a pixel.
+  [[nodiscard]] std::set<std::size_t> levels_around(int x, int y) const {
     constexpr int reach = 6;
     std::set<std::size_t> around;
     for (int row = std::max(0, y - reach); row <= std::min(mask_.size.height - 1, y + reach); ++row)
       for (int column = std::max(0, x - reach); column <= std::min(mask_.size.width - 1, x + reach); ++column)
         if (is_inside_[index_of(column, row)]) around.insert(nearest_[index_of(column, row)]);
+    return around;
+  }
+
+  // Noise leaves specks along edges, and each takes the level that surrounds it. A dot within one flat area stays.
+  void remove_specks(std::vector<std::uint16_t>& levels) const {
+    constexpr int largest_speck = 8;
+    Mask areas{.size = mask_.size, .channels = 1};
+    areas.samples.resize(levels.size());
+    for (std::size_t at = 0; at < levels.size(); ++at) set_value(areas, at, levels[at] + 1);
+    for_each_component(areas, [&](std::uint64_t value, const RleMask& speck) {
+      const Rect rect = pixel_bounds(speck);
+      if (area(speck) > largest_speck || is_dot(rect)) return;
+      std::map<std::uint16_t, int> counts;
+      for (int y = std::max(0, rect.y - 1); y <= std::min(mask_.size.height - 1, rect.bottom()); ++y)
+        for (int x = std::max(0, rect.x - 1); x <= std::min(mask_.size.width - 1, rect.right()); ++x)
+          if (levels[index_of(x, y)] + 1U != value) ++counts[levels[index_of(x, y)]];
+      if (counts.empty()) return;
+      const std::uint16_t level = std::ranges::max_element(counts, {}, &decltype(counts)::value_type::second)->first;
+      for_each_stretch(speck, [&](Rect stretch) {
+        for (int y = stretch.y; y < stretch.bottom(); ++y) levels[index_of(stretch.x, y)] = level;
+      });
+    });
+  }
+
+  // Whether one flat area lies on all four sides.
+  [[nodiscard]] bool is_dot(Rect rect) const {
+    constexpr int gap = 4;
+    const auto level_at = [&](int x, int y) {
+      return nearest_[index_of(std::clamp(x, 0, mask_.size.width - 1), std::clamp(y, 0, mask_.size.height - 1))];
+    };
+    const std::set<std::size_t> around = levels_around(rect.x, rect.y);
+    const auto is_around = [&](int x, int y) { return around.contains(level_at(x, y)); };
+    return around.size() == 1 && is_around(rect.x - gap, rect.y) && is_around(rect.right() + gap, rect.y) &&
+           is_around(rect.x, rect.y - gap) && is_around(rect.x, rect.bottom() + gap);
+  }
+
+  // A blend of two colours may be nearest to a third, so it goes to the nearer of the two areas around that explain it
+  // best. The exception is a thin object, which is unlike the one area that it lies in.
+  [[nodiscard]] std::size_t level_on_edge(int x, int y, std::size_t own) const {
+    const std::set<std::size_t> around = levels_around(x, y);
     if (around.empty()) return own;
     const Color here = color_at(mask_, x, y);
     std::size_t best = *around.begin();
@@ -139,13 +187,14 @@ bool looks_anti_aliased(const Mask& mask) {
   if (!mask.palette.empty()) return resolves_values(mask, PaletteUse::gray) && looks_anti_aliased(expand_palette(mask));
   if (mask.depth != 8) return false;
   std::bitset<256> values, all;
-  std::size_t edges = 0, blends = 0, gray_runs = 0, specks = 0;
+  std::size_t edges = 0, blends = 0, gray_runs = 0, specks = 0, ripples = 0;
   const auto step = static_cast<std::size_t>(mask.channels);
   for (std::size_t at = step; at + step < mask.samples.size(); ++at) {
     const int left = mask.samples[at - step], here = mask.samples[at];
     if (here == left) continue;
     ++edges;
     all.set(here);
+    ripples += std::abs(here - left) <= 3 && mask.samples[at + step] != here ? 1 : 0;
     if (here != 0 && here != 255) {
       ++gray_runs;
       specks += mask.samples[at + step] != here ? 1 : 0;
@@ -158,7 +207,10 @@ bool looks_anti_aliased(const Mask& mask) {
   // Faint noise has few blends. It shows as specks just below white, in a mask that has no middle grays.
   const std::size_t bright = (all >> (255 - gray_noise)).count();
   const bool has_faint_noise = bright > 1 && bright == (all >> gray_noise).count() && specks * 2 >= gray_runs;
-  return (has_faint_noise || (values.count() >= least_values && blends * 5 >= edges)) &&
+  // Among middle grays, it shows as single pixels that are just off a level, on both sides of it.
+  const bool has_ripples =
+      ripples * 3 >= edges && ((all & all >> 1 & all >> 2 & all >> 3 & all >> 4) >> visible_step).any();
+  return (has_faint_noise || has_ripples || (values.count() >= least_values && blends * 5 >= edges)) &&
          edges * 2 <= mask.samples.size();
 }
 
@@ -188,15 +240,13 @@ Mask round_to_levels(const Mask& mask, std::span<const MaskValue> levels) {
   if (highest == 0) return mask;
   if (highest < visible_step) throw unroundable("its values are too close together to be separated from that noise");
   if (levels.empty()) throw unroundable("the masks have more than two levels, or levels that are too close together");
-  const LevelFinder finder{mask, levels};
   Mask rounded{.size = mask.size, .channels = mask.channels >= 3 || std::ranges::any_of(levels, is_color) ? 3 : 1};
   rounded.samples.resize(mask.size.area() * rounded.channels);
+  std::vector<Color> colors;
+  std::ranges::transform(levels, std::back_inserter(colors), color_of_value);
   auto next = rounded.samples.begin();
-  for (int y = 0; y < mask.size.height; ++y)
-    for (int x = 0; x < mask.size.width; ++x) {
-      const Color level = finder.level_at(x, y);
-      next = std::copy_n(level.begin(), rounded.channels, next);
-    }
+  for (const std::uint16_t level : LevelFinder{mask, levels}.find_levels())
+    next = std::copy_n(colors[level].begin(), rounded.channels, next);
   return rounded;
 }
 
