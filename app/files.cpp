@@ -22,7 +22,7 @@ std::string read_stdin() try {
 
 void write_whole(const std::filesystem::path& file, ByteView bytes) {
   if (file == "-") {
-    std::cout << std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()};  // main checks stdout.
+    std::cout << as_text(bytes);  // main checks stdout.
     return;
   }
   // A rename would replace a device or a pipe, such as /dev/stdout, instead of writing to it.

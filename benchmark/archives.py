@@ -15,7 +15,7 @@ import time
 import zipfile
 from pathlib import Path
 
-from inputs import write_boxes
+from inputs import parse_staging_arguments, write_boxes
 
 RECIPES = "classification", "detection"
 
@@ -53,14 +53,7 @@ def time_run(recipe: str, source: Path, output: Path, options: argparse.Namespac
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", type=Path, help="a folder of JPEGs")
-    parser.add_argument("--count", type=int, default=1000, help="photographs to stage (%(default)s)")
-    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="for the inputs (%(default)s)")
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
-    options = parser.parse_args()
+    options = parse_staging_arguments(__doc__, count=1000, rounds=5)
 
     print("| recipe | INPUT | images a second | speed over the folder's (range) |\n" + "| --- " * 4 + "|")
     with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:

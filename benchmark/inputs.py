@@ -1,8 +1,10 @@
 """Makes a workload's input folder from a folder of JPEGs."""
 
+import argparse
 import cmath
 import itertools
 import json
+import os
 import random
 import shutil
 import sys
@@ -12,6 +14,18 @@ from typing import Any
 from workloads import Workload, masks_beside
 
 COCO_CLASSES = 20
+
+
+def parse_staging_arguments(description: str | None, count: int, rounds: int) -> argparse.Namespace:
+    """The command line of a benchmark that stages one dataset. `count` and `rounds` are its defaults."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("photos", type=Path, help="a folder of JPEGs")
+    parser.add_argument("--count", type=int, default=count, help="photographs to stage (%(default)s)")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--rounds", type=int, default=rounds)
+    parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="for the inputs (%(default)s)")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    return parser.parse_args()
 
 
 def read_image(file: Path) -> Any:

@@ -10,7 +10,6 @@ import io
 import itertools
 import json
 import logging
-import os
 import statistics
 import subprocess
 import sys
@@ -20,6 +19,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from unittest import mock
 
+from inputs import parse_staging_arguments
 from PIL import Image, ImageEnhance, ImageOps
 
 Groups = list[Iterable[str]]  # Of images that a tool takes for duplicates.
@@ -78,14 +78,7 @@ def count_found(planted: set[str], groups: Groups) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", type=Path, help="a folder of JPEGs")
-    parser.add_argument("--count", type=int, default=2000, help="photographs to stage (%(default)s)")
-    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--scratch", type=Path, default=Path("/dev/shm"), help="for the inputs (%(default)s)")
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
-    options = parser.parse_args()
+    options = parse_staging_arguments(__doc__, count=2000, rounds=3)
     for module in "imagededup.methods.cnn", "imagededup.utils.models":
         sys.modules[module] = mock.Mock()  # Only these need torch, and the hashes do not use them.
     for module in "cleanvision", "imagededup.methods":

@@ -40,8 +40,7 @@ void read_member(const Source& source, const std::string& name) try {
   require(source.kind(name) == Source::Kind::file, "what can be read is a file");
   require(source.size(name) == std::ssize(bytes), "a member has its stated size");
   const std::size_t offset = bytes.size() / 8;
-  require(source.read_part(name, static_cast<std::int64_t>(offset), 9) ==
-              as_text(bytes.data(), bytes.size()).substr(offset, 9),
+  require(source.read_part(name, static_cast<std::int64_t>(offset), 9) == as_text(bytes).substr(offset, 9),
           "a part is a part of the whole");
 } catch (const InputError&) {
   return;
@@ -50,7 +49,7 @@ void read_member(const Source& source, const std::string& name) try {
 }  // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
-  const FileRange file = file_in_memory(with_tar_checksums(std::string{as_text(data, size)}));
+  const FileRange file = file_in_memory(with_tar_checksums(std::string{as_text({data, size})}));
   for (const auto& member : first_files_in_tar(buffered_reader(file), 3))
     require(member.name.empty() || stays_inside(member.name), "a first name is inside the archive");
 

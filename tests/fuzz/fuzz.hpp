@@ -3,16 +3,11 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <string_view>
 
 #include "util/bytes.hpp"
 
 // A target may let through only the errors that its parser promises; any other exception ends the process.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
-
-inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
-  return {reinterpret_cast<const char*>(data), size};
-}
 
 inline void require(bool holds, const char* promise) {
   if (holds) return;

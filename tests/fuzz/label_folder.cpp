@@ -60,7 +60,7 @@ void read_all(const MemorySource::Files& files, const char* format) try {
 }  // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const MemorySource::Files files = files_in(as_text(data, size));
+  const MemorySource::Files files = files_in(as_text({data, size}));
   for (const char* format : {"yolo", "auto"}) read_all(files, format);
   return 0;
 }

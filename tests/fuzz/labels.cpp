@@ -81,7 +81,7 @@ void copy_mask(ByteView png) {
 }  // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
-  const std::string_view text = as_text(data, size);
+  const std::string_view text = as_text({data, size});
   if (text.starts_with('{') && text.find("\"shapes\"") != std::string_view::npos) {
     follow_labelme(std::string(text));
   } else if (looks_like_dota(text)) {

@@ -9,7 +9,7 @@ using namespace augmill;
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Recipe recipe;
   try {
-    recipe = parse_recipe(as_text(data, size));
+    recipe = parse_recipe(as_text({data, size}));
   } catch (const UsageError&) {
     return 0;
   }

@@ -14,7 +14,7 @@
 using namespace augmill;
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
-  const std::string text = to_utf8(std::string{as_text(data, size)});
+  const std::string text = to_utf8(std::string{as_text({data, size})});
   is_yolo_config(text);
 
   for (const char* name : {"classes.txt", "labelmap.txt", "classes.json"}) try {
