@@ -1,11 +1,14 @@
 """The program's commands as functions."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._options import Inputs, StrPath, checked_path, described_input, filled, warn
+from ._options import Inputs, Reading, StrPath, checked_path, described_input, filled, warn
 from ._recipe import Recipe, RecipeSource
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 def run(
@@ -24,7 +27,7 @@ def run(
     fail_fast: bool = False,
     max_pixels: int | None = None,
     max_memory: int | None = None,
-    **reading: Any,
+    **reading: "Unpack[Reading]",
 ) -> dict[str, Any]:
     """Does what `augmill run` does, and returns what `--json` prints.
 
@@ -61,7 +64,9 @@ def convert(input: Inputs, output: StrPath, to: str, **options: Any) -> dict[str
     return run({}, input, output, to=to, **options)
 
 
-def inspect(input: Inputs, *, jobs: int = 0, max_pixels: int = _native.max_pixels, **reading: Any) -> dict[str, Any]:
+def inspect(
+    input: Inputs, *, jobs: int = 0, max_pixels: int = _native.max_pixels, **reading: "Unpack[Reading]"
+) -> dict[str, Any]:
     """Decodes every image and reads every label, and returns what `augmill inspect --json` prints."""
     report: dict[str, Any] = json.loads(_native.inspect(described_input(input, **reading), jobs, max_pixels))
     return report

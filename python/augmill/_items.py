@@ -13,6 +13,7 @@ from ._labels import Array, as_indexes, as_objects, as_rows, with_visibility
 
 SHAPES = "boxes", "polygons", "oriented_boxes"
 UNREAD_LABELS = "masks", "bbox", "bboxes", "segmentation", "annotation", "annotations"
+ONE_HOT_HINT = "Give class indexes, or convert a vector of 0 and 1 to True and False."
 
 
 class Item(NamedTuple):
@@ -24,6 +25,8 @@ class Item(NamedTuple):
     classes: list[int]
     task: _native.Task
     keypoints: int
+    may_be_one_hot: bool = False
+    """Its labels are the numbers [0, 1] or [1, 0], which are either both classes or a vector for one."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,10 @@ class ItemFormat:
         is_flags = np.ndim(labels) == 1 and np.asarray(labels).dtype == bool  # True or False for each class.
         classes = self._indexes(np.flatnonzero(labels) if is_flags else labels)
         if len(set(classes)) < len(classes):
-            raise _native.UsageError("its labels repeat a class\n  Give class indexes, and no vector of 0 and 1.")
-        return Item(image, mask, [], classes, _native.Task["several_classes" if np.ndim(labels) else "one_class"], 0)
+            raise _native.UsageError(f"its labels repeat a class\n  {ONE_HOT_HINT}")
+        task = _native.Task["several_classes" if np.ndim(labels) else "one_class"]
+        fits = sorted(classes) == [0, 1] and len(self.class_indexes) <= 2
+        return Item(image, mask, [], classes, task, 0, fits and np.asarray(labels).dtype.kind in "iuf")
 
     def _fields(self, item: Any) -> dict[str, Any]:
         if isinstance(item, tuple | list):

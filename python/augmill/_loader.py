@@ -5,16 +5,26 @@ import itertools
 import operator
 import re
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from typing import Any, Literal, Protocol, SupportsIndex
+from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsIndex
 
 import numpy as np
 
 from . import _native
 from ._batch import Batch, BatchFormat, ImageLabels, labels_by_image
-from ._options import StrPath, described_input, filled, warn
+from ._options import Reading, StrPath, described_input, filled, warn
 from ._ranks import Ranks, find_ranks
 from ._recipe import Recipe, RecipeSource
 from ._sequence import SequenceServer, names_files
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class SourceReading(Reading, total=False):
+    """A sequence takes these too."""
+
+    classes: Sequence[str] | None
+    flip_idx: Sequence[int]
 
 
 class Samples(Protocol):
@@ -67,7 +77,7 @@ class Loader:
         object_masks: Literal["binary", "index"] | None = None,
         mask_stride: int = 1,
         crowds: bool = True,
-        **reading: Any,
+        **reading: "Unpack[SourceReading]",
     ) -> None:
         if object_masks not in (None, "binary", "index"):
             raise _native.UsageError(f'object_masks must be "binary", "index" or None, but is {object_masks!r}')
@@ -76,7 +86,7 @@ class Loader:
         self.recipe = Recipe(recipe)
         self.split, self.batch_size, self.drop_last = split, batch_size, drop_last
         self._source: Any = source
-        self._reading = reading
+        self._reading: dict[str, Any] = dict(reading)
         self._options: dict[str, Any] = {
             "split": split,
             "batch_size": batch_size,
@@ -143,7 +153,7 @@ class Loader:
 
     def _for_rank(self) -> _native.Loader:
         """Trainers make their loaders before they start their processes, so the ranks are looked up each time."""
-        own = self._native.for_rank(*self._ranks())
+        own = self._native.for_rank(*self._ranks()[:3])
         new = [warning for warning in own.warnings if warning not in self._warned]
         self._warned.update(new)
         warn(new)
@@ -243,6 +253,11 @@ class Loader:
             return labels_by_image(self._native.read_labels())
 
     def _batches(self, epoch: int, start: int, step: int) -> Generator[Batch, None, None]:
+        if not (ranks := self._ranks()).is_rank_known:
+            raise _native.UsageError(
+                f"world_size is {ranks.world_size}, but this process has no rank in a group of that size\n"
+                "  Give rank too, or remove world_size to take both from torch.distributed or RANK and WORLD_SIZE."
+            )
         return self._receive(lambda own: own.epoch(epoch, start, step), epoch, itertools.count(start, step))
 
     def _receive(

@@ -3,14 +3,37 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from . import _native
 from ._messages import in_python_terms
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 StrPath = str | os.PathLike[str]
 Inputs = StrPath | Sequence[StrPath]
 Options = TypeVar("Options")
+
+
+class Reading(TypedDict, total=False):
+    """The arguments that say how a dataset is read."""
+
+    labels: str | None
+    images: str | None
+    annotations: StrPath | None
+    masks: StrPath | None
+    pairs: Mapping[str, StrPath] | None
+    ignore: Sequence[str] | None
+    ignore_columns: Sequence[str] | None
+    file_column: str | None
+    label_column: str | None
+    group_column: str | None
+    box_format: str | None
+    image_suffix: str | None
+    mask_suffix: str | None
+    labels_in_stored_frame: bool | None
+    voc_zero_based: bool | None
 
 
 class DataWarning(UserWarning):
@@ -45,8 +68,9 @@ def checked_path(path: StrPath) -> str:
 class Input(os.PathLike[str]):
     """One of several inputs, with arguments that apply to it alone: `Input("roads", masks="gt/{id}.png")`."""
 
-    def __init__(self, path: StrPath, **reading: Any) -> None:
-        self.path, self.reading = path, reading
+    def __init__(self, path: StrPath, **reading: "Unpack[Reading]") -> None:
+        self.path = path
+        self.reading: dict[str, Any] = dict(reading)
 
     def __fspath__(self) -> str:
         return os.fsdecode(self.path)

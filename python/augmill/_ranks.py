@@ -12,6 +12,8 @@ class Ranks(NamedTuple):
     world_size: int = 1
     local_world_size: int = 0
     """The ranks on this machine, or 0 if that is not known."""
+    is_rank_known: bool = True
+    """Otherwise `rank` is 0, which serves to count batches but not to make them."""
 
 
 def number_in_environment(name: str) -> int | None:
@@ -25,15 +27,16 @@ def number_in_environment(name: str) -> int | None:
 def find_ranks(rank: int | None, world_size: int | None, inherited: Ranks) -> Ranks:
     """Fills in what is None. `inherited` is from the process that pickled the loader, as for a DataLoader's worker."""
     distributed = sys.modules.get("torch.distributed")
-    found = inherited[:2]
+    found: tuple[int | None, int] = inherited.rank if inherited.is_rank_known else None, inherited.world_size
     if distributed and distributed.is_available() and distributed.is_initialized():
         found = distributed.get_rank(), distributed.get_world_size()
     elif None in (rank, world_size):
-        own, count = number_in_environment("RANK"), number_in_environment("WORLD_SIZE")
+        own, count = number_in_environment("RANK"), number_in_environment("WORLD_SIZE") or world_size
         # Launchers set WORLD_SIZE before RANK, and some mark a lone process with a RANK of -1.
         if count is not None and (rank is not None or (own is not None and own >= 0)):
-            found = own or 0, count
+            found = own, count
     world_size = found[1] if world_size is None else world_size
     if rank is None:
-        rank = 0 if world_size == 1 else found[0]
-    return Ranks(rank, world_size, number_in_environment("LOCAL_WORLD_SIZE") or inherited.local_world_size)
+        rank = 0 if world_size == 1 else found[0] if found[1] == world_size else None
+    local_world_size = number_in_environment("LOCAL_WORLD_SIZE") or inherited.local_world_size
+    return Ranks(rank or 0, world_size, local_world_size, rank is not None)

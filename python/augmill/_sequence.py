@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 from . import _native
 from ._datasets import access_to
-from ._items import Item, ItemFormat
+from ._items import ONE_HOT_HINT, Item, ItemFormat
 from ._labels import as_indexes
 from ._recipe import Recipe
 
@@ -64,6 +65,8 @@ class SequenceServer:
             recipe = Recipe(settings | {"input": settings["input"] | {"mode": "rgb"}})
         self.recipe = recipe
         self._first = first = self._first_item()
+        if first.may_be_one_hot:
+            self._refuse_one_hot()
         self._keypoints = first.keypoints or len(flip_idx)
         image = os.fsencode(os.path.basename(first.image)) if isinstance(first.image, str) else first.image
         self.checksum = zlib.crc32(image) if access.is_constant else 0
@@ -90,6 +93,17 @@ class SequenceServer:
         if not errors:
             raise _native.UsageError("the sequence is empty")
         raise _native.UsageError(f"item 0: {describe_error(errors[0])}") from errors[0]
+
+    def _refuse_one_hot(self) -> None:
+        """Only an item with other labels, such as [1], shows that [0, 1] is a list of classes."""
+        size = self._access.size
+        for index in random.Random(0).sample(range(size), min(size, 100)):
+            with contextlib.suppress(Exception):  # It fails by name in its batch.
+                if not self._format.read(self._access.get(index)).may_be_one_hot:
+                    return
+        raise _native.UsageError(
+            f"the labels, such as {self._first.classes}, may be one-hot vectors or lists of classes\n  {ONE_HOT_HINT}"
+        )
 
     def _read(self, index: int) -> Item:
         item, first = self._format.read(self._access.get(index)), self._first

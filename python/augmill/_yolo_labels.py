@@ -1,5 +1,6 @@
 """Labels on their way from Ultralytics to a Loader, and batches on their way back."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from ._native import InputError
 class SourceImages:
     """The images that Ultralytics listed, as the source of a Loader. Its coordinates are fractions; ours are pixels."""
 
-    def __init__(self, labels: list[dict[str, Any]], task: str) -> None:
-        self.labels, self.task = labels, task
+    def __init__(self, labels: list[dict[str, Any]], task: str, drops_alpha: bool = True) -> None:
+        self.labels, self.task, self._drops_alpha = labels, task, drops_alpha
+        self._opaque: set[str] = set()
         self.has_polygons = any(len(image["segments"]) for image in labels)
         for image in labels if task == "obb" else ():
             if any(len(corners) != 4 for corners in image["segments"]):
@@ -22,11 +24,28 @@ class SourceImages:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def _image(self, path: str) -> Any:
+        """Ultralytics validates and predicts on the colours beneath transparency, so it must train on them too."""
+        from PIL import Image, ImageOps  # Ultralytics depends on it.
+
+        if not self._drops_alpha or path in self._opaque or path.lower().endswith((".jpg", ".jpeg")):
+            return path
+        with (
+            contextlib.suppress(OSError, SyntaxError, ValueError),
+            Image.open(path) as file,
+        ):  # The Loader names damage.
+            if file.mode in ("RGBA", "LA", "PA") or ("transparency" in file.info and not file.mode.startswith("I")):
+                pixels = ImageOps.exif_transpose(file).convert("RGBA")
+                if pixels.getchannel("A").getextrema() != (255, 255):
+                    return pixels.convert("RGB")
+        self._opaque.add(path)
+        return path
+
     def __getitem__(self, index: int) -> dict[str, Any]:
         image = self.labels[index]
         height, width = image["shape"]
         size = np.array([width, height], np.float64)
-        item = {"image": image["im_file"], "labels": image["cls"][:, 0].astype(np.int64)}
+        item = {"image": self._image(image["im_file"]), "labels": image["cls"][:, 0].astype(np.int64)}
         if self.task == "obb":
             item["oriented_boxes"] = np.reshape(image["segments"], (-1, 4, 2)) * size
         elif self.has_polygons:

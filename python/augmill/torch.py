@@ -1,7 +1,7 @@
 """Batches as tensors: for PyTorch, Lightning and the transformers Trainer. Only this module imports torch."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
@@ -25,11 +25,14 @@ class Loader(_loader.Loader, IterableDataset[Tensors]):
     """
 
     batch_sampler = None  # Lightning reads this of whatever has a `sampler`.
+    _worker_epochs: WorkerEpochs
+    _worker_resumes = False
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        self._worker_epochs = WorkerEpochs()
-        self._worker_resumes = False
+    if not TYPE_CHECKING:  # Type checkers then check a call against the arguments of augmill.Loader.
+
+        def __init__(self, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(*arguments, **keywords)
+            self._worker_epochs = WorkerEpochs()
 
     @property
     def sampler(self) -> "Loader":

@@ -68,7 +68,8 @@ class _TrainLoader:
         self.drop_last = bool(args.compile) and len(labels) >= self.batch_size * max(trainer.world_size, 1)
         self.num_workers: int = args.workers
         self._trainer = trainer
-        self._images = SourceImages(labels, args.task)
+        drops_alpha = recipe is None or recipe.to_dict()["input"].get("alpha", "auto") == "auto"
+        self._images = SourceImages(labels, args.task, drops_alpha)
         self._recipe = training_recipe(vars(args), data, recipe, self._images.has_polygons)
         self._options: dict[str, Any] = dict(options, drop_last=self.drop_last, jobs=args.workers or None)
         self._options["classes"] = [name for _, name in sorted(data["names"].items())]

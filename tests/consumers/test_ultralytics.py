@@ -1,6 +1,7 @@
 """augmill.ultralytics in Ultralytics. The oracle is Ultralytics' own loader."""
 
 import json
+import shutil
 import sys
 import types
 from pathlib import Path
@@ -115,6 +116,17 @@ def test_batches_equal_those_of_ultralytics_when_nothing_is_random(task, setting
     limits = {"img": 2, "bboxes": 0.05, "keypoints": 0.05, "angle": 0.001, "masks": 0.12, "sem_masks": 0.01}
     found = differences(task, **{"imgsz": 320} | settings)
     assert all(gap <= limits[name] for name, gap in found.items()), found
+
+
+def test_transparent_images_show_the_colours_that_ultralytics_sees(folder):
+    shutil.copytree(folder / "detect", folder / "clear", ignore=shutil.ignore_patterns("*.cache"))
+    (folder / "clear.yaml").write_text((folder / "detect.yaml").read_text().replace("/detect\n", "/clear\n"))
+    for number, file in enumerate(sorted((folder / "clear/images/train").iterdir())):
+        pixels = cv2.cvtColor(cv2.imread(str(file)), cv2.COLOR_BGR2BGRA)
+        pixels[::2, :, 3] = (0, 128, 255)[number % 3]
+        file.unlink()
+        cv2.imwrite(str(file.with_suffix(".png")), pixels)
+    assert differences("detect", data="clear.yaml", imgsz=320)["img"] <= 2
 
 
 def test_least_rectangles_are_those_of_opencv():

@@ -115,6 +115,19 @@ def test_damaged_images_leave_the_ranks_equally_many_batches(tmp_path, seed):
         assert contents(loader.epoch(0, 1)) == contents(batches[1:])
 
 
+def test_a_world_size_without_a_rank_makes_no_batches(folders, monkeypatch):
+    loader = augmill.Loader(v2(), folders, batch_size=2, world_size=2)
+    assert len(loader) == 3
+    for one in loader, pickle.loads(pickle.dumps(loader)):
+        with pytest.raises(augmill.UsageError, match="Give rank"):
+            next(iter(one))
+    monkeypatch.setenv("RANK", "1")
+    assert contents(loader.epoch(0)) == contents(augmill.Loader(v2(), folders, batch_size=2, rank=1, world_size=2))
+    monkeypatch.setenv("WORLD_SIZE", "4")
+    with pytest.raises(augmill.UsageError, match="Give rank"):
+        loader.epoch(0)
+
+
 def test_ranks_are_found_when_they_are_needed(folders, monkeypatch):
     loader = augmill.Loader(v2(), folders, batch_size=2)
     monkeypatch.setenv("WORLD_SIZE", "3")

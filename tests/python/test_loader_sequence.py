@@ -203,3 +203,17 @@ batches = iter(augmill.Loader({}, Slow(), batch_size=1, shuffle=False, jobs=1))
 next(batches), next(batches)
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
+
+def test_one_hot_labels_of_two_classes_are_not_taken_for_both():
+    def labels(*targets, **options):
+        items = [(np.zeros((4, 4, 3), np.uint8), target) for target in targets]
+        (batch,) = augmill.Loader({}, items, shuffle=False, **options)
+        return [sorted(own.tolist()) for own in batch.labels]
+
+    for targets in ([0, 1], [1, 0]), (np.eye(2)[0], np.ones(2)):
+        with pytest.raises(augmill.UsageError, match="one-hot"):
+            labels(*targets)
+    assert labels([False, True], [True, True]) == [[1], [0, 1]]
+    assert labels([0, 1], [1]) == [[0, 1], [1]]
+    assert labels([0, 1], classes=["a", "b", "c"]) == [[0, 1]]
