@@ -4,6 +4,7 @@ import io
 import json
 import random
 import shlex
+import tarfile
 
 import numpy as np
 import pytest
@@ -285,6 +286,42 @@ def test_classes_of_whole_images(augmill, here, make):
     assert read_back(here / "out") == {n: ("train", name) for n, name in enumerate(["cat", "dog", "cat", "ant"], 1)}
 
 
+@pytest.mark.parametrize("to", [None, "imagefolder", "webdataset"])
+def test_keys_that_are_only_copied_stay_with_their_images(augmill, here, to):
+    def make(name, number, **keys):
+        row = {"file_name": f"{name}.jpg", "label": "cat", **keys}
+        write(here / name, {f"{name}.jpg": photo(number), "metadata.jsonl": json.dumps(row)})
+
+    make("a", 1, url="first", rating=2), make("b", 2, url="second")
+    write(here / "c", {"c.jpg": photo(3), "labels.csv": "filename,label,url\nc.jpg,dog,third\n"})
+    augmill("run", {}, "a", "b", *(["c", "made", "--to", to] if to else ["made"]))
+    if to == "webdataset":
+        with tarfile.open(here / "made/train-000000.tar") as tar:
+            rows = [json.load(tar.extractfile(one)) for one in tar if one.name.endswith(".json")]
+    else:
+        rows = map(json.loads, (here / "made/train/metadata.jsonl").read_text().splitlines())
+    found = {row["file_name"]: (row["label"], row["url"], row["rating"]) for row in rows}
+    third = {"c.jpg": ("dog", "third", None)} if to else {}
+    assert found == {"a.jpg": ("cat", "first", 2), "b.jpg": ("cat", "second", None)} | third
+    assert '"url"' in refusal(augmill, here, "convert", "a", "c", "out", "--to=csv").stderr
+    assert '"url"' in augmill("convert", "b", "c", "folders", "--to=folders").stderr
+    make("val", 5, url="fifth")
+    assert "--ignore-column rating" in refusal(augmill, here, "run", {}, "a", "val", "out").stderr
+    augmill("run", {}, "a", "val", "fewer", "--ignore-column=rating")
+    make("d", 4, url=4)
+    assert "--ignore-column url" in refusal(augmill, here, "run", {}, "a", "d", "out").stderr
+    assert len(summary(augmill("inspect", "a", "d", "--json"))["joined"]["inputs"]) == 2
+
+
+def test_keys_of_objects_stay_with_their_objects(augmill, here, make):
+    objects = {"bbox": [[1, 2, 30, 20]], "category": ["dog"], "breed": ["pug"]}
+    write(here / "a", {"a.jpg": photo(1), "metadata.jsonl": json.dumps({"file_name": "a.jpg", "objects": objects})})
+    done = augmill("convert", "a", make("wild", "coco", WILD), "out", "--to=imagefolder", "--box-format=xywh", "--json")
+    assert "lost_attributes" not in summary(done)["objects"]
+    rows = [json.loads(line)["objects"] for line in (here / "out/train/metadata.jsonl").read_text().splitlines()]
+    assert [(row["category"], row["breed"]) for row in rows] == [(["dog"], ["pug"]), (["fox"], [None])]
+
+
 def test_images_without_labels_are_backgrounds_only_if_the_user_says_so(augmill, here, make):
     command = "convert", make("pets", "coco", PETS), write(here / "sky", {"0.jpg": photo(9)}), "out", "--to", "coco"
     assert "--labels none" in refusal(augmill, here, *command).stderr
@@ -294,6 +331,7 @@ def test_images_without_labels_are_backgrounds_only_if_the_user_says_so(augmill,
 
 def test_plain_folders_and_single_images_keep_their_names(augmill, here):
     write(here, {"day/a.jpg": photo(1), "night/a.jpg": photo(2), "b.jpg": photo(3)})
+    assert "all/day/" in refusal(augmill, here, "convert", "day", "night", "out", "--to=folders").stderr
     augmill("run", {}, "day", "night", "b.jpg", "out")
     assert {name: number_of(here / "out" / name) for name in ("day/a.jpg", "night/a.jpg", "b.jpg")} == {
         "day/a.jpg": 1,

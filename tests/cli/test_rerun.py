@@ -66,6 +66,59 @@ def test_missing_shortened_and_zeroed_outputs_are_made_again(run, out):
     assert tree(out) == before
 
 
+@pytest.mark.parametrize("name", ["images/train/a/0.jpg", "labels/train/a/0.txt", "data.yaml"])
+def test_an_edited_output_needs_overwrite(run, fresh, photos, out, name):
+    for image in photos.rglob("*.jpg"):
+        image.with_suffix(".txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    (photos / "classes.txt").write_text("cat\n")
+    run("--to=yolo")
+    assert (out / name).exists()
+    if name.endswith(".jpg"):
+        save_noise(out / name, 99)
+    else:
+        (out / name).write_text("" if name.endswith(".txt") else "names: [dog]\n")
+    (photos / "a/0.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    before = tree(out)
+    assert f"{name}: the file was edited" in run("--to=yolo", code=2).stderr
+    assert tree(out) == before
+    run("--to=yolo", "--overwrite")
+    assert tree(out) == fresh("--to=yolo")
+
+
+def test_a_label_file_that_a_power_loss_emptied_is_made_again(run, photos, out):
+    for image in photos.rglob("*.jpg"):
+        image.with_suffix(".txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    run("--labels=yolo")
+    before = (out / "a/0.txt").read_text()
+    header, records = manifest(out)
+    save_manifest(out, header | {"finished": False, "records": None}, records)
+    (out / "a/0.txt").write_text("")
+    assert counts(run("--labels=yolo"), "written") == (1,)
+    assert (out / "a/0.txt").read_text() == before
+
+
+def test_a_split_that_is_gone_needs_a_flag_however_small(augmill, tmp_path, out):
+    for seed, name in enumerate(["train/a.jpg", "val/b.jpg", "test/c.jpg"]):
+        save_noise(tmp_path / "in" / name, seed)
+    command = "run", ROTATE, tmp_path / "in", out
+    augmill(*command)
+    (tmp_path / "in/test/c.jpg").rename(tmp_path / "in/train/c.jpg")
+    augmill(*command)
+    shutil.rmtree(tmp_path / "in/val")
+    for flag in "--no-prune", "--prune":
+        assert "the split val is gone" in augmill(*command, code=2).stderr
+        assert (out / "val/b.jpg").exists()
+        augmill(*command, flag)
+    assert sorted(images(out)) == ["train/a.jpg", "train/c.jpg"]
+
+
+@pytest.mark.parametrize("name", ["out.zip", "out.TAR", "out.tar.gz", "out.7z"])
+def test_an_output_is_not_named_like_an_archive(augmill, photos, tmp_path, name):
+    assert "must be a folder" in augmill("run", ROTATE, photos, tmp_path / name, code=2).stderr
+    (tmp_path / name).mkdir()
+    augmill("run", ROTATE, photos, tmp_path / name)
+
+
 @pytest.mark.parametrize("change", ["--seed=1", "--exact", "--set=/output/quality=90", "--set=/pipeline/0/rotate=3"])
 def test_another_recipe_needs_overwrite(run, fresh, out, change):
     run()
@@ -282,7 +335,7 @@ def test_label_files_are_checked_refused_and_pruned_as_images_are(run, fresh, ph
     assert "a/0.txt" in run("--labels=yolo", code=2).stderr
     first = counts(run("--labels=yolo", "--overwrite"), "objects")
 
-    (out / "a/0.txt").write_text("")
+    (out / "a/0.txt").write_bytes(bytes(20))
     (photos / "b/1.txt").write_text("1 0.5 0.5 0.4 0.4\n")
     assert counts(run("--labels=yolo"), "written", "skipped", "objects") == (2, 4, *first)
     (photos / "c/2.txt").write_text("not a label\n")
@@ -327,7 +380,8 @@ def test_the_stored_manifest_of_version_1_still_opens(augmill, tmp_path):
     save_noise(tmp_path / "in" / records[0]["output"])
 
     recipe = {"seed": 7, "keep_original": True, "pipeline": [{"op": "affine", "rotate": [-30, 30]}]}
-    done = augmill("run", recipe, tmp_path / "in", out, "--json", "--prune", code=1)  # The files have other hashes.
+    assert "was edited" in augmill("run", recipe, tmp_path / "in", out, "--prune", code=2).stderr  # By their hashes.
+    done = augmill("run", recipe, tmp_path / "in", out, "--json", "--prune", "--overwrite", code=1)
     assert counts(done, "written", "edited", "pruned", "warnings") == (2, len(listed) - 2, 0, [])
     assert "data.yaml: the file is no longer made, but an earlier release recorded no hash" in done.stderr
     assert "different recipe" in augmill("run", recipe | {"seed": 8}, tmp_path / "in", out, code=2).stderr

@@ -30,7 +30,7 @@ void EarlierInputs::add(const Record& record) {
       present_.push_back(name);
   } else if (record.status != Status::failed && !gone_.contains(record.input) &&
              output_.inspect(record.tar ? record.tar->path : record.output) == OutputFolder::Entry::file) {
-    gone_.emplace(record.input, record.input_hash);
+    gone_.emplace(record.input, GoneInput{record.input_hash, record.split});
   }
 }
 
@@ -79,16 +79,32 @@ void EarlierInputs::require_few_gone() {
                         "Check INPUT. Then give --prune to delete those outputs, or --no-prune to keep them.");
 }
 
+// A split that is not mounted or was not unpacked may be small. A recipe's own splits are no folders of INPUT.
+void EarlierInputs::require_same_splits() {
+  if (gone_.empty() || plan_.recipe().split) return;
+  std::set<std::string_view> splits{""};  // The manifests of 1.0.0 give no split.
+  for (const Sample& sample : plan_.samples()) splits.insert(name_of(sample.split));
+  const auto has_lost_split = [&](const auto& entry) { return !splits.contains(entry.second.split); };
+  if (std::ranges::any_of(gone_, has_lost_split)) forget_moved();
+  const auto lost = std::ranges::find_if(gone_, has_lost_split);
+  if (lost == gone_.end()) return;
+  throw output_.refusal("",
+                        fmt::format("the split {} is gone from INPUT, with images such as {}, and its outputs could "
+                                    "not be made again",
+                                    printable(lost->second.split), printable(lost->first)),
+                        "Check INPUT. Then give --prune to delete those outputs, or --no-prune to keep them.");
+}
+
 // An image that now lies in another folder, as in another split, is not gone.
 void EarlierInputs::forget_moved() {
   std::set<std::string> gone_names;
-  for (const auto& [input, hash] : gone_) gone_names.emplace(base_name(input));
+  for (const auto& [input, gone] : gone_) gone_names.emplace(base_name(input));
   std::set<std::uint64_t> arrived;
   for (const Sample& sample : plan_.samples())
     if (gone_names.contains(std::string{base_name(sample.name)}) &&
         !std::ranges::binary_search(present_, hash_of(sample.name)))
       if (const auto hash = image_file_hash(sample)) arrived.insert(*hash);
-  std::erase_if(gone_, [&](const auto& entry) { return arrived.contains(entry.second); });
+  std::erase_if(gone_, [&](const auto& entry) { return arrived.contains(entry.second.hash); });
 }
 
 History::History(OutputFolder& output, const ManifestHeader& header, const DatasetPlan& plan, const RunOptions& options,
@@ -112,6 +128,7 @@ History::History(OutputFolder& output, const ManifestHeader& header, const Datas
     const ManifestHeader& earlier = reader->header();
     indexes_.insert(indexes_.end(), earlier.indexes.begin(), earlier.indexes.end());
     inputs.add_indexes(earlier.indexes);
+    was_interrupted_ |= !earlier.records;
     if (shard.count == own.count && shard != own) {
       // It has no output of this shard, and only tells which dataset is there.
       for (std::optional<Record> record; !inputs.shares_input() && (record = reader->next());) inputs.add(*record);
@@ -136,13 +153,14 @@ History::History(OutputFolder& output, const ManifestHeader& header, const Datas
   if (!options.overwrite) inputs.require_same_dataset();
   if (!options.overwrite && !options.prune.has_value()) inputs.require_labels();
   if (!options.prune.has_value()) inputs.require_few_gone();
+  if (!options.prune.has_value() && inputs.shares_input()) inputs.require_same_splits();
   journal.flush();
   std::ranges::sort(claims_, {}, [](const RecordedFile& one) { return std::pair{one.path_hash, one.line.offset}; });
 }
 
 void History::claim(const Record& record, std::string_view line, Journal& journal) {
   const JournalOffset place = journal.add(line);
-  for (const StoredFile& file : claimed_files(record)) claims_.push_back({hash_of(file.path), place});
+  for (const StoredFile& file : claimed_files(record)) claims_.push_back({hash_of(file.path), place, file.hash});
 }
 
 void History::claim_indexes(OutputFolder& output, const ManifestHeader& earlier, Journal& journal) {
@@ -159,6 +177,19 @@ void History::claim_indexes(OutputFolder& output, const ManifestHeader& earlier,
 std::span<const RecordedFile> History::claims(const std::string& path) const {
   const auto [first, end] = std::ranges::equal_range(claims_, hash_of(path), {}, &RecordedFile::path_hash);
   return {first, end};
+}
+
+bool History::has_changed(OutputFolder& output, const std::string& path) {
+  const auto own = std::ranges::equal_range(claims_, hash_of(path), {}, &RecordedFile::path_hash);
+  if (std::ranges::count(own, 0U, &RecordedFile::hash) == std::ssize(own)) return false;
+  const auto found = output.hash(path);
+  for (RecordedFile& claim : own) claim.is_intact = claim.hash == found;
+  return found && std::ranges::none_of(own, &RecordedFile::is_intact);
+}
+
+bool History::is_intact(const StoredFile& file) const {
+  return std::ranges::any_of(claims(file.path),
+                             [&](const RecordedFile& claim) { return claim.is_intact && claim.hash == file.hash; });
 }
 
 bool History::owns(const std::string& path) const {

@@ -17,6 +17,8 @@ namespace augmill {
 struct RecordedFile {
   std::uint64_t path_hash = 0;
   JournalOffset line;
+  std::uint64_t hash = 0;  // Of the bytes that were written; 0 if that is not known.
+  bool is_intact = false;  // The file was seen to have them.
 };
 
 // Compares the inputs that the manifests list with those of INPUT, so that a wrong INPUT deletes nothing.
@@ -33,16 +35,22 @@ class EarlierInputs {
   void require_same_dataset();
   void require_labels() const;
   void require_few_gone();
+  void require_same_splits();
 
  private:
+  struct GoneInput {
+    std::uint64_t hash = 0;  // Of its bytes.
+    std::string split;
+  };
+
   void forget_moved();
 
   const DatasetPlan& plan_;
   OutputFolder& output_;
-  std::vector<std::uint64_t> present_;         // The hashes of the names that INPUT still has.
-  std::map<std::string, std::uint64_t> gone_;  // The others that still have an output, and the hashes of their bytes.
-  std::string example_;                        // An input of the last run.
-  std::string labels_;                         // A label file of the last run, if it wrote any.
+  std::vector<std::uint64_t> present_;     // The hashes of the names that INPUT still has.
+  std::map<std::string, GoneInput> gone_;  // The others that still have an output.
+  std::string example_;                    // An input of the last run.
+  std::string labels_;                     // A label file of the last run, if it wrote any.
   bool shares_input_ = false;
 };
 
@@ -60,6 +68,14 @@ class History {
   // Whether augmill wrote this file: for this shard, or as an index for any.
   [[nodiscard]] bool owns(const std::string& path) const;
 
+  // Hashes the file, if a record gives a hash to compare with. Threads may call it at once for different paths.
+  bool has_changed(OutputFolder& output, const std::string& path);
+
+  // Whether `has_changed` found the file with this hash.
+  [[nodiscard]] bool is_intact(const StoredFile& file) const;
+
+  [[nodiscard]] bool was_interrupted() const { return was_interrupted_; }
+
   // The manifests that are of no more use once the journal is published.
   [[nodiscard]] std::span<const Shard> superseded() const { return superseded_; }
 
@@ -70,6 +86,7 @@ class History {
   std::vector<RecordedFile> claims_;  // Sorted by hash.
   std::vector<std::string> indexes_;
   std::vector<Shard> superseded_;
+  bool was_interrupted_ = false;
 };
 
 }  // namespace augmill

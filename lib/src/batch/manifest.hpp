@@ -54,6 +54,7 @@ struct Record {
   std::uint64_t output_hash = 0;  // Also of a stale file, as augmill wrote it; 0 if that is not known.
   std::optional<TarRange> tar;    // Where its files are, if they are members of a tar.
   int fields = 0;                 // With `tar`: how many members and JSON values it has that are not empty.
+  std::string split;              // Empty in the manifests of 1.0.0.
 
   // The rest is for `ok` alone.
   Size size;
@@ -62,7 +63,6 @@ struct Record {
   std::uint64_t settings_hash = 0;  // Of all else that decides the output: the recipe, the labels, the device.
   std::vector<StoredFile> label_files;
   ObjectCounts objects;
-  std::string split;  // Empty in the manifests of 1.0.0.
   std::optional<Rect> tile;
   std::vector<StoredFile> sources;            // The other inputs that are mixed into it.
   ObjectCounts classes;                       // Only where the summary shows them.

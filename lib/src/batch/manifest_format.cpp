@@ -118,9 +118,9 @@ std::string format_record(const Record& record, std::span<const SampledStep> ste
                                   json_string(record.output), record.copy);
   if (record.tar) start += fmt::format(R"({},"fields":{})", json_tar_range(*record.tar), record.fields);
   if (record.status == Status::stale)
-    return fmt::format(R"({},"status":"stale"{}{}}})"
+    return fmt::format(R"({},"status":"stale"{}{}{}}})"
                        "\n",
-                       start,
+                       start, json_place(record),
                        record.output_hash == 0 ? "" : fmt::format(R"(,"output_hash":"{:016x}")", record.output_hash),
                        record.error.empty() ? "" : R"(,"error":)" + json_string(record.error));
   if (record.status == Status::failed)

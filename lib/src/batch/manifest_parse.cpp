@@ -107,7 +107,6 @@ void read_made_output(const ManifestJson& json, Record& record) {
   record.input_hash = hash_member(json, "input_hash");
   record.settings_hash = hash_member(json, "settings_hash");
   record.output_hash = hash_member(json, "output_hash");
-  if (json.contains("split")) record.split = name_of(member(json, "split"));
   if (json.contains("tile")) {
     const ManifestJson& tile = member(json, "tile", ManifestJson::value_t::array);
     require_form(tile.size() == 4, "tile");
@@ -211,6 +210,7 @@ Record parse_record(std::string_view line) {
                 .output = output_path_of(member(json, "output")),
                 .copy = whole_member(json, "copy", -1)};
   if (json.contains("tar")) read_tar_range(json, record);
+  if (json.contains("split")) record.split = name_of(member(json, "split"));
   const auto& status = member(json, "status").get_ref<const std::string&>();
   if (status == "ok") {
     read_made_output(json, record);

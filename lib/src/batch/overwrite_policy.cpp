@@ -1,8 +1,14 @@
 #include "batch/overwrite_policy.hpp"
 
+#include <algorithm>
 #include <system_error>
+#include <tuple>
 
 #include "batch/manifest_reader.hpp"
+#include "codec/raster.hpp"
+#include "dataset/names.hpp"
+#include "storage/archive/archive_source.hpp"
+#include "util/files.hpp"
 #include "util/paths.hpp"
 #include "util/string_escape.hpp"
 
@@ -25,6 +31,18 @@ class NeighbourResolver {
  private:
   std::string folder_, real_;
 };
+
+// A power loss leaves files empty or full of zeros. But an empty label file is also what removing its objects gives.
+bool is_damaged(const std::filesystem::path& file, bool was_interrupted) try {
+  Bytes bytes;
+  read_file(file, bytes);
+  if (!is_image_name(file.native()))
+    return bytes.empty() ? was_interrupted : std::ranges::count(bytes, 0) == std::ssize(bytes);
+  std::ignore = decode_planes(read_header(bytes, {.alpha = Alpha::keep, .pages = Pages::channels}, highest_max_pixels));
+  return false;
+} catch (const InputError&) {
+  return is_image_name(file.native());
+}
 
 }  // namespace
 
@@ -81,6 +99,23 @@ void refuse_forgotten_output(const std::filesystem::path& output) {
                                              ? "the last path is OUTPUT, but this folder holds files and no manifest"
                                              : "the last path is OUTPUT, but this is a file",
                               .hint = "If it is an input, add OUTPUT after it. Otherwise give a new or empty folder."}};
+}
+
+void refuse_archive_as_output(const std::filesystem::path& output) {
+  const std::string name = output.filename();
+  std::error_code ignored;
+  if (!(is_archive_name(name) || is_other_archive_name(name)) || std::filesystem::is_directory(output, ignored)) return;
+  throw UsageError{Diagnostic{
+      .file = output,
+      .message = "the last path is OUTPUT, which must be a folder, but this is the name of an archive",
+      .hint = "If it is an input, add OUTPUT after it. Otherwise give a folder, and pack it afterwards. For tars that "
+              "a trainer streams, give a folder and --to webdataset."}};
+}
+
+void refuse_if_edited(History& history, OutputFolder& output, const std::string& path) {
+  if (history.has_changed(output, path) && !is_damaged(output.root() / path, history.was_interrupted()))
+    throw output.refusal(path, "the file was edited after augmill wrote it, and this run would replace it",
+                         "Make the change in INPUT and move the file away, or give --overwrite to discard all edits.");
 }
 
 void OverwritePolicy::check(const std::string& path, OutputFolder::Entry entry) const {

@@ -35,6 +35,12 @@ void refuse_same_folder(const Input& input, const std::filesystem::path& output)
 // Throws UsageError if OUTPUT holds files but no manifest, as the last of several inputs does.
 void refuse_forgotten_output(const std::filesystem::path& output);
 
+// Throws UsageError if OUTPUT is named like an archive, unless it is a folder already.
+void refuse_archive_as_output(const std::filesystem::path& output);
+
+// Throws UsageError if someone has edited a file that augmill wrote. A file that is only damaged may be made again.
+void refuse_if_edited(History& history, OutputFolder& output, const std::string& path);
+
 // Decides, before anything is written, whether a file may be.
 struct OverwritePolicy {
   OutputFolder& output;

@@ -133,6 +133,7 @@ class FolderRun {
         spool_(output, options.shard),
         policy_{output_, inputs_, history_, options.overwrite} {
     check_paths();
+    if (!options.overwrite && !history_.claims().empty()) refuse_edited_files();
   }
 
   Summary complete() {
@@ -185,6 +186,21 @@ class FolderRun {
       std::ranges::for_each(name_tars({}), check);
     else
       outputs_.for_each_slot([&](const OutputId& id, const Slot&) { std::ranges::for_each(layout_.paths(id), check); });
+  }
+
+  // Shards replace the indexes that they share at any moment, so a shard cannot tell an edit of those.
+  void refuse_edited_files() {
+    if (options_.shard.count == 1)
+      for (const std::string& path : header_.indexes) refuse_if_edited(history_, output_, path);
+    if (layout_.has_tars()) return;
+    std::vector<std::optional<OutputFolder>> folders(options_.jobs);
+    for_each_index(outputs_.tasks().size(), options_.jobs, [&](std::size_t index, int worker) {
+      if (options_.stop.stop_requested()) throw Interrupted{};
+      OutputFolder& folder = folders[worker] ? *folders[worker] : folders[worker].emplace(output_.root());
+      const OutputRange& range = outputs_.tasks()[index].outputs;
+      for (int offset = 0; offset < range.size(); ++offset)
+        for (const std::string& path : layout_.paths(range.id(offset))) refuse_if_edited(history_, folder, path);
+    });
   }
 
   // The files for the outputs that have not failed so far, and for these stale samples.
@@ -301,6 +317,7 @@ Summary run(const Recipe& recipe, const Input& input, const std::filesystem::pat
   const auto start = std::chrono::steady_clock::now();
   check_run_options(options);
   refuse_same_folder(input, output);
+  refuse_archive_as_output(output);
   if (!input.others.empty()) refuse_forgotten_output(output);
   const RunOptions settled = with_machine_defaults(options);
   SharedScan shared_scan{output, options};

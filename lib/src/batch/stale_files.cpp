@@ -69,7 +69,8 @@ std::vector<StaleFile> find_stale(const StaleFiles& run, const FailedOutputs& fa
                           .output = file.path,
                           .copy = record.copy,
                           .status = Status::stale,
-                          .fields = record.fields}});
+                          .fields = record.fields,
+                          .split = record.split}});
       if (record.tar) stale.back().ranges.push_back(*record.tar);
       if (file.hash != 0) stale.back().written_hashes.push_back(file.hash);
     }

@@ -156,7 +156,9 @@ bool Worker::skip(const LoadedSample& input, const PlannedOutput& output) {
   if (context_.history.claims().empty()) return false;
   const Stopwatch stopwatch{stats_, "check"};
   const std::string path = layout_.image_path(id);
-  const auto has_hash = [&](const StoredFile& file) { return sink_.folder().hash(file.path) == file.hash; };
+  const auto has_hash = [&](const StoredFile& file) {
+    return context_.history.is_intact(file) || sink_.folder().hash(file.path) == file.hash;
+  };
   const auto is_intact = [&](const Record& record) {
     return record.tar ? sink_.folder().read(*record.tar, members_)
                       : std::ranges::all_of(claimed_files(record), has_hash);
@@ -256,11 +258,11 @@ void Worker::store(const LoadedSample& input, const PlannedOutput& output, ByteV
   Record record{.input = sample().name,
                 .output = image.path,
                 .copy = output.id.copy,
+                .split = std::string{name_of(sample().split)},
                 .size = image.shape.size,
                 .input_shape = output.sampled.plan.input,
                 .input_hash = input.image().hash(),
                 .settings_hash = settings_hash(input, output),
-                .split = std::string{name_of(sample().split)},
                 .tile = output.id.tile,
                 .sources = sources_of(output, sample().name),
                 .losses = std::move(losses)};

@@ -8,6 +8,7 @@
 
 #include "annotation/transform.hpp"
 #include "augmill/error.hpp"
+#include "dataset/join/part.hpp"
 #include "dataset/layout/splits.hpp"
 #include "dataset/open.hpp"
 #include "dataset/writer.hpp"
@@ -52,6 +53,18 @@ cv::Size size_in_file(const EncodedImage& header) {
   return {width, height};
 }
 
+// A batch has a mask for every image or for none.
+void refuse_lost_masks(const Dataset& dataset) {
+  for (const auto& part : dataset.parts)
+    if (part->dataset.info.has_masks && !part->masks && !part->gives_mask_objects)
+      throw UsageError{Diagnostic{
+          .file = part->name,
+          .message =
+              "the batches would lack this input's masks, as another input has none or their values have no names",
+          .hint = "To join only the objects, leave the masks out with --ignore. To keep them, give every input masks "
+                  "and a masks/classes.txt."}};
+}
+
 // Run-length masks stay, so that object masks have their very pixels.
 void remove_unwanted_objects(Annotations& annotations, const LoaderOptions& options) {
   if (options.crowds && options.object_masks == ObjectMasks::none) return;
@@ -88,6 +101,7 @@ DatasetPlan LoaderPlan::plan_arrays() const {
   const SequenceItems::InterruptionOnStop interruption{sequence_.get(), options_.stop};
   Dataset dataset =
       sequence_ ? open_sequence(sequence_, recipe_, split_, most_jobs_) : open_dataset(input_, open_options(recipe_));
+  refuse_lost_masks(dataset);
   LabelTarget target = array_target(dataset.info);
   if (sequence_) target.renumbers = false;
   return plan_dataset(

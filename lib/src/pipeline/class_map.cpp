@@ -59,31 +59,34 @@ std::optional<std::string> ClassRenamer::operator()(const std::string& name) con
   return is_kept && !std::ranges::binary_search(rules_.drop, result) ? std::optional{result} : std::nullopt;
 }
 
-ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id, bool joins)
-    : joins_(joins) {
+ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id,
+                   const Dataset& dataset)
+    : joins_(!dataset.parts.empty()) {
   check_rules(categories, rules);
   std::set<std::string> merged;  // Two classes that only happen to share a name stay apart.
   for (const auto& [name, to] : rules.rename) merged.insert(to);
 
   // Where the names give the order, the new ones do.
   const ClassRenamer new_name{rules};
-  std::multimap<CategoryKey, CategoryRef> kept;
+  std::multimap<std::tuple<std::optional<std::int64_t>, double, std::string>, CategoryRef> kept;
   for (const auto& [key, category] : categories) {
     map_[key] = nullptr;
-    if (const auto name = new_name(category->name)) kept.emplace(CategoryKey{category->id, *name}, category);
+    if (const auto name = new_name(category->name))
+      kept.emplace(std::tuple{category->id, order_by_number(*name, dataset.info), *name}, category);
   }
   std::map<std::string, CategoryRef> fullest;
   for (const auto& [key, category] : kept)
-    if (CategoryRef& best = fullest[key.second]; !best || keypoint_detail(*category) > keypoint_detail(*best))
+    if (CategoryRef& best = fullest[std::get<std::string>(key)];
+        !best || keypoint_detail(*category) > keypoint_detail(*best))
       best = category;
   for (const auto& [key, category] : kept) {
-    const std::string& name = key.second;
-    CategoryRef to = joins || merged.contains(name) ? output_.named(name) : nullptr;
-    if (to && !joins && to->keypoints.size() != category->keypoints.size())
+    const std::string& name = std::get<std::string>(key);
+    CategoryRef to = joins_ || merged.contains(name) ? output_.named(name) : nullptr;
+    if (to && !joins_ && to->keypoints.size() != category->keypoints.size())
       throw Location{"the recipe", "/classes/rename"}.error(
           fmt::format("the classes that are renamed to {} have different keypoints", in_quotes(name)));
     if (!to) {
-      Category renamed = joins ? *fullest.at(name) : *category;
+      Category renamed = joins_ ? *fullest.at(name) : *category;
       renamed.name = name;
       if (first_id) renamed.id = *first_id + std::ssize(output_.all());
       to = output_.add(std::move(renamed));

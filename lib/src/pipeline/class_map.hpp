@@ -12,7 +12,9 @@
 
 namespace augmill {
 
-// Tells the categories of a dataset apart, and orders them: by id, and by name where there are none.
+struct Dataset;
+
+// Tells the categories of a dataset apart.
 using CategoryKey = std::pair<std::optional<std::int64_t>, std::string>;
 using CategorySet = std::map<CategoryKey, CategoryRef>;
 
@@ -35,7 +37,7 @@ class ClassMap {
  public:
   // They are numbered from `first_id`, or keep their ids without it. Throws UsageError if a rule names no category.
   // For joined datasets, all the categories of one name become one, which has the keypoints that any of them has.
-  ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id, bool joins = false);
+  ClassMap(const CategorySet& categories, const ClassRules& rules, std::optional<int> first_id, const Dataset& dataset);
 
   [[nodiscard]] const Categories& categories() const { return output_; }
   [[nodiscard]] std::uint64_t hash() const { return hash_; }

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <any>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <unordered_map>
@@ -14,6 +16,7 @@
 #include "annotation/transform.hpp"
 #include "augmill/error.hpp"
 #include "dataset/imagefolder/record_tables.hpp"
+#include "dataset/join/part.hpp"
 #include "dataset/masks/legend.hpp"
 #include "dataset/names.hpp"
 #include "dataset/webdataset/writer.hpp"
@@ -23,6 +26,18 @@
 
 namespace augmill {
 namespace {
+
+// A key or column that augmill only copies, and that a conversion to this format does not write. Empty if there is
+// none.
+std::string find_unwritten_key(const DatasetInfo& info, const DatasetFormat& format) {
+  if (format.has_records) return {};
+  if (const auto* set = std::any_cast<std::shared_ptr<const RecordSet>>(&info.native))
+    return (*set)->carried.empty() ? "" : (*set)->carried.front().key;
+  const CsvSource* table = &format == &csv_format ? nullptr : table_of_images(info);
+  for (const std::size_t column : table != nullptr ? carried_csv_columns(*table) : std::vector<std::size_t>{})
+    if (column != table->columns.caption) return std::string{table->name_of(column)};
+  return {};
+}
 
 const DatasetFormat* choose_standard_layout(const Recipe& recipe, const Input& input, Dataset& dataset,
                                             const std::string& to) {
@@ -35,6 +50,12 @@ const DatasetFormat* choose_standard_layout(const Recipe& recipe, const Input& i
   if (format == nullptr) throw UsageError{fmt::format("--to: there is no format called {}", to)};
   // Records can hold images alone, but not several rows of a CSV file.
   const bool fits_records = own->has_records || !info.has_index || table_of_images(info) != nullptr;
+  if (info.kind == LabelKind::none && !dataset.parts.empty() && !format->has_records)
+    throw UsageError{Diagnostic{
+        .message = fmt::format("--to {}: none of the inputs has labels, and the name of an input is not a class", to),
+        .hint = fmt::format("If each input is a class, put its images in a folder such as all/{}/, and give all as "
+                            "INPUT. To join only the images, leave out --to.",
+                            dataset.parts.front()->name)}};
   if (info.kind == LabelKind::none && !(format->has_records && fits_records))
     throw UsageError{Diagnostic{.message = fmt::format("--to {}: no labels were read from {}", to, input.path.native()),
                                 .hint = "Name their format with --labels."}};
@@ -48,6 +69,12 @@ const DatasetFormat* choose_standard_layout(const Recipe& recipe, const Input& i
   if (format->needs_objects && !format->holds_classes && info.kind == LabelKind::classes)
     throw UsageError{fmt::format("--to {}: the format holds objects, but the labels of {} are classes of whole images",
                                  to, input.path.native())};
+  std::string key = find_unwritten_key(info, *format);
+  for (const auto& part : dataset.parts)
+    if (key.empty()) key = find_unwritten_key(part->dataset.info, *format);
+  if (!key.empty())
+    dataset.notices.push_back(
+        fmt::format(R"(--to {} cannot hold fields such as "{}"; --to imagefolder keeps them)", to, key));
   if (info.has_masks && format->has_mask_legend && !format->needs_objects && !info.legend->has_names())
     dataset.warnings.emplace_back(
         "the masks keep their values, and INPUT has no names for them, so no classes.txt is written");

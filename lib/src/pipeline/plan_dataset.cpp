@@ -292,8 +292,7 @@ ClassMap map_classes(const SampleReader& reader, const CategorySet& found, const
       if ((key.second == "__ignore__" || key.second == "_background_") && !rules.rename.contains(key.second))
         rules.drop.push_back(key.second);
   // The classes of masks that come alone keep the values as their ids.
-  ClassMap map{categories, rules, info.kind == LabelKind::masks ? std::nullopt : target.first_id,
-               !reader.dataset.parts.empty()};
+  ClassMap map{categories, rules, info.kind == LabelKind::masks ? std::nullopt : target.first_id, reader.dataset};
   if (reader.recipe.classes && map.categories().empty()) throw UsageError{"the recipe: /classes: no class is left"};
   return map;
 }

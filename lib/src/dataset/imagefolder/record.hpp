@@ -66,6 +66,9 @@ struct RecordSet {
   std::vector<CarriedKey> carried, carried_of_objects;
   std::vector<UnmovableField> unmovable;
   bool has_splits = false;  // A key gives each image its split.
+
+  bool is_joined = false;                                // It has the records of several datasets, and no form.
+  std::vector<std::shared_ptr<const RecordSet>> tables;  // Those that were made of CSV files, which its records view.
 };
 
 // Adds the categories of a file that `format_categories` wrote, and claims it. Does nothing for any other file.

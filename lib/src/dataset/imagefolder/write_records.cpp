@@ -108,6 +108,7 @@ RecordWriter::RecordWriter(const WriteRequest& request)
   if (source == nullptr && table == nullptr) return;
 
   source_ = table != nullptr ? records_of_table(*table, info_.has_captions) : *source;
+  if (source_->is_joined) return;
   const RecordForm& own = source_->form;
   const ClassKeys& own_keys = has_objects ? own.category : own.label;
   const bool has_only_ids = own_keys.name.empty() && !own_keys.id.empty();
@@ -128,8 +129,12 @@ RecordWriter::RecordWriter(const WriteRequest& request)
 }
 
 Capacity RecordWriter::capacity() const {
-  return {
-      .boxes = true, .polygons = true, .keypoints = true, .crowds = true, .scores = true, .native = source_ != nullptr};
+  return {.boxes = true,
+          .polygons = true,
+          .keypoints = true,
+          .crowds = true,
+          .scores = true,
+          .native = source_ && !source_->is_joined};
 }
 
 bool RecordWriter::carries(std::string_view key) const {
@@ -200,7 +205,8 @@ std::string RecordWriter::format_objects(std::span<const Object> objects, Size s
     for (const CarriedKey& carried : source_->carried_of_objects)
       add(carried.key, [&](const Object& object) {
         const auto* own = std::any_cast<JsonMembers>(&object.native);
-        return carried_value(carried, own != nullptr ? member(*own, carried.key) : carried.example);
+        const JsonView absent = object.category && source_->is_joined ? JsonView{} : carried.example;
+        return carried_value(carried, own != nullptr ? member(*own, carried.key) : absent);
       });
   return '{' + json + '}';
 }
@@ -220,7 +226,8 @@ std::string RecordWriter::members(const OutputImage& image, const Annotations& a
   const std::uint32_t record = image.sample.record;
   const JsonMembers old = record == Sample::no_record ? JsonMembers{} : source_->records[record].json.members();
   for (const CarriedKey& carried : source_->carried) {
-    const JsonView value = old.empty() && info_.format == csv_format.name ? carried.example : member(old, carried.key);
+    const bool lacks_row = old.empty() && info_.format == csv_format.name && !source_->is_joined;
+    const JsonView value = lacks_row ? carried.example : member(old, carried.key);
     const bool swaps = annotations.is_mirrored && value.is_string() && is_side_key(carried.key);
     append_member(json, carried.key, swaps ? json_string(other_side(value.string())) : carried_value(carried, value));
   }

@@ -205,7 +205,7 @@ Dataset join_parts(std::vector<DatasetPart> opened, const OpenOptions& options) 
   use_one_mask_layer(joined.samples);
   // Without labels or splits, nothing is gained by moving images out of their inputs' folders.
   info.keeps_layout = info.kind == LabelKind::none && info.pairs.empty() && splits_in(joined.samples).size() == 1;
-  add_joined_reader(joined, options, join_formats(parts, joined));
+  add_joined_reader(joined, options, join_formats(parts, options, joined));
   return joined;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <tuple>
 #include <utility>
 
 #include "augmill/error.hpp"
@@ -12,6 +13,7 @@
 #include "dataset/formats.hpp"
 #include "dataset/join/part.hpp"
 #include "dataset/masks/mask_objects.hpp"
+#include "dataset/text.hpp"
 #include "util/hash.hpp"
 
 namespace augmill {
@@ -39,9 +41,10 @@ class JoinedReader final : public Reader {
       legends_.push_back(paints_masks_ ? with_void_as_class(*info.legend) : info.legend);
       if (joined.info.kind == LabelKind::masks) continue;
       const Categories own = part.gives_mask_objects ? categories_of(*info.legend, false) : info.categories;
-      for (const CategoryRef& category : own.all()) listed_[index][{category->id, category->name}] = category;
-      for (std::int64_t rank = 0; auto& [key, category] : listed_[index])
-        category = joined.info.categories.add(joined_category(index, *category, rank++));
+      std::map<std::tuple<std::optional<std::int64_t>, double, std::string>, CategoryRef> ordered;
+      for (const CategoryRef& one : own.all()) ordered[{one->id, order_by_number(one->name, info), one->name}] = one;
+      for (std::int64_t rank = 0; const auto& [key, one] : ordered)
+        listed_[index][{one->id, one->name}] = joined.info.categories.add(joined_category(index, *one, rank++));
     }
     for (Sample& sample : joined.samples)
       for (CategoryRef& category : sample.classes) category = find_category(sample.part, *category);
@@ -51,9 +54,11 @@ class JoinedReader final : public Reader {
     const DatasetPart& part = *parts_[sample.part];
     try {
       Annotations annotations = read_own(sample, image);
+      const bool has_records = find_format(part.dataset.info.format)->has_records;
       if (!keeps_native_records_) annotations.native.reset();
       for (Object& object : annotations.objects) {
         if (!keeps_native_records_) object.native.reset();
+        if (keeps_native_records_ && has_records) object.has_attributes = false;  // The joined records keep them.
         if (!object.parent) object.category = find_category(sample.part, *object.category);
       }
       for (UnmovableField& field : annotations.unmovable_fields) field.file = part.joined_name(field.file);
@@ -141,6 +146,11 @@ std::uint64_t hash_of(const Category& category, std::uint64_t seed) {
   return hash_of(fmt::format("{} {} {} {}", category.id.value_or(-1), category.name, category.keypoints.size(),
                              fmt::join(category.flip_index, " ")),
                  seed);
+}
+
+double order_by_number(std::string_view name, const DatasetInfo& info) {
+  const bool has_class_folders = info.format == folders_format.name && info.keeps_layout;  // Not a list of images.
+  return has_class_folders ? 0 : parse_number(name).value_or(2 * largest_number);
 }
 
 void add_joined_reader(Dataset& joined, const OpenOptions& options, bool keeps_native_records) {

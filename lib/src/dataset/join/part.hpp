@@ -60,6 +60,10 @@ inline std::uint32_t part_of_category(std::int64_t id) { return id >> category_r
 // The labels of a joined image are hashed with their own classes alone, so that a further input redoes no output.
 std::uint64_t hash_of(const Category& category, std::uint64_t seed);
 
+// Classes without ids are ordered by this and then by name, so that 2 comes before 10. Class folders are ordered by
+// name alone, as torchvision's ImageFolder numbers them.
+double order_by_number(std::string_view name, const DatasetInfo& info);
+
 // As --to takes it: unlike DatasetInfo::format, it tells the variants of YOLO apart.
 std::string_view format_of_part(const DatasetPart& part);
 
@@ -68,8 +72,8 @@ bool lacks_class_names(const DatasetPart& part);
 
 // The steps of join_parts.
 
-// Sets the format and the native record. Returns whether each object keeps its own native record.
-bool join_formats(std::span<const DatasetPart> parts, Dataset& joined);
+// Sets the format and the native record. Returns whether each object keeps its own native record. Throws UsageError.
+bool join_formats(std::span<const DatasetPart> parts, const OpenOptions& options, Dataset& joined);
 
 // Sets the legend and the kind of labels, and how the masks of each part are read. Throws UsageError.
 void join_masks(std::span<DatasetPart> parts, const OpenOptions& options, Dataset& joined);
