@@ -9,6 +9,7 @@
 #include "fuzz.hpp"
 #include "storage/archive/archive_source.hpp"
 #include "storage/archive/tar.hpp"
+#include "util/file_range.hpp"
 #include "util/paths.hpp"
 
 using namespace augmill;
@@ -36,7 +37,11 @@ std::string with_tar_checksums(std::string tar) {
 void read_member(const Source& source, const std::string& name) try {
   require(stays_inside(name), "a listed name is inside the archive");
   Bytes bytes;
-  source.read(name, bytes, 1 << 20);
+  source.read(name, [&](std::int64_t size) {
+    require_size_within(size, 1 << 20);
+    bytes.resize(size);
+    return std::as_writable_bytes(std::span{bytes});
+  });
   require(source.kind(name) == Source::Kind::file, "what can be read is a file");
   require(source.size(name) == std::ssize(bytes), "a member has its stated size");
   const std::size_t offset = bytes.size() / 8;

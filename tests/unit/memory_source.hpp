@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
@@ -33,9 +34,9 @@ class MemorySource final : public Source {
 
   [[nodiscard]] std::int64_t size(std::string_view name) const override { return std::ssize(bytes_of(name)); }
 
-  void read(std::string_view name, Bytes& bytes, std::int64_t /*max_bytes*/) const override {
+  void read(std::string_view name, const Allocate& allocate) const override {
     const std::string& all = bytes_of(name);
-    bytes.assign(all.begin(), all.end());
+    std::ranges::copy(std::as_bytes(std::span{all}), allocate(std::ssize(all)).begin());
   }
 
   [[nodiscard]] std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const override {

@@ -81,7 +81,8 @@ class JsonChecker {
  public:
   explicit JsonChecker(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
 
-  bool is_valid() && { return skip_value(0) && at_ == end_; }
+  // The bracket at the end stops every search for digits or spaces.
+  bool is_valid() && { return at_ != end_ && (end_[-1] == '}' || end_[-1] == ']') && skip_value(0) && at_ == end_; }
 
  private:
   constexpr bool take(char letter) {
@@ -92,12 +93,6 @@ class JsonChecker {
 
   constexpr void skip_spaces() {
     while (at_ != end_ && is_json_space(*at_)) ++at_;
-  }
-
-  constexpr bool skip_digits() {
-    const char* const start = at_;
-    while (at_ != end_ && *at_ >= '0' && *at_ <= '9') ++at_;
-    return at_ != start;
   }
 
   bool skip_string() {
@@ -111,20 +106,44 @@ class JsonChecker {
     return take('"') && (is_plain || nlohmann::json::accept(start, at_));
   }
 
+  // Where a number without an exponent ends; null if there is none.
+  [[gnu::always_inline]] static const char* end_of_plain_number(const char* start) {
+    constexpr std::ptrdiff_t longest = 300;  // More digits may overflow.
+    const char* at = start + (*start == '-' ? 1 : 0);
+    const auto skip_digits = [&] {
+      const char* const first = at;
+      while (*at >= '0' && *at <= '9') ++at;
+      return at - first;
+    };
+    const bool leads_with_zero = *at == '0';
+    if (const auto digits = skip_digits(); digits == 0 || (leads_with_zero && digits > 1)) return nullptr;
+    if (*at == '.') {
+      ++at;
+      if (skip_digits() == 0) return nullptr;
+    }
+    return at - start < longest ? at : nullptr;
+  }
+
+  // Polygons are most of a large file. This passes all but the last of a list's numbers.
+  void skip_listed_numbers() {
+    if (at_ == end_) return;
+    const char* at = at_;
+    for (const char* end = nullptr; (end = end_of_plain_number(at)) != nullptr && *end == ',';)
+      for (at = end + 1; is_json_space(*at);) ++at;
+    at_ = at;
+  }
+
   bool skip_scalar() {
-    constexpr std::ptrdiff_t longest_plain = 300;  // More digits may overflow.
     const char* const start = at_;
-    take('-');
-    const bool is_plain = (take('0') || skip_digits()) && (!take('.') || skip_digits());
-    const char* const plain_end = at_;
     while (at_ != end_ && *at_ != ',' && *at_ != ']' && *at_ != '}' && *at_ > ' ' && *at_ <= '~') ++at_;
-    return (is_plain && at_ == plain_end && at_ - start < longest_plain) || nlohmann::json::accept(start, at_);
+    return (at_ != end_ && end_of_plain_number(start) == at_) || nlohmann::json::accept(start, at_);
   }
 
   bool skip_items(bool has_keys, std::size_t depth) {
     const char close = has_keys ? '}' : ']';
     skip_spaces();
     if (take(close)) return true;
+    if (!has_keys) skip_listed_numbers();
     for (bool is_more = true; is_more; is_more = take(',')) {
       if (has_keys) {
         skip_spaces();
@@ -190,7 +209,9 @@ void erase_members_of(JsonView json, std::string& document, std::span<const std:
 }  // namespace
 
 JsonView JsonView::parse(std::string_view document) {
-  if (JsonChecker{document}.is_valid()) return JsonView{trimmed(document)};
+  constexpr std::string_view spaces = " \t\r\n";
+  if (JsonChecker{document.substr(0, document.find_last_not_of(spaces) + 1)}.is_valid())
+    return JsonView{trimmed(document)};
   if (!nlohmann::json::accept(document)) throw InputError{syntax_error_in(document)};
   const std::size_t start = document.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   return JsonView{document.substr(start, end_of_value(document, start) - start)};

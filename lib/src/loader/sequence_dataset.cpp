@@ -35,11 +35,11 @@ class SequenceFiles final : public Source {
     return file->path.empty() ? std::ssize(file->bytes) : disk_.size(std::filesystem::absolute(file->path).native());
   }
 
-  void read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const override {
+  void read(std::string_view name, const Allocate& allocate) const override {
     if (const auto file = file_named(name); file->path.empty())
-      bytes.assign(file->bytes.begin(), file->bytes.end());
+      std::ranges::copy(std::as_bytes(std::span{file->bytes}), allocate(std::ssize(file->bytes)).begin());
     else
-      read_file(file->path, bytes, max_bytes);
+      disk_.read(std::filesystem::absolute(file->path).native(), allocate);
   }
 
   [[nodiscard]] std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const override {

@@ -12,7 +12,11 @@ namespace augmill {
 
 InputImage::InputImage(std::string name, File file, const ReadOptions& options, std::int64_t max_pixels)
     : name_(std::move(name)) {
-  file.read(file_);
+  file.read([&](std::size_t size) {
+    memory_ = std::make_unique_for_overwrite<std::uint8_t[]>(size);  // NOLINT(*-avoid-c-arrays)
+    file_ = {memory_.get(), size};
+    return std::as_writable_bytes(std::span{memory_.get(), size});
+  });
   header_ = read_header(file_, options, max_pixels);
   hash_ = hash_of(file_);
 }

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 #include <string>
 
-#include <optional>
 #include "augmill/options.hpp"
 #include "codec/decode_cache.hpp"
 #include "cpu/renderer.hpp"
@@ -48,8 +49,9 @@ class InputImage {
   void hold(const Image& image) const;
 
   std::string name_;
-  Bytes file_;
-  EncodedImage header_;  // Views file_.
+  std::unique_ptr<std::uint8_t[]> memory_;  // NOLINT(*-avoid-c-arrays): a vector would clear it first.
+  ByteView file_;
+  EncodedImage header_;  // Views memory_, as file_ does.
   std::uint64_t hash_ = 0;
   std::optional<DecodeCache> cache_;
 

@@ -85,9 +85,7 @@ std::uint64_t image_head_hash(const Sample& sample) {
 }
 
 std::optional<std::uint64_t> image_file_hash(const Sample& sample) try {
-  Bytes bytes;
-  sample.image.read(bytes);
-  return hash_of(bytes);
+  return hash_of(sample.image.bytes());
 } catch (const InputError&) {
   return std::nullopt;
 }

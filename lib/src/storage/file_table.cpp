@@ -10,23 +10,41 @@
 #include "storage/archive/archive_source.hpp"
 #include "storage/archive/tar.hpp"
 #include "storage/archive/tar_shards.hpp"
+#include "util/file_range.hpp"
 #include "util/paths.hpp"
 #include "util/unicode.hpp"
 
 namespace augmill {
+namespace {
 
-void File::read(Bytes& bytes, std::int64_t max_bytes) const { entry_->source->read(name(), bytes, max_bytes); }
+template <class Container>
+Container read_whole(File file, std::int64_t max_bytes) {
+  Container all;
+  const auto allocate = [&](std::int64_t size) {
+    all.resize(size);
+    return std::as_writable_bytes(std::span{all});
+  };
+  file.read(allocate, max_bytes);
+  return all;
+}
+
+}  // namespace
+
+void File::read(const Allocate& allocate, std::int64_t max_bytes) const {
+  entry_->source->read(name(), [&](std::int64_t size) {
+    require_size_within(size, max_bytes);
+    return allocate(size);
+  });
+}
 
 Bytes File::bytes(std::int64_t max_bytes) const try {
-  Bytes all;
-  read(all, max_bytes);
-  return all;
+  return read_whole<Bytes>(*this, max_bytes);
 } catch (const InputError& error) {
   throw InputError{error.about(name())};
 }
 
 std::string File::text(std::int64_t max_bytes) const try {
-  return to_utf8(std::string{as_text(bytes(max_bytes))});
+  return to_utf8(read_whole<std::string>(*this, max_bytes));
 } catch (const InputError& error) {
   throw InputError{error.about(name())};
 }

@@ -34,10 +34,10 @@ class File {
   [[nodiscard]] std::uint64_t stamp() const { return entry_->source->stamp(name()); }
   [[nodiscard]] bool is_broken() const { return entry_->is_broken; }
 
-  // These throw InputError with the cause alone. `read` reuses the memory of `bytes`.
+  // These throw InputError with the cause alone.
   [[nodiscard]] std::int64_t size() const { return entry_->source->size(name()); }
   [[nodiscard]] std::string read_part(std::int64_t offset, std::size_t count) const;
-  void read(Bytes& bytes, std::int64_t max_bytes = max_file_bytes) const;
+  void read(const Allocate& allocate, std::int64_t max_bytes = max_file_bytes) const;
 
   // These throw InputError, naming the file. Text is returned as UTF-8.
   [[nodiscard]] Bytes bytes(std::int64_t max_bytes = max_file_bytes) const;

@@ -100,8 +100,9 @@ std::vector<Source::Entry> FolderSource::list(std::string_view folder, bool recu
   return std::move(walk.entries);
 }
 
-void FolderSource::read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const {
-  read_file(path_of(name), bytes, max_bytes);
+void FolderSource::read(std::string_view name, const Allocate& allocate) const {
+  const FileRange file{path_of(name)};
+  file.read(allocate(file.size()));
 }
 
 std::int64_t FolderSource::size(std::string_view name) const {

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +14,9 @@
 namespace augmill {
 
 class FileRange;
+
+// Gives the memory to read a file into, once its size is known. It may throw to refuse the file.
+using Allocate = std::function<std::span<std::byte>(std::int64_t size)>;
 
 // Where the files of INPUT come from. A name is a path from the source's root, with "/". The root's own name is "",
 // and a name outside the root starts with "../". Any thread may read.
@@ -37,7 +42,7 @@ class Source {
 
   // These throw InputError with the cause alone. `read_part` returns fewer bytes only at the end of the file.
   [[nodiscard]] virtual std::int64_t size(std::string_view name) const = 0;
-  virtual void read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const = 0;
+  virtual void read(std::string_view name, const Allocate& allocate) const = 0;
   [[nodiscard]] virtual std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const = 0;
 
   // The bytes of a tar, for reading its members in place. If they are compressed, they are unpacked to a temporary
@@ -66,7 +71,7 @@ class FolderSource final : public Source {
   [[nodiscard]] Kind kind(std::string_view name) const override;
   [[nodiscard]] std::vector<Entry> list(std::string_view folder, bool recursive) const override;
   [[nodiscard]] std::int64_t size(std::string_view name) const override;
-  void read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const override;
+  void read(std::string_view name, const Allocate& allocate) const override;
   [[nodiscard]] std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const override;
   [[nodiscard]] FileRange open(std::string_view name) const override;
   [[nodiscard]] std::uint64_t stamp(std::string_view name) const override;

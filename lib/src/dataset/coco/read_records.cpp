@@ -120,6 +120,7 @@ class AnnotationReader {
       if (values.size() % 2 != 0 && values.size() > 6)
         throw InputError{"a polygon of the segmentation has an odd number of coordinates"};
       Ring ring;
+      ring.reserve(values.size() / 2);
       for (std::size_t at = 0; at + 1 < values.size(); at += 2) ring.push_back({values[at], values[at + 1]});
       if (ring.size() >= 3) {
         rings.push_back(std::move(ring));
@@ -166,8 +167,8 @@ Object read_coco_geometry(JsonMembers annotation, const std::optional<Box>& box,
   return std::move(AnnotationReader{std::move(annotation), annotations}.read_geometry(box));
 }
 
-bool is_image_level(JsonView annotation) {
-  return std::ranges::none_of(annotation.members(), [](const JsonView::Member& one) {
+bool is_image_level(const JsonMembers& annotation) {
+  return std::ranges::none_of(annotation, [](const JsonView::Member& one) {
     return one.key == "bbox" || one.key == "segmentation" || one.key == "keypoints";
   });
 }
@@ -180,13 +181,14 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
   if (has_unmovable) catalogue->find_unmovable(image.json.members(), annotations.unmovable_fields);
   for (std::size_t record = 0; record < image.annotations.size(); ++record) {
     const JsonView& json = image.annotations[record];
-    if (has_unmovable) catalogue->find_unmovable(json.members(), annotations.unmovable_fields);
-    if (is_image_level(json)) {
+    JsonMembers members = json.members();
+    if (has_unmovable) catalogue->find_unmovable(members, annotations.unmovable_fields);
+    if (is_image_level(members)) {
       ++annotations.other_records;
       continue;
     }
     try {
-      Object object = AnnotationReader{json.members(), annotations}.read(*catalogue);
+      Object object = AnnotationReader{std::move(members), annotations}.read(*catalogue);
       object.record = record;
       object.native = CocoAnnotationRef{catalogue, &json};
       annotations.add(std::move(object));

@@ -27,7 +27,7 @@ Annotations read_coco_annotations(const std::shared_ptr<const CocoCatalogue>& ca
 Object read_coco_geometry(JsonMembers annotation, const std::optional<Box>& box, Annotations& annotations);
 
 // Whether an annotation is about the whole image, as a caption is, and so is no object.
-bool is_image_level(JsonView annotation);
+bool is_image_level(const JsonMembers& annotation);
 
 std::string format_coco_category(const Category& category);
 

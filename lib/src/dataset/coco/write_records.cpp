@@ -216,7 +216,7 @@ std::vector<std::string> format_coco_annotations(const OutputImage& image, const
       native != nullptr && annotations.other_records > 0)
     for (std::size_t record = 0; const JsonView json : (*native)->annotations) {
       add_objects_before(record++);
-      if (is_image_level(json)) records.push_back(begin_annotation(json, next_id(), image).finish());
+      if (is_image_level(json.members())) records.push_back(begin_annotation(json, next_id(), image).finish());
     }
   add_objects_before(std::numeric_limits<std::size_t>::max());
   return records;

@@ -54,9 +54,7 @@ class SubfolderSource final : public Source {
     return entries;
   }
 
-  void read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const override {
-    outer_.read(outer_name(name), bytes, max_bytes);
-  }
+  void read(std::string_view name, const Allocate& allocate) const override { outer_.read(outer_name(name), allocate); }
 
   [[nodiscard]] std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const override {
     return outer_.read_part(outer_name(name), offset, count);

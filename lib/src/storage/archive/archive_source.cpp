@@ -111,11 +111,9 @@ std::vector<Source::Entry> ArchiveSource::list(std::string_view folder, bool rec
   throw InputError{error.about(path_)};
 }
 
-void ArchiveSource::read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const {
+void ArchiveSource::read(std::string_view name, const Allocate& allocate) const {
   const ArchiveMember& found = member(name);
-  require_size_within(found.size, max_bytes);
-  bytes.resize(found.size);
-  archive_->read(found, std::as_writable_bytes(std::span{bytes}));
+  archive_->read(found, allocate(found.size));
 }
 
 std::string ArchiveSource::read_part(std::string_view name, std::int64_t offset, std::size_t count) const {

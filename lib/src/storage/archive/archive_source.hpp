@@ -35,7 +35,7 @@ class ArchiveSource final : public Source {
   [[nodiscard]] Kind kind(std::string_view name) const override;
   [[nodiscard]] std::vector<Entry> list(std::string_view folder, bool recursive) const override;
   [[nodiscard]] std::int64_t size(std::string_view name) const override { return member(name).size; }
-  void read(std::string_view name, Bytes& bytes, std::int64_t max_bytes) const override;
+  void read(std::string_view name, const Allocate& allocate) const override;
   [[nodiscard]] std::string read_part(std::string_view name, std::int64_t offset, std::size_t count) const override;
   [[nodiscard]] FileRange open(std::string_view name) const override;
   [[nodiscard]] const Source& file_system() const override;
