@@ -14,7 +14,7 @@ build_packages=(
 wheel_packages=(python3-dev python3-venv)
 test_packages=("libcatch2-dev | catch2" ccache zip zsh "${wheel_packages[@]}")
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
-sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
+sanitizer_packages=(clang-19 libclang-rt-19-dev lld-19 llvm-19)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

@@ -1,5 +1,6 @@
 """Fixtures for the tests that drive the built program. AUGMILL names it."""
 
+import gc
 import itertools
 import json
 import os
@@ -12,6 +13,8 @@ from label_tools import put
 os.environ.update(
     NO_ALBUMENTATIONS_UPDATE="1", ALBUMENTATIONS_NO_TELEMETRY="1", ALBUMENTATIONS_OFFLINE="1", YOLO_OFFLINE="true"
 )
+
+gc.set_threshold(100_000)  # By default, the collector takes a tenth of the time that Python spends in these tests.
 
 ROOT = Path(__file__).resolve().parents[2]
 
