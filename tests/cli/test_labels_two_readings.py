@@ -143,11 +143,50 @@ def test_a_small_table_of_bare_numbers_is_not_skipped(augmill, tmp_path):
     assert read_back(tmp_path / "out") == {1: ("train", "7"), 2: ("train", "8"), 3: ("train", "7")}
 
 
-def test_class_folders_side_by_side_are_no_classes(augmill, tmp_path):
-    folders = ["a/cat", "a/dog", "b/car", "b/bus"]
+@pytest.mark.parametrize(
+    ("header", "cells", "mirrored"),
+    [
+        ("x,y,xmin,ymin,xmax,ymax", "20,15,10,10,30,20", "44,15,34,10,54,20"),
+        ("x,y,xmin,ymin,xmax,ymax", "10,10,10,10,30,20", "34,10,34,10,54,20"),
+        ("X,Y,BX,BY,Width,Height", "14,12,10,10,20,10", "49,12,34,10,20,10"),
+    ],
+    ids=["centre", "corner", "centroid"],
+)
+def test_a_bare_x_and_y_do_not_hide_the_box(augmill, to_coco, tmp_path, header, cells, mirrored):
+    assert to_coco({"a.png": (64, 40), "a.csv": f"file,{header}\na.png,{cells}\n"}) == [("object", [10, 10, 20, 10])]
+    augmill("run", {"pipeline": [{"op": "flip"}]}, tmp_path / "in", tmp_path / "flipped")
+    assert (tmp_path / "flipped/a.csv").read_text().endswith(f"a.png,{mirrored}\n")
+
+
+def test_no_box_is_made_of_points_beside_boxes_that_were_not_read(to_coco, tmp_path):
+    table = "file,nose_x,nose_y,xmin,ymin,xmax,ymax,left,top,right,bottom\na.png,20,15,10,10,30,20,2,2,40,30\n"
+    to_coco({"a.png": (64, 40), "a.csv": table}, code=2)
+    assert not (tmp_path / "out").exists()
+
+
+def test_dates_within_classes_are_not_offered_as_the_classes(augmill, tmp_path):
+    source = write(tmp_path / "in", {f"{'ab'[n // 2]}/2024-05-0{1 + n % 2}/{n}.jpg": photo(n) for n in range(4)})
+    refusal = augmill("convert", source, tmp_path / "out", "--to", "folders", code=2).stderr
+    assert "augmill convert" not in refusal
+    augmill(
+        "convert", source, tmp_path / "out", "--to", "folders", "--images", refusal.split("--images ")[1].split("'")[1]
+    )
+    assert read_back(tmp_path / "out") == {n: ("train", "ab"[n // 2]) for n in range(4)}
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["a/cat", "a/dog", "b/car", "b/bus"],
+        ["site1/cat", "site2/dog"],
+        ["2024-01-02/0", "2024-01-02/1", "2024-01-03/2"],
+    ],
+    ids=["datasets", "sites", "dates"],
+)
+def test_class_folders_side_by_side_are_no_classes(augmill, tmp_path, folders):
     source = write(tmp_path / "in", {f"{folder}/{n}.jpg": photo(n) for n, folder in enumerate(folders)})
     augmill(*printed_command(augmill("convert", source, tmp_path / "out", "--to", "folders", code=2)))
-    assert read_back(tmp_path / "out") == {n: ("train", folder[2:]) for n, folder in enumerate(folders)}
+    assert read_back(tmp_path / "out") == {n: ("train", folder.split("/")[1]) for n, folder in enumerate(folders)}
 
 
 def test_numbered_folders_within_classes_are_no_classes(augmill, tmp_path):

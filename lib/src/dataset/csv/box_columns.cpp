@@ -25,11 +25,17 @@ Parts parts_of_format(std::string_view format) {
   return format == "xywh" ? Parts{left, top, width, height} : Parts{center_x, center_y, width, height};
 }
 
+// A bare x or y gives way to a clearer name for the same edge, such as xmin.
+bool gives_way(const PartName& name, std::span<const PartName> names) {
+  return is_listed(name.key, "x y") && std::ranges::count(names, name.part, &PartName::part) > 1;
+}
+
 // The places of the parts of one box, with the four that give it first. Nothing unless the names make one box.
 std::optional<std::vector<std::pair<BoxPart, std::size_t>>> arrange_box(std::span<const PartName> names) {
   const bool counts_from_0 = std::ranges::count(names, "x0", &PartName::key) > 0;
   std::map<BoxPart, std::size_t> places;
   for (std::size_t at = 0; at < names.size(); ++at) {
+    if (gives_way(names[at], names)) continue;
     const int shift = counts_from_0 && names[at].key.ends_with('1') ? 2 : 0;
     if (!places.emplace(static_cast<BoxPart>(static_cast<int>(names[at].part) + shift), at).second) return std::nullopt;
   }
@@ -153,10 +159,28 @@ class BoxFinder {
         box.parts.push_back(part);
         box.columns.push_back(columns[at]);
       }
+    take_corner_or_center(basis, columns, names, box);
     // A bare x and y are a corner in most tables, but a centre in YOLO's.
-    if (is_listed(names[arranged->front().second].key, "x bx") && box.parts[2] == BoxPart::width && others.empty())
+    if (is_listed(names[arranged->front().second].key, "x bx") && box.parts[2] == BoxPart::width &&
+        box.parts.size() == 4)
       formats_ = {"xywh", "cxcywh"};
     return box;
+  }
+
+  // An x and a y that gave way may repeat the box's corner or its centre. Otherwise they are left to be a keypoint.
+  void take_corner_or_center(const CsvBox& basis, const Columns& columns, std::span<const PartName> names,
+                             CsvBox& box) const {
+    std::map<BoxPart, std::size_t> bare;
+    for (std::size_t at = 0; at < names.size(); ++at)
+      if (gives_way(names[at], names)) bare[names[at].part] = columns[at];
+    if (bare.size() != 2) return;
+    using enum BoxPart;
+    for (const auto& [x, y] : {std::pair{left, top}, std::pair{center_x, center_y}})
+      if (follows_box(basis, x, bare[left]) && follows_box(basis, y, bare[top])) {
+        box.parts.insert(box.parts.end(), {x, y});
+        box.columns.insert(box.columns.end(), {bare[left], bare[top]});
+        return;
+      }
   }
 
   // The parts that the keys of a cell such as {"x": 1, "y": 2, "w": 3, "h": 4} name, in their order.

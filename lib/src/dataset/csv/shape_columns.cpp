@@ -95,6 +95,17 @@ class ShapeFinder {
     return points;
   }
 
+  // Points without a box are given one, which must not take the place of a box that the table has.
+  [[nodiscard]] bool has_unread_box(const Columns& of_points) const {
+    std::set<int> axes;
+    for (const std::size_t column : free_.all())
+      if (const auto name = parse_part_name(source_.name_of(column));
+          name && name->part < BoxPart::width && coordinates_.is_numeric(column) && !free_.holds_flags(column) &&
+          std::ranges::count(of_points, column) == 0)
+        axes.insert(static_cast<int>(name->part) % 2);
+    return axes.size() == 2;
+  }
+
   void find_points() {
     std::vector<CsvPoint> points;
     Columns columns;
@@ -106,7 +117,7 @@ class ShapeFinder {
       points.push_back({name.empty() ? "point" : name, *x, *y, visibility});
       columns.insert(columns.end(), {*x, *y});
     }
-    if (points.empty() || !columns_.unmovable.empty()) return;
+    if (points.empty() || !columns_.unmovable.empty() || (!shapes_.box && has_unread_box(columns))) return;
     std::ranges::sort(points, {}, &CsvPoint::x);
     coordinates_.use_decimal_points(columns);
     const CsvUnits units = coordinates_.units_of(columns);

@@ -1,6 +1,7 @@
 #include "dataset/folders/folders.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <climits>
@@ -63,6 +64,22 @@ std::string folder_for(const Category& category) {
 
 using SubfoldersOfClasses = std::map<std::string_view, std::set<std::string_view>>;
 
+// Numbered folders within named ones are dates, cameras or patients more often than classes, so the user must choose.
+std::shared_ptr<const Input> retry_with_inner(std::string_view outer, std::string_view inner, Input retry) {
+  return has_digit(inner) && !has_digit(outer) ? nullptr : std::make_shared<const Input>(std::move(retry));
+}
+
+// As in site1/cat/ beside site2/dog/, or in 2024-01-02/0/ beside 2024-01-03/1/.
+bool lie_in_numbered_folders(const SubfoldersOfClasses& subfolders, bool are_named) {
+  static const RE2 date{R"((19|20)\d\d([-_.]\d\d){2})"};
+  const auto is_numbered = [&](const auto& one) {
+    return !one.second.contains("") &&
+           (are_named ? has_digit(one.first) : RE2::PartialMatch(std::string{one.first}, date));
+  };
+  const auto differs = [&](const auto& below) { return below != subfolders.begin()->second; };
+  return std::ranges::all_of(subfolders, is_numbered) && std::ranges::any_of(std::views::values(subfolders), differs);
+}
+
 // Datasets that lie side by side pass for classes. They show by sharing a class, by lacking the others' splits, or by
 // subfolders that are named in words, where those of patients or videos would be numbered.
 std::optional<Diagnostic> doubt_of_datasets(std::span<const Sample> samples, const SubfoldersOfClasses& subfolders,
@@ -78,18 +95,21 @@ std::optional<Diagnostic> doubt_of_datasets(std::span<const Sample> samples, con
     if (holds_only_folders(below))
       for (const std::string_view folder : below) ++uses[folder];
 
+  const bool are_in_numbered = lie_in_numbered_folders(subfolders, are_named);
   for (const Sample& sample : samples) {
-    if (sample.classes.empty() || !holds_only_folders(subfolders.at(sample.classes.front()->name))) continue;
+    if (sample.classes.empty()) continue;
+    const std::string& outer = sample.classes.front()->name;
     const std::string_view rest = std::string_view{sample.name}.substr(sample.layout_length);
     const std::string_view folder = rest.substr(0, rest.find('/') + 1);
-    if (!are_named && uses[folder] < 2 && (!has_splits || is_in_split(sample))) continue;
+    const bool shows_dataset = are_named || uses[folder] > 1 || (has_splits && !is_in_split(sample));
+    if (!are_in_numbered && !(shows_dataset && holds_only_folders(subfolders.at(outer)))) continue;
     retry.images = "**/{class}/{id}.*";
     return Diagnostic{
         .kind = DiagnosticKind::unexplained,
         .file = sample.image.name(),
-        .message = fmt::format("the image's class could be {} or {}", sample.classes.front()->name, folder_of(folder)),
+        .message = fmt::format("the image's class could be {} or {}", outer, folder_of(folder)),
         .hint = "Choose the first with --labels folders, or the second with --images '**/{class}/{id}.*'.",
-        .retry = std::make_shared<const Input>(std::move(retry))};
+        .retry = retry_with_inner(outer, folder, std::move(retry))};
   }
   return std::nullopt;
 }
@@ -100,14 +120,10 @@ std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
   const Sample& example = *std::ranges::find_if(samples, [](const Sample& sample) { return !sample.classes.empty(); });
   std::string above;
   for (auto folders = std::ranges::count(example.layout(), '/'); folders > 1; --folders) above += "*/";
-  const auto doubt = [&](const Sample& sample, std::string message, const std::string& images, std::string hint) {
+  const auto with_images = [&](std::string_view pattern) {
     Input retry = reading.input;
-    retry.images = images;
-    return Diagnostic{.kind = DiagnosticKind::unexplained,
-                      .file = sample.image.name(),
-                      .message = std::move(message),
-                      .hint = std::move(hint),
-                      .retry = std::make_shared<const Input>(std::move(retry))};
+    retry.images = above + std::string{pattern};
+    return retry;
   };
 
   SubfoldersOfClasses subfolders;
@@ -116,19 +132,25 @@ std::optional<Diagnostic> doubt_of_classes(const Reading& reading) {
     if (!sample.classes.empty())
       subfolders[sample.classes.front()->name].insert(rest.substr(0, rest.find('/') + 1));
     else if (sample.split == Split::train)
-      return doubt(sample, "the image is not in a class folder, unlike " + example.image.name(),
-                   above + "{class}/**/{id}.*", "Move it into a class folder, or leave it out with --ignore.");
+      return Diagnostic{.kind = DiagnosticKind::unexplained,
+                        .file = sample.image.name(),
+                        .message = "the image is not in a class folder, unlike " + example.image.name(),
+                        .hint = "Move it into a class folder, or leave it out with --ignore.",
+                        .retry = std::make_shared<const Input>(with_images("{class}/**/{id}.*"))};
   }
   const auto& [first, below] = *subfolders.begin();
   const auto is_alike = [&](const auto& one) { return one.second == subfolders.begin()->second; };
   if (subfolders.size() < 2 || below.size() < 2 || below.contains("") || !std::ranges::all_of(subfolders, is_alike))
     return doubt_of_datasets(samples, subfolders, reading.input);
-  return doubt(
-      example,
-      fmt::format("the image's class could be {} or {}, because each folder holds the same subfolders", first,
-                  folder_of(*below.begin())),
-      above + "*/{class}/**/{id}.*",
-      fmt::format("Choose with --images '{0}{{class}}/**/{{id}}.*' or --images '{0}*/{{class}}/**/{{id}}.*'.", above));
+  return Diagnostic{
+      .kind = DiagnosticKind::unexplained,
+      .file = example.image.name(),
+      .message = fmt::format("the image's class could be {} or {}, because each folder holds the same subfolders",
+                             first, folder_of(*below.begin())),
+      .hint = fmt::format("Choose the first with --images '{0}{{class}}/**/{{id}}.*', or the second with --images "
+                          "'{0}*/{{class}}/**/{{id}}.*'.",
+                          above),
+      .retry = retry_with_inner(first, *below.begin(), with_images("*/{class}/**/{id}.*"))};
 }
 
 class FoldersWriter final : public Writer {
