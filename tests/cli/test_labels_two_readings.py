@@ -201,6 +201,15 @@ def test_a_data_yaml_given_as_annotations_becomes_the_input(augmill, to_coco, tm
     assert names_of(read_back(tmp_path / "out")[1][1]) == ["cat"]
 
 
+def test_a_key_with_an_escaped_letter_does_not_lose_the_objects(to_coco):
+    images, box = [{"id": 1, "file_name": "a.png", "größe <\\u0061": 1}], [1, 2, 30, 20]
+    annotations = [{"id": 1, "image_id": 1, "category_id": 1, "bbox": box}]
+    text = json.dumps({"images": images, "categories": [{"id": 1, "name": "cat"}], "annotations": annotations})
+    refusal = to_coco({"a.png": (64, 40), "a.json": text.replace('"annotations"', r'"\u0061nnotations"')}, code=2)
+    assert "a.json: the key" in refusal.stderr
+    assert to_coco({"a.json": text}) == [("cat", box)]
+
+
 def test_kitti_labels_are_refused_by_name(to_coco):
     row = "Car 0.00 0 -1.58 10.01 13.33 34.12 30.12 1.65 1.67 3.64 -0.65 1.71 46.70 -1.59\n"
     refusal = to_coco({"image_2/000001.jpg": photo(1), "label_2/000001.txt": row}, code=2).stderr

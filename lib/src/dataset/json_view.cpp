@@ -1,5 +1,7 @@
 #include "dataset/json_view.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -10,6 +12,7 @@
 
 #include "augmill/error.hpp"
 #include "dataset/text.hpp"
+#include "util/string_escape.hpp"
 
 // `parse` checks the document, so the other scanning here has only valid JSON to find its way in.
 
@@ -75,6 +78,15 @@ class JsonCursor {
   std::size_t at_ = 1;
 };
 
+// Keys are compared as they were typed, so one such as "\u0062box" would pass for an unknown key.
+void refuse_escaped_letters(std::string_view key) {
+  static const RE2 escaped_letter{R"((^|[^\\])(\\\\)*\\u00([46][1-9a-fA-F]|[57][0-9aA]|5[fF]))"};
+  if (RE2::PartialMatch({key.data(), key.size()}, escaped_letter))
+    throw InputError{
+        Diagnostic{.message = "the key " + printable(key.substr(0, 60)) + " has a plain letter written as an escape",
+                   .hint = "Write the file again without such escapes, as `python3 -m json.tool` does."}};
+}
+
 // Accepts nearly all valid JSON, much faster than nlohmann/json, which converts every number to check it.
 // It leaves rare strings and numbers to nlohmann/json, which also judges any document that fails here.
 class JsonChecker {
@@ -95,7 +107,7 @@ class JsonChecker {
     while (at_ != end_ && is_json_space(*at_)) ++at_;
   }
 
-  bool skip_string() {
+  bool skip_string(bool is_key) {
     const char* const start = at_;
     if (!take('"')) return false;
     bool is_plain = true;
@@ -103,7 +115,9 @@ class JsonChecker {
       is_plain &= *at_ >= ' ' && *at_ <= '~' && *at_ != '\\';
       if (*at_ == '\\' && at_ + 1 != end_) ++at_;
     }
-    return take('"') && (is_plain || nlohmann::json::accept(start, at_));
+    if (!take('"')) return false;
+    if (is_key && !is_plain) refuse_escaped_letters({start, at_});
+    return is_plain || nlohmann::json::accept(start, at_);
   }
 
   // Where a number without an exponent ends; null if there is none.
@@ -147,7 +161,7 @@ class JsonChecker {
     for (bool is_more = true; is_more; is_more = take(',')) {
       if (has_keys) {
         skip_spaces();
-        if (!skip_string()) return false;
+        if (!skip_string(/*is_key=*/true)) return false;
         skip_spaces();
         if (!take(':')) return false;
       }
@@ -161,7 +175,7 @@ class JsonChecker {
     skip_spaces();
     const bool is_object = take('{');
     const bool is_valid = is_object || take('[')       ? depth < max_json_depth && skip_items(is_object, depth + 1)
-                          : at_ != end_ && *at_ == '"' ? skip_string()
+                          : at_ != end_ && *at_ == '"' ? skip_string(/*is_key=*/false)
                                                        : skip_scalar();
     skip_spaces();
     return is_valid;
