@@ -80,7 +80,7 @@ ClassMap::ClassMap(const CategorySet& categories, const ClassRules& rules, std::
         !best || keypoint_detail(*category) > keypoint_detail(*best))
       best = category;
   for (const auto& [key, category] : kept) {
-    const std::string& name = std::get<std::string>(key);
+    const auto& name = std::get<std::string>(key);
     CategoryRef to = joins_ || merged.contains(name) ? output_.named(name) : nullptr;
     if (to && !joins_ && to->keypoints.size() != category->keypoints.size())
       throw Location{"the recipe", "/classes/rename"}.error(

@@ -227,20 +227,22 @@ class BoxFinder {
     }
     const std::string_view name = source_.name_of(column);
     const std::string_view example = first_box(free_.first(column));
-    if (auto parts = keyed_parts(example); parts == parts_of_format("xywh") && tokens_in(example).front() == "x")
-      formats_ = {"xywh", "cxcywh"};  // Create ML and Roboflow give centres under these keys.
-    else if (parts)
-      box.parts = std::move(*parts);
-    else if (has_word(name, "xyxy voc pascal corners"))
+    if (auto parts = keyed_parts(example)) {
+      if (parts == parts_of_format("xywh") && tokens_in(example).front() == "x")
+        formats_ = {"xywh", "cxcywh"};  // Create ML and Roboflow give centres under these keys.
+      else
+        box.parts = std::move(*parts);
+    } else if (has_word(name, "xyxy voc pascal corners")) {
       box.parts = parts_of_format("xyxy");
-    else if (has_word(name, "cxcywh yolo"))
+    } else if (has_word(name, "cxcywh yolo")) {
       box.parts = parts_of_format("cxcywh");
-    else if (has_word(name, "coco"))
+    } else if (has_word(name, "coco")) {
       box.parts = parts_of_format("xywh");
-    else if (has_word(name, "xywh"))
+    } else if (has_word(name, "xywh")) {
       formats_ = {"xywh", "cxcywh"};
-    else
+    } else {
       formats_ = {"xyxy", "xywh", "cxcywh"};
+    }
     if (box.parts.empty()) box.parts = parts_of_format(formats_.front());
     free_.take(column);
     if (box.list) give_each_box_a_record(column);
