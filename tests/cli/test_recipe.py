@@ -43,6 +43,11 @@ def test_a_recipe_reads_the_same_however_it_is_saved(check, saved):
     assert (recipe["seed"], recipe["pipeline"][0]["width"], recipe["pipeline"][0]["id"]) == (7, 224, "é🌼")
 
 
+def test_a_recipe_of_broken_utf16_is_refused_by_name(augmill, tmp_path):
+    (tmp_path / "cut.json").write_bytes(codecs.BOM_UTF16_LE + GOOD.encode("utf-16-le")[:-1])
+    assert "cut.json: the file starts with a UTF-16" in augmill("check", tmp_path / "cut.json", code=2).stderr
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_utf_16_without_a_byte_order_mark_is_refused_by_name(check, encoding):
     assert "Save it as UTF-8" in check(GOOD.encode(encoding), code=2).stderr

@@ -14,7 +14,7 @@ std::string read_document(const std::filesystem::path& file) try {
   throw Location{file.native()}.error(error.what());
 }
 
-std::string decode_document(std::string_view bytes, std::string_view origin) {
+std::string decode_document(std::string_view bytes, std::string_view origin) try {
   const Location at{origin};
   if (bytes.size() > max_recipe_bytes)
     throw at.error(fmt::format("the file is too large: the limit is {} MiB", max_recipe_bytes >> 20));
@@ -24,6 +24,8 @@ std::string decode_document(std::string_view bytes, std::string_view origin) {
                    "Check that it is the right file. Save it as UTF-8.");
   if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw at.error("the file is empty");
   return text;
+} catch (const InputError& error) {
+  throw Location{origin}.error(error.diagnostic().message, error.diagnostic().hint);
 }
 
 }  // namespace augmill
