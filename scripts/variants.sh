@@ -17,5 +17,6 @@ configure_variant() {
 build_and_test() {
   cmake --build "$1" -- -k 0
   ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$CMAKE_BUILD_PARALLEL_LEVEL"
-  AUGMILL=$PWD/$1/augmill pytest --quiet tests/cli
+  AUGMILL=$PWD/$1/augmill OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 \
+    pytest --quiet --numprocesses="$CMAKE_BUILD_PARALLEL_LEVEL" --maxprocesses=8 --dist=worksteal tests/cli
 }
