@@ -312,8 +312,8 @@ def test_headers_and_tiles_of_large_deflated_members(augmill, tmp_path):
     files = {f"{kind}.{kind.lower()}": encoded(noise, kind) for kind in ("PNG", "TIFF", "BMP")}
     tiles = {"tile": {"width": 256, "height": 256}, "output": {"format": "jpeg"}, "pipeline": []}
     for source in write(tmp_path / "set", files), make_zip(tmp_path / "a.zip", files):
-        augmill("run", tiles, source, tmp_path / f"from {source.name}")
-    assert tree(tmp_path / "from a.zip") == tree(tmp_path / "from set")
+        augmill("run", tiles, source, tmp_path / f"from {source.stem}")
+    assert tree(tmp_path / "from a") == tree(tmp_path / "from set")
 
 
 def zip_link(path, name, target):
