@@ -34,9 +34,10 @@ def test_names_that_share_only_a_letter_are_no_twins(augmill, tmp_path):
     assert summary(augmill("run", FLIP, source, tmp_path / "out", "--json"))["inputs"] == 2
 
 
-def test_several_inputs_may_share_a_target(augmill, tmp_path):
+@pytest.mark.parametrize("stem", ["{n}_{k}_0.{n}{k}", "{n}_{k}_0.{k}"], ids=["own suffixes", "same suffixes"])
+def test_several_inputs_may_share_a_target(augmill, tmp_path, stem):
     files = {f"clear/{n}.png": photo(n, "PNG") for n in (1, 2, 3, 4)}
-    hazy = {f"{n}_{k}_0.{n}{k}.png": n for n in (1, 2, 3, 4) for k in (1, 2)}
+    hazy = {stem.format(n=n, k=k) + ".png": n for n in (1, 2, 3, 4) for k in (1, 2)}
     files |= {f"hazy/{name}": encoded(scene(n) // 2 + int(name[2]), "PNG") for name, n in hazy.items()}
     augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
     for name, n in hazy.items():
@@ -51,15 +52,6 @@ def test_a_pair_that_augmill_wrote_reads_back_as_a_pair(augmill, tmp_path, to):
     augmill("run", {}, source, tmp_path / "in", "--pair", f"sonar={others}", *to)
     assert convert(augmill, tmp_path, {}, objects("cat"), "--strict") == objects("cat")
     assert np.array_equal(pixels(tmp_path / "out/sonar/val/3.png"), scene(13))
-
-
-def test_inputs_with_the_same_suffixes_may_share_a_target(augmill, tmp_path):
-    files = {f"clear/{n}.png": photo(n, "PNG") for n in (1, 2, 3, 4)}
-    hazy = {f"{n}_{k}_0.{k}.png": n for n in (1, 2, 3, 4) for k in (1, 2)}
-    files |= {f"hazy/{name}": encoded(scene(n) // 2 + int(name[2]), "PNG") for name, n in hazy.items()}
-    augmill("run", FLIP, write(tmp_path / "in", files), tmp_path / "out")
-    for name, n in hazy.items():
-        assert np.array_equal(pixels(tmp_path / "out/clear" / name), scene(n)[:, ::-1])
 
 
 def test_a_folder_for_each_sample_may_hold_a_mask_and_a_depth_map(augmill, tmp_path):
